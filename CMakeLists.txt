@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(cbank VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Safe and fast CUDA constant memory")
+
+option(CBANK_BUILD_TESTS "Build the tests" OFF)
+option(CBANK_BUILD_EXAMPLES "Build the examples" OFF)
+option(CBANK_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CBANK_BUILD_CLI "Build the cbank command" OFF)
+option(CBANK_WARNINGS_AS_ERRORS "Stop at a warning in cbank's own code" OFF)
+
+include(GNUInstallDirs)
+include(cmake/toolchain.cmake)
+
+if(CBANK_BUILD_CLI)
+  foreach(part IN ITEMS binary report check watch cli)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
+      add_subdirectory(src/${part})
+    endif()
+  endforeach()
+endif()
+
+if(CBANK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

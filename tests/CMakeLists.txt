@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+if(CBANK_BUILD_CLI)
+  foreach(part IN ITEMS binary report check watch cli)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
+      add_subdirectory(${part})
+    endif()
+  endforeach()
+endif()
