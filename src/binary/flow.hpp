@@ -1,0 +1,12 @@
+#pragma once
+
+#include "binary/steps.hpp"
+#include "binary/uses.hpp"
+
+namespace cbank::binary {
+
+/// Follows addresses and per-lane values through a routine, and records what it does with each
+/// variable.
+void follow(const routine& code, const use_recorder& recorder, use_set& into);
+
+}  // namespace cbank::binary

@@ -1,0 +1,85 @@
+// Device code for one architecture, reduced to its variables and the kernels that use them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cbank::binary {
+
+/// The size of the bank that holds a module's `__constant__` variables.
+inline constexpr std::uint64_t bank_capacity = 65536;
+
+enum class memory_space { constant, global };
+
+/// A `__constant__` or `__device__` variable.
+struct variable {
+  std::string symbol = {};  ///< As in the image; `source_name` gives the spelling in the source.
+  memory_space space = memory_space::constant;
+  std::uint64_t offset = 0;  ///< Within the bank, for a constant.
+  std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
+  bool defined = true;           ///< False for an `extern` that the device link will resolve.
+  bool external = false;         ///< Other units of a device link can name it.
+  bool managed = false;          ///< `__managed__`.
+  bool initialised = false;      ///< It starts with a non-zero byte or with an address.
+  bool holds_functions = false;  ///< Its initialiser has the address of a function.
+  bool holds_constants = false;  ///< Its initialiser has the address of a constant.
+  bool address_stored = false;   ///< Another variable's initialiser has its address.
+  /// The first bytes of an initialised constant in a cubin; the rest are zero.
+  std::vector<std::uint8_t> initial = {};
+};
+
+struct byte_range {
+  std::uint64_t offset = 0;  ///< From the start of the variable.
+  std::uint64_t size = 0;
+
+  auto operator<=>(const byte_range&) const = default;
+};
+
+/// How sure it is that some instruction does a thing. Whether it executes is never known.
+enum class certainty {
+  no,
+  possible,  ///< The address goes where it cannot be followed.
+  likely,    ///< The fixed part of a computed address points to the variable.
+  definite,
+};
+
+/// What one kernel, with everything that it calls, does with one variable.
+struct use {
+  std::uint32_t variable = 0;  ///< An index into `image::variables`.
+  certainty read = certainty::no;
+  certainty written = certainty::no;   ///< Only `__device__` variables are written.
+  bool indexed = false;                ///< Read at an offset that is computed at run time.
+  bool divergent = false;              ///< That offset differs between the lanes of a warp.
+  std::vector<byte_range> fixed = {};  ///< Constant bytes read at fixed offsets; sorted, disjoint.
+};
+
+struct kernel {
+  std::string symbol = {};
+  std::vector<use> uses = {};  ///< Sorted by variable.
+  /// It computes an address in the bank, so it may also read constants that `uses` does not list.
+  bool may_read_any = false;
+};
+
+enum class image_kind { cubin, ptx, lto_ir };
+
+struct image {
+  image_kind kind = image_kind::cubin;
+  unsigned architecture = 0;  ///< 90 for sm_90.
+  char suffix = '\0';         ///< The 'a' of sm_90a or the 'f' of sm_100f.
+  bool relocatable = false;   ///< Built with `-rdc` and not yet device-linked.
+  bool code_read = true;      ///< False for LTO-IR and for machine code that cbank cannot decode.
+  std::uint64_t bank_bytes = 0;
+  std::vector<variable> variables = {};
+  /// Only the kernels that use a variable. In a relocatable image, device functions too.
+  std::vector<kernel> kernels = {};
+};
+
+/// Which variables a reader lists. Following `__device__` variables takes longer.
+enum class scope { constants, all_variables };
+
+/// "sm_90a", "compute_90" or "lto_90".
+std::string architecture_name(const image& code);
+
+}  // namespace cbank::binary

@@ -1,0 +1,96 @@
+#include "binary/names.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+
+#include "binary/limits.hpp"
+
+namespace cbank::binary {
+namespace {
+
+constexpr std::string_view static_prefix = "__nv_static_";
+constexpr auto npos = std::string_view::npos;
+
+/// Splits "<n>_<n characters><rest>". Leaves `text` alone, and returns nothing, if it is not that.
+std::string_view take_counted(std::string_view& text) {
+  std::size_t length = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), length).ptr;
+  const std::string_view rest = text.substr(static_cast<std::size_t>(end - text.data()));
+  if (length == 0 || !rest.starts_with('_') || length >= rest.size()) return {};
+  text = rest.substr(length + 1);
+  return rest.substr(1, length);
+}
+
+/// Under -rdc, nvcc spells a private name `__nv_static_<n>_<module id>_<symbol>`.
+std::string_view without_static_prefix(std::string_view symbol) {
+  if (!symbol.starts_with(static_prefix)) return symbol;
+  std::string_view rest = symbol.substr(static_prefix.size());
+  return !take_counted(rest).empty() && rest.starts_with('_') ? rest.substr(1) : symbol;
+}
+
+}  // namespace
+
+std::string demangle(std::string_view symbol) {
+  std::string text(symbol);
+  if (!symbol.starts_with("_Z") || symbol.size() > limits::demangled_symbol) return text;
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? plain.get() : text;
+}
+
+std::string source_name(std::string_view symbol) {
+  symbol = without_static_prefix(symbol);
+  // Under -fgpu-rdc, clang appends a hash of the file to a private name.
+  for (const std::string_view mark : {"__static__", "__intern__"}) {
+    if (symbol.starts_with("_Z")) symbol = symbol.substr(0, symbol.find(mark));
+  }
+  std::string name = demangle(symbol);
+  // nvcc wraps private names in a namespace `_INTERNAL_<module id>`.
+  for (std::size_t start = 0; (start = name.find("_INTERNAL_", start)) != npos;) {
+    const std::size_t end = name.find("::", start);
+    if (end != npos && !source_file_in(name.substr(start, end - start)).empty()) {
+      name.erase(start, end + 2 - start);
+    } else {
+      ++start;
+    }
+  }
+  return name;
+}
+
+std::string source_file_in(std::string_view symbol) {
+  // A module id is `_<eight hex digits>_<n>_<file name of n characters>_<anything>`.
+  for (std::size_t at = 0; (at = symbol.find('_', at)) != npos; ++at) {
+    std::string_view rest = symbol.substr(at + 1);
+    if (rest.substr(0, 9).find_first_not_of("0123456789abcdef") != 8 || rest[8] != '_') continue;
+    rest.remove_prefix(9);
+    std::string file(take_counted(rest));
+    const std::size_t dot = file.rfind('_');
+    if (dot == npos) continue;
+    file[dot] = '.';
+    return file;
+  }
+  return {};
+}
+
+bool is_toolkit_variable(std::string_view symbol) {
+  static constexpr auto prefixes = std::to_array<std::string_view>(
+      {"$", ".", "_$_", "__unnamed", "__const", "__cuda", "__nv_", "__cr_", "__UDT", "__UFT",
+       "__T2", "__func__", "__PRETTY_FUNCTION__", "_ZTV", "_ZTI", "_ZTS", "_SREG"});
+  // Customisation points and execution policies: empty objects that every includer defines.
+  static constexpr auto namespaces =
+      std::to_array<std::string_view>({"4cuda3std", "6thrust", "3cub", "4cute"});
+  symbol = without_static_prefix(symbol);
+  if (symbol.starts_with("_ZN") &&
+      std::ranges::any_of(namespaces, [&](auto name) { return symbol.find(name) != npos; })) {
+    return true;
+  }
+  return symbol.empty() ||
+         std::ranges::any_of(prefixes, [&](auto prefix) { return symbol.starts_with(prefix); });
+}
+
+}  // namespace cbank::binary

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cbank::binary {
+
+/// The C++ spelling of a symbol; anything else is returned as it is.
+std::string demangle(std::string_view symbol);
+
+/// A device variable or kernel as the source spells it. The marks that make a file's private names
+/// unique are removed, so all copies of one declaration have one name.
+std::string source_name(std::string_view symbol);
+
+/// The file that a private symbol or a module id came from, such as "amp.cu", or nothing.
+std::string source_file_in(std::string_view symbol);
+
+/// Whether the compiler or the toolkit's headers made this variable, rather than the user.
+bool is_toolkit_variable(std::string_view symbol);
+
+}  // namespace cbank::binary

@@ -1,0 +1,48 @@
+// Options that several subcommands share.
+#pragma once
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <map>
+
+#include "report/writers.hpp"
+
+namespace cbank::cli {
+
+/// An option whose value is one of a few words.
+template <class T>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, T& target,
+                        const std::vector<std::pair<std::string, T>>& choices,
+                        const std::string& help) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& [word, value] : choices) words.push_back(word);
+  const auto store = [&target, values = std::map(choices.begin(), choices.end())](
+                         const std::string& word) { target = values.at(word); };
+  return command.add_option_function<std::string>(name, store, help)
+      ->check(CLI::IsMember(words))
+      ->type_name("");
+}
+
+inline void add_format_option(CLI::App& command, report::format& target) {
+  using enum report::format;
+  add_choice(command, "--format", target, {{"text", text}, {"json", json}, {"sarif", sarif}},
+             "The form of the report (default: text)");
+}
+
+inline void add_fail_on_option(CLI::App& command, report::severity& target) {
+  using enum report::severity;
+  add_choice(command, "--fail-on", target, {{"error", error}, {"warning", warning}, {"note", note}},
+             "Exit 1 for a finding of this level or above (default: error)");
+}
+
+inline void add_ignore_option(CLI::App& command, std::vector<std::string>& target) {
+  command
+      .add_option("--ignore", target,
+                  "Drop findings by RULE, SYMBOL or RULE:SYMBOL, with * as a wildcard; repeatable")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false);
+}
+
+}  // namespace cbank::cli

@@ -1,0 +1,35 @@
+#include "report/finding.hpp"
+
+#include <array>
+
+namespace cbank::report {
+
+std::string_view name_of(severity level) {
+  switch (level) {
+    case severity::note: return "note";
+    case severity::warning: return "warning";
+    case severity::error: break;
+  }
+  return "error";
+}
+
+std::span<const rule> rules() {
+  static constexpr auto all = std::to_array<rule>({
+      {"private-copy", "A kernel reads a copy that nobody writes, while another copy is written"},
+      {"never-written", "A kernel reads an all-zero constant that nobody writes"},
+      {"bank-overflow", "Constants do not fit in the bank or in the budget"},
+      {"split-link", "Two device links share one host handle for two copies"},
+      {"divergent-index", "A constant's index differs within a warp"},
+      {"unused", "No kernel reads any copy of a constant"},
+      {"not-analysed", "Part of the input could not be analysed"},
+      {"race", "An upload is not ordered against a reader or another upload"},
+      {"interleaved", "Another thread uploads between one thread's upload and its launch"},
+      {"dangling-source", "A graph copies into a constant from a stack frame that has returned"},
+      {"host-pointer", "An uploaded value holds a host address that the device cannot reach"},
+      {"failed-upload", "A copy to a symbol failed"},
+      {"partial-write", "A kernel reads unwritten bytes of a partly written constant"},
+  });
+  return all;
+}
+
+}  // namespace cbank::report

@@ -1,0 +1,31 @@
+#include <cstdio>
+
+__constant__ int frame_exposure;
+
+// Keeps its stream busy for about 50 ms.
+__global__ void spin() {
+  for (long long start = clock64(); clock64() - start < 100000000;) {
+  }
+}
+__global__ void develop(int* out) { *out = 4 * frame_exposure; }
+
+int main() {
+  int *out = nullptr, result[2] = {-1, -1};
+  cudaMalloc(&out, sizeof result);
+  cudaStream_t stream;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaFuncAttributes attr;  // Load the kernels now: loading one later can wait for the device.
+  cudaFuncGetAttributes(&attr, spin);
+  cudaFuncGetAttributes(&attr, develop);
+
+  static const int exposure[2] = {3, 8};
+  for (int frame = 0; frame < 2; ++frame) {
+    // Goes to the legacy stream, which does not wait for a non-blocking stream.
+    cudaMemcpyToSymbol(frame_exposure, &exposure[frame], sizeof(int));
+    spin<<<1, 1, 0, stream>>>();
+    develop<<<1, 1, 0, stream>>>(out + frame);
+  }
+  cudaStreamSynchronize(stream);
+  cudaMemcpy(result, out, sizeof result, cudaMemcpyDeviceToHost);
+  std::printf("frame0=%d frame1=%d\n", result[0], result[1]);
+}
