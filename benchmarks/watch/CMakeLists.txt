@@ -1,0 +1,1 @@
+add_executable(watch_workload workload.cu)

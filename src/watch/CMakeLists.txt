@@ -1,0 +1,32 @@
+find_package(cereal REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CBANK_LIBDW REQUIRED IMPORTED_TARGET libdw)
+
+# `cbank run` finds the injected library by this path from its own folder, built or installed.
+set(watcher_directory "${CMAKE_INSTALL_LIBDIR}/cbank")
+file(RELATIVE_PATH watcher_from_bindir
+  "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/cbank")
+
+add_library(cbank_watch_sender STATIC channel_writer.cpp)
+set_target_properties(cbank_watch_sender PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(cbank_watch_sender PUBLIC "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(cbank_watch_sender PUBLIC cereal::cereal)
+
+# The analysis, and the side of a run that is outside the watched program. It needs no CUDA.
+add_library(cbank_watch STATIC
+  analysis.cpp catalogue.cpp channel_reader.cpp child_process.cpp event_json.cpp finding_log.cpp
+  live_run.cpp ordering.cpp process_analysis.cpp symbolizer.cpp trace.cpp
+  rules/bad_upload.cpp rules/host_pointer.cpp rules/interleaved.cpp rules/race.cpp
+  rules/unset_read.cpp)
+target_compile_definitions(cbank_watch PRIVATE
+  CBANK_WATCHER_FROM_BINDIR="${watcher_from_bindir}/libcbank-watch.so")
+target_link_libraries(cbank_watch
+  PUBLIC cbank_report cereal::cereal
+  PRIVATE cbank_binary PkgConfig::CBANK_LIBDW ${CMAKE_DL_LIBS})
+
+if(CBANK_WITH_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13.0 AND TARGET CUDA::cupti)
+  add_subdirectory(inject)
+else()
+  message(STATUS "`cbank run` will not work in this build: it needs CUDA 13 or later, with CUPTI")
+endif()

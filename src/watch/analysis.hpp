@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "report/finding.hpp"
+#include "watch/events.hpp"
+#include "watch/finding_log.hpp"
+#include "watch/process_analysis.hpp"
+
+namespace cbank::watch {
+
+/// Turns the events of one run, live or recorded, into findings.
+class analysis {
+ public:
+  /// `name` is the program or the trace, for failures.
+  explicit analysis(std::string name) : name_(std::move(name)) {}
+  analysis(const analysis&) = delete;
+  analysis& operator=(const analysis&) = delete;
+
+  /// Throws `bad_event` if the event contradicts earlier ones.
+  void apply(id process, const event& next);
+
+  /// Whether the run's last event has come.
+  [[nodiscard]] bool complete() const { return end_.has_value(); }
+  [[nodiscard]] bool watched_anything() const { return seen_.processes > 0; }
+
+  /// Ends the processes that are still open. A run in which nothing was watched is a failure.
+  report::results finish();
+
+ private:
+  struct process_state {
+    process_state(std::string name, finding_log& log, totals& seen)
+        : program(std::move(name)), work(log, seen) {}
+
+    std::string program;
+    process_analysis work;
+  };
+
+  process_state& open_process(id process);
+  void route(id process, const events::process_begin& begun);
+  void route(id process, const events::process_end& ended);
+  void route(id process, const events::failure& failed);
+  void route(id process, const events::run_end& ended);
+  template <class Event>
+  void route(id process, const Event& other);
+
+  std::string name_;
+  finding_log log_;
+  totals seen_;
+  std::map<id, process_state> processes_;
+  std::vector<report::failure> failures_;
+  std::optional<events::run_end> end_;
+  bool cuda_started_ = false;
+};
+
+}  // namespace cbank::watch

@@ -1,0 +1,75 @@
+// The variables, kernels and call sites that a process has introduced, and how to name them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/finding.hpp"
+#include "watch/events.hpp"
+#include "watch/id_map.hpp"
+
+namespace cbank::watch {
+
+/// One module's copy of a variable.
+struct copy : variable_info {
+  id context = 0;
+  id module = 0;
+};
+
+struct kernel_use : variable_use {
+  const copy* target = nullptr;
+};
+
+struct kernel {
+  std::string name = {};
+  std::vector<kernel_use> uses = {};
+};
+
+/// A call stack, reduced to the user's frames.
+struct site {
+  std::vector<stack_frame> frames = {};
+};
+
+/// Who did something. What it points to lives as long as the module that it touched.
+struct actor {
+  id thread = 0;
+  id stream = 0;
+  stream_kind kind = stream_kind::non_blocking;
+  const site* called_at = nullptr;
+  const kernel* launched = nullptr;  ///< Null for an upload.
+  bool in_graph = false;
+
+  /// "main.cu:12 in main", or as much of that as is known.
+  [[nodiscard]] std::string place() const;
+  [[nodiscard]] report::location location() const;
+  /// "upload", or the kernel's name.
+  [[nodiscard]] std::string subject() const;
+  /// A row of evidence: what, stream, thread and place.
+  [[nodiscard]] std::vector<std::string> row(std::string_view deed) const;
+};
+
+class catalogue {
+ public:
+  struct module {
+    std::vector<id> copies = {};
+    std::vector<id> kernels = {};
+  };
+
+  void apply(const events::module_begin& loaded);
+  void apply(const events::module_end& unloaded);
+  void apply(const events::kernel_info& info);
+  void apply(const events::call_site& stack);
+
+  id_map<module> modules{"module"};
+  id_map<copy> copies{"variable"};
+  id_map<kernel> kernels{"kernel"};
+  id_map<site> sites{"site"};
+};
+
+/// Throws `bad_event` unless `bytes` is a part of the copy.
+void require_inside(const copy& target, byte_range bytes);
+
+/// "bytes 16 to 31".
+std::string describe(byte_range bytes);
+
+}  // namespace cbank::watch

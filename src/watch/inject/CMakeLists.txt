@@ -1,0 +1,37 @@
+pkg_check_modules(CBANK_LIBUNWIND REQUIRED IMPORTED_TARGET GLOBAL libunwind)
+
+# Callbacks to events. It is linked to no driver, so that tests can supply their own.
+add_library(cbank_watch_adapter STATIC
+  call_sites.cpp copy_calls.cpp failed_copies.cpp graph_calls.cpp graphs.cpp host_memory.cpp
+  module_calls.cpp modules.cpp node_params.cpp recorder.cpp stack_slot.cpp stream_calls.cpp
+  streams.cpp transfer.cpp watcher.cpp)
+set_target_properties(cbank_watch_adapter PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(cbank_watch_adapter SYSTEM PUBLIC
+  ${CUDAToolkit_INCLUDE_DIRS} "$<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>")
+# libunwind also defines the functions that throw C++ exceptions; those of libgcc_s must come first.
+target_link_libraries(cbank_watch_adapter
+  PUBLIC cbank_binary cereal::cereal
+  PRIVATE gcc_s PkgConfig::CBANK_LIBUNWIND)
+
+add_library(cbank_watcher MODULE entry.cpp)
+get_target_property(cupti_library CUDA::cupti IMPORTED_LOCATION)
+get_filename_component(cupti_directory "${cupti_library}" DIRECTORY)
+set_target_properties(cbank_watcher PROPERTIES
+  OUTPUT_NAME cbank-watch
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin/${watcher_from_bindir}"
+  # CUPTI is often off the loader's path. The folder of the driver's stub must stay off this one.
+  BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "${cupti_directory}"
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(cbank_watcher PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:-z,nodelete
+  LINKER:-z,defs)
+target_link_libraries(cbank_watcher PRIVATE
+  cbank_watch_adapter cbank_watch_sender CUDA::cuda_driver CUDA::cupti)
+add_dependencies(cbank_watch cbank_watcher)
+
+install(TARGETS cbank_watcher LIBRARY DESTINATION "${watcher_directory}" COMPONENT command)
+
+if(CBANK_BUILD_BENCHMARKS)
+  add_subdirectory("${PROJECT_SOURCE_DIR}/benchmarks/watch" "${PROJECT_BINARY_DIR}/benchmarks/watch")
+endif()

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <functional>
+
+#include "watch/events.hpp"
+
+namespace cbank::watch {
+
+using emitter = std::function<void(const event&)>;
+
+}  // namespace cbank::watch

@@ -1,0 +1,36 @@
+// Whether the function that owned a stack address has returned.
+//
+// The stack pointer cannot tell: by the time of a launch, other frames usually cover the address.
+// So the owner is identified by unwinding, once when the address is taken and again when it is
+// used.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+namespace cbank::watch {
+
+bool is_on_own_stack(std::uint64_t address);
+
+class stack_slot {
+ public:
+  /// Empty unless the address is in a frame of the calling thread.
+  static std::optional<stack_slot> at(std::uint64_t address);
+
+  /// True only when that is certain. Another thread can tell only once the owner has ended.
+  [[nodiscard]] bool returned() const;
+
+  struct frame {
+    std::uint64_t top = 0;  ///< The caller's stack pointer.
+    std::uint64_t function = 0;
+    std::uint64_t return_address = 0;
+  };
+
+ private:
+  std::uint64_t address_ = 0;
+  frame owner_;
+  std::weak_ptr<const void> thread_;
+};
+
+}  // namespace cbank::watch

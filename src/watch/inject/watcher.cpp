@@ -1,0 +1,120 @@
+#include "watch/inject/watcher.hpp"
+
+#include "binary/cubin.hpp"
+
+namespace cbank::watch {
+
+watcher::watcher(emitter emit) : process_(std::move(emit)) {
+  add_stream_calls(table_);
+  add_copy_calls(table_);
+  add_graph_calls(table_);
+  add_module_calls(table_);
+}
+
+void watcher::for_each_callback(
+    const std::function<void(CUpti_CallbackDomain, CUpti_CallbackId)>& enable) const {
+  const auto enable_all = [&](CUpti_CallbackDomain domain, const auto& calls) {
+    for (CUpti_CallbackId callback = 0; callback < calls.size(); ++callback) {
+      if (!calls[callback].empty()) enable(domain, callback);
+    }
+  };
+  enable_all(CUPTI_CB_DOMAIN_DRIVER_API, table_.driver);
+  enable_all(CUPTI_CB_DOMAIN_RUNTIME_API, table_.runtime);
+  for (const CUpti_CallbackId callback :
+       {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+        CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+    enable(CUPTI_CB_DOMAIN_RESOURCE, callback);
+  }
+}
+
+void watcher::on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId callback, const void* data,
+                          thread_state& thread) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    on_resource(callback, *static_cast<const CUpti_ResourceData*>(data), thread);
+  } else if (!thread.asking_driver) {
+    const auto& calls = domain == CUPTI_CB_DOMAIN_DRIVER_API ? table_.driver : table_.runtime;
+    on_call(calls.at(callback), *static_cast<const CUpti_CallbackData*>(data), thread);
+  }
+}
+
+void watcher::on_call(const call_handlers& handlers, const CUpti_CallbackData& data,
+                      thread_state& thread) {
+  const bool entering = data.callbackSite == CUPTI_API_ENTER;
+  if (entering) thread.loaded_cubin.reset();
+  // The results of both APIs are enumerations in which 0 is success.
+  const int result = entering ? 0 : *static_cast<const int*>(data.functionReturnValue);
+  const call_handlers::handler& on_exit = result == 0 ? handlers.on_success : handlers.on_failure;
+  const call_handlers::handler& handle = entering ? handlers.on_entry : on_exit;
+  if (!handle) return;
+
+  const std::scoped_lock lock(mutex_);
+  apply_deferred();
+  if (thread.thread == 0) thread.thread = ++last_thread_;
+  thread.asking_driver = true;
+  handle({process_, thread, data.context, data.functionName, result, handlers.per_thread_default},
+         data.functionParams);
+  thread.asking_driver = false;
+}
+
+void watcher::on_resource(CUpti_CallbackId callback, const CUpti_ResourceData& data,
+                          thread_state& thread) {
+  CUcontext context = data.context;
+  if (callback == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    defer([this, context] {
+      process_.known_modules.end_context(context);
+      process_.known_streams.end_context(context);
+    });
+    return;
+  }
+  const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
+  const std::uint32_t number = module.moduleId;
+  if (callback == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+    defer([this, context, number] { process_.known_modules.unload(context, number); });
+    return;
+  }
+  thread.loaded_cubin = number;
+  try {
+    binary::image code = binary::read_cubin(binary::as_bytes({module.pCubin, module.cubinSize}));
+    defer([this, cubin = loaded_cubin{context, number, std::move(code)}]() mutable {
+      if (!cubin.code.code_read) {
+        process_.emit(events::blind_spot{"the machine code of this GPU"});
+      }
+      process_.known_modules.load(std::move(cubin));
+    });
+  } catch (const binary::input_error& error) {
+    defer([this, why = std::string(error.what())] {
+      process_.emit(events::blind_spot{"a module that it could not read (" + why + ")"});
+    });
+  }
+}
+
+void watcher::defer(std::function<void()> change) {
+  const std::scoped_lock lock(deferred_mutex_);
+  deferred_.push_back(std::move(change));
+  has_deferred_ = true;
+}
+
+void watcher::apply_deferred() {
+  if (!has_deferred_) return;
+  std::vector<std::function<void()>> changes;
+  {
+    const std::scoped_lock lock(deferred_mutex_);
+    changes.swap(deferred_);
+    has_deferred_ = false;
+  }
+  for (const auto& change : changes) change();
+}
+
+void watcher::on_thread_end(const thread_state& thread) {
+  if (thread.thread == 0) return;
+  const std::scoped_lock lock(mutex_);
+  process_.known_streams.end_thread(thread.thread);
+  process_.emit(events::thread_end{thread.thread});
+}
+
+void watcher::fail(const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  process_.emit(events::failure{message});
+}
+
+}  // namespace cbank::watch

@@ -1,0 +1,119 @@
+#include "watch/live_run.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <optional>
+
+#include "watch/analysis.hpp"
+#include "watch/channel.hpp"
+#include "watch/child_process.hpp"
+#include "watch/symbolizer.hpp"
+#include "watch/trace.hpp"
+
+namespace cbank::watch {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
+
+/// Why no program could be watched here, or nothing. CUDA itself passes over a library that it
+/// cannot load in silence.
+std::string find_obstacle(const fs::path& watcher) {
+  if (!fs::exists(watcher)) {
+    return fmt::format("{} is missing; it is built only with CUDA 13 or later and its CUPTI",
+                       watcher.filename().string());
+  }
+  void* library = ::dlopen(watcher.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) {
+    const std::string why = ::dlerror();
+    if (why.starts_with("libcuda.so")) return "no GPU, or no NVIDIA driver (" + why + ")";
+    if (why.starts_with("libcupti.so")) {
+      return "no CUPTI (" + why + "); add its folder to LD_LIBRARY_PATH";
+    }
+    return "cannot load the watcher (" + why + ")";
+  }
+  const auto ask = reinterpret_cast<const char* (*)()>(::dlsym(library, "cbank_watch_obstacle"));
+  return ask != nullptr ? ask() : watcher.string() + " is not cbank's watcher";
+}
+
+/// Names call sites, records events and analyses them. A fault here must not stop the program.
+class event_pipeline {
+ public:
+  explicit event_pipeline(const run_request& request)
+      : program_(fs::path(request.command.at(0)).filename()), analysis_(program_) {
+    if (!request.record.empty()) trace_.emplace(request.record);
+  }
+
+  void take(id process, event& next) {
+    if (auto* stack = std::get_if<events::call_site>(&next)) symbolizer_.resolve(*stack);
+    if (trace_) trace_->write(process, next);
+    analysis_.apply(process, next);
+  }
+
+  [[nodiscard]] bool watched_anything() const { return analysis_.watched_anything(); }
+
+  /// Runs `step`, and turns its exception into a failure.
+  template <class Step>
+  bool attempt(const Step& step) {
+    try {
+      step();
+      return true;
+    } catch (const std::exception& error) {
+      failures_.push_back({program_, error.what()});
+      return false;
+    }
+  }
+
+  report::results finish(event last) {
+    take(0, last);
+    if (trace_) attempt([&] { trace_->commit(); });
+    report::results all = analysis_.finish();
+    all.failures.insert(all.failures.end(), failures_.begin(), failures_.end());
+    return all;
+  }
+
+ private:
+  std::string program_;
+  symbolizer symbolizer_;
+  std::optional<trace_writer> trace_;
+  analysis analysis_;
+  std::vector<report::failure> failures_;
+};
+
+}  // namespace
+
+run_outcome run_watched(const run_request& request) {
+  if (const char* other = std::getenv(injection_variable); other != nullptr && *other != '\0') {
+    throw std::runtime_error(
+        fmt::format("another tool is already injected ({}={}), and CUDA takes only one",
+                    injection_variable, other));
+  }
+  event_pipeline pipeline(request);
+  std::optional<channel_reader> channel(
+      std::in_place, [&](id process, event& next) { pipeline.take(process, next); });
+  child_process program(request.command, {{injection_variable, fs::absolute(request.watcher)},
+                                          {channel_variable, channel->directory()}});
+  std::optional<events::run_end> end;
+  while (!end) {
+    bool busy = false;
+    // Without its reader, the watcher lets the program run on alone.
+    if (channel && !pipeline.attempt([&] { busy = channel->poll(); })) channel.reset();
+    end = program.wait_for(busy ? 0ms : 2ms);
+  }
+  if (channel) pipeline.attempt([&] { channel->close(); });
+  if (!pipeline.watched_anything()) end->obstacle = find_obstacle(request.watcher);
+
+  constexpr std::uint64_t shell_signal_base = 128;
+  const std::uint64_t status = end->signal != 0 ? shell_signal_base + end->signal : end->status;
+  return {pipeline.finish(*end), static_cast<int>(status)};
+}
+
+fs::path default_watcher() {
+  const fs::path directory = fs::read_symlink("/proc/self/exe").parent_path();
+  return (directory / CBANK_WATCHER_FROM_BINDIR).lexically_normal();
+}
+
+}  // namespace cbank::watch

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "watch/catalogue.hpp"
+#include "watch/ordering.hpp"
+
+namespace cbank::watch {
+
+/// A launch or an upload, placed in the order of all work.
+struct access {
+  const actor& who;
+  const clock& follows;  ///< Without its own stamp.
+  stamp when;
+};
+
+/// Something that judges the accesses of one process, in the order of their submission.
+class rule {
+ public:
+  rule() = default;
+  rule(const rule&) = delete;
+  rule& operator=(const rule&) = delete;
+  virtual ~rule() = default;
+
+  virtual void on_upload(const access& upload, const copy& target, const variable_write& write) = 0;
+  virtual void on_use(const access& launch, const kernel_use& use) = 0;
+  /// The copy is about to be unloaded, or the process has ended.
+  virtual void on_unload(const copy& target) = 0;
+  virtual void on_thread_end(id /*thread*/) {}
+};
+
+/// Whether the kernel may read any of `bytes` at a fixed offset.
+inline bool reads_fixed(const variable_use& use, byte_range bytes) {
+  const auto first = std::ranges::upper_bound(use.fixed, bytes.begin, {}, &byte_range::end);
+  return first != use.fixed.end() && first->overlaps(bytes);
+}
+
+/// Whether the kernel's code points at any of `bytes`, by a fixed offset or an index.
+inline bool reads(const variable_use& use, byte_range bytes) {
+  return reads_fixed(use, bytes) || (use.indexed && use.read >= certainty::likely);
+}
+
+}  // namespace cbank::watch

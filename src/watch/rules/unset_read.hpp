@@ -1,0 +1,57 @@
+// `private-copy`, `never-written` and `partial-write`: a kernel reads bytes that nobody has set.
+//
+// Which of the first two applies is known only when the copy is unloaded: until then, it or a
+// same-named copy may still be written.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "watch/finding_log.hpp"
+#include "watch/rules/rule.hpp"
+
+namespace cbank::watch {
+
+class unset_read_rule final : public rule {
+ public:
+  explicit unset_read_rule(finding_log& log) : log_(log) {}
+
+  void on_upload(const access& upload, const copy& target, const variable_write& write) override;
+  void on_use(const access& launch, const kernel_use& use) override;
+  void on_unload(const copy& target) override;
+
+ private:
+  /// Launches of one kernel while the copy was unwritten.
+  struct early_read {
+    actor who;
+    certainty read;
+    std::uint64_t count;
+  };
+  struct copy_state {
+    byte_map<bool> uploaded = {};
+    actor last_upload = {};
+    bool written = false;
+    std::vector<early_read> early_reads = {};
+    std::vector<const kernel*> satisfied = {};  ///< Kernels whose fixed reads are all uploaded.
+  };
+  /// The first write to any copy of a name. It outlives that copy's module.
+  struct name_write {
+    std::uint64_t size;
+    std::vector<std::string> row;
+  };
+  using name_key = std::pair<std::string, bool>;  ///< The name, and whether it is `__device__`.
+
+  void note_write(const copy& target, const actor& who);
+  void check_fixed_reads(const actor& who, const kernel_use& use, copy_state& state);
+  void report_private(const copy& target, const early_read& read, const name_write& other);
+  void report_unwritten(const copy& target, const early_read& read, const copy_state& state);
+
+  finding_log& log_;
+  std::unordered_map<id, copy_state> states_;
+  std::map<name_key, std::map<id, name_write>> writes_;  ///< By name, then by context.
+};
+
+}  // namespace cbank::watch

@@ -1,0 +1,138 @@
+#include "watch/symbolizer.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <span>
+
+#include "binary/names.hpp"
+
+namespace cbank::watch {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// The caller, and one more in case that is a kernel's host stub.
+constexpr std::size_t kept_frames = 2;
+
+using scope_list = std::unique_ptr<Dwarf_Die, decltype(&std::free)>;
+
+std::string text(const char* maybe_null) { return maybe_null != nullptr ? maybe_null : ""; }
+
+Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  dwarf_formudata(dwarf_attr(&die, name, &attribute), &value);
+  return value;
+}
+
+/// Asks each unit, since clang writes no address index.
+Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
+  Dwarf_Die* unit = nullptr;
+  while ((unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr) {
+    if (dwarf_haspc(unit, address - bias) == 1) break;
+  }
+  return unit;
+}
+
+/// Adds a frame for each call that was inlined at `address`, and moves `frame` out to their caller.
+void expand_inlined(Dwarf_Die* unit, Dwarf_Addr address, stack_frame& frame,
+                    std::vector<stack_frame>& frames) {
+  Dwarf_Die* found = nullptr;
+  if (dwarf_getscopes(unit, address, &found) <= 0) return;
+  const scope_list innermost(found, &std::free);
+  const int count = dwarf_getscopes_die(innermost.get(), &found);
+  if (count <= 0) return;
+  const scope_list scopes(found, &std::free);
+  Dwarf_Files* files = nullptr;
+  dwarf_getsrcfiles(unit, &files, nullptr);
+  for (Dwarf_Die& scope : std::span(scopes.get(), static_cast<std::size_t>(count))) {
+    if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
+    frames.push_back(frame);
+    frames.back().function = text(dwarf_diename(&scope));
+    frame.file = text(dwarf_filesrc(files, number_of(scope, DW_AT_call_file), nullptr, nullptr));
+    frame.line = number_of(scope, DW_AT_call_line);
+  }
+}
+
+std::vector<stack_frame> frames_at(Dwfl_Module* module, stack_frame frame) {
+  std::vector<stack_frame> frames;
+  if (module != nullptr) {
+    GElf_Off inside = 0;
+    GElf_Sym symbol{};
+    const char* name =
+        dwfl_module_addrinfo(module, frame.offset, &inside, &symbol, nullptr, nullptr, nullptr);
+    if (name != nullptr && inside < symbol.st_size) frame.function = binary::demangle(name);
+
+    Dwarf_Addr bias = 0;
+    Dwarf_Die* unit = unit_at(module, frame.offset, bias);
+    if (Dwarf_Line* line = dwarf_getsrc_die(unit, frame.offset - bias)) {
+      int number = 0;
+      dwarf_lineno(line, &number);
+      frame.file = text(dwarf_linesrc(line, nullptr, nullptr));
+      frame.line = static_cast<std::uint64_t>(number);
+      expand_inlined(unit, frame.offset - bias, frame, frames);
+    }
+  }
+  frames.push_back(std::move(frame));
+  return frames;
+}
+
+bool is_toolkit_library(std::string_view name) {
+  return std::ranges::any_of(std::array{"libcuda.so"sv, "libcudart"sv, "libcupti"sv, "libcbank"sv},
+                             [&](std::string_view start) { return name.starts_with(start); });
+}
+
+/// Whether a frame in the user's own binary belongs to the static runtime, to code that nvcc
+/// generated, or to a header of CUDA or cbank.
+bool is_toolkit_frame(const stack_frame& frame) {
+  const auto named = [&](std::string_view part) {
+    const std::size_t at = frame.function.find(part);
+    return at < frame.function.find_first_of("<(") && (at == 0 || frame.function[at - 1] == ' ');
+  };
+  if (named("__device_stub") || named("__wrapper__device_stub")) return true;
+  if (frame.file.empty()) {
+    return std::ranges::any_of(std::array{"cuda"sv, "__cuda"sv, "libcudart_static"sv, "cbank::"sv},
+                               named);
+  }
+  return frame.file.find("include/cbank/") != std::string::npos ||
+         std::ranges::any_of(std::array{"/cuda_runtime.h"sv, "/device_functions.h"sv,
+                                        "/host_runtime.h"sv, ".stub.c"sv},
+                             [&](std::string_view end) { return frame.file.ends_with(end); });
+}
+
+}  // namespace
+
+Dwfl_Module* symbolizer::open(const std::string& path) {
+  // Separate debug files are found by build id. The standard search would also ask the network.
+  static const Dwfl_Callbacks callbacks{dwfl_build_id_find_elf, dwfl_build_id_find_debuginfo,
+                                        dwfl_offline_section_address, nullptr};
+  const auto [at, fresh] = objects_.try_emplace(path);
+  if (fresh) {
+    at->second.session.reset(dwfl_begin(&callbacks), dwfl_end);
+    Dwfl* session = at->second.session.get();
+    at->second.module = dwfl_report_elf(session, path.c_str(), path.c_str(), -1, 0, true);
+    dwfl_report_end(session, nullptr, nullptr);
+  }
+  return at->second.module;
+}
+
+void symbolizer::resolve(events::call_site& stack) {
+  std::vector<stack_frame> kept;
+  for (stack_frame raw : stack.frames) {
+    if (kept.size() == kept_frames) break;
+    const std::string path =
+        std::exchange(raw.object, std::filesystem::path(raw.object).filename());
+    if (is_toolkit_library(raw.object)) continue;
+    for (stack_frame& frame : frames_at(open(path), raw)) {
+      if (kept.size() < kept_frames && !is_toolkit_frame(frame)) kept.push_back(std::move(frame));
+    }
+  }
+  stack.frames = std::move(kept);
+}
+
+}  // namespace cbank::watch

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "watch/events.hpp"
+
+struct Dwfl;
+struct Dwfl_Module;
+
+namespace cbank::watch {
+
+/// Finds functions, files and lines in the binaries on this machine.
+class symbolizer {
+ public:
+  /// Replaces a raw stack by its first frames outside CUDA and cbank, inlined calls included.
+  void resolve(events::call_site& stack);
+
+ private:
+  struct object {
+    std::shared_ptr<Dwfl> session;
+    Dwfl_Module* module = nullptr;  ///< Null if the file cannot be read.
+  };
+
+  Dwfl_Module* open(const std::string& path);
+
+  std::map<std::string, object> objects_;
+};
+
+}  // namespace cbank::watch

@@ -1,0 +1,119 @@
+#include "watch/trace.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "watch/analysis.hpp"
+#include "watch/event_json.hpp"
+
+namespace cbank::watch {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The longest line is a graph's; this is room for about a million nodes.
+constexpr std::size_t line_limit = std::size_t{64} << 20U;
+
+[[noreturn]] void fail_to_write(int error, const fs::path& path) {
+  throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+}
+
+/// Reads the next line. False at the end of the file.
+bool read_line(std::istream& in, std::string& line) {
+  std::array<char, 4096> piece;
+  line.clear();
+  while (true) {
+    in.getline(piece.data(), piece.size());
+    const auto taken = static_cast<std::size_t>(in.gcount());
+    line.append(piece.data(), in.good() ? taken - 1 : taken);
+    if (in.bad()) throw bad_event("it cannot be read");
+    if (in.good() || in.eof()) return in.good() || !line.empty();
+    if (line.size() > line_limit) throw bad_event("it is longer than 64 MiB");
+    in.clear();
+  }
+}
+
+void require_version(std::string_view header) {
+  const std::uint64_t version = version_in(header);
+  if (version == trace_version) return;
+  throw bad_event(fmt::format("the trace has version {}, and this cbank reads version {}", version,
+                              trace_version));
+}
+
+}  // namespace
+
+trace_writer::trace_writer(const fs::path& path) : path_(fs::weakly_canonical(path)) {
+  if (!fs::exists(path) || fs::is_regular_file(path)) {
+    partial_ = fmt::format("{}.{}.partial", path_.string(), ::getpid());
+  }
+  out_.open(partial_.empty() ? path : partial_, std::ios::binary);
+  if (!out_) fail_to_write(errno, path);
+  out_ << fmt::format(R"({{"format":"cbank-trace","version":{}}})", trace_version) << '\n';
+}
+
+trace_writer::~trace_writer() {
+  std::error_code ignored;
+  if (!partial_.empty()) fs::remove(partial_, ignored);
+}
+
+void trace_writer::write(id process, const event& next) {
+  if (error_ == 0 && !(out_ << to_line(process, next) << '\n')) error_ = errno;
+}
+
+void trace_writer::commit() {
+  out_.close();
+  if (!out_) fail_to_write(error_ != 0 ? error_ : errno, path_);
+  if (!partial_.empty()) fs::rename(partial_, path_);
+}
+
+report::results check_trace(const fs::path& path) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) return {.failures = {{path.string(), std::generic_category().message(errno)}}};
+
+  analysis run(path.string());
+  std::string line;
+  std::string damage;
+  bool has_header = false;
+  std::uint64_t number = 1;
+  try {
+    for (; read_line(in, line); ++number) {
+      if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+      if (has_header) {
+        const auto [process, next] = from_line(line);
+        run.apply(process, next);
+      } else {
+        require_version(line);
+        has_header = true;
+      }
+    }
+  } catch (const bad_event& error) {
+    // A last line without its end is where the file was cut.
+    if (!has_header || !in.eof() || run.complete()) {
+      damage = fmt::format("line {}: {}", number, error.what());
+    }
+  }
+  if (!has_header) {
+    return {.failures = {{path.string(), damage.empty() ? "the file is empty" : damage}}};
+  }
+  if (damage.empty() && !run.complete()) {
+    damage = fmt::format("the trace is cut short after line {}", number - 1);
+  }
+  report::results all = run.finish();
+  if (!damage.empty()) {
+    all.failures.push_back({path.string(), damage + "; it was analysed up to there"});
+  }
+  return all;
+}
+
+bool is_trace(const fs::path& path) {
+  if (!fs::is_regular_file(path)) return false;
+  std::array<char, 128> start{};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  return std::string_view(start.data(), start.size()).find("\"cbank-trace\"") !=
+         std::string_view::npos;
+}
+
+}  // namespace cbank::watch

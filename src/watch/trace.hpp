@@ -1,0 +1,41 @@
+// Trace files: a header line, then one JSON object for each event.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "report/finding.hpp"
+#include "watch/events.hpp"
+
+namespace cbank::watch {
+
+inline constexpr std::uint64_t trace_version = 1;
+
+/// Writes a trace beside its destination, and moves it there when it is whole.
+class trace_writer {
+ public:
+  /// Throws `std::system_error`, which names the file.
+  explicit trace_writer(const std::filesystem::path& path);
+  trace_writer(const trace_writer&) = delete;
+  trace_writer& operator=(const trace_writer&) = delete;
+  ~trace_writer();
+
+  void write(id process, const event& next);
+  /// Throws `std::system_error` if any write failed.
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path partial_;  ///< Empty when writing straight to a pipe or a device.
+  std::ofstream out_;
+  int error_ = 0;
+};
+
+/// Analyses a trace as far as it goes. One that is cut or damaged is also a failure.
+report::results check_trace(const std::filesystem::path& path);
+
+/// Whether a file starts like a trace, of any version.
+bool is_trace(const std::filesystem::path& path);
+
+}  // namespace cbank::watch
