@@ -7,3 +7,15 @@ add_library(cbank_binary STATIC
 set_target_properties(cbank_binary PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_binary PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(cbank_binary PRIVATE PkgConfig::CBANK_LIBELF)
+
+pkg_check_modules(CBANK_FILE_LIBS REQUIRED IMPORTED_TARGET capstone liblz4 libzstd)
+find_package(Threads REQUIRED)
+
+# Whole files: containers, PTX and host code.
+add_library(cbank_binary_files STATIC
+  fatbin.cpp host_calls.cpp host_file.cpp host_image.cpp host_references.cpp host_uses.cpp load.cpp
+  mapped_file.cpp module_reader.cpp program.cpp ptx.cpp ptx_lowering.cpp ptx_tokens.cpp
+  reconcile.cpp registrations.cpp)
+target_link_libraries(cbank_binary_files
+  PUBLIC cbank_binary PkgConfig::CBANK_LIBELF
+  PRIVATE PkgConfig::CBANK_FILE_LIBS Threads::Threads)

@@ -220,6 +220,17 @@ bool is_cubin(byte_view bytes) {
          load<std::uint16_t>(bytes, offsetof(Elf64_Ehdr, e_machine)) == EM_CUDA;
 }
 
+bool names_rule_out_variables(byte_view front, scope wanted) {
+  // The section names follow the ELF header, and end where two NULs meet.
+  using namespace std::string_view_literals;
+  if (!is_cubin(front) || front.size() < sizeof(Elf64_Ehdr)) return false;
+  const std::string_view text = as_text(front.subspan(sizeof(Elf64_Ehdr)));
+  const std::size_t end = text.find("\0\0"sv);
+  if (!text.starts_with("\0.shstrtab\0"sv) || end == std::string_view::npos) return false;
+  const auto lacks = [&](std::string_view name) { return text.substr(0, end).find(name) > end; };
+  return lacks(".nv.constant3") && (wanted == scope::constants || lacks(".nv.global"));
+}
+
 image read_cubin(byte_view bytes, scope wanted) {
   if (!is_cubin(bytes)) throw input_error("cut or damaged: device code that is not a cubin");
   return cubin_reader(bytes, wanted).read();

@@ -98,7 +98,7 @@ class observer {
     } else if (address.origin >= 0) {
       load_variable(static_cast<std::uint32_t>(address.origin), address, size);
     } else if (address.doubtful) {
-      recorder_.lose_bank(into_, address.number);
+      escape(address);
     } else if (address.exact) {
       recorder_.read_bank(into_, address.number & 0xffff, size);
     } else {
@@ -128,7 +128,11 @@ class observer {
 
   void escape(const value& address) {
     if (address.origin >= 0) recorder_.lose(into_, static_cast<std::uint32_t>(address.origin));
-    if (address.origin == value::bank) recorder_.lose_bank(into_, address.number);
+    if (address.origin == value::bank) {
+      // A blurred address has no fixed part left, which is not the same as offset 0.
+      const bool blurred = address.doubtful && address.number == 0;
+      recorder_.lose_bank(into_, blurred ? bank_capacity : address.number);
+    }
     lost_track_ |= address.origin == value::several;
   }
 

@@ -28,6 +28,8 @@ struct variable {
   bool address_stored = false;   ///< Another variable's initialiser has its address.
   /// The first bytes of an initialised constant in a cubin; the rest are zero.
   std::vector<std::uint8_t> initial = {};
+
+  bool in_bank() const { return space == memory_space::constant && defined; }
 };
 
 struct byte_range {
@@ -78,6 +80,10 @@ struct image {
 
 /// Which variables a reader lists. Following `__device__` variables takes longer.
 enum class scope { constants, all_variables };
+
+/// The bytes of the bank that its constants need. A device link can leave more, dead, where it has
+/// merged `inline` constants.
+std::uint64_t live_bytes(const image& code);
 
 /// "sm_90a", "compute_90" or "lto_90".
 std::string architecture_name(const image& code);

@@ -58,7 +58,10 @@ class lowering {
 
   operand named(unsigned name) { return name == zero_register ? zero : operand::reg(slot(name)); }
   operand field(unsigned position, bool shared) { return named(name_at(position, shared)); }
-  bool is_uniform() const { return (now_.code() & 0x1c0) == uniform; }
+  bool is_uniform() const {
+    const unsigned code = now_.code();
+    return (code & 0x1c0) == uniform || (code > vimnmx + 1 && code < 0x60 && now_.bit(91));
+  }
 
   operand place(const reference& at) {
     return compute(scratch_2, operation::add, operand::address_of(at.variable),
@@ -169,7 +172,8 @@ class lowering {
   /// The opcode, with a uniform instruction mapped to its general twin.
   unsigned general_code() const {
     if (now_.code() == uiadd3_64) return iadd3;
-    return is_uniform() && now_.code() < uldc - 8 ? now_.code() - uniform : now_.code();
+    return now_.code() >= uniform && now_.code() < uniform + hadd2 ? now_.code() - uniform
+                                                                   : now_.code();
   }
 
   bool lower_integer() {
@@ -179,10 +183,14 @@ class lowering {
     const bool carries = code == iadd3 || code == lea || code == imad || adds_two;
     if ((carries && now_.bit(74)) || code == imad_hi) {
       result(operation::copy, unknown);
+    } else if (code == mov && now_.form() == 2) {
+      // A 64-bit number, from sm_120.
+      result(operation::copy,
+             patch() != nullptr ? place(*patch()) : operand::number(now_.bits(24, 32)));
+      blur(8, 1);
     } else if (code == mov) {
       result(operation::copy, flexible());
     } else if (code == r2ur || code == r2ur_90) {
-      result(operation::blur, unknown);
       result(operation::copy, a());
     } else if (code == viadd || adds_two) {
       result(negates_flexible() ? operation::subtract : operation::add, signed_a(), flexible());

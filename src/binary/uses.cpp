@@ -87,7 +87,7 @@ void use_set::add(const use_set& more) {
 use_recorder::use_recorder(std::span<const variable> variables) : variables_(variables) {
   for (std::uint32_t i = 0; i < variables.size(); ++i) {
     const variable& one = variables[i];
-    if (one.space == memory_space::constant && one.defined && one.size > 0) bank_.push_back(i);
+    if (one.in_bank() && one.size > 0) bank_.push_back(i);
   }
   std::ranges::sort(bank_, {}, [&](std::uint32_t i) { return variables[i].offset; });
 }

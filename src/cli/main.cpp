@@ -1,10 +1,9 @@
-#include <fmt/core.h>
+#include <cstdio>
 
+#include "cli/arguments.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/options.hpp"
-#if __has_include("cli/run_command.hpp")
 #include "cli/run_command.hpp"
-#endif
 
 int main(int argc, char** argv) try {
   using namespace cbank::cli;
@@ -12,9 +11,8 @@ int main(int argc, char** argv) try {
   app.set_version_flag("--version", "cbank " CBANK_VERSION_STRING);
   app.require_subcommand(1);
   int status = exit_clean;
-#if __has_include("cli/run_command.hpp")
+  add_binary_commands(app, status);
   add_run_command(app, status);
-#endif
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& problem) {

@@ -1,0 +1,148 @@
+#include "binary/host_file.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "binary/host_uses.hpp"
+#include "binary/names.hpp"
+
+namespace cbank::binary {
+namespace {
+
+constexpr std::string_view loadable_section = ".nv_fatbin";
+constexpr std::string_view units_section = "__nv_relfatbin";
+
+std::string foreign_host_of(const GElf_Ehdr& header) {
+  if (header.e_machine == EM_X86_64 && header.e_ident[EI_CLASS] == ELFCLASS64) return {};
+  if (header.e_machine == EM_AARCH64) return "AArch64";
+  if (header.e_machine == EM_PPC64) return "POWER";
+  return "ELF machine " + std::to_string(header.e_machine);
+}
+
+file_kind kind_of(const elf_file& elf) {
+  if (elf.header().e_type == ET_REL) return file_kind::object;
+  const bool runs = elf.header().e_type == ET_EXEC || elf.find(".interp") != nullptr;
+  return runs ? file_kind::executable : file_kind::shared_library;
+}
+
+void read_linking(const elf_file& elf, binary_file& file) {
+  for (std::string& name : elf.dynamic_strings(DT_SONAME)) file.library_name = std::move(name);
+  file.libraries = elf.dynamic_strings(DT_NEEDED);
+  bool registers_code = false;
+  for (const elf_symbol& symbol :
+       elf.symbols(file.kind == file_kind::object ? SHT_SYMTAB : SHT_DYNSYM)) {
+    if (symbol.section != 0) continue;
+    const auto is = [&](std::string_view prefix) { return symbol.name.starts_with(prefix); };
+    file.loads_modules |= is("cuModuleLoad") || is("cuLibraryLoad") || is("cudaLibraryLoad");
+    file.finds_variables_by_name |=
+        is("cuModuleGetGlobal") || is("cuLibraryGetGlobal") || is("cudaLibraryGetGlobal");
+    registers_code |= is("__cudaRegisterFatBinary");
+  }
+  if (elf.find(loadable_section) != nullptr || elf.find(units_section) != nullptr) return;
+  if (elf.find(".llvm.offloading") != nullptr) {
+    file.opaque_content = "clang offload code that is not yet linked";
+  } else if (std::ranges::any_of(elf.sections(), [](const elf_section& one) {
+               return one.name.starts_with(".gnu.lto_.symtab") && mentions_registration(one.bytes);
+             })) {
+    file.opaque_content = "GCC link-time code";
+  } else if (registers_code) {
+    file.opaque_content = "device code outside the usual sections";
+  }
+}
+
+/// nvcc compiles "amp.cu" as "tmpxft_<id>_<id>-6_amp.compute_90.cudafe1.cpp", and a device link as
+/// "link.stub". clang keeps the name.
+std::string source_in_file_symbol(std::string_view name) {
+  name.remove_prefix(name.rfind('/') + 1);
+  if (name == "link.stub") return {};
+  const std::size_t suffix = std::min(name.find(".compute_"), name.find(".cudafe1."));
+  if (suffix == std::string_view::npos) return std::string(name);
+  name = name.substr(0, suffix);
+  if (name.starts_with("tmpxft_")) name.remove_prefix(name.find('_', name.find('-')) + 1);
+  return std::string(name) + ".cu";
+}
+
+/// A file's local symbols follow its `STT_FILE` symbol, and one of them marks its fatbin or
+/// wrapper.
+void name_from_symbols(const host_image& host, const wrapper_map& wrappers, fatbin_map& fatbins) {
+  std::string_view file;
+  for (const elf_symbol& symbol : host.symbols()) {
+    if (symbol.type == STT_FILE) file = symbol.name;
+    if (symbol.section == 0 || symbol.type == STT_SECTION) continue;
+    const auto wrapper = wrappers.find(host.address_of(symbol));
+    const auto found = fatbins.find(wrapper == wrappers.end() ? host.address_of(symbol)
+                                                              : wrapper->second.container);
+    if (found == fatbins.end() || !found->second.source.empty()) continue;
+    if (symbol.name.starts_with("__fatbinwrap")) {
+      found->second.source = source_file_in(symbol.name);
+    } else if (symbol.binding == STB_LOCAL && symbol.name.find("fat") != std::string_view::npos) {
+      found->second.source = source_in_file_symbol(file);
+    }
+  }
+}
+
+/// Whether a device link has taken in the `-rdc` units, which stay in the file beside it.
+bool units_are_linked(const elf_file& elf, const wrapper_map& wrappers) {
+  if (wrappers.empty())
+    return elf.header().e_type != ET_REL && elf.find(loadable_section) != nullptr;
+  return std::ranges::any_of(wrappers, [](const auto& one) { return one.second.device_link; });
+}
+
+/// nvcc adds a device link to every program, which is empty without `-rdc`.
+bool is_empty_link(const module& part) {
+  return part.device_link && std::ranges::all_of(part.images, [](const image& code) {
+           return code.code_read && code.bank_bytes == 0 && code.variables.empty();
+         });
+}
+
+}  // namespace
+
+binary_file read_host_file(byte_view bytes, const read_options& options) {
+  const elf_file elf(bytes);
+  binary_file file{.kind = kind_of(elf), .foreign_host = foreign_host_of(elf.header())};
+  read_linking(elf, file);
+  if (elf.find(loadable_section) == nullptr && elf.find(units_section) == nullptr) return file;
+
+  std::optional<host_image> host;
+  if (file.foreign_host.empty()) host.emplace(elf);
+  const wrapper_map wrappers = host ? find_wrappers(elf, *host) : wrapper_map{};
+  const bool linked = units_are_linked(elf, wrappers);
+
+  fatbin_map fatbins;
+  std::vector<fatbin_source> sources;
+  std::vector<std::uint64_t> addresses;
+  for (const elf_section& section : elf.sections()) {
+    const bool units = section.name == units_section;
+    if (!units && section.name != loadable_section) continue;
+    const std::uint64_t base = host ? host->address_of(section) : section.header.sh_offset;
+    for_each_fatbin(section.bytes, [&](fatbin container) {
+      const auto address =
+          base + static_cast<std::uint64_t>(container.bytes.data() - section.bytes.data());
+      options.notice(container.bytes.size());
+      fatbins[address] = {};
+      if (units && linked) return;
+      addresses.push_back(address);
+      sources.push_back({std::move(container), units});
+    });
+  }
+  if (host) name_from_symbols(*host, wrappers, fatbins);
+
+  file.modules = read_modules(sources, options);
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    module& part = file.modules[i];
+    fatbins[addresses[i]].loaded = &part;
+    if (part.source.empty()) part.source = fatbins[addresses[i]].source;
+    if (part.source.empty()) part.source = source_in_symbols(part);
+  }
+  for (const auto& [address, wrapper] : wrappers) {
+    const auto found = fatbins.find(wrapper.container);
+    if (!wrapper.device_link || found == fatbins.end() || found->second.loaded == nullptr) continue;
+    found->second.loaded->device_link = true;
+    found->second.loaded->source.clear();
+  }
+  if (host && options.for_checking) read_host_uses(*host, wrappers, fatbins, options.notice);
+  if (!std::ranges::all_of(file.modules, is_empty_link)) std::erase_if(file.modules, is_empty_link);
+  return file;
+}
+
+}  // namespace cbank::binary

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "binary/module_reader.hpp"
+
+namespace cbank::binary {
+
+/// Reads an executable, a shared library or an object. Throws `input_error`.
+binary_file read_host_file(byte_view bytes, const read_options& options);
+
+/// Whether a table of symbol names, in any format, has one that registers CUDA code.
+inline bool mentions_registration(byte_view names) {
+  return as_text(names).find("__cudaRegister") != std::string_view::npos;
+}
+
+}  // namespace cbank::binary

@@ -1,0 +1,140 @@
+#include "binary/host_references.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cbank::binary {
+namespace {
+
+std::uint32_t word_at(const std::uint8_t* bytes) {
+  std::uint32_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// The target of a displacement at `place` that ends its instruction.
+std::uint64_t relative_target(std::uint64_t place, std::uint32_t displacement) {
+  return place + 4 +
+         static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(displacement)});
+}
+
+template <class Visit>
+void for_each_data_pointer(const host_image& host, Visit visit) {
+  for (const auto& [place, target] : host.relocated_pointers()) visit(place, target);
+  for (const host_image::region& data : host.regions()) {
+    if (!data.may_hold_pointers) continue;
+    for (std::size_t at = (0 - data.address) % 8; at + 8 <= data.bytes.size(); at += 8) {
+      visit(data.address + at, load<std::uint64_t>(data.bytes, at));
+    }
+  }
+}
+
+constexpr std::size_t block = 64;
+
+/// Whether any word in a block, plus `bias` and `step` times its position, is at most `span`.
+/// Written without branches so that it is vectorised.
+template <std::uint32_t step>
+bool block_may_match(const std::uint8_t* bytes, std::uint32_t bias, std::uint32_t span) {
+  std::uint32_t hits = 0;
+  for (std::uint32_t phase = 0; phase < 4; ++phase) {
+    std::array<std::uint32_t, block / 4> words{};
+    std::memcpy(words.data(), bytes + phase, block);
+    for (std::uint32_t i = 0; i < words.size(); ++i) {
+      hits |= words[i] + bias + step * (4 * i + phase) <= span ? 1U : 0U;
+    }
+  }
+  return hits != 0;
+}
+
+/// Calls `visit(site, target)` for each thing in a function that looks like a call, a jump or the
+/// taking of an address. `site` is where that instruction would start.
+template <class Visit>
+void for_each_code_reference(const host_image& host, const host_function& function, Visit visit) {
+  const byte_view code = function.code;
+  for (std::size_t i = 1; i < code.size(); ++i) {
+    const std::uint64_t place = function.address + i;
+    const std::uint8_t last = code[i - 1];
+    if (last == 0xeb) {
+      // A short jump can be a tail call to a neighbour.
+      const auto distance = std::int64_t{static_cast<std::int8_t>(code[i])};
+      const std::uint64_t target = place + 1 + static_cast<std::uint64_t>(distance);
+      if (host.starts_function(target)) visit(place - 1, target);
+    }
+    if (i + 4 > code.size()) continue;
+    const std::uint8_t before = i >= 2 ? code[i - 2] : 0;
+    const bool call_or_jump = last == 0xe8 || last == 0xe9 || (before == 0x0f && last >> 4 == 8);
+    const bool lea = before == 0x8d && (last & 0xc7) == 0x05;
+    if (call_or_jump || lea)
+      visit(place - (lea ? 3 : 1), relative_target(place, word_at(&code[i])));
+    if (host.has_absolute_addresses() && host.is_code(word_at(&code[i]))) {
+      // `mov $address, %esi` has one byte before its number; `mov $address, %rsi` has three.
+      visit(place - (before == 0xc7 ? 3 : 1), word_at(&code[i]));
+    }
+  }
+}
+
+}  // namespace
+
+reference_map find_references(const host_image& host, std::vector<std::uint64_t> targets,
+                              const read_notice& notice) {
+  reference_map found;
+  if (targets.empty()) return found;
+  std::ranges::sort(targets);
+  const auto note = [&](std::uint64_t place, std::uint64_t target) {
+    if (target < targets.front() || target > targets.back()) return;
+    if (std::ranges::binary_search(targets, target)) found[target].push_back(place);
+  };
+  for_each_data_pointer(host, note);
+
+  const auto span =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(targets.back() - targets.front(), ~0U));
+  const auto low = static_cast<std::uint32_t>(targets.front());
+  const bool absolute = host.has_absolute_addresses();
+  for (const host_image::region& text : host.regions()) {
+    for (std::size_t start = 0; text.code && start < text.bytes.size(); start += block) {
+      if (constexpr std::size_t stride = 1 << 20; start % stride == block) notice(stride);
+      const std::uint8_t* bytes = &text.bytes[start];
+      const std::size_t left = text.bytes.size() - start;
+      const auto bias = static_cast<std::uint32_t>(text.address + start + 4 - low);
+      if (left >= block + 3 && !block_may_match<1>(bytes, bias, span) &&
+          !(absolute && block_may_match<0>(bytes, 0 - low, span))) {
+        continue;
+      }
+      for (std::size_t i = 0; i < block && i + 4 <= left; ++i) {
+        const std::uint64_t place = text.address + start + i;
+        note(place, relative_target(place, word_at(bytes + i)));
+        if (absolute) note(place, word_at(bytes + i));
+      }
+    }
+  }
+  return found;
+}
+
+liveness::liveness(const host_image& host, const std::unordered_set<std::uint64_t>& ignored,
+                   const read_notice& notice)
+    : host_(host) {
+  std::vector<host_function> pending;
+  const auto reach = [&](std::uint64_t target) {
+    if (!host.is_code(target)) return;
+    const host_function function = host.function_at(target);
+    if (live_.insert(function.address).second) pending.push_back(function);
+  };
+  for (const std::uint64_t address : host.exported()) reach(address);
+  for_each_data_pointer(host, [&](std::uint64_t, std::uint64_t target) { reach(target); });
+  while (!pending.empty()) {
+    const host_function function = pending.back();
+    pending.pop_back();
+    for_each_code_reference(host, function, [&](std::uint64_t site, std::uint64_t target) {
+      if (target - function.address >= function.code.size() && !ignored.contains(site))
+        reach(target);
+    });
+    // Functions are scattered, and the kernel maps pages in bunches.
+    notice(function.code.size() + 4096);
+  }
+}
+
+bool liveness::is_live(std::uint64_t address) const {
+  return live_.contains(host_.function_at(address).address);
+}
+
+}  // namespace cbank::binary

@@ -1,0 +1,38 @@
+// Finds what refers to an address by looking at bytes, without decoding: a large library has a
+// hundred megabytes of code. Chance can add a reference, but none is missed.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "binary/host_image.hpp"
+
+namespace cbank::binary {
+
+/// Told of each stretch of the file that has been read, so that its pages can be dropped.
+using read_notice = std::function<void(std::size_t bytes)>;
+
+/// For each target, the places in code and data that hold its address.
+using reference_map = std::unordered_map<std::uint64_t, std::vector<std::uint64_t>>;
+
+reference_map find_references(const host_image& host, std::vector<std::uint64_t> targets,
+                              const read_notice& notice);
+
+/// Tells which functions can run: those that are exported or that data points to, and whatever
+/// those call or take the address of.
+class liveness {
+ public:
+  /// References made by the instructions at `ignored` do not count.
+  liveness(const host_image& host, const std::unordered_set<std::uint64_t>& ignored,
+           const read_notice& notice);
+
+  bool is_live(std::uint64_t address) const;
+
+ private:
+  const host_image& host_;
+  std::unordered_set<std::uint64_t> live_;  ///< Function starts.
+};
+
+}  // namespace cbank::binary

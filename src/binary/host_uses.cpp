@@ -1,0 +1,141 @@
+// The runtime API names a variable only by the address of its host stand-in. So if nothing but the
+// registration holds that address, the host cannot write that copy.
+#include "binary/host_uses.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+namespace cbank::binary {
+namespace {
+
+/// The symbols of a module that the rules can ask about.
+struct module_symbols {
+  std::unordered_map<std::string_view, const variable*> variables;
+  std::unordered_set<std::string_view> kernels;
+
+  explicit module_symbols(const module& part) {
+    for (const image& code : part.images) {
+      for (const variable& one : code.variables) variables.emplace(one.symbol, &one);
+      for (const kernel& one : code.kernels) kernels.insert(one.symbol);
+    }
+  }
+};
+
+bool has_variables(const module& part) {
+  return std::ranges::any_of(part.images,
+                             [](const image& code) { return !code.variables.empty(); });
+}
+
+class use_finder {
+ public:
+  use_finder(const host_image& host, call_tracer& tracer, const std::vector<registration>& calls,
+             const read_notice& notice)
+      : host_(host), tracer_(tracer), notice_(notice) {
+    std::vector<std::uint64_t> stand_ins;
+    for (const registration& call : calls) {
+      registering_sites_.insert(call.handle.site);
+      if (!host.is_code(call.handle.value)) stand_ins.push_back(call.handle.value);
+    }
+    references_ = find_references(host, std::move(stand_ins), notice);
+  }
+
+  host_handle describe(std::uint64_t address, bool managed) {
+    host_handle handle{.address = address};
+    if (std::ranges::binary_search(host_.exported(), address)) handle.use = host_use::exported;
+    for (const std::uint64_t place : references_[address]) {
+      const host_use use = classify(place, managed, handle.use);
+      if (use <= handle.use) continue;
+      handle.use = use;
+      handle.function = host_.is_code(place) ? host_.function_name(place) : "";
+      if (use == host_use::written) break;
+    }
+    return handle;
+  }
+
+  bool is_live(std::uint64_t address) {
+    if (!live_) live_.emplace(host_, registering_sites_, notice_);
+    return live_->is_live(address);
+  }
+
+ private:
+  host_use classify(std::uint64_t place, bool managed, host_use so_far) {
+    // An exported stand-in has a GOT entry even if only its registration uses it.
+    if (!host_.is_code(place)) return so_far == host_use::exported ? so_far : host_use::written;
+    const function_trace& trace = tracer_.trace(host_.function_at(place).address);
+    if (const host_mention* mention = trace.mention_around(place)) {
+      if (registering_sites_.contains(mention->site)) return host_use::none;
+      // Assigning to a stand-in changes nothing on the device. A managed variable's is a pointer.
+      if (!mention->takes_address && !managed) return host_use::none;
+      if (only_reads_back(trace, mention->site)) return host_use::read_back;
+    }
+    return is_live(place) ? host_use::written : host_use::dead_code;
+  }
+
+  /// Whether the address made at `site` goes only to calls shaped like
+  /// `cudaMemcpyFromSymbol(to, symbol, size, offset, kind)`.
+  bool only_reads_back(const function_trace& trace, std::uint64_t site) {
+    constexpr std::uint64_t device_to_host = 2;
+    constexpr std::uint64_t inferred_kind = 4;
+    if (indexed_.insert(&trace).second) {
+      for (const host_call& call : trace.calls) {
+        const known_value& kind = call.arguments[4];
+        for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+          const bool reads = i == 1 && (kind.is(device_to_host) || kind.is(inferred_kind));
+          reads_back_.try_emplace(call.arguments.at(i).site, true).first->second &= reads;
+        }
+      }
+    }
+    const auto found = reads_back_.find(site);
+    return found != reads_back_.end() && found->second;
+  }
+
+  const host_image& host_;
+  call_tracer& tracer_;
+  const read_notice& notice_;
+  std::unordered_set<std::uint64_t> registering_sites_;
+  reference_map references_;
+  std::optional<liveness> live_;
+  std::unordered_set<const function_trace*> indexed_;
+  std::unordered_map<std::uint64_t, bool> reads_back_;  // By site.
+};
+
+}  // namespace
+
+void read_host_uses(const host_image& host, const wrapper_map& wrappers, const fatbin_map& fatbins,
+                    const read_notice& notice) {
+  std::vector<std::uint64_t> wanted;
+  for (const auto& [address, wrapper] : wrappers) {
+    const auto found = fatbins.find(wrapper.container);
+    if (found == fatbins.end() || wrapper.device_link) continue;
+    const module* part = found->second.loaded;
+    if (part == nullptr || has_variables(*part)) wanted.push_back(address);
+  }
+  if (wanted.empty()) return;
+
+  call_tracer tracer(host);
+  const auto calls = find_registrations(host, wrappers, std::move(wanted), tracer, notice);
+  use_finder finder(host, tracer, calls, notice);
+  // The linker merges the stubs of a kernel template; then only one module's kernel is launched.
+  std::unordered_map<std::uint64_t, std::set<std::uint64_t>> modules_of_handle;
+  for (const registration& call : calls) modules_of_handle[call.handle.value].insert(call.module);
+  std::unordered_map<const module*, module_symbols> symbols;
+  for (const registration& call : calls) {
+    const auto home = fatbins.find(call.module);
+    if (home == fatbins.end() || home->second.loaded == nullptr) continue;
+    module& part = *home->second.loaded;
+    const module_symbols& known = symbols.try_emplace(&part, part).first->second;
+    if (const auto found = known.variables.find(call.symbol); found != known.variables.end()) {
+      host_handle handle = finder.describe(call.handle.value, found->second->managed);
+      const auto unit = fatbins.find(call.unit);
+      if (part.device_link && unit != fatbins.end()) handle.unit = unit->second.source;
+      const auto [entry, is_new] = part.handles.try_emplace(std::string(call.symbol), handle);
+      if (handle.use > entry->second.use) entry->second = std::move(handle);
+    } else if (known.kernels.contains(call.symbol)) {
+      part.launchable[std::string(call.symbol)] |=
+          modules_of_handle[call.handle.value].size() == 1 && finder.is_live(call.handle.value);
+    }
+  }
+}
+
+}  // namespace cbank::binary

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "binary/module_reader.hpp"
+
+namespace cbank::binary {
+
+struct unreadable_file {
+  std::string label;
+  std::string cause;
+};
+
+/// What came of reading some files. One that cannot be read does not stop the others.
+struct inventory {
+  std::vector<binary_file> files;
+  std::vector<unreadable_file> unreadable;
+};
+
+/// Adds a file of any supported kind that is already in memory.
+void load_bytes(byte_view bytes, const std::string& path, const read_options& options,
+                inventory& into);
+
+/// Adds a file, or every binary and PTX file beneath a folder. `starting` is told each file's path.
+void load_path(
+    const std::filesystem::path& path, read_options options, inventory& into,
+    const std::function<void(const std::string&)>& starting = [](const auto&) {});
+
+}  // namespace cbank::binary

@@ -1,0 +1,126 @@
+// bank-overflow. A module is held to the budget. Objects built with -rdc are also added up, since
+// one device link gives them one bank; an `inline` constant that many define counts once.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "binary/bytes.hpp"
+#include "binary/names.hpp"
+#include "check/rules.hpp"
+#include "report/text.hpp"
+
+namespace cbank::check {
+namespace {
+
+using report::grouped;
+
+struct occupant {
+  const binary::binary_file* file;
+  const binary::module* home;
+  const binary::variable* constant;
+};
+
+struct bank {
+  std::string architecture = {};
+  std::uint64_t bytes = 0;
+  std::vector<occupant> occupants = {};
+};
+
+/// A finding that lists the largest constants, and is filed under the first.
+report::finding describe(bank full, std::string_view subject, std::uint64_t budget) {
+  std::ranges::sort(full.occupants, [](const occupant& a, const occupant& b) {
+    return std::tie(b.constant->size, a.constant->symbol) <
+           std::tie(a.constant->size, b.constant->symbol);
+  });
+  report::finding found{
+      .rule = "bank-overflow",
+      .message =
+          fmt::format("{} {} bytes of constants on {}, {} past the {} of {}", subject,
+                      grouped(full.bytes), full.architecture, grouped(full.bytes - budget),
+                      budget == binary::bank_capacity ? "bank size" : "budget", grouped(budget)),
+      .fix = "move large tables to CBANK_TABLE or __device__ memory, and remove unused constants"};
+  for (const occupant& one :
+       std::span(full.occupants).first(std::min(full.occupants.size(), most_rows))) {
+    found.evidence.push_back({binary::source_name(one.constant->symbol),
+                              report::counted(one.constant->size, "byte"),
+                              binary::label_of(*one.file, *one.home)});
+  }
+  if (!full.occupants.empty()) {
+    found.symbol = found.evidence.front().front();
+    found.where = {full.occupants.front().file->path};
+  }
+  shorten(found, full.occupants.size(), "constants");
+  return found;
+}
+
+void check_module(const binary::binary_file& file, const binary::module& home, std::uint64_t budget,
+                  findings& into) {
+  // nvlink reclaims the dead bytes of merged constants when it needs the room.
+  const auto needed = [&](const binary::image& code) {
+    return home.device_link ? live_bytes(code) : code.bank_bytes;
+  };
+  const auto fullest = std::ranges::max_element(home.images, {}, needed);
+  if (fullest == home.images.end() || needed(*fullest) <= budget) return;
+  bank full{architecture_name(*fullest), needed(*fullest)};
+  for (const binary::variable& one : fullest->variables) {
+    if (one.in_bank()) full.occupants.push_back({&file, &home, &one});
+  }
+  report::finding found = describe(std::move(full), binary::label_of(file, home) + " has", budget);
+  found.level = report::severity::error;
+  found.cause = "All constants of a module share one bank, whether or not a kernel reads them.";
+  found.where = {file.path};
+  into.push_back(std::move(found));
+}
+
+/// The bank that a device link of every relocatable image would have, for each architecture.
+class future_link {
+ public:
+  void add(const binary::binary_file& file, const binary::module& home, const binary::image& code) {
+    auto& [sum, symbols] = banks_[architecture_name(code)];
+    sum.architecture = architecture_name(code);
+    for (const binary::variable& one : code.variables) {
+      // A private constant's symbol holds its module's id, so equal symbols are one constant.
+      if (!one.in_bank() || !symbols.insert(one.symbol).second) continue;
+      sum.bytes = binary::round_up(sum.bytes, one.alignment) + one.size;
+      sum.occupants.push_back({&file, &home, &one});
+    }
+  }
+
+  void check(std::uint64_t budget, findings& into) const {
+    const bank* fullest = nullptr;
+    for (const auto& [architecture, entry] : banks_) {
+      if (fullest == nullptr || entry.first.bytes >= fullest->bytes) fullest = &entry.first;
+    }
+    // One object that is too large by itself has its own finding.
+    if (fullest == nullptr || fullest->bytes <= budget ||
+        fullest->occupants.front().home == fullest->occupants.back().home) {
+      return;
+    }
+    report::finding found = describe(*fullest, "these -rdc objects together have", budget);
+    found.level = report::severity::warning;
+    found.cause = "Objects that are device-linked together share one bank.";
+    into.push_back(std::move(found));
+  }
+
+ private:
+  std::map<std::string, std::pair<bank, std::unordered_set<std::string_view>>> banks_;
+};
+
+}  // namespace
+
+void find_bank_overflows(file_list files, std::uint64_t budget, findings& into) {
+  future_link link;
+  for (const binary::binary_file& file : files) {
+    for (const binary::module& home : file.modules) {
+      check_module(file, home, budget, into);
+      for (const binary::image& code : home.images) {
+        if (code.relocatable) link.add(file, home, code);
+      }
+    }
+  }
+  link.check(budget, into);
+}
+
+}  // namespace cbank::check

@@ -1,0 +1,111 @@
+#include "check/copies.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "binary/names.hpp"
+#include "report/text.hpp"
+
+namespace cbank::check {
+namespace {
+
+using binary::certainty;
+
+void merge_declaration(binary::variable& sum, const binary::variable& more) {
+  sum.symbol = more.symbol;
+  sum.space = more.space;
+  sum.size = std::max(sum.size, more.size);
+  sum.defined |= more.defined;
+  sum.external |= more.external;
+  sum.managed |= more.managed;
+  sum.initialised |= more.initialised;
+  sum.holds_functions |= more.holds_functions;
+  sum.address_stored |= more.address_stored;
+}
+
+/// One entry for each kernel, the surest first.
+void merge_readers(std::vector<reader>& readers) {
+  std::ranges::sort(readers, {}, &reader::kernel);
+  std::vector<reader> merged;
+  for (const reader& next : readers) {
+    if (merged.empty() || merged.back().kernel != next.kernel) merged.push_back(next);
+    merged.back().read = std::max(merged.back().read, next.read);
+    merged.back().divergent |= next.divergent;
+  }
+  std::ranges::stable_sort(merged, std::greater{}, &reader::read);
+  readers = std::move(merged);
+}
+
+void add_use(copy& target, const binary::kernel& user, const binary::use& one, bool doubts_count) {
+  if (one.read != certainty::no) target.readers.push_back({user.symbol, one.read, one.divergent});
+  if (one.written > target.written_on_device &&
+      (doubts_count || one.written == certainty::definite)) {
+    target.written_on_device = one.written;
+    target.writing_kernel = user.symbol;
+  }
+}
+
+std::vector<copy> copies_in(const binary::binary_file& file, const binary::module& home) {
+  const auto is_ptx = [](const binary::image& code) {
+    return code.kind == binary::image_kind::ptx;
+  };
+  const bool has_ptx = std::ranges::any_of(home.images, is_ptx);
+  const bool any_read = std::ranges::any_of(home.images, &binary::image::code_read);
+  std::vector<copy> copies;
+  std::unordered_map<std::string_view, std::size_t> by_symbol;
+  for (const binary::image& code : home.images) {
+    // PTX names every variable that it touches, so its word outweighs doubts about machine code.
+    const bool doubts_count = is_ptx(code) || !has_ptx;
+    const bool reads_any =
+        doubts_count && std::ranges::any_of(code.kernels, &binary::kernel::may_read_any);
+    std::vector<std::size_t> places;
+    for (const binary::variable& one : code.variables) {
+      const auto [entry, is_new] = by_symbol.try_emplace(one.symbol, copies.size());
+      if (is_new) copies.push_back({.file = &file, .home = &home, .declared = {.defined = false}});
+      places.push_back(entry->second);
+      copy& target = copies[entry->second];
+      merge_declaration(target.declared, one);
+      target.relocatable |= code.relocatable;
+      target.may_be_read |= reads_any || !any_read || one.address_stored;
+    }
+    for (const binary::kernel& user : code.kernels) {
+      for (const binary::use& one : user.uses)
+        add_use(copies[places[one.variable]], user, one, doubts_count);
+    }
+  }
+  for (copy& one : copies) {
+    merge_readers(one.readers);
+    const auto handle = home.handles.find(one.declared.symbol);
+    if (handle != home.handles.end()) one.handle = &handle->second;
+  }
+  return copies;
+}
+
+}  // namespace
+
+std::vector<named_copies> collect_copies(std::span<const binary::binary_file> files) {
+  std::map<std::pair<std::string, binary::memory_space>, std::vector<copy>> by_name;
+  for (const binary::binary_file& file : files) {
+    for (const binary::module& home : file.modules) {
+      for (copy& one : copies_in(file, home)) {
+        auto& siblings = by_name[{binary::source_name(one.declared.symbol), one.declared.space}];
+        siblings.push_back(std::move(one));
+      }
+    }
+  }
+  std::vector<named_copies> all;
+  all.reserve(by_name.size());
+  for (auto& [key, copies] : by_name) all.push_back({key.first, std::move(copies)});
+  return all;
+}
+
+std::string describe_readers(std::span<const reader> readers) {
+  if (readers.empty()) return "no reader";
+  std::string first = binary::source_name(readers.front().kernel);
+  if (readers.size() == 1) return first;
+  return fmt::format("{} and {} more", first, report::grouped(readers.size() - 1));
+}
+
+}  // namespace cbank::check

@@ -1,0 +1,39 @@
+// The subcommands that read binaries. Each returns the exit status.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "binary/image.hpp"
+#include "report/writers.hpp"
+
+namespace cbank::cli {
+
+struct ls_options {
+  std::vector<std::string> paths;
+  report::format format = report::format::text;
+  bool all = false;
+  std::string svg;
+};
+int ls_command(const ls_options& options);
+
+struct check_options {
+  std::vector<std::string> paths;
+  report::format format = report::format::text;
+  std::uint64_t budget = binary::bank_capacity;
+  report::severity fail_on = report::severity::error;
+  std::vector<std::string> ignore;
+  std::string baseline;
+  std::string write_baseline;
+};
+int check_command(const check_options& options);
+
+struct diff_options {
+  std::string before;
+  std::string after;
+  report::format format = report::format::text;
+  bool exit_code = false;
+};
+int diff_command(const diff_options& options);
+
+}  // namespace cbank::cli
