@@ -58,7 +58,8 @@ report::results analysis::finish() {
   while (!processes_.empty()) route(processes_.begin()->first, events::process_end{});
   report::results all{.findings = log_.sorted(), .failures = failures_};
   if (watched_anything()) {
-    all.remarks.push_back(fmt::format("watched {}: {}, and {} of kernels that use a variable",
+    all.remarks.push_back(fmt::format("watched {} in {}; variables had {} and were used by {}",
+                                      report::counted(seen_.operations, "operation"),
                                       report::counted(seen_.processes, "process", "processes"),
                                       report::counted(seen_.uploads, "upload"),
                                       report::counted(seen_.launches, "launch", "launches")));

@@ -6,24 +6,36 @@
 namespace cbank::watch {
 namespace {
 
-/// The bare name in "void ns::f<int>(float)".
-std::string_view bare_name(std::string_view function) {
+/// "ns::f" from "void (anonymous namespace)::ns::f<int>(float)".
+std::string short_name(std::string function) {
   constexpr std::string_view anonymous = "(anonymous namespace)::";
-  const std::size_t bracket = std::min(function.find_first_of("<("), function.size());
-  if (function.substr(bracket).starts_with(anonymous)) {
-    function.remove_prefix(bracket + anonymous.size());
+  for (std::size_t at = 0; (at = function.find(anonymous, at)) != std::string::npos;) {
+    function.erase(at, anonymous.size());
   }
-  function = function.substr(0, function.find_first_of("<("));
-  return function.substr(function.find_last_of(": ") + 1);
+  if (function.starts_with("operator")) return function;
+  function.erase(std::min(function.find_first_of("<("), function.size()));
+  return function.substr(function.rfind(' ') + 1);
 }
 
-const stack_frame* caller(const actor& who) {
-  if (who.called_at == nullptr || who.called_at->frames.empty()) return nullptr;
-  const auto& frames = who.called_at->frames;
-  // `<<<>>>` goes through a host function that has the kernel's own name.
-  const bool stub = who.launched != nullptr && !who.in_graph && frames.size() > 1 &&
-                    bare_name(frames[0].function) == bare_name(who.launched->name);
-  return &frames[stub ? 1 : 0];
+/// An inlined function is named without its namespace.
+std::string unqualified(const std::string& function) {
+  const std::string name = short_name(function);
+  return name.substr(name.rfind(':') + 1);
+}
+
+caller caller_in(const stack_frame& frame) {
+  caller out{.function = unqualified(frame.function), .where = {.file = frame.object}};
+  const std::string function = short_name(frame.function);
+  if (!frame.file.empty()) {
+    const std::filesystem::path file = frame.file;
+    out.where = {file.lexically_normal(), static_cast<std::uint32_t>(frame.line)};
+    out.place = fmt::format("{}:{} in {}", file.filename().string(), frame.line, function);
+  } else if (function.empty()) {
+    out.place = fmt::format("in {} (no symbols)", frame.object);
+  } else {
+    out.place = fmt::format("{}+{:#x} in {}", frame.object, frame.offset, function);
+  }
+  return out;
 }
 
 std::string stream_name(const actor& who) {
@@ -38,29 +50,23 @@ std::string stream_name(const actor& who) {
 
 }  // namespace
 
-std::string actor::place() const {
-  const stack_frame* frame = caller(*this);
-  if (frame == nullptr) return "unknown call site";
-  if (!frame->file.empty()) {
-    return fmt::format("{}:{} in {}", std::filesystem::path(frame->file).filename().string(),
-                       frame->line, frame->function);
-  }
-  if (frame->function.empty()) return fmt::format("in {} (no symbols)", frame->object);
-  return fmt::format("{}+{:#x} in {}", frame->object, frame->offset, frame->function);
+const caller& actor::called_by() const {
+  static const caller unknown{.place = "unknown call site"};
+  if (called_at == nullptr || called_at->empty()) return unknown;
+  // `<<<>>>` goes through a host function that has the kernel's own name.
+  const bool stub = launched != nullptr && !in_graph && called_at->size() > 1 &&
+                    called_at->front().function == launched->function;
+  return (*called_at)[stub ? 1 : 0];
 }
 
-report::location actor::location() const {
-  const stack_frame* frame = caller(*this);
-  if (frame == nullptr) return {};
-  if (frame->file.empty()) return {.file = frame->object};
-  return {.file = frame->file, .line = static_cast<std::uint32_t>(frame->line)};
+std::string_view actor::subject() const {
+  return launched != nullptr ? std::string_view(launched->name) : "upload";
 }
-
-std::string actor::subject() const { return launched != nullptr ? launched->name : "upload"; }
 
 std::vector<std::string> actor::row(std::string_view deed) const {
   return {fmt::format("{}{}", deed, in_graph ? " in a graph" : ""),
-          stream == 0 ? "" : stream_name(*this), fmt::format("thread {}", thread), place()};
+          stream == 0 ? "" : stream_name(*this), fmt::format("thread {}", thread),
+          called_by().place};
 }
 
 void catalogue::apply(const events::module_begin& loaded) {
@@ -79,7 +85,7 @@ void catalogue::apply(const events::module_end& unloaded) {
 }
 
 void catalogue::apply(const events::kernel_info& info) {
-  kernel added{.name = info.name};
+  kernel added{.name = info.name, .function = unqualified(info.name)};
   for (const variable_use& use : info.uses) {
     const copy& target = copies[use.variable];
     if (target.module != info.module) {
@@ -93,7 +99,10 @@ void catalogue::apply(const events::kernel_info& info) {
   owner.kernels.push_back(info.kernel);
 }
 
-void catalogue::apply(const events::call_site& stack) { sites.add(stack.site, {stack.frames}); }
+void catalogue::apply(const events::call_site& stack) {
+  site& added = sites.add(stack.site, {});
+  for (const stack_frame& frame : stack.frames) added.push_back(caller_in(frame));
+}
 
 void require_inside(const copy& target, byte_range bytes) {
   if (bytes.begin < bytes.end && bytes.end <= target.size) return;

@@ -22,13 +22,18 @@ struct kernel_use : variable_use {
 
 struct kernel {
   std::string name = {};
+  std::string function = {};  ///< Unqualified.
   std::vector<kernel_use> uses = {};
 };
 
-/// A call stack, reduced to the user's frames.
-struct site {
-  std::vector<stack_frame> frames = {};
+struct caller {
+  std::string function = {};  ///< Unqualified.
+  std::string place = {};     ///< "main.cu:12 in main", or as much of that as is known.
+  report::location where = {};
 };
+
+/// The user's frames of a call stack, innermost first.
+using site = std::vector<caller>;
 
 /// Who did something. What it points to lives as long as the module that it touched.
 struct actor {
@@ -39,11 +44,9 @@ struct actor {
   const kernel* launched = nullptr;  ///< Null for an upload.
   bool in_graph = false;
 
-  /// "main.cu:12 in main", or as much of that as is known.
-  [[nodiscard]] std::string place() const;
-  [[nodiscard]] report::location location() const;
+  [[nodiscard]] const caller& called_by() const;
   /// "upload", or the kernel's name.
-  [[nodiscard]] std::string subject() const;
+  [[nodiscard]] std::string_view subject() const;
   /// A row of evidence: what, stream, thread and place.
   [[nodiscard]] std::vector<std::string> row(std::string_view deed) const;
 };

@@ -1,7 +1,6 @@
 #include <chrono>
 #include <cstdlib>
-#include <cstring>
-#include <sstream>
+#include <ostream>
 #include <thread>
 
 #include "watch/channel.hpp"
@@ -9,14 +8,31 @@
 
 namespace cbank::watch {
 
+namespace {
+
+/// Cheaper to refill for each event than a string stream, which has to seek.
+class append_buffer final : public std::streambuf {
+ public:
+  std::string bytes;
+
+ private:
+  std::streamsize xsputn(const char* data, std::streamsize size) override {
+    bytes.append(data, static_cast<std::size_t>(size));
+    return size;
+  }
+};
+
+}  // namespace
+
 struct channel_writer::state {
   std::filesystem::path directory;
   mapped_ring shared;
   std::uint64_t written = 0;
   std::uint64_t limit = ring::capacity;  ///< How far the reader was last seen to allow.
   bool open = true;
-  std::ostringstream encoded;
-  cereal::BinaryOutputArchive archive{encoded};
+  append_buffer encoded;
+  std::ostream stream{&encoded};
+  cereal::BinaryOutputArchive archive{stream};
 
   bool wait_for_room() {
     shared->written.store(written, std::memory_order_release);
@@ -29,14 +45,13 @@ struct channel_writer::state {
     }
   }
 
-  void put(const char* data, std::size_t size) {
-    while (size > 0 && open) {
+  void put(std::string_view data) {
+    while (!data.empty() && open) {
       const std::size_t at = written % ring::capacity;
-      const std::size_t part = std::min({size, ring::capacity - at, limit - written});
-      std::memcpy(&shared->bytes[at], data, part);
+      const std::size_t part = std::min({data.size(), ring::capacity - at, limit - written});
+      data.copy(&shared->bytes[at], part);
       written += part;
-      data += part;
-      size -= part;
+      data.remove_prefix(part);
       if (written == limit) open = wait_for_room();
     }
   }
@@ -55,6 +70,8 @@ channel_writer::channel_writer(const std::filesystem::path& directory)
   state_->directory = directory;
   state_->shared = map_ring(file);
   ::madvise(state_->shared.get(), sizeof(ring), MADV_DONTFORK);
+  // Touching every page now keeps the faults out of the program's launches.
+  state_->shared->bytes.fill(0);
   std::filesystem::rename(name, name + ring::extension);
 }
 
@@ -62,11 +79,11 @@ channel_writer::~channel_writer() = default;
 
 bool channel_writer::send(const event& next) {
   state& self = *state_;
-  self.encoded.seekp(0);
+  self.encoded.bytes.clear();
   self.archive(next);
-  const auto size = static_cast<ring::length_prefix>(self.encoded.tellp());
-  self.put(reinterpret_cast<const char*>(&size), sizeof size);
-  self.put(self.encoded.view().data(), size);
+  const auto size = static_cast<ring::length_prefix>(self.encoded.bytes.size());
+  self.put({reinterpret_cast<const char*>(&size), sizeof size});
+  self.put(self.encoded.bytes);
   self.shared->written.store(self.written, std::memory_order_release);
   return self.open;
 }

@@ -11,7 +11,8 @@
 namespace cbank::watch {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::json;
+using nlohmann::ordered_json;
 using namespace std::string_view_literals;
 
 constexpr auto names_of(certainty /*unused*/) {
@@ -48,21 +49,21 @@ void for_each_field(Record& record, const Visit& visit) {
 }
 
 template <class T>
-void encode(T& value, json& out) {
+void encode(T& value, ordered_json& out) {
   if constexpr (std::is_enum_v<T>) {
     out = names_of(value).at(static_cast<std::size_t>(value));
   } else if constexpr (scalar<T>) {
     out = value;
   } else if constexpr (list<T>) {
-    out = json::array();
+    out = ordered_json::array();
     for (auto& item : value) encode(item, out.emplace_back());
   } else {
-    if (out.is_null()) out = json::object();
+    if (out.is_null()) out = ordered_json::object();
     for_each_field(value, [&]<class Field>(const char* name, Field& field) {
       if constexpr (scalar<Field>) {
         if (field == Field{}) return;
       }
-      json encoded;
+      ordered_json encoded;
       encode(field, encoded);
       if (!encoded.empty()) out[name] = std::move(encoded);
     });
@@ -112,15 +113,7 @@ event blank_event(std::string_view tag) {
 }
 
 json parse_object(std::string_view line) {
-  // No event nests deeply, and copying a value that does would overflow the stack.
-  constexpr int depth_limit = 16;
-  json parsed = json::parse(
-      line,
-      [](int depth, json::parse_event_t, json&) {
-        if (depth > depth_limit) throw bad_event("it nests too deeply");
-        return true;
-      },
-      false);
+  json parsed = json::parse(line, nullptr, false);
   if (!parsed.is_object()) throw bad_event("it is not one JSON object");
   return parsed;
 }
@@ -135,7 +128,7 @@ T member(const json& object, const char* key) {
 }  // namespace
 
 std::string to_line(id process, const event& next) {
-  json line;
+  ordered_json line;
   std::visit(
       [&](auto fields) {
         line["event"] = fields.tag;

@@ -242,7 +242,7 @@ struct graph_end {
 struct failed_upload {
   origin from = {};
   std::string call = {};
-  std::string error = {};
+  std::string error = {};  ///< Empty for a copy that CUDA let run past the variable's end.
   upload_fault fault = upload_fault::other;
   id variable = 0;  ///< 0 when the call named none.
   byte_range bytes = {};

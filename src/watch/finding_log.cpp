@@ -1,20 +1,25 @@
 #include "watch/finding_log.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <iterator>
 
 namespace cbank::watch {
 
 report::finding* finding_log::count_or_start(const identity& what, std::uint64_t count) {
+  using party = std::pair<std::string_view, std::string_view>;
+  std::array<party, 2> parties;
+  std::ranges::transform(what.actors, parties.begin(), [](const actor* who) {
+    return who != nullptr ? party(who->subject(), who->called_by().place) : party();
+  });
   // Sorted, since two calls that race in a loop take turns to come first.
-  std::vector<std::string> parties;
-  parties.reserve(what.actors.size());
-  for (const actor* who : what.actors) parties.push_back(who->subject() + '\n' + who->place());
   std::ranges::sort(parties);
-  const auto [at, fresh] =
-      index_.try_emplace(fmt::format("{}\n{}\n{}\n{}\n{}", what.rule, name_of(what.level),
-                                     what.symbol, what.detail, fmt::join(parties, "\n")),
-                         findings_.size());
+  key_.clear();
+  for (const std::string_view part :
+       {what.rule, name_of(what.level), what.symbol, what.detail, parties[0].first,
+        parties[0].second, parties[1].first, parties[1].second}) {
+    key_.append(part).push_back('\0');
+  }
+  const auto [at, fresh] = index_.try_emplace(key_, findings_.size());
   if (!fresh) {
     findings_[at->second].count += count;
     return nullptr;
@@ -23,7 +28,7 @@ report::finding* finding_log::count_or_start(const identity& what, std::uint64_t
       .rule = std::string(what.rule),
       .level = what.level,
       .symbol = std::string(what.symbol),
-      .where = what.actors.empty() ? report::location{} : what.actors.front()->location(),
+      .where = what.actors[0] != nullptr ? what.actors[0]->called_by().where : report::location{},
       .count = count});
 }
 
@@ -33,8 +38,12 @@ void finding_log::add_limit(const std::string& message) {
 }
 
 std::vector<report::finding> finding_log::sorted() const {
-  std::vector<report::finding> all = findings_;
-  std::ranges::stable_sort(all, std::greater{}, &report::finding::level);
+  using enum report::severity;
+  std::vector<report::finding> all;
+  for (const report::severity level : {error, warning, note}) {
+    std::ranges::copy_if(findings_, std::back_inserter(all),
+                         [&](const report::finding& one) { return one.level == level; });
+  }
   return all;
 }
 

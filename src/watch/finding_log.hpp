@@ -1,8 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "report/finding.hpp"
@@ -18,7 +19,7 @@ class finding_log {
     std::string_view rule;
     report::severity level;
     std::string_view symbol;
-    std::vector<const actor*> actors = {};
+    std::array<const actor*, 2> actors = {};  ///< The finding points at the first.
     std::string_view detail = {};
   };
 
@@ -37,7 +38,8 @@ class finding_log {
  private:
   report::finding* count_or_start(const identity& what, std::uint64_t count);
 
-  std::map<std::string, std::size_t> index_;
+  std::string key_;  ///< Kept, so that a repeat allocates nothing.
+  std::unordered_map<std::string, std::size_t> index_;
   std::vector<report::finding> findings_;
 };
 

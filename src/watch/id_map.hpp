@@ -21,7 +21,7 @@ class id_map {
  public:
   explicit id_map(const char* noun) : noun_(noun) {}
 
-  T& add(id key, T value) {
+  T& add(id key, T&& value) {
     const auto [at, added] = items_.try_emplace(key, std::move(value));
     if (!added) throw bad_event(fmt::format("{} {} is defined twice", noun_, key));
     return at->second;

@@ -64,6 +64,7 @@ void process_analysis::perform(const operation& step, actor who, clock& now) {
 }
 
 void process_analysis::apply(const events::submit& submitted) {
+  ++seen_.operations;
   ordering_.enter(submitted.from.stream, now_);
   perform(submitted.step, actor_of(submitted.from), now_);
   ordering_.leave(submitted.from.stream, now_);
@@ -91,6 +92,7 @@ void process_analysis::apply(const events::graph_launch& launch) {
                            who);
   }
   who.in_graph = true;
+  ++seen_.operations;
 
   // A launch follows the stream and the graph's previous launch, in whatever stream that was.
   ordering_.enter(launch.from.stream, now_);

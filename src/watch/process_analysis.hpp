@@ -16,8 +16,9 @@ namespace cbank::watch {
 
 /// How much was seen.
 struct totals {
-  std::uint64_t processes = 0;  ///< Those that used a context.
-  std::uint64_t launches = 0;   ///< Of kernels that use a variable.
+  std::uint64_t processes = 0;   ///< Those that used a context.
+  std::uint64_t operations = 0;  ///< Stream items and graph launches.
+  std::uint64_t launches = 0;    ///< Of kernels that use a variable.
   std::uint64_t uploads = 0;
 };
 

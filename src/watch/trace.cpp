@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 #include "watch/analysis.hpp"
@@ -36,6 +37,10 @@ bool read_line(std::istream& in, std::string& line) {
   }
 }
 
+bool mentions_format(std::string_view text) {
+  return text.find("\"cbank-trace\"") != std::string_view::npos;
+}
+
 void require_version(std::string_view header) {
   const std::uint64_t version = version_in(header);
   if (version == trace_version) return;
@@ -49,23 +54,27 @@ trace_writer::trace_writer(const fs::path& path) : path_(fs::weakly_canonical(pa
   if (!fs::exists(path) || fs::is_regular_file(path)) {
     partial_ = fmt::format("{}.{}.partial", path_.string(), ::getpid());
   }
-  out_.open(partial_.empty() ? path : partial_, std::ios::binary);
-  if (!out_) fail_to_write(errno, path);
-  out_ << fmt::format(R"({{"format":"cbank-trace","version":{}}})", trace_version) << '\n';
+  // Unlike a stream, this can be kept from the watched program.
+  out_ = std::fopen((partial_.empty() ? path : partial_).c_str(), "we");
+  if (out_ == nullptr) fail_to_write(errno, path);
+  write_line(fmt::format(R"({{"format":"cbank-trace","version":{}}})", trace_version));
 }
 
 trace_writer::~trace_writer() {
+  if (out_ != nullptr) std::fclose(out_);
   std::error_code ignored;
   if (!partial_.empty()) fs::remove(partial_, ignored);
 }
 
-void trace_writer::write(id process, const event& next) {
-  if (error_ == 0 && !(out_ << to_line(process, next) << '\n')) error_ = errno;
+void trace_writer::write_line(const std::string& line) {
+  if (error_ == 0 && std::fprintf(out_, "%s\n", line.c_str()) < 0) error_ = errno;
 }
 
+void trace_writer::write(id process, const event& next) { write_line(to_line(process, next)); }
+
 void trace_writer::commit() {
-  out_.close();
-  if (!out_) fail_to_write(error_ != 0 ? error_ : errno, path_);
+  if (std::fclose(std::exchange(out_, nullptr)) != 0 && error_ == 0) error_ = errno;
+  if (error_ != 0) fail_to_write(error_, path_);
   if (!partial_.empty()) fs::rename(partial_, path_);
 }
 
@@ -81,6 +90,7 @@ report::results check_trace(const fs::path& path) {
   try {
     for (; read_line(in, line); ++number) {
       if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+      if (run.complete() && mentions_format(line)) throw bad_event("a second trace begins");
       if (has_header) {
         const auto [process, next] = from_line(line);
         run.apply(process, next);
@@ -112,8 +122,8 @@ bool is_trace(const fs::path& path) {
   if (!fs::is_regular_file(path)) return false;
   std::array<char, 128> start{};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  return std::string_view(start.data(), start.size()).find("\"cbank-trace\"") !=
-         std::string_view::npos;
+  const std::string_view text(start.data(), start.size());
+  return !text.starts_with("\177ELF") && mentions_format(text);
 }
 
 }  // namespace cbank::watch

@@ -1,8 +1,8 @@
 // Trace files: a header line, then one JSON object for each event.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <string>
 
 #include "report/finding.hpp"
@@ -26,9 +26,11 @@ class trace_writer {
   void commit();
 
  private:
+  void write_line(const std::string& line);
+
   std::filesystem::path path_;
   std::filesystem::path partial_;  ///< Empty when writing straight to a pipe or a device.
-  std::ofstream out_;
+  std::FILE* out_ = nullptr;
   int error_ = 0;
 };
 

@@ -51,7 +51,7 @@ void on_transfer(Read read, void (recorder::*blocking)(const transfer&) const,
         if constexpr (requires { p.pCopy; }) {
           if (p.pCopy == nullptr) return;
         }
-        r.failed_copy(read(p));
+        r.check_copy(read(p));
       },
       calls...);
 }
@@ -104,13 +104,12 @@ template <class... Params>
 void on_symbol_copy(call<Params>... calls) {
   on_entry([](const recorder& r, const auto&) { r.thread.symbol_copy = {.active = true}; },
            calls...);
-  on_success([](const recorder& r, const auto&) { r.thread.symbol_copy.active = false; }, calls...);
-  on_failure(
-      [](const recorder& r, const auto& p) {
-        r.thread.symbol_copy.active = false;
-        r.failed_symbol_copy(p.symbol, p.offset, p.count);
-      },
-      calls...);
+  const auto check = [](const recorder& r, const auto& p) {
+    r.thread.symbol_copy.active = false;
+    r.check_symbol_copy(p.symbol, p.offset, p.count);
+  };
+  on_success(check, calls...);
+  on_failure(check, calls...);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Why a copy to a variable failed.
+// Whether a copy to a variable went wrong, and why.
 #include <driver_types.h>
 
 #include <array>
@@ -38,37 +38,53 @@ upload_fault classify_symbol(std::uint64_t symbol) {
                                                                   : upload_fault::not_a_symbol;
 }
 
-void name_target(events::failed_upload& failed, const modules::placement& place,
-                 std::uint64_t offset, std::uint64_t size) {
-  failed.variable = place.variable;
-  failed.bytes = {offset, offset + size};
-  if (size > place.size || offset > place.size - size) failed.fault = upload_fault::too_long;
+bool runs_past(const modules::placement& place, std::uint64_t offset, std::uint64_t size) {
+  return size > place.size || offset > place.size - size;
+}
+
+std::string driver_error_name(int error) {
+  const char* name = nullptr;
+  cuGetErrorName(static_cast<CUresult>(error), &name);
+  return name != nullptr ? name : "CUDA error " + std::to_string(error);
 }
 
 }  // namespace
 
-void recorder::failed_copy(const transfer& one) const {
-  const modules::placement* place = process.known_modules.at(one.to.address);
-  if (place == nullptr || thread.symbol_copy.active) return;
-  const char* error = "an unknown error";
-  if (const char* name = nullptr;
-      cuGetErrorName(static_cast<CUresult>(result), &name) == CUDA_SUCCESS) {
-    error = name;
-  }
-  events::failed_upload failed{
-      {.thread = thread.thread, .site = process.sites.here()}, function, error};
-  name_target(failed, *place, one.to.address - place->address, one.width);
+events::failed_upload recorder::failure(std::string (*name_error)(int)) const {
+  return {{.thread = thread.thread, .site = process.sites.here()},
+          function,
+          result == 0 ? "" : name_error(result)};
+}
+
+// Success proves little: cudaMemcpyToSymbolAsync and copies to an address are not checked against
+// the variable's size (seen with CUDA 13.0), and overwrite its neighbours.
+void recorder::check_write(const modules::placement& place, std::uint64_t offset,
+                           std::uint64_t size, std::string (*name_error)(int)) const {
+  const bool too_long = runs_past(place, offset, size);
+  if (result == 0 && !too_long) return;
+  events::failed_upload failed = failure(name_error);
+  failed.fault = too_long ? upload_fault::too_long : upload_fault::other;
+  failed.variable = place.variable;
+  failed.bytes = {offset, offset + size};
   process.emit(failed);
 }
 
-void recorder::failed_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const {
-  events::failed_upload failed{{.thread = thread.thread, .site = process.sites.here()},
-                               function,
-                               runtime_error_name(result)};
+void recorder::check_copy(const transfer& one) const {
+  if (thread.symbol_copy.active) return;
+  if (const modules::placement* place = process.known_modules.at(one.to.address)) {
+    check_write(*place, one.to.address - place->address, one.width, driver_error_name);
+  }
+}
+
+void recorder::check_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const {
   if (const modules::placement* place = process.known_modules.at(thread.symbol_copy.address)) {
-    name_target(failed, *place, offset, size);
-  } else if (thread.symbol_copy.module_failed || result == cudaErrorNoKernelImageForDevice ||
-             result == cudaErrorUnsupportedPtxVersion) {
+    check_write(*place, offset, size, runtime_error_name);
+    return;
+  }
+  if (result == 0) return;
+  events::failed_upload failed = failure(runtime_error_name);
+  if (thread.symbol_copy.module_failed || result == cudaErrorNoKernelImageForDevice ||
+      result == cudaErrorUnsupportedPtxVersion) {
     failed.fault = upload_fault::no_code;
   } else if (result == cudaErrorInvalidSymbol) {
     failed.fault = classify_symbol(reinterpret_cast<std::uintptr_t>(symbol));

@@ -16,14 +16,20 @@ void add_module_calls(call_table& table) {
       },
       CBANK_CALL(cuKernelGetFunction));
 
-  on_success([](const recorder& r, const auto& p) { r.expose(p.hmod, p.name, p.dptr); },
-             CBANK_CALL(cuModuleGetGlobal_v2));
   on_success(
       [](const recorder& r, const auto& p) {
+        if (p.dptr != nullptr) r.thread.symbol_copy.address = *p.dptr;
+        r.expose(p.hmod, p.name);
+      },
+      CBANK_CALL(cuModuleGetGlobal_v2));
+  on_success(
+      [](const recorder& r, const auto& p) {
+        if (p.dptr == nullptr) return;
+        r.thread.symbol_copy.address = *p.dptr;
+        // The runtime makes this call for every copy to a symbol.
+        if (r.process.known_modules.at(*p.dptr) != nullptr) return;
         CUmodule module = nullptr;
-        if (cuLibraryGetModule(&module, p.library) == CUDA_SUCCESS) {
-          r.expose(module, p.name, p.dptr);
-        }
+        if (cuLibraryGetModule(&module, p.library) == CUDA_SUCCESS) r.expose(module, p.name);
       },
       CBANK_CALL(cuLibraryGetGlobal));
   on_failure([](const recorder& r, const auto&) { r.thread.symbol_copy.module_failed = true; },

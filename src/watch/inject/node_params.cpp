@@ -11,7 +11,7 @@ CUgraphNodeParams blank(CUgraphNodeType type) {
 
 template <class Value>
 Value ask(CUresult (*getter)(CUgraphNode, Value*), CUgraphNode node) {
-  Value value{};
+  Value value{};  // NOLINT(bugprone-invalid-enum-default-initialization): CUDA asks for zeros.
   getter(node, &value);
   return value;
 }

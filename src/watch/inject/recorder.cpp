@@ -33,6 +33,7 @@ void recorder::launch_graph(CUgraphExec graph, CUstream stream) const {
 }
 
 void recorder::submit_writes(action kind, std::span<const transfer> copies, CUstream stream) const {
+  for (const transfer& one : copies) check_copy(one);
   const auto target = running(stream);
   if (!target) {
     for (const transfer& one : copies) process.known_graphs.note_source(one);
@@ -104,10 +105,9 @@ void recorder::wait_for(CUcontext whole, bool uncertain) const {
   process.emit(events::host_wait{scope::context, process.known_streams.context(whole), uncertain});
 }
 
-void recorder::expose(CUmodule module, const char* symbol, const CUdeviceptr* address) const {
+void recorder::expose(CUmodule module, const char* symbol) const {
   identify(module);
   process.known_modules.expose(module, context, symbol);
-  if (address != nullptr) thread.symbol_copy.address = *address;
 }
 
 void recorder::identify(CUmodule module) const {

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 
 #include "watch/inject/call_sites.hpp"
 #include "watch/inject/graphs.hpp"
@@ -66,17 +67,21 @@ struct recorder {
   void wait_for(CUcontext whole, bool uncertain = false) const;
 
   /// The call looked up a variable by name.
-  void expose(CUmodule module, const char* symbol, const CUdeviceptr* address) const;
+  void expose(CUmodule module, const char* symbol) const;
   /// The call returned this module, and may have loaded it.
   void identify(CUmodule module) const;
 
-  void failed_copy(const transfer& one) const;
-  void failed_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const;
+  /// These report a copy that failed, or that ran past its variable.
+  void check_copy(const transfer& one) const;
+  void check_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const;
 
  private:
   [[nodiscard]] CUstream explicit_stream(CUstream stream) const;
   /// Empty for a stream that is being captured.
   [[nodiscard]] std::optional<streams::stream> running(CUstream stream) const;
+  [[nodiscard]] events::failed_upload failure(std::string (*name_error)(int)) const;
+  void check_write(const modules::placement& place, std::uint64_t offset, std::uint64_t size,
+                   std::string (*name_error)(int)) const;
   void submit(id stream, operation step) const;
   void submit_writes(action kind, std::span<const transfer> copies, CUstream stream) const;
 };

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "watch/byte_map.hpp"
+#include "watch/inject/host_memory.hpp"
 
 namespace cbank::watch {
 namespace {
@@ -66,12 +67,20 @@ std::optional<stack_slot> stack_slot::at(std::uint64_t address) {
   slot.address_ = address;
   slot.owner_ = *owner;
   slot.thread_ = own_lifetime();
+  slot.marked_ = slot.return_address_in_place();
   return slot;
+}
+
+bool stack_slot::return_address_in_place() const {
+  std::uint64_t word = 0;
+  read_safely(owner_.top - sizeof word, {reinterpret_cast<char*>(&word), sizeof word});
+  return word == owner_.return_address;
 }
 
 bool stack_slot::returned() const {
   const std::shared_ptr<const void> thread = thread_.lock();
-  if (thread != own_lifetime() || !thread) return !thread;
+  if (!thread) return true;
+  if (thread != own_lifetime()) return marked_ && !return_address_in_place();
   const std::optional<frame> now = frame_over(address_);
   // A new call of the same function at the same depth puts the same variable at the address. The
   // return address is compared too, since a compiler can split one function into several.

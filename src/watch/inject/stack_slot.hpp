@@ -18,7 +18,8 @@ class stack_slot {
   /// Empty unless the address is in a frame of the calling thread.
   static std::optional<stack_slot> at(std::uint64_t address);
 
-  /// True only when that is certain. Another thread can tell only once the owner has ended.
+  /// True only when that is certain. Another thread cannot unwind the owner's stack, so it can tell
+  /// only once that thread has ended or has reused the frame.
   [[nodiscard]] bool returned() const;
 
   struct frame {
@@ -28,9 +29,12 @@ class stack_slot {
   };
 
  private:
+  [[nodiscard]] bool return_address_in_place() const;
+
   std::uint64_t address_ = 0;
   frame owner_;
   std::weak_ptr<const void> thread_;
+  bool marked_ = false;  ///< The return address was at the frame's top, as it is on x86-64.
 };
 
 }  // namespace cbank::watch

@@ -42,8 +42,9 @@ void report_failed_upload(finding_log& log, const events::failed_upload& failed,
   const std::string detail = failed.error + help.cause;
   log.add({"failed-upload", report::severity::warning, name, {&who}, detail},
           [&](report::finding& out) {
-            out.message = fmt::format("{}{} failed with {}", failed.call,
-                                      name.empty() ? "" : " to " + name, failed.error);
+            out.message = fmt::format("{}{} {}", failed.call, name.empty() ? "" : " to " + name,
+                                      failed.error.empty() ? "overwrites what lies after it"
+                                                           : "failed with " + failed.error);
             out.evidence = {who.row("call")};
             out.cause = std::move(help.cause);
             out.fix = std::move(help.fix);
@@ -52,19 +53,19 @@ void report_failed_upload(finding_log& log, const events::failed_upload& failed,
 
 void report_dangling_source(finding_log& log, const copy& target, const actor& recorder,
                             const actor& launcher) {
-  log.add(
-      {"dangling-source", report::severity::error, target.name, {&recorder, &launcher}},
-      [&](report::finding& out) {
-        out.message =
-            fmt::format("a graph copies into {} from a stack frame that has returned", target.name);
-        out.evidence = {{"copy node made", "", "", recorder.place()}, launcher.row("graph launch")};
-        out.cause =
-            "A graph keeps the source's address, not its bytes, and reads it at each "
-            "launch.";
-        out.fix =
-            "keep the source alive as long as the graph, or use cbank::set, which gives "
-            "the graph its own bytes";
-      });
+  log.add({"dangling-source", report::severity::error, target.name, {&recorder, &launcher}},
+          [&](report::finding& out) {
+            out.message = fmt::format("a graph copies into {} from a stack frame that has returned",
+                                      target.name);
+            out.evidence = {{"copy node made", "", "", recorder.called_by().place},
+                            launcher.row("graph launch")};
+            out.cause =
+                "A graph keeps the source's address, not its bytes, and reads it at each "
+                "launch.";
+            out.fix =
+                "keep the source alive as long as the graph, or use cbank::set, which gives "
+                "the graph its own bytes";
+          });
 }
 
 }  // namespace cbank::watch

@@ -32,9 +32,10 @@ void host_pointer_rule::report(const copy& target, std::uint64_t offset, const a
                                const actor* reader) {
   const auto level = reader != nullptr ? report::severity::warning : report::severity::note;
   log_.add({"host-pointer", level, target.name, {&uploader}}, [&](report::finding& out) {
-    out.message = fmt::format("{} holds a host address at byte {}, {}", target.name, offset,
-                              reader != nullptr ? "where " + reader->subject() + " reads it"
-                                                : "though no kernel was seen to read it");
+    out.message =
+        fmt::format("{} holds a host address at byte {}, {}", target.name, offset,
+                    reader != nullptr ? fmt::format("where {} reads it", reader->subject())
+                                      : "though no kernel was seen to read it");
     out.evidence = {uploader.row("upload")};
     if (reader != nullptr) out.evidence.push_back(reader->row("launch"));
     out.cause =
