@@ -1,0 +1,48 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_executable(watch_test
+  channel_test.cpp ordering_property_test.cpp race_test.cpp rules_test.cpp trace_test.cpp)
+target_compile_definitions(watch_test PRIVATE CBANK_TRACES="${CMAKE_CURRENT_SOURCE_DIR}/traces")
+target_link_libraries(watch_test PRIVATE cbank_watch cbank_watch_sender GTest::gtest_main)
+gtest_discover_tests(watch_test TEST_PREFIX watch. NO_PRETTY_VALUES)
+
+set(samples Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/samples.py")
+add_test(NAME watch.recorded_samples COMMAND ${samples} replay $<TARGET_FILE:cbank_cli>)
+
+add_executable(watch_fake_program fake_program.cpp)
+target_link_libraries(watch_fake_program PRIVATE cbank_watch cbank_watch_sender)
+
+# A library that needs a CUPTI which the loader cannot find.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(watch_absent_cupti SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+set_target_properties(watch_absent_cupti PROPERTIES OUTPUT_NAME cupti SOVERSION 0)
+add_library(watch_without_cupti MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+set_target_properties(watch_without_cupti PROPERTIES SKIP_BUILD_RPATH ON)
+target_link_options(watch_without_cupti PRIVATE LINKER:--no-as-needed)
+target_link_libraries(watch_without_cupti PRIVATE watch_absent_cupti)
+
+add_test(NAME watch.command
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/command_test.py")
+set_property(TEST watch.command PROPERTY ENVIRONMENT
+  "CBANK=$<TARGET_FILE:cbank_cli>"
+  "CBANK_FAKE_PROGRAM=$<TARGET_FILE:watch_fake_program>"
+  "CBANK_WATCHER_WITHOUT_CUPTI=$<TARGET_FILE:watch_without_cupti>")
+
+if(NOT TARGET cbank_watcher)
+  return()
+endif()
+
+set(cubin "${CMAKE_CURRENT_BINARY_DIR}/adapter_module.cubin")
+add_custom_command(OUTPUT "${cubin}" DEPENDS programs/adapter_module.cu
+  COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -cubin -arch=sm_90 -o "${cubin}"
+          "${CMAKE_CURRENT_SOURCE_DIR}/programs/adapter_module.cu")
+add_executable(watch_adapter_test adapter_test.cpp fake_driver.cpp "${cubin}")
+target_compile_definitions(watch_adapter_test PRIVATE CBANK_ADAPTER_CUBIN="${cubin}")
+target_compile_options(watch_adapter_test PRIVATE -g1)
+target_link_libraries(watch_adapter_test PRIVATE cbank_watch_adapter cbank_watch GTest::gtest_main)
+gtest_discover_tests(watch_adapter_test TEST_PREFIX watch.)
+
+add_test(NAME watch.live_samples COMMAND ${samples} live $<TARGET_FILE:cbank_cli>)
+set_tests_properties(watch.live_samples PROPERTIES
+  LABELS gpu SKIP_RETURN_CODE 77 RUN_SERIAL ON
+  ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${CUDAToolkit_BIN_DIR}")

@@ -1,0 +1,134 @@
+"""`cbank run` as a user meets it. A stand-in sends recorded events, so no GPU is needed."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+CBANK = Path(os.environ["CBANK"])
+FAKE = os.environ["CBANK_FAKE_PROGRAM"]
+TRACES = Path(__file__).resolve().parent / "traces"
+RACY = [FAKE, TRACES / "two-objects-two-streams.bug.jsonl"]
+CLEAN = [FAKE, TRACES / "two-objects-two-streams.fixed.jsonl"]
+WARNED = [FAKE, TRACES / "float-sized-copy.bug.jsonl"]
+
+
+def cbank(*words, program=CBANK, **options):
+    return subprocess.run([program, *words], capture_output=True, text=True, timeout=60, **options)
+
+
+class Run(unittest.TestCase):
+    def setUp(self):
+        self.scratch = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.scratch)
+
+    def expect(self, done, status, text):
+        self.assertIn(text, done.stderr)
+        self.assertEqual(done.returncode, status, done.stderr)
+
+    def test_the_program_keeps_its_input_output_and_arguments(self):
+        words = ["[1,2]", "", "--", "--report", "check", "a b"]
+        done = cbank("run", "--", *CLEAN, "sh", "-c", 'cat; printf "<%s>" "$@"', "sh", *words,
+                     input="typed")
+        self.assertEqual(done.stdout, "typed" + "".join(f"<{word}>" for word in words))
+        self.expect(done, 0, "no findings")
+
+    def test_the_status_follows_fail_on_and_ignore(self):
+        self.expect(cbank("run", "--", *RACY), 1, "main.cu:23 in Lens::enqueue")
+        self.expect(cbank("run", "--ignore", "race:lens_*", "--", *RACY), 0, "no findings")
+        self.expect(cbank("run", "--", *WARNED), 0, "warning[partial-write]")
+        self.expect(cbank("run", "--fail-on", "warning", "--", *WARNED), 1, "1 warning")
+
+    def test_a_failing_program_is_never_a_success(self):
+        self.expect(cbank("run", "--", *CLEAN, "sh", "-c", "exit 7"), 7, "exited with status 7")
+        self.expect(cbank("run", "--", *CLEAN, "sh", "-c", "kill -KILL $$"), 137, "signal 9")
+        self.expect(cbank("run", "--", *RACY, "sh", "-c", "kill -KILL $$"), 1, "error[race]")
+
+    def test_signals_reach_the_program(self):
+        for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGUSR1:
+            script = f"trap 'exit 42' {int(number)}; echo ready; while :; do sleep 0.02; done"
+            with subprocess.Popen([CBANK, "run", "--", *CLEAN, "sh", "-c", script], text=True,
+                                  stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                                  preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as run:
+                self.assertEqual(run.stdout.readline(), "ready\n")
+                run.send_signal(number)
+                self.assertEqual(run.wait(timeout=60), 42)
+
+    def test_the_program_inherits_no_blocked_signal_and_no_file(self):
+        # The last seven digits are signals 1 to 28; the C library keeps 32 and 33 for itself.
+        probe = ["sh", "-c", "grep -E 'Sig(Blk|Ign)' /proc/self/status | cut -c18-; ls /proc/self/fd"]
+        watched = cbank("run", "--record", self.scratch / "trace", "--", *probe)
+        self.assertEqual(watched.stdout, cbank(*probe[1:], program="sh").stdout)
+
+    def test_child_processes_add_to_one_finding(self):
+        report = self.scratch / "report.json"
+        done = cbank("run", "--report", report, "--", "sh", "-c", '"$@" & "$@"; wait', "sh", *WARNED)
+        self.expect(done, 0, "in 2 processes")
+        [finding] = json.loads(report.read_text())["findings"]
+        self.assertEqual((finding["rule"], finding["symbol"], finding["count"]),
+                         ("partial-write", "curve_terms", 2))
+
+    def test_a_recording_gives_the_same_findings(self):
+        report, trace = self.scratch / "report.json", self.scratch / "trace"
+        cbank("run", "--report", report, "--record", trace, "--", *RACY)
+        again = cbank("check", "--format", "json", trace)
+        self.assertEqual(again.returncode, 1)
+        self.assertEqual(json.loads(again.stdout)["findings"],
+                         json.loads(report.read_text())["findings"])
+
+    def test_format_chooses_the_form_of_the_report(self):
+        report = self.scratch / "report.sarif"
+        self.expect(cbank("run", "--format", "sarif", "--report", report, "--", *RACY), 1,
+                    "error[race]")
+        self.assertEqual(json.loads(report.read_text())["version"], "2.1.0")
+        self.assertEqual(json.loads(cbank("run", "--format", "json", "--", *CLEAN).stderr)
+                         ["findings"], [])
+
+    def test_a_run_that_watched_nothing_is_not_clean(self):
+        trace = self.scratch / "trace"
+        done = cbank("run", "--record", trace, "--", "true")
+        self.expect(done, 2, "nothing was watched")
+        self.assertNotIn("no findings", done.stderr)
+        self.expect(cbank("check", trace), 2, "nothing was watched")
+
+    def test_bad_usage_is_refused_before_the_program_starts(self):
+        touch = ["--", "touch", self.scratch / "ran"]
+        same = self.scratch / "same"
+        for words, message in [
+            ([], "PROGRAM is required"),
+            (["--repot", *touch], "--repot is not an option"),
+            (["--", "./no-such-program"], "cannot run ./no-such-program: No such file"),
+            (["--report", self.scratch / "no" / "r", *touch], "cannot write"),
+            (["--report", self.scratch, *touch], "Is a directory"),
+            (["--record", self.scratch / "no" / "t", *touch], "cannot write"),
+            (["--record", same, "--report", same, *touch], "name the same file"),
+        ]:
+            self.expect(cbank("run", *words), 2, message)
+        self.expect(cbank("run", *touch, env=os.environ | {"CUDA_INJECTION64_PATH": "other.so"}),
+                    2, "another tool is already injected")
+        self.assertEqual(list(self.scratch.iterdir()), [])
+
+    def test_it_leaves_no_temporary_files(self):
+        self.expect(cbank("run", "--", *CLEAN, env=os.environ | {"TMPDIR": str(self.scratch)}), 0,
+                    "no findings")
+        self.assertEqual(list(self.scratch.iterdir()), [])
+
+    def test_a_moved_command_looks_beside_itself_and_says_what_is_missing(self):
+        moved = self.scratch / "prefix" / "bin" / "cbank"
+        moved.parent.mkdir(parents=True)
+        shutil.copy(CBANK, moved)
+        done = cbank("run", "--", "printenv", "CUDA_INJECTION64_PATH", program=moved)
+        self.expect(done, 2, "libcbank-watch.so is missing")
+        watcher = Path(done.stdout.strip())
+        self.assertTrue(watcher.is_relative_to(self.scratch.resolve()))
+        watcher.parent.mkdir(parents=True)
+        shutil.copy(os.environ["CBANK_WATCHER_WITHOUT_CUPTI"], watcher)
+        self.expect(cbank("run", "--", "true", program=moved), 2, "no CUPTI")
+
+
+if __name__ == "__main__":
+    unittest.main()

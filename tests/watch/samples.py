@@ -1,0 +1,204 @@
+#!/usr/bin/env python3
+"""Checks `cbank run`'s findings on the cases in tests/cases and the programs in programs/.
+
+  samples.py replay CBANK                 analyses the traces in traces/; needs no GPU
+  samples.py live CBANK [--record DIR]    builds and watches each sample; DIR gets new traces
+
+A case states its finding in case.json. A program prints "expect LEVEL RULE SYMBOL" for every error
+and warning that it must draw, and may draw no other.
+"""
+
+import argparse
+import ctypes
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+PROGRAMS = HERE / "programs"
+TRACES = HERE / "traces"
+SKIPPED = 77
+
+
+@dataclass
+class Sample:
+    name: str
+    sources: list[Path]
+    flags: list[str] = field(default_factory=list)
+    arguments: list[str] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)
+    case: dict[str, Any] | None = None
+    needs: str = ""  # A Python package.
+    failure: str = ""  # Part of the reason why it cannot be watched.
+    recorded: bool = True  # Whether traces/ keeps its trace.
+
+    @property
+    def is_bug(self) -> bool:
+        return self.name.endswith(".bug")
+
+
+def cases() -> list[Sample]:
+    found = []
+    for path in sorted((HERE.parent / "cases").glob("*/case.json")):
+        case = json.loads(path.read_text())
+        for side in ["bug", "fixed"] if "run" in case["found_by"] else ["fixed"]:
+            sources = sorted((path.parent / side).glob("*.cu"))
+            found.append(Sample(f"{path.parent.name}.{side}", sources, case["nvcc_flags"].split(),
+                                case=case, recorded=case["found_by"] != ["check"]))
+    return found
+
+
+def programs() -> list[Sample]:
+    def program(name: str, source: str, **rest: Any) -> Sample:
+        return Sample(name, [PROGRAMS / source], **rest)
+
+    per_thread = ["--default-stream=per-thread", "-cudart=shared"]
+    eager = {"CUDA_MODULE_LOADING": "EAGER"}
+    driver = ["-lcuda", "-lnvrtc"]
+    copies = HERE.parent / "cases" / "static-in-header"
+    return [
+        program("ways", "ways.cu"),
+        program("ways-racy", "ways.cu", arguments=["racy"]),
+        program("ways-per-thread", "ways.cu", flags=per_thread, recorded=False),
+        program("ways-racy-per-thread", "ways.cu", flags=per_thread, arguments=["racy"],
+                recorded=False),
+        program("ways-racy-rdc", "ways.cu", flags=["-rdc=true"], arguments=["racy"],
+                recorded=False),
+        program("ways-racy-eager", "ways.cu", arguments=["racy"], environment=eager,
+                recorded=False),
+        program("orderings", "orderings.cu"),
+        program("orderings-per-thread", "orderings.cu", flags=per_thread, recorded=False),
+        program("orderings-debug", "orderings.cu", flags=["-G"], recorded=False),
+        program("values", "values.cu"),
+        program("values-optimised", "values.cu", flags=["-O2"], recorded=False),
+        program("values-stripped", "values.cu", flags=["-O2", "-Xlinker=-s"], recorded=False),
+        program("driver", "driver.cu", flags=driver),
+        program("driver-eager", "driver.cu", flags=driver, environment=eager, recorded=False),
+        program("threads", "threads.cu", recorded=False),
+        program("processes", "processes.cu"),
+        program("no-code", "no_code.cu", flags=["-gencode=arch=compute_121,code=sm_121"]),
+        program("subscriber", "subscriber.cu", flags=["-lcupti"], failure="another subscriber"),
+        program("cupy", "cupy_kernels.py", needs="cupy"),
+        program("libraries", "torch_libraries.py", needs="torch", recorded=False),
+        program("torch", "torch_training.py", needs="torch", recorded=False),
+        Sample("static-in-header-eager.bug", sorted(copies.glob("bug/*.cu")), environment=eager,
+               case=json.loads((copies / "case.json").read_text()), recorded=False),
+    ]
+
+
+def judge(sample: Sample, report: dict[str, Any], output: str) -> list[str]:
+    """What is wrong with a report, given what the sample printed."""
+    found = {f"{each['severity']} {each['rule']} {each['symbol'] or '-'}"
+             for each in report["findings"] if each["severity"] != "note"}
+    faults = [f"failure: {each['message']}" for each in report.get("failures", [])]
+    if sample.failure:
+        return [] if any(sample.failure in each for each in faults) else ["no such failure"]
+    if sample.case is not None and sample.is_bug:
+        wanted = f"{sample.case['rule']} {sample.case['symbol'] or '-'}"
+        if not any(each.split(" ", 1)[1] == wanted for each in found):
+            faults.append(f"missed: {wanted}; found {sorted(found)}")
+        return faults
+    expected = {line.removeprefix("expect ") for line in output.splitlines()
+                if line.startswith("expect ")}
+    faults += [f"missed: {each}" for each in sorted(expected - found)]
+    return faults + [f"unexpected: {each}" for each in sorted(found - expected)]
+
+
+def replay(sample: Sample, cbank: str) -> list[str]:
+    trace = TRACES / f"{sample.name}.jsonl"
+    if not trace.exists():
+        return ["no trace; record one with `samples.py live CBANK --record traces`"]
+    done = subprocess.run([cbank, "check", "--format", "json", trace], capture_output=True)
+    output = "" if sample.case else trace.with_suffix(".txt").read_text()
+    return judge(sample, json.loads(done.stdout), output)
+
+
+def build(sample: Sample, scratch: Path) -> list[str]:
+    """Gives the command that runs the sample."""
+    if sample.needs:
+        return [sys.executable, str(sample.sources[0])]
+    folder = sample.sources[0].parent
+    own_target = any(flag.startswith("-gencode") for flag in sample.flags)
+    subprocess.run(["nvcc", "-std=c++17", "-g", "-w", *([] if own_target else ["-arch=native"]),
+                    f"-Xcompiler=-fdebug-prefix-map={folder}=.,-fdebug-prefix-map=/usr/=",
+                    *sample.flags,
+                    *(source.name for source in sample.sources), "-o", scratch / "app"],
+                   cwd=folder, check=True)
+    return [str(scratch / "app"), *sample.arguments]
+
+
+def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        command = build(sample, scratch)
+        done = subprocess.run(
+            [cbank, "run", "--report", scratch / "report", "--record", scratch / "trace", "--",
+             *command],
+            capture_output=True, text=True, timeout=120, env=os.environ | sample.environment)
+        report = json.loads((scratch / "report").read_text())
+        if record is not None and sample.recorded:
+            shutil.copy(scratch / "trace", record / f"{sample.name}.jsonl")
+            if sample.case is None:
+                (record / f"{sample.name}.txt").write_text(done.stdout)
+    faults = judge(sample, report, done.stdout)
+    errors = any(each["severity"] == "error" for each in report["findings"])
+    if done.returncode != (2 if sample.failure else int(errors)) or "exited with status" in done.stderr:
+        faults.append(f"exit status {done.returncode}")
+    if sample.case and (done.stdout.strip() == sample.case["right_output"]) == sample.is_bug:
+        faults.append(f"output: {done.stdout.strip()}")
+    return faults + [done.stderr] if faults else []
+
+
+def has_gpu() -> bool:
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+    except OSError:
+        return False
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("mode", choices=["replay", "live"])
+    parser.add_argument("cbank")
+    parser.add_argument("--record", type=Path, metavar="DIR")
+    options = parser.parse_args()
+    if options.mode == "live" and not has_gpu():
+        print("skipped: no GPU")
+        return SKIPPED
+
+    samples = programs()[::-1] + cases()  # The slowest first.
+    if options.mode == "replay":
+        samples = [each for each in samples if each.recorded]
+    else:
+        for each in [s for s in samples if s.needs and not importlib.util.find_spec(s.needs)]:
+            print(f"skipped {each.name}: {each.needs} is not installed")
+            samples.remove(each)
+
+    def check(sample: Sample) -> list[str]:
+        if options.mode == "replay":
+            return replay(sample, options.cbank)
+        try:
+            return live(sample, options.cbank, options.record)
+        except (subprocess.SubprocessError, OSError) as error:
+            return [str(error)]
+
+    failed = 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for sample, faults in zip(samples, pool.map(check, samples)):
+            print("\n  ".join([f"{'FAILED' if faults else 'ok'} {sample.name}", *faults]), flush=True)
+            failed += bool(faults)
+    print(f"{len(samples) - failed} of {len(samples)} samples as expected")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
