@@ -21,9 +21,13 @@ class input_error : public std::runtime_error {
 
 using byte_view = std::span<const std::uint8_t>;
 
+inline bool fits(byte_view bytes, std::uint64_t offset, std::uint64_t size) {
+  return offset <= bytes.size() && size <= bytes.size() - offset;
+}
+
 inline byte_view slice(byte_view bytes, std::uint64_t offset, std::uint64_t size,
                        std::string_view what) {
-  if (offset > bytes.size() || size > bytes.size() - offset) {
+  if (!fits(bytes, offset, size)) {
     throw input_error("cut or damaged: " + std::string(what) + " runs past the end");
   }
   return bytes.subspan(offset, size);
@@ -48,6 +52,18 @@ inline byte_view as_bytes(std::string_view text) {
 inline std::string_view c_string(byte_view bytes) {
   const std::string_view text = as_text(bytes);
   return text.substr(0, text.find('\0'));
+}
+
+/// Like `find`, but many times faster where the needle's first character is common.
+inline std::size_t find_text(std::string_view text, std::string_view needle) {
+  if (text.empty()) return std::string_view::npos;
+  const auto* found =
+      static_cast<const char*>(memmem(text.data(), text.size(), needle.data(), needle.size()));
+  return found == nullptr ? std::string_view::npos : static_cast<std::size_t>(found - text.data());
+}
+
+inline bool contains(std::string_view text, std::string_view needle) {
+  return find_text(text, needle) != std::string_view::npos;
 }
 
 constexpr std::uint64_t round_up(std::uint64_t size, std::uint64_t alignment) {

@@ -26,6 +26,24 @@ unsigned architecture_of(const GElf_Ehdr& header) {
   return (header.e_ident[EI_ABIVERSION] >= 8 ? header.e_flags >> 8 : header.e_flags) & 0xff;
 }
 
+/// The table of section names, if all of it is in the front of a file. libelf needs the whole.
+std::string_view section_names_in(byte_view front) {
+  using namespace std::string_view_literals;
+  const auto header = load<Elf64_Ehdr>(front, 0);
+  const std::string_view text = as_text(front.subspan(sizeof header));
+  // ptxas puts the section table last, and first the section names and the symbol names. Both of
+  // those begin alike.
+  if (constexpr auto opening = "\0.shstrtab\0"sv; text.starts_with(opening)) {
+    const std::size_t end = find_text(text.substr(1), opening);
+    return end == std::string_view::npos ? ""sv : text.substr(0, end);
+  }
+  const std::uint64_t row = sizeof(Elf64_Shdr) * header.e_shstrndx;
+  if (!fits(front, header.e_shoff, row + sizeof(Elf64_Shdr))) return {};
+  const auto table = load<Elf64_Shdr>(front, header.e_shoff + row);
+  if (table.sh_type != SHT_STRTAB || !fits(front, table.sh_offset, table.sh_size)) return {};
+  return as_text(front.subspan(table.sh_offset, table.sh_size));
+}
+
 class cubin_reader {
  public:
   cubin_reader(byte_view bytes, scope wanted) : elf_(bytes), wanted_(wanted) {}
@@ -220,15 +238,11 @@ bool is_cubin(byte_view bytes) {
          load<std::uint16_t>(bytes, offsetof(Elf64_Ehdr, e_machine)) == EM_CUDA;
 }
 
-bool names_rule_out_variables(byte_view front, scope wanted) {
-  // The section names follow the ELF header, and end where two NULs meet.
-  using namespace std::string_view_literals;
-  if (!is_cubin(front) || front.size() < sizeof(Elf64_Ehdr)) return false;
-  const std::string_view text = as_text(front.subspan(sizeof(Elf64_Ehdr)));
-  const std::size_t end = text.find("\0\0"sv);
-  if (!text.starts_with("\0.shstrtab\0"sv) || end == std::string_view::npos) return false;
-  const auto lacks = [&](std::string_view name) { return text.substr(0, end).find(name) > end; };
-  return lacks(".nv.constant3") && (wanted == scope::constants || lacks(".nv.global"));
+std::optional<bool> front_shows_variables(byte_view front, scope wanted) {
+  const std::string_view names = section_names_in(front);
+  if (names.empty()) return std::nullopt;
+  return contains(names, ".nv.constant3") ||
+         (wanted == scope::all_variables && contains(names, ".nv.global"));
 }
 
 image read_cubin(byte_view bytes, scope wanted) {

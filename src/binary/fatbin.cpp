@@ -130,10 +130,14 @@ byte_view entry_reader::unpack(const fatbin_entry& entry, std::size_t size) {
 /// Unpacking is most of the time spent on a large library, and few of its cubins have variables.
 /// The names at the front of a cubin tell which do.
 bool entry_reader::surely_has_no_variables(const fatbin_entry& entry) {
-  // Just under one zstd block, the least that can be unpacked.
-  constexpr std::size_t front = ZSTD_BLOCKSIZE_MAX - 1;
-  return entry.packing != compression::none && entry.unpacked_size > front + 1 &&
-         names_rule_out_variables(unpack(entry, front), wanted_);
+  if (entry.packing == compression::none) return false;
+  // A zstd block is the least that can be unpacked. Asking for all of one would start the next.
+  for (std::size_t front = ZSTD_BLOCKSIZE_MAX; front < entry.unpacked_size; front *= 4) {
+    const byte_view bytes = unpack(entry, front - 1);
+    if (!is_cubin(bytes)) return false;
+    if (const auto shown = front_shows_variables(bytes, wanted_)) return !*shown;
+  }
+  return false;
 }
 
 image entry_reader::read(const fatbin_entry& entry, bool relocatable) {
@@ -141,7 +145,9 @@ image entry_reader::read(const fatbin_entry& entry, bool relocatable) {
   if (entry.kind == image_kind::lto_ir) {
     code.code_read = false;
   } else if (entry.kind == image_kind::ptx) {
-    code = read_ptx(c_string(unpack(entry, entry.unpacked_size)), wanted_, relocatable);
+    const std::string_view text = c_string(unpack(entry, entry.unpacked_size));
+    if (!is_ptx(text)) throw input_error("damaged: a fatbin's PTX has no .version");
+    if (may_declare_variables(text, wanted_)) code = read_ptx(text, wanted_, relocatable);
   } else if (relocatable || !surely_has_no_variables(entry)) {
     code = read_cubin(unpack(entry, entry.unpacked_size), wanted_);
   }

@@ -64,8 +64,7 @@ class observer {
       store(address);
     } else if (one.action == operation::escape) {
       escape(address);
-    } else if (one.action == operation::stage && one.a.what == operand::kind::reg) {
-      // Copying a table to shared memory is the cure for divergent reads, not a case of them.
+    } else if (one.action == operation::excuse && one.a.what == operand::kind::reg) {
       const std::size_t source = last_load_[one.a.value];
       if (source != none) loads_[source].address.lanes = 0;
     }
@@ -145,23 +144,19 @@ class observer {
 };
 
 bool follow_unordered(const routine& code, observer& watch) {
-  state registers(code.registers, value{.unset = true});
-  const auto settle = [&] {
-    for (std::size_t pass = 0; pass < most_passes; ++pass) {
-      bool changed = false;
-      for (const step& one : code.steps) {
-        if (!yields(one)) continue;
-        const value joined = join(registers[one.target], result_of(one, registers));
-        changed |= std::exchange(registers[one.target], joined) != joined;
-      }
-      if (!changed) return true;
+  state registers(code.registers);
+  for (const step& one : code.steps) {
+    if (yields(one)) registers[one.target].unset = true;
+  }
+  for (std::size_t pass = 0, changes = 1; changes > 0; ++pass) {
+    if (pass == most_passes) return false;
+    changes = 0;
+    for (const step& one : code.steps) {
+      if (!yields(one)) continue;
+      const value joined = join(registers[one.target], result_of(one, registers));
+      if (std::exchange(registers[one.target], joined) != joined) ++changes;
     }
-    return false;
-  };
-  if (!settle()) return false;
-  // Registers that nothing writes, and all that depends on them.
-  for (value& one : registers) one.unset = false;
-  if (!settle()) return false;
+  }
   for (const step& one : code.steps) watch.see(one, registers);
   return true;
 }

@@ -50,11 +50,9 @@ void read_linking(const elf_file& elf, binary_file& file) {
   }
 }
 
-/// nvcc compiles "amp.cu" as "tmpxft_<id>_<id>-6_amp.compute_90.cudafe1.cpp", and a device link as
-/// "link.stub". clang keeps the name.
+/// nvcc compiles "amp.cu" as "tmpxft_<id>_<id>-6_amp.compute_90.cudafe1.cpp". clang keeps the name.
 std::string source_in_file_symbol(std::string_view name) {
   name.remove_prefix(name.rfind('/') + 1);
-  if (name == "link.stub") return {};
   const std::size_t suffix = std::min(name.find(".compute_"), name.find(".cudafe1."));
   if (suffix == std::string_view::npos) return std::string(name);
   name = name.substr(0, suffix);
@@ -86,13 +84,6 @@ bool units_are_linked(const elf_file& elf, const wrapper_map& wrappers) {
   if (wrappers.empty())
     return elf.header().e_type != ET_REL && elf.find(loadable_section) != nullptr;
   return std::ranges::any_of(wrappers, [](const auto& one) { return one.second.device_link; });
-}
-
-/// nvcc adds a device link to every program, which is empty without `-rdc`.
-bool is_empty_link(const module& part) {
-  return part.device_link && std::ranges::all_of(part.images, [](const image& code) {
-           return code.code_read && code.bank_bytes == 0 && code.variables.empty();
-         });
 }
 
 }  // namespace
@@ -141,7 +132,6 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
     found->second.loaded->source.clear();
   }
   if (host && options.for_checking) read_host_uses(*host, wrappers, fatbins, options.notice);
-  if (!std::ranges::all_of(file.modules, is_empty_link)) std::erase_if(file.modules, is_empty_link);
   return file;
 }
 

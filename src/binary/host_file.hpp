@@ -9,7 +9,7 @@ binary_file read_host_file(byte_view bytes, const read_options& options);
 
 /// Whether a table of symbol names, in any format, has one that registers CUDA code.
 inline bool mentions_registration(byte_view names) {
-  return as_text(names).find("__cudaRegister") != std::string_view::npos;
+  return contains(as_text(names), "__cudaRegister");
 }
 
 }  // namespace cbank::binary

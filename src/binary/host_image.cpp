@@ -52,9 +52,10 @@ host_image::host_image(const elf_file& elf)
   for (const elf_section& section : elf_.sections()) {
     if (section.header.sh_type != SHT_INIT_ARRAY) continue;
     for (std::size_t at = 0; at + 8 <= section.bytes.size(); at += 8) {
-      function_starts_.push_back(pointer_at(address_of(section) + at).value_or(0));
+      constructors_.push_back(pointer_at(address_of(section) + at).value_or(0));
     }
   }
+  function_starts_.insert(function_starts_.end(), constructors_.begin(), constructors_.end());
   sort_unless_sorted(exported_);
   sort_unless_sorted(function_starts_);
   sort_unless_sorted(function_names_);
@@ -196,7 +197,7 @@ std::optional<std::uint64_t> host_image::pointer_at(std::uint64_t address) const
   const auto found = std::ranges::lower_bound(pointers_, address, {}, &pointer::place);
   if (found != pointers_.end() && found->place == address) return found->target;
   const region* home = region_at(address);
-  if (home == nullptr || !home->may_hold_pointers || bytes_at(address).size() < 8) return {};
+  if (bytes_at(address).size() < 8 || !(absolute_ || home->may_hold_pointers)) return {};
   return load<std::uint64_t>(bytes_at(address), 0);
 }
 

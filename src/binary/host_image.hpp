@@ -37,6 +37,9 @@ class host_image {
   const std::vector<pointer>& relocated_pointers() const { return pointers_; }
   const std::vector<elf_symbol>& symbols() const { return symbols_; }
 
+  /// The functions that run before `main`.
+  const std::vector<std::uint64_t>& constructors() const { return constructors_; }
+
   /// Whether code can hold an address as a plain 32-bit number.
   bool has_absolute_addresses() const { return absolute_; }
 
@@ -70,6 +73,7 @@ class host_image {
   std::vector<elf_symbol> symbols_;
   std::vector<std::uint64_t> section_addresses_;
   std::vector<std::vector<std::uint8_t>> patched_code_;
+  std::vector<std::uint64_t> constructors_;
   // All sorted by address.
   std::vector<region> regions_;
   std::vector<pointer> pointers_;

@@ -1,7 +1,6 @@
 #include "binary/host_references.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace cbank::binary {
 namespace {
@@ -32,18 +31,23 @@ void for_each_data_pointer(const host_image& host, Visit visit) {
 constexpr std::size_t block = 64;
 
 /// Whether any word in a block, plus `bias` and `step` times its position, is at most `span`.
-/// Written without branches so that it is vectorised.
 template <std::uint32_t step>
 bool block_may_match(const std::uint8_t* bytes, std::uint32_t bias, std::uint32_t span) {
-  std::uint32_t hits = 0;
-  for (std::uint32_t phase = 0; phase < 4; ++phase) {
-    std::array<std::uint32_t, block / 4> words{};
-    std::memcpy(words.data(), bytes + phase, block);
-    for (std::uint32_t i = 0; i < words.size(); ++i) {
-      hits |= words[i] + bias + step * (4 * i + phase) <= span ? 1U : 0U;
+  using words = std::uint32_t __attribute__((vector_size(16)));
+  using signed_words = std::int32_t __attribute__((vector_size(16)));
+  // SSE2 compares only signed words, so both sides are moved down by 2^31.
+  constexpr std::uint32_t sign = 1U << 31;
+  const words first = words{0, 4 * step, 8 * step, 12 * step} + (bias + sign);
+  signed_words all_above = ~signed_words{};
+  for (std::uint32_t start = 0; start < block; start += sizeof(words)) {
+    for (std::uint32_t at = start; at < start + 4; ++at) {
+      words next;
+      std::memcpy(&next, bytes + at, sizeof next);
+      all_above &= std::bit_cast<signed_words>(next + first + step * at) >
+                   static_cast<std::int32_t>(span + sign);
     }
   }
-  return hits != 0;
+  return (all_above[0] & all_above[1] & all_above[2] & all_above[3]) == 0;
 }
 
 /// Calls `visit(site, target)` for each thing in a function that looks like a call, a jump or the
@@ -75,39 +79,51 @@ void for_each_code_reference(const host_image& host, const host_function& functi
 
 }  // namespace
 
-reference_map find_references(const host_image& host, std::vector<std::uint64_t> targets,
-                              const read_notice& notice) {
-  reference_map found;
-  if (targets.empty()) return found;
-  std::ranges::sort(targets);
-  const auto note = [&](std::uint64_t place, std::uint64_t target) {
-    if (target < targets.front() || target > targets.back()) return;
-    if (std::ranges::binary_search(targets, target)) found[target].push_back(place);
-  };
-  for_each_data_pointer(host, note);
+reference_finder::reference_finder(const host_image& host, std::vector<std::uint64_t> targets)
+    : host_(host), targets_(std::move(targets)) {
+  std::ranges::sort(targets_);
+}
 
+void reference_finder::note(std::uint64_t place, std::uint64_t target) {
+  if (targets_.empty() || target < targets_.front() || target > targets_.back()) return;
+  if (std::ranges::binary_search(targets_, target)) found_[target].push_back(place);
+}
+
+void reference_finder::search_code(std::uint64_t address, byte_view code) {
+  if (targets_.empty()) return;
+  const auto low = static_cast<std::uint32_t>(targets_.front());
   const auto span =
-      static_cast<std::uint32_t>(std::min<std::uint64_t>(targets.back() - targets.front(), ~0U));
-  const auto low = static_cast<std::uint32_t>(targets.front());
-  const bool absolute = host.has_absolute_addresses();
-  for (const host_image::region& text : host.regions()) {
-    for (std::size_t start = 0; text.code && start < text.bytes.size(); start += block) {
-      if (constexpr std::size_t stride = 1 << 20; start % stride == block) notice(stride);
-      const std::uint8_t* bytes = &text.bytes[start];
-      const std::size_t left = text.bytes.size() - start;
-      const auto bias = static_cast<std::uint32_t>(text.address + start + 4 - low);
-      if (left >= block + 3 && !block_may_match<1>(bytes, bias, span) &&
-          !(absolute && block_may_match<0>(bytes, 0 - low, span))) {
-        continue;
-      }
-      for (std::size_t i = 0; i < block && i + 4 <= left; ++i) {
-        const std::uint64_t place = text.address + start + i;
-        note(place, relative_target(place, word_at(bytes + i)));
-        if (absolute) note(place, word_at(bytes + i));
-      }
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(targets_.back() - targets_.front(), ~0U));
+  const bool absolute = host_.has_absolute_addresses();
+  for (std::size_t start = 0; start < code.size(); start += block) {
+    const std::uint8_t* bytes = &code[start];
+    const std::size_t left = code.size() - start;
+    const auto bias = static_cast<std::uint32_t>(address + start + 4 - low);
+    if (left >= block + 3 && !block_may_match<1>(bytes, bias, span) &&
+        !(absolute && block_may_match<0>(bytes, 0 - low, span))) {
+      continue;
+    }
+    for (std::size_t i = 0; i < block && i + 4 <= left; ++i) {
+      const std::uint64_t place = address + start + i;
+      note(place, relative_target(place, word_at(bytes + i)));
+      if (absolute) note(place, word_at(bytes + i));
     }
   }
-  return found;
+}
+
+void reference_finder::search_everywhere(const read_notice& notice) {
+  if (targets_.empty()) return;
+  for_each_data_pointer(host_,
+                        [this](std::uint64_t place, std::uint64_t target) { note(place, target); });
+  constexpr std::size_t stride = 1 << 20;
+  for (const host_image::region& text : host_.regions()) {
+    for (std::size_t start = 0; text.code && start < text.bytes.size(); start += stride) {
+      // Three bytes more, for an address that straddles the stride.
+      const std::size_t length = std::min(stride + 3, text.bytes.size() - start);
+      search_code(text.address + start, text.bytes.subspan(start, length));
+      notice(length);
+    }
+  }
 }
 
 liveness::liveness(const host_image& host, const std::unordered_set<std::uint64_t>& ignored,

@@ -17,8 +17,22 @@ using read_notice = std::function<void(std::size_t bytes)>;
 /// For each target, the places in code and data that hold its address.
 using reference_map = std::unordered_map<std::uint64_t, std::vector<std::uint64_t>>;
 
-reference_map find_references(const host_image& host, std::vector<std::uint64_t> targets,
-                              const read_notice& notice);
+class reference_finder {
+ public:
+  reference_finder(const host_image& host, std::vector<std::uint64_t> targets);
+
+  void search_code(std::uint64_t address, byte_view code);
+  void search_everywhere(const read_notice& notice);
+
+  const reference_map& found() const { return found_; }
+
+ private:
+  void note(std::uint64_t place, std::uint64_t target);
+
+  const host_image& host_;
+  std::vector<std::uint64_t> targets_;  ///< Sorted.
+  reference_map found_;
+};
 
 /// Tells which functions can run: those that are exported or that data points to, and whatever
 /// those call or take the address of.

@@ -13,11 +13,15 @@ namespace {
 struct module_symbols {
   std::unordered_map<std::string_view, const variable*> variables;
   std::unordered_set<std::string_view> kernels;
+  std::unordered_set<std::string_view> used;  ///< The variables that a kernel uses.
 
   explicit module_symbols(const module& part) {
     for (const image& code : part.images) {
       for (const variable& one : code.variables) variables.emplace(one.symbol, &one);
-      for (const kernel& one : code.kernels) kernels.insert(one.symbol);
+      for (const kernel& user : code.kernels) {
+        kernels.insert(user.symbol);
+        for (const use& one : user.uses) used.insert(code.variables[one.variable].symbol);
+      }
     }
   }
 };
@@ -37,7 +41,9 @@ class use_finder {
       registering_sites_.insert(call.handle.site);
       if (!host.is_code(call.handle.value)) stand_ins.push_back(call.handle.value);
     }
-    references_ = find_references(host, std::move(stand_ins), notice);
+    reference_finder finder(host, std::move(stand_ins));
+    finder.search_everywhere(notice);
+    references_ = finder.found();
   }
 
   host_handle describe(std::uint64_t address, bool managed) {
@@ -100,6 +106,24 @@ class use_finder {
   std::unordered_map<std::uint64_t, bool> reads_back_;  // By site.
 };
 
+/// Returns whether a kernel uses a variable that has no initial value and no upload.
+bool add_handles(module& part, const module_symbols& known,
+                 std::span<const registration* const> calls, const fatbin_map& fatbins,
+                 use_finder& finder) {
+  bool any_blank = false;
+  for (const registration* call : calls) {
+    const auto found = known.variables.find(call->symbol);
+    if (found == known.variables.end()) continue;
+    host_handle handle = finder.describe(call->handle.value, found->second->managed);
+    any_blank |= handle.use < host_use::exported && !found->second->initialised &&
+                 known.used.contains(call->symbol);
+    const auto unit = fatbins.find(call->unit);
+    if (part.device_link && unit != fatbins.end()) handle.unit = unit->second.source;
+    part.handles.try_emplace(std::string(call->symbol), std::move(handle));
+  }
+  return any_blank;
+}
+
 }  // namespace
 
 void read_host_uses(const host_image& host, const wrapper_map& wrappers, const fatbin_map& fatbins,
@@ -118,22 +142,21 @@ void read_host_uses(const host_image& host, const wrapper_map& wrappers, const f
   use_finder finder(host, tracer, calls, notice);
   // The linker merges the stubs of a kernel template; then only one module's kernel is launched.
   std::unordered_map<std::uint64_t, std::set<std::uint64_t>> modules_of_handle;
-  for (const registration& call : calls) modules_of_handle[call.handle.value].insert(call.module);
-  std::unordered_map<const module*, module_symbols> symbols;
+  std::map<std::uint64_t, std::vector<const registration*>> by_module;
   for (const registration& call : calls) {
-    const auto home = fatbins.find(call.module);
+    modules_of_handle[call.handle.value].insert(call.module);
+    by_module[call.module].push_back(&call);
+  }
+  for (const auto& [address, own_calls] : by_module) {
+    const auto home = fatbins.find(address);
     if (home == fatbins.end() || home->second.loaded == nullptr) continue;
     module& part = *home->second.loaded;
-    const module_symbols& known = symbols.try_emplace(&part, part).first->second;
-    if (const auto found = known.variables.find(call.symbol); found != known.variables.end()) {
-      host_handle handle = finder.describe(call.handle.value, found->second->managed);
-      const auto unit = fatbins.find(call.unit);
-      if (part.device_link && unit != fatbins.end()) handle.unit = unit->second.source;
-      const auto [entry, is_new] = part.handles.try_emplace(std::string(call.symbol), handle);
-      if (handle.use > entry->second.use) entry->second = std::move(handle);
-    } else if (known.kernels.contains(call.symbol)) {
-      part.launchable[std::string(call.symbol)] |=
-          modules_of_handle[call.handle.value].size() == 1 && finder.is_live(call.handle.value);
+    const module_symbols known(part);
+    if (!add_handles(part, known, own_calls, fatbins, finder)) continue;
+    for (const registration* call : own_calls) {
+      if (!known.kernels.contains(call->symbol)) continue;
+      part.launchable[std::string(call->symbol)] |=
+          modules_of_handle[call->handle.value].size() == 1 && finder.is_live(call->handle.value);
     }
   }
 }

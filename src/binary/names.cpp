@@ -79,18 +79,14 @@ std::string source_file_in(std::string_view symbol) {
 
 bool is_toolkit_variable(std::string_view symbol) {
   static constexpr auto prefixes = std::to_array<std::string_view>(
-      {"$", ".", "_$_", "__unnamed", "__const", "__cuda", "__nv_", "__cr_", "__UDT", "__UFT",
-       "__T2", "__func__", "__PRETTY_FUNCTION__", "_ZTV", "_ZTI", "_ZTS", "_SREG"});
-  // Customisation points and execution policies: empty objects that every includer defines.
-  static constexpr auto namespaces =
-      std::to_array<std::string_view>({"4cuda3std", "6thrust", "3cub", "4cute"});
+      {"$", ".", "_$_", "__unnamed", "__const_$_", "__cudart", "__nv_", "__cr_", "__UDT", "__UFT",
+       "__T2", "__func__", "__PRETTY_FUNCTION__", "_ZTV", "_ZTI", "_ZTS", "_SREG",
+       // Customisation points and execution policies: empty objects that every includer defines.
+       "cuda::", "thrust::", "cub::", "cute::"});
   symbol = without_static_prefix(symbol);
-  if (symbol.starts_with("_ZN") &&
-      std::ranges::any_of(namespaces, [&](auto name) { return symbol.find(name) != npos; })) {
-    return true;
-  }
-  return symbol.empty() ||
-         std::ranges::any_of(prefixes, [&](auto prefix) { return symbol.starts_with(prefix); });
+  const std::string name = symbol.starts_with("_ZN") ? source_name(symbol) : std::string(symbol);
+  return name.empty() ||
+         std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace cbank::binary

@@ -221,6 +221,18 @@ image read_ptx(std::string_view text, scope wanted, bool relocatable) {
   return ptx_reader(text, wanted, relocatable).read();
 }
 
+bool may_declare_variables(std::string_view text, scope wanted) {
+  if (contains(text, ".const")) return true;
+  constexpr std::string_view space = ".global";
+  for (std::size_t at = 0;
+       wanted == scope::all_variables && (at = find_text(text, space)) < text.size();) {
+    // In an instruction it follows a word, as in `ld.global`.
+    if (at == 0 || !ptx::is_word(text.substr(at - 1))) return true;
+    text.remove_prefix(at + space.size());
+  }
+  return false;
+}
+
 bool is_ptx(std::string_view text) {
   constexpr std::size_t longest_preamble = 1 << 20;
   try {

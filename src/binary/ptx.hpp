@@ -12,6 +12,9 @@ namespace cbank::binary {
 image read_ptx(std::string_view text, scope wanted = scope::all_variables,
                bool relocatable = false);
 
+/// False only if the text has no variables. Much faster than reading it.
+bool may_declare_variables(std::string_view text, scope wanted);
+
 /// Whether the first thing after any comments is a `.version` directive.
 bool is_ptx(std::string_view text);
 

@@ -157,7 +157,7 @@ class lowering {
     } else if (name == "st" || name == "red") {
       out_.steps.push_back({.action = operation::store, .a = value(0)});
       effect_from(1, operation::escape);
-      if (has("shared")) effect_from(1, operation::stage);
+      if (has("shared")) effect_from(1, operation::excuse);
     } else if (name == "atom") {
       partial(operation::load, value(1), unknown);
       out_.steps.push_back({.action = operation::store, .a = value(1)});

@@ -125,8 +125,17 @@ std::vector<registration> find_registrations(const host_image& host, const wrapp
   for (const auto& [place, target] : host.relocated_pointers()) {
     if (direct.contains(target)) wanted.push_back(place);
   }
+  reference_finder users(host, std::move(wanted));
+  for (const std::uint64_t address :
+       std::set(host.constructors().begin(), host.constructors().end())) {
+    const host_function function = host.function_at(address);
+    users.search_code(function.address, function.code);
+    notice(function.code.size() + 4096);
+  }
+  // Link-time optimisation can move a constructor's work into a function that it calls.
+  if (users.found().size() < direct.size()) users.search_everywhere(notice);
   std::set<std::uint64_t> constructors;
-  for (const auto& [target, places] : find_references(host, std::move(wanted), notice)) {
+  for (const auto& [target, places] : users.found()) {
     for (const std::uint64_t place : places) {
       if (host.is_code(place)) constructors.insert(host.function_at(place).address);
     }

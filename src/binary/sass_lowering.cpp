@@ -254,7 +254,10 @@ class lowering {
   void lower_logic() {
     constexpr unsigned a_and_b = 0xc0;
     constexpr unsigned a_or_b = 0xfc;
+    constexpr unsigned not_b = 0x33;
     const unsigned table = now_.bits(72, 8);
+    // A remainder ends with a guarded `not b`, for a divisor of zero, which says nothing of lanes.
+    if (table == not_b && now_.guarded()) return result(operation::mask, named(target()), unknown);
     if (table == a_and_b) return result(operation::mask, a(), b());
     if (table == a_or_b) return result(operation::merge, a(), b());
     const operand middle = b();
@@ -346,6 +349,9 @@ class lowering {
       if (source.index && source.bank == address_bank) {
         for (const auto& [offset, at] : *text_.addresses) effect(operation::escape, place(at));
       }
+      // Without -rdc, a function pointer is an index into the caller's literals.
+      if (source.index && source.bank == literal_bank)
+        effect(operation::excuse, field(24, source.uniform_index));
       const bool known = !source.index && patch() == nullptr;
       for_registers(target(), source.size, 0, [&](unsigned name) {
         const std::uint32_t offset = source.offset + 4 * (name - target());
@@ -415,7 +421,7 @@ class lowering {
         const unsigned data = now_.code() == st && !now_.bit(91) ? 64 : 32;
         for_registers(name_at(data, false), size, 0, [&](unsigned name) {
           effect(operation::escape, named(name));
-          if (now_.code() == sts) effect(operation::stage, named(name));
+          if (now_.code() == sts) effect(operation::excuse, named(name));
         });
         return true;
       }

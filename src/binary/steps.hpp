@@ -40,8 +40,10 @@ enum class operation : std::uint8_t {
   load_constant,  ///< `size` bytes at a, in the constant bank.
   load,           ///< `size` bytes at a, in any memory.
   // These only use their operands.
-  store,   ///< To the address a.
-  stage,   ///< The value a is stored in shared memory.
+  store,  ///< To the address a.
+  /// The load that gave a may differ between lanes and is no fault: it copies a table to shared
+  /// memory, which is the cure for such loads, or it picks a function, and then lanes take turns.
+  excuse,
   escape,  ///< The value a goes where it cannot be followed.
   // These end a block. `target` is a step number.
   jump,

@@ -171,8 +171,7 @@ report::finding never_written(const std::string& name, const copy& one) {
   found.rule = "never-written";
   found.level = severity::warning;
   found.cause = "It has no initial value, and no live host code passes its address to CUDA.";
-  found.fix =
-      fmt::format("upload it with cudaMemcpyToSymbol({}, ...), or give it an initialiser", name);
+  found.fix = "upload it with cudaMemcpyToSymbol before the launch, or give it an initialiser";
   if (one.file->finds_variables_by_name) {
     found.level = severity::note;
     found.cause += " The program may find it by name through the driver API.";

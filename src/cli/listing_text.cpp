@@ -143,8 +143,9 @@ std::string describe_file(check::file_list files, std::size_t most, report::pale
   const std::vector<bank_row> banks = bank_rows(files);
   std::set<const binary::module*> occupied;
   for (const bank_row& row : banks) occupied.insert(row.home);
-  std::string text = fmt::format("{}: {}, {} with {}constants\n", name, counted(modules, "module"),
-                                 grouped(occupied.size()), gaps.empty() ? "" : "known ");
+  std::string text =
+      fmt::format("{}: {}constants in {} of {}\n", name, gaps.empty() ? "" : "known ",
+                  grouped(occupied.size()), counted(modules, "module"));
   if (!banks.empty())
     text += describe_banks(banks, most, paint) + '\n' + describe_constants(files, most);
   return text + gaps;

@@ -1,0 +1,10 @@
+add_executable(binary_test names_test.cpp ptx_test.cpp uses_test.cpp)
+target_link_libraries(binary_test PRIVATE cbank_binary_files GTest::gtest_main)
+gtest_discover_tests(binary_test TEST_PREFIX binary.)
+
+# fuzz.sh builds this, with every library instrumented.
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(cbank_fuzzer fuzzer.cpp)
+  target_link_libraries(cbank_fuzzer PRIVATE cbank_rules)
+  target_link_options(cbank_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,24 @@
+# End-to-end tests. Each compiles its own inputs, and skips what needs a tool that is absent.
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+set(CBANK_SARIF_SCHEMA "" CACHE FILEPATH "A copy of sarif-schema-2.1.0.json, to validate against")
+find_program(CBANK_CUOBJDUMP cuobjdump HINTS "${CUDAToolkit_BIN_DIR}")
+find_program(CBANK_NVDISASM nvdisasm HINTS "${CUDAToolkit_BIN_DIR}")
+set(CBANK_CUDA_CLANG "" CACHE FILEPATH "A clang++ that can compile CUDA with this toolkit")
+
+set(tools
+  "COMMAND=$<TARGET_FILE:cbank_cli>" "CMAKE=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}"
+  "AR=${CMAKE_AR}" "STRIP=${CMAKE_STRIP}" "SARIF_SCHEMA=${CBANK_SARIF_SCHEMA}"
+  "CUOBJDUMP=${CBANK_CUOBJDUMP}" "NVDISASM=${CBANK_NVDISASM}")
+if(CBANK_WITH_CUDA)
+  list(APPEND tools
+    "NVCC=${CUDAToolkit_NVCC_EXECUTABLE}" "CUDART=${CUDA_cudart_LIBRARY}"
+    "CUDA_ROOT=${CUDAToolkit_LIBRARY_ROOT}" "CLANG=${CBANK_CUDA_CLANG}")
+endif()
+list(TRANSFORM tools PREPEND CBANK_TEST_)
+
+foreach(name IN ITEMS cases cmake commands formats programs)
+  add_test(NAME cli.${name}
+           COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
+  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "${tools}" SKIP_RETURN_CODE 77)
+endforeach()
