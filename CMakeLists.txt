@@ -11,6 +11,8 @@ option(CBANK_WARNINGS_AS_ERRORS "Stop at a warning in cbank's own code" OFF)
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 
+add_subdirectory(src/runtime)
+
 if(CBANK_BUILD_CLI)
   foreach(part IN ITEMS binary report check watch cli)
     if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")

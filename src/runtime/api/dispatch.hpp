@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/store.hpp"
+
+namespace cbank::runtime {
+
+inline store& store_for(cbank_destination where) {
+  if (where.place == cbank_on_host) return host_store();
+  if (store* const devices = device_store()) return *devices;
+  fail(errc::no_device, "this libcbank was built without CUDA, and has only cbank::host");
+}
+
+inline void write_all(std::span<const update> updates, cbank_destination to) {
+  naming([&] { return names_of(updates); }, [&] { store_for(to).write(updates, to); });
+}
+
+/// Plans `target`, runs `work` on the result, and turns any failure into a status that names it.
+template <class Work>
+cbank_status on_target(const char* call, const cbank_target* target, Work work) noexcept {
+  return guarded(call, [&] {
+    selection planned = plan_selection(*target);
+    about(*planned.constant, [&] { work(planned); });
+  });
+}
+
+}  // namespace cbank::runtime

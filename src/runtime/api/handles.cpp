@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <string_view>
+
+#include "runtime/api/dispatch.hpp"
+#include "runtime/registry.hpp"
+#include "runtime/twin.hpp"
+
+using namespace cbank::runtime;
+using cbank::errc;
+
+cbank_status cbank_handle_of(const cbank_target* target, cbank_record** record) noexcept {
+  return on_target("handle_of", target, [&](const selection& named) {
+    if (!named.is_whole_table() && (named.target.sliced || named.bytes != named.constant->size)) {
+      fail(errc::invalid_argument, "a handle names a whole constant, not a part of one");
+    }
+    *record = named.constant;
+  });
+}
+
+cbank_status cbank_find(const char* name, std::size_t length, cbank_record** record) noexcept {
+  return guarded("find", [&] {
+    std::string_view wanted = name != nullptr ? std::string_view(name, length) : "";
+    naming([&] { return text("\"", wanted, "\""); },
+           [&] {
+             require_single_runtime();
+             *record = registry::instance().find(wanted.substr(wanted.starts_with("::") ? 2 : 0));
+             if (*record != nullptr) return;
+             fail(errc::unknown_name,
+                  "no loaded constant has this name. Give it with its namespace, as cbank::list "
+                  "does");
+           });
+  });
+}
+
+cbank_status cbank_list(cbank_record** records, std::size_t* room_then_count) noexcept {
+  return guarded("list", [&] {
+    require_single_runtime();
+    std::vector<record*> all = registry::instance().loaded();
+    if (all.size() <= *room_then_count) {
+      std::ranges::stable_sort(all, {}, &record::name);
+      std::ranges::copy(all, records);
+    }
+    *room_then_count = all.size();
+  });
+}
+
+cbank_status cbank_name(cbank_record* record, const char** name) noexcept {
+  return guarded("handle::name", [&] { *name = named_by(record).name().c_str(); });
+}
+
+cbank_status cbank_size(cbank_record* record, std::size_t* bytes) noexcept {
+  return guarded("handle::size", [&] {
+    auto& constant = named_by(record);
+    store& current = device_store() != nullptr ? *device_store() : host_store();
+    *bytes = about(constant, [&] {
+      return constant.is_table() ? current.last_length(constant) * constant.entry_size
+                                 : constant.size;
+    });
+  });
+}
+
+cbank_status cbank_copies(cbank_record* record, std::size_t* copies) noexcept {
+  return guarded("handle::copies", [&] {
+    auto declarations = registry::instance().declarations_of(named_by(record)).all;
+    const auto repeated = std::ranges::unique(declarations, {}, &device_declaration::serial);
+    *copies = declarations.size() - repeated.size();
+  });
+}

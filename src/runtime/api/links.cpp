@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <limits>
+
+#include "runtime/api/dispatch.hpp"
+#include "runtime/registry.hpp"
+
+using namespace cbank::runtime;
+using cbank::errc;
+
+struct cbank_block : copied_graph {};
+
+cbank_status cbank_check_index(const cbank_target* target, long long index) noexcept {
+  return on_target("ref_to", target, [&](const selection& whole) {
+    std::size_t length = whole.target.extent;
+    if (whole.is_whole_table()) {
+      length = host_store().last_length(*whole.constant);
+      if (store* const devices = device_store()) {
+        length = std::max(length, devices->last_length(*whole.constant));
+      }
+    }
+    if (index < 0 || static_cast<std::size_t>(index) >= length) {
+      fail(errc::out_of_range, "index ", index, " is outside its ", counted(length, whole.target),
+           length == 0 ? ". Set a table before making refs into it" : "");
+    }
+    if (index >= std::numeric_limits<std::uint32_t>::max()) {
+      fail(errc::out_of_range, "index ", index, " does not fit in a ref's 32 bits");
+    }
+  });
+}
+
+cbank_status cbank_check_same(const void* given, const void* expected) noexcept {
+  return guarded("ref_to", [&] {
+    const auto from = registry::instance().locate(given);
+    const auto to = registry::instance().locate(expected);
+    if (!from || !to) fail(errc::not_enrolled, "the target is not a cbank constant or table");
+    if (from->constant == to->constant && from->offset == to->offset) return;
+    about(*from->constant, [&] {
+      fail(errc::invalid_argument, "the result is stored in a CBANK_REF(", to->constant->name(),
+           ")");
+    });
+  });
+}
+
+cbank_status cbank_deep_copy(const cbank_objects* roots, cbank_destination to, cbank_block** block,
+                             const void** copied_roots) noexcept {
+  return guarded("deep_copy", [&] {
+    if (roots->count == 0) return;
+    *block = new cbank_block{store_for(to).deep_copy(*roots, to)};
+    *copied_roots = (*block)->roots.get();
+  });
+}
+
+void cbank_block_release(cbank_block* block) noexcept { delete block; }

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "runtime/block.hpp"
+#include "runtime/cuda/queue.hpp"
+#include "runtime/pointers.hpp"
+
+namespace cbank::runtime::cuda {
+
+enum class memory_kind : std::uint8_t { pageable, pinned, device };
+
+memory_kind kind_of(std::uintptr_t address);
+
+/// `kind_of` for the many pointers of one call, asking the driver once for each page.
+class kind_cache {
+ public:
+  memory_kind operator()(std::uintptr_t address) {
+    const std::uintptr_t page = address / page_size + 1;  // Never the 0 of an empty slot.
+    slot& known = slots_[page % slots_.size()];
+    if (known.page != page) known = {page, kind_of(address)};
+    return known.kind;
+  }
+
+ private:
+  static constexpr std::uintptr_t page_size = 4096;
+  struct slot {
+    std::uintptr_t page;
+    memory_kind kind;
+  };
+
+  std::array<slot, 128> slots_{};
+};
+
+/// A deep copy in device memory.
+struct device_block : block {
+  device_block(const context& where, memory bytes, std::size_t size, event marker)
+      : block(where.id, unified(bytes.get()), size),
+        storage(std::move(bytes)),
+        uploaded(std::move(marker)) {}
+
+  memory storage;
+  event uploaded;
+};
+
+/// `note_block` for a device pointer. It refuses one into another context's deep copy.
+void note_device_block(block_list& list, const pointer& found, const context& current);
+
+/// The deep copies that a value points into. It refuses a pointer that the device cannot follow.
+block_list blocks_behind(const cbank_objects& value, const context& current);
+
+/// Orders the stream after the uploads of `blocks`, which may have been on other streams.
+void wait_for_uploads(const block_list& blocks, const queue& reader);
+
+}  // namespace cbank::runtime::cuda

@@ -1,0 +1,81 @@
+#include "runtime/cuda/driver.hpp"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <memory>
+
+#include "runtime/failure.hpp"
+#include "runtime/process.hpp"
+
+namespace cbank::runtime::cuda {
+namespace {
+
+std::atomic<PFN_cuGetErrorName_v6000> error_name{nullptr};
+std::atomic<const driver_api*> loaded{nullptr};
+
+errc kind_of(int status) {
+  switch (status) {
+    case CUDA_ERROR_OUT_OF_MEMORY: return errc::out_of_memory;
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_STUB_LIBRARY: return errc::no_device;
+    case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
+    case CUDA_ERROR_STREAM_CAPTURE_INVALIDATED:
+    case CUDA_ERROR_STREAM_CAPTURE_IMPLICIT: return errc::capture;
+    default: return errc::cuda;
+  }
+}
+
+std::unique_ptr<driver_api> load() {
+  void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (library == nullptr) fail(errc::no_device, "no GPU: no NVIDIA driver (", dlerror(), ")");
+  const auto look_up =
+      reinterpret_cast<PFN_cuGetProcAddress_v12000>(dlsym(library, "cuGetProcAddress_v2"));
+  if (look_up == nullptr) fail(errc::no_device, "the NVIDIA driver is older than CUDA 12.0");
+  error_name = reinterpret_cast<PFN_cuGetErrorName_v6000>(dlsym(library, "cuGetErrorName"));
+
+  const auto bind = [&]<class Function>(entry_point<Function>& entry, const char* name,
+                                        int version) {
+    void* function = nullptr;
+    const CUresult status =
+        look_up(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
+    entry = {status == CUDA_SUCCESS ? reinterpret_cast<Function>(function) : nullptr, name};
+    return entry.attempt != nullptr;
+  };
+  auto api = std::make_unique<driver_api>();
+#define CBANK_BIND(member, name, version) \
+  if (!bind(api->member, #name, 12000)) fail(errc::no_device, "no GPU: the driver lacks " #name);
+  CBANK_DRIVER_CALLS(CBANK_BIND)
+#undef CBANK_BIND
+#if CUDA_VERSION >= 12080
+  bind(api->copy_batch, "cuMemcpyBatchAsync", 12080);
+#endif
+  api->init(0U);
+  watch_for_exit();
+  return api;
+}
+
+}  // namespace
+
+void fail_call(std::string_view call, int status) {
+  const char* name = nullptr;
+  if (const auto describe = error_name.load()) describe(static_cast<CUresult>(status), &name);
+  const errc kind = kind_of(status);
+  throw failure(
+      kind,
+      text(kind == errc::no_device       ? "no GPU: "
+           : kind == errc::out_of_memory ? "out of memory: "
+                                         : "",
+           call, " failed with ", name != nullptr ? name : "CUDA error", " (", status, ")"),
+      status);
+}
+
+const driver_api& driver() {
+  const driver_api* known = loaded.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  // Not a function-local static: waiting for one while dlopen waits for the loader can deadlock.
+  std::unique_ptr<driver_api> fresh = load();
+  return loaded.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+}
+
+}  // namespace cbank::runtime::cuda

@@ -1,0 +1,87 @@
+#pragma once
+
+// The CUDA driver, loaded at first use so that a program starts, and can use cbank::host, without
+// one. The runtime does not link cudart: each library in a process may have its own.
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+#include <string_view>
+
+namespace cbank::runtime::cuda {
+
+/// Throws the failure for a driver or cudart status. Their numbers agree.
+[[noreturn]] void fail_call(std::string_view call, int status);
+
+template <class Function>
+struct entry_point {
+  template <class... Arguments>
+  void operator()(Arguments... arguments) const {
+    const CUresult status = attempt(arguments...);
+    if (status != CUDA_SUCCESS) fail_call(name, status);
+  }
+
+  Function attempt = nullptr;
+  const char* name = nullptr;
+};
+
+// Member, CUDA's name, and the version of its signature that CUDA 12.0 has.
+#define CBANK_DRIVER_CALLS(CALL)                                        \
+  CALL(init, cuInit, 2000)                                              \
+  CALL(device_count, cuDeviceGetCount, 2000)                            \
+  CALL(device_attribute, cuDeviceGetAttribute, 2000)                    \
+  CALL(context_id, cuCtxGetId, 12000)                                   \
+  CALL(get_context, cuCtxGetCurrent, 4000)                              \
+  CALL(set_context, cuCtxSetCurrent, 4000)                              \
+  CALL(context_device, cuCtxGetDevice, 2000)                            \
+  CALL(wait_for_context, cuCtxSynchronize, 2000)                        \
+  CALL(create_stream, cuStreamCreate, 2000)                             \
+  CALL(stream_context, cuStreamGetCtx, 9020)                            \
+  CALL(is_capturing, cuStreamIsCapturing, 10000)                        \
+  CALL(capture_info, cuStreamGetCaptureInfo, 11030)                     \
+  CALL(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, 10010) \
+  CALL(wait_for_stream, cuStreamSynchronize, 2000)                      \
+  CALL(stream_wait, cuStreamWaitEvent, 3020)                            \
+  CALL(create_event, cuEventCreate, 2000)                               \
+  CALL(record_event, cuEventRecord, 2000)                               \
+  CALL(query_event, cuEventQuery, 2000)                                 \
+  CALL(wait_for_event, cuEventSynchronize, 2000)                        \
+  CALL(allocate, cuMemAlloc, 3020)                                      \
+  CALL(free, cuMemFree, 3020)                                           \
+  CALL(allocate_pinned, cuMemHostAlloc, 2020)                           \
+  CALL(free_pinned, cuMemFreeHost, 2000)                                \
+  CALL(pointer_attributes, cuPointerGetAttributes, 7000)                \
+  CALL(copy, cuMemcpyAsync, 4000)                                       \
+  CALL(create_user_object, cuUserObjectCreate, 11030)                   \
+  CALL(release_user_object, cuUserObjectRelease, 11030)                 \
+  CALL(give_to_graph, cuGraphRetainUserObject, 11030)
+
+struct driver_api {
+#define CBANK_MEMBER(member, name, version) entry_point<PFN_##name##_v##version> member;
+  CBANK_DRIVER_CALLS(CBANK_MEMBER)
+#undef CBANK_MEMBER
+#if CUDA_VERSION >= 12080
+  entry_point<PFN_cuMemcpyBatchAsync_v12080> copy_batch;  ///< Null in an older driver.
+#endif
+};
+
+/// Throws if there is no driver or no GPU.
+const driver_api& driver();
+
+/// Another thread's capture forbids allocation and waiting on every thread, unless it is relaxed.
+/// Nothing done in such a scope touches a capturing stream.
+class relaxed_capture {
+ public:
+  relaxed_capture() { driver().exchange_capture_mode(&mode_); }
+  relaxed_capture(const relaxed_capture&) = delete;
+  relaxed_capture& operator=(const relaxed_capture&) = delete;
+  ~relaxed_capture() { api_.exchange_capture_mode.attempt(&mode_); }
+
+ private:
+  const driver_api& api_ = driver();
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+inline CUdeviceptr unified(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+
+}  // namespace cbank::runtime::cuda

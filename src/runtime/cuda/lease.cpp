@@ -1,0 +1,98 @@
+#include "runtime/cuda/lease.hpp"
+
+#include "runtime/process.hpp"
+
+namespace cbank::runtime::cuda {
+namespace {
+
+thread_local bool holds_lease = false;
+
+}  // namespace
+
+void require_write_access(const residence& state, const queue& writer) {
+  if (state.lease.holder == std::thread::id{}) return;
+  if (state.lease.holder != std::this_thread::get_id()) {
+    fail(errc::lease, "another thread holds a lease on it. Take a cbank::lease here too");
+  }
+  if (state.lease.stream != writer.stream) {
+    fail(errc::lease, "this thread holds a lease on it for another stream");
+  }
+}
+
+lease::lease(std::span<record* const> constants, void* stream) {
+  if (holds_lease) {
+    fail(errc::lease,
+         "this thread already holds a lease, and a second could deadlock. Name every constant in "
+         "one lease");
+  }
+  const queue holder(stream);
+  holder.refuse_capture("a graph cannot hold a lease. Take it around the graph's launch");
+  owner_ = holder.owner.shared_from_this();
+  stream_ = holder.stream;
+  held_.reserve(constants.size());
+  try {
+    for (record* constant : constants) about(*constant, [&] { take(*constant, holder); });
+  } catch (...) {
+    let_go();
+    throw;
+  }
+  holds_lease = true;
+  in_order_ = false;
+}
+
+lease::~lease() {
+  let_go();
+  holds_lease = false;
+}
+
+void lease::take(record& constant, const queue& holder) {
+  const std::shared_ptr<residence> state = residence_of(constant, holder.owner);
+  lease_state& turn = state->lease;
+  {
+    std::unique_lock lock(state->mutex);
+    turn.released.wait(lock, [&] { return turn.holder == std::thread::id{}; });
+    turn.holder = std::this_thread::get_id();
+    turn.stream = stream_;
+  }
+  held_.push_back(state);
+  // Only the holder touches the rest of `turn`.
+  if (turn.unrecorded) {
+    const relaxed_capture relaxed;
+    driver().wait_for_context();
+    turn.unrecorded = false;
+  } else if (turn.done) {
+    driver().stream_wait(stream_, turn.done.get(), 0U);
+  }
+  if (!turn.done) turn.done = holder.owner.resources.take_event();
+}
+
+void lease::mark_end() {
+  if (is_exiting()) return;
+  if (is_current(*owner_)) {
+    record_events();
+  } else if (!owner_->has_ended()) {
+    context_scope scope;
+    driver().set_context(owner_->handle);
+    record_events();
+    scope.restore();
+  }
+}
+
+void lease::record_events() {
+  queue(stream_).refuse_capture("the capture began inside a lease and must end there");
+  for (const auto& state : held_) driver().record_event(state->lease.done.get(), stream_);
+  in_order_ = true;
+}
+
+void lease::let_go() noexcept {
+  for (const auto& state : held_) {
+    {
+      const std::scoped_lock lock(state->mutex);
+      state->lease.holder = {};
+      state->lease.unrecorded = state->lease.unrecorded || !in_order_;
+    }
+    state->lease.released.notify_one();
+  }
+}
+
+}  // namespace cbank::runtime::cuda

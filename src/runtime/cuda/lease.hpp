@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/cuda/queue.hpp"
+#include "runtime/cuda/residence.hpp"
+
+namespace cbank::runtime::cuda {
+
+/// Refuses a write to a constant that another thread or stream has leased. `state` is locked.
+void require_write_access(const residence& state, const queue& writer);
+
+/// The host takes turns on each constant, and each turn's stream waits for an event that the last
+/// turn recorded. So the host is held only while a holder queues its work, not while it runs.
+class lease {
+ public:
+  /// `constants` are distinct and sorted by address, so that two leases cannot deadlock.
+  lease(std::span<record* const> constants, void* stream);
+  lease(const lease&) = delete;
+  lease& operator=(const lease&) = delete;
+  ~lease();
+
+  /// Makes the next holders wait for the stream's work so far.
+  void mark_end();
+
+ private:
+  void take(record& constant, const queue& holder);
+  void record_events();
+  void let_go() noexcept;
+
+  std::shared_ptr<context> owner_;
+  CUstream stream_ = nullptr;
+  std::vector<std::shared_ptr<residence>> held_;
+  bool in_order_ = true;  ///< The events cover all work that was queued under this lease.
+};
+
+}  // namespace cbank::runtime::cuda

@@ -1,0 +1,169 @@
+#include "runtime/cuda/queue.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "runtime/failure.hpp"
+#include "runtime/scratch.hpp"
+
+namespace cbank::runtime::cuda {
+namespace {
+
+/// Up to this size the driver takes a batch's bytes without waiting for the stream. CUDA promises
+/// only that it takes them; the size rests on experiment.
+constexpr std::size_t direct_limit = 4096;
+
+bool is_stream_capturing(CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  driver().is_capturing(stream, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+/// Calls `visit(transfer, offset, is_first)` with its source's place in one packed block, and
+/// returns the block's size.
+template <class Visit>
+std::size_t pack(std::span<transfer> transfers, Visit visit) {
+  constexpr std::size_t alignment = 16;
+  transfer previous{};
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  for (transfer& next : transfers) {
+    const bool is_first = next.from != previous.from || next.bytes != previous.bytes;
+    if (is_first) {
+      offset = (size + alignment - 1) / alignment * alignment;
+      size = offset + next.bytes;
+    }
+    previous = next;
+    visit(next, offset, is_first);
+  }
+  return size;
+}
+
+}  // namespace
+
+queue::queue(void* user_stream)
+    : owner(current_context()),
+      stream(static_cast<CUstream>(user_stream)),
+      capturing(is_stream_capturing(stream)) {
+  if (capturing || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return;
+  CUcontext home = nullptr;
+  driver().stream_context(stream, &home);
+  if (home != owner.handle) {
+    fail(errc::invalid_argument,
+         "the stream belongs to another device or context than the current one. Call "
+         "cudaSetDevice first");
+  }
+}
+
+void queue::upload(std::span<transfer> transfers) const {
+  if (transfers.empty()) return;
+  if (can_batch() && std::ranges::max(transfers, {}, &transfer::bytes).bytes <= direct_limit) {
+    batch(transfers, true);
+    return;
+  }
+  // An ordinary copy from pageable memory may wait for the stream, or read its source too late.
+  memory staging = owner.resources.take_pinned(pack(transfers, [](auto&&...) {}));
+  pack(transfers, [&](transfer& next, std::size_t offset, bool is_first) {
+    std::byte* const staged = staging.get() + offset;
+    if (is_first) std::memcpy(staged, reinterpret_cast<const void*>(next.from), next.bytes);
+    next.from = unified(staged);
+  });
+  copy_and_keep(transfers, {std::move(staging), nullptr});
+}
+
+void queue::copy(std::span<const transfer> transfers) const {
+  if (transfers.size() > 1 && can_batch()) {
+    batch(transfers, false);
+    return;
+  }
+  for (const transfer& next : transfers) driver().copy(next.to, next.from, next.bytes, stream);
+}
+
+void queue::copy_and_keep(std::span<const transfer> transfers, keepsake what) const {
+  if (capturing) {
+    give_to_graph(std::move(what));
+    copy(transfers);
+    return;
+  }
+  event marker = owner.resources.take_event();
+  try {
+    copy(transfers);
+  } catch (...) {
+    // The copies before the one that failed still read the staging.
+    owner.resources.keep(stream, std::move(marker), std::move(what));
+    throw;
+  }
+  owner.resources.keep(stream, std::move(marker), std::move(what));
+}
+
+void queue::give_to_graph(keepsake what) const {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUgraph graph = nullptr;
+  driver().capture_info(stream, &status, nullptr, &graph, nullptr, nullptr);
+  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) {
+    throw failure(errc::capture, "an earlier error has invalidated this stream's capture",
+                  CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  }
+  auto kept = std::make_unique<keepsake>(std::move(what));
+  CUuserObject object = nullptr;
+  driver().create_user_object(
+      &object, kept.get(), +[](void* own) { delete static_cast<keepsake*>(own); }, 1U,
+      unsigned{CU_USER_OBJECT_NO_DESTRUCTOR_SYNC});
+  static_cast<void>(kept.release());  // NOLINT(bugprone-unused-return-value): `object` owns it.
+  try {
+    driver().give_to_graph(graph, object, 1U, unsigned{CU_GRAPH_USER_OBJECT_MOVE});
+  } catch (...) {
+    driver().release_user_object.attempt(object, 1U);
+    throw;
+  }
+}
+
+void queue::refuse_capture(std::string_view why) const {
+  if (capturing) fail(errc::capture, "the stream is being captured, and ", why);
+}
+
+void queue::wait() const {
+  const relaxed_capture relaxed;
+  driver().wait_for_stream(stream);
+}
+
+#if CUDA_VERSION >= 12080
+
+bool queue::can_batch() const {
+  return driver().copy_batch.attempt != nullptr && !capturing && stream != CU_STREAM_LEGACY;
+}
+
+void queue::batch(std::span<const transfer> transfers, bool read_now) const {
+  scratch room;
+  std::pmr::vector<CUdeviceptr> to(transfers.size(), room);
+  std::pmr::vector<CUdeviceptr> from(transfers.size(), room);
+  std::pmr::vector<std::size_t> bytes(transfers.size(), room);
+  std::ranges::transform(transfers, to.begin(), &transfer::to);
+  std::ranges::transform(transfers, from.begin(), &transfer::from);
+  std::ranges::transform(transfers, bytes.begin(), &transfer::bytes);
+  CUmemcpyAttributes attributes{};
+  attributes.srcAccessOrder =
+      read_now ? CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL : CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
+  std::size_t first = 0;
+  std::size_t failed = 0;
+  // CUDA's rule is that only the host changes a constant. It names the symbol copies, which write
+  // the same addresses; that these copies serve as well rests on experiment.
+  driver().copy_batch(to.data(), from.data(), bytes.data(), transfers.size(), &attributes, &first,
+                      1U, &failed, stream);
+}
+
+#else
+
+bool queue::can_batch() const { return false; }
+void queue::batch(std::span<const transfer>, bool) const {}
+
+#endif
+
+void download(void* out, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+  const relaxed_capture relaxed;
+  if (bytes != 0) driver().copy(unified(out), from, bytes, stream);
+  driver().wait_for_stream(stream);
+}
+
+}  // namespace cbank::runtime::cuda

@@ -1,0 +1,53 @@
+#pragma once
+
+// Puts copies on a stream, by the fastest route that CUDA documents for it.
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "runtime/cuda/context.hpp"
+
+namespace cbank::runtime::cuda {
+
+struct transfer {
+  CUdeviceptr to;
+  CUdeviceptr from;
+  std::size_t bytes;
+};
+
+/// A stream of the current context.
+class queue {
+ public:
+  explicit queue(void* user_stream);
+
+  /// Copies that do not overlap, from host memory that is free again when this returns.
+  /// Transfers with one source are next to each other.
+  void upload(std::span<transfer> transfers) const;
+
+  /// Copies that do not overlap, from memory that is read in stream order.
+  void copy(std::span<const transfer> transfers) const;
+
+  /// Copies out of `what.staging`, and keeps `what` as long as the stream or its graph needs it.
+  void copy_and_keep(std::span<const transfer> transfers, keepsake what) const;
+
+  /// Keeps `what` as long as the graph under capture lives, or any clone or executable of it.
+  void give_to_graph(keepsake what) const;
+
+  void refuse_capture(std::string_view why) const;
+  void wait() const;
+
+  context& owner;
+  CUstream stream;
+  bool capturing;
+
+ private:
+  bool can_batch() const;
+  void batch(std::span<const transfer> transfers, bool read_now) const;
+};
+
+/// Copies device memory to the host, and waits for `stream`, which is not capturing.
+void download(void* out, CUdeviceptr from, std::size_t bytes, CUstream stream);
+
+}  // namespace cbank::runtime::cuda

@@ -1,0 +1,62 @@
+#include "runtime/failure.hpp"
+
+#include <cstdio>
+#include <new>
+
+namespace cbank::runtime {
+namespace {
+
+thread_local cbank_failure last_failure{};
+
+/// The numbers are cudaError_t's, which a build without the toolkit cannot name.
+int nearest_cuda_status(errc code) {
+  switch (code) {
+    case errc::out_of_memory: return 2;  // cudaErrorMemoryAllocation
+    case errc::outside_main: return 3;   // cudaErrorInitializationError
+    case errc::not_enrolled:
+    case errc::unknown_name:
+    case errc::type_conflict:
+    case errc::linking: return 13;     // cudaErrorInvalidSymbol
+    case errc::no_device: return 100;  // cudaErrorNoDevice
+    case errc::no_code: return 209;    // cudaErrorNoKernelImageForDevice
+    case errc::lease: return 800;      // cudaErrorNotPermitted
+    case errc::capture: return 900;    // cudaErrorStreamCaptureUnsupported
+    case errc::cuda: return 999;       // cudaErrorUnknown
+    default: return 1;                 // cudaErrorInvalidValue
+  }
+}
+
+void store(errc code, int status, const char* call, const char* subject, const char* cause) {
+  last_failure.code = static_cast<int>(code);
+  last_failure.cuda_status = status;
+  // A very long name is cut so that the cause still fits.
+  std::snprintf(last_failure.message, sizeof last_failure.message,
+                *subject != '\0' ? "cbank::%s(%.300s): %s" : "cbank::%s%s: %s", call, subject,
+                cause);
+}
+
+}  // namespace
+
+failure::failure(errc kind, std::string why, int status)
+    : code(kind),
+      cuda_status(status != 0 ? status : nearest_cuda_status(kind)),
+      cause(std::move(why)) {}
+
+cbank_status report_current_exception(const char* call) noexcept {
+  try {
+    throw;
+  } catch (const failure& caught) {
+    store(caught.code, caught.cuda_status, call, caught.subject.c_str(), caught.what());
+  } catch (const std::bad_alloc&) {
+    store(errc::out_of_memory, nearest_cuda_status(errc::out_of_memory), call, "",
+          "out of host memory");
+  } catch (const std::exception& caught) {
+    store(errc::invalid_argument, nearest_cuda_status(errc::invalid_argument), call, "",
+          caught.what());
+  }
+  return &last_failure;
+}
+
+}  // namespace cbank::runtime
+
+cbank_status cbank_last_failure() noexcept { return &cbank::runtime::last_failure; }

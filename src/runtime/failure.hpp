@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cbank/error.hpp>
+
+#include <concepts>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace cbank::runtime {
+
+/// Thrown inside the runtime. `guarded` turns it into what the C interface returns.
+struct failure : std::exception {
+  failure(errc kind, std::string why, int status = 0);
+
+  const char* what() const noexcept override { return cause.c_str(); }
+
+  errc code;
+  int cuda_status;
+  std::string cause;
+  std::string subject;  ///< The constant's name, filled in by the nearest caller that knows it.
+};
+
+inline void append(std::string& out, std::string_view part) { out += part; }
+void append(std::string& out, std::integral auto part) { out += std::to_string(part); }
+
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::string out;
+  (append(out, parts), ...);
+  return out;
+}
+
+template <class... Parts>
+[[noreturn]] void fail(errc code, const Parts&... parts) {
+  throw failure(code, text(parts...));
+}
+
+/// Runs `work`, and gives a failure that has no subject the one that `name()` returns.
+template <class Name, class Work>
+decltype(auto) naming(Name&& name, Work&& work) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (failure& caught) {
+    if (caught.subject.empty()) caught.subject = std::forward<Name>(name)();
+    throw;
+  }
+}
+
+/// Stores the exception being handled as this thread's last failure.
+cbank_status report_current_exception(const char* call) noexcept;
+
+template <class Work>
+cbank_status guarded(const char* call, Work&& work) noexcept {
+  try {
+    std::forward<Work>(work)();
+    return nullptr;
+  } catch (...) {
+    return report_current_exception(call);
+  }
+}
+
+}  // namespace cbank::runtime

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cbank/detail/abi.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/failure.hpp"
+
+namespace cbank::runtime {
+
+/// What a store keeps about one constant in one place: the host, or a CUDA context.
+struct place_state {
+  virtual ~place_state() = default;
+
+  std::uint64_t place = 0;  ///< `host_place`, or a context's id.
+  std::mutex mutex;         ///< Held while a call reads or writes the constant there.
+};
+
+constexpr std::uint64_t host_place = ~std::uint64_t{0};
+
+/// A table's bytes in a bank or a shadow: `cbank::detail::descriptor`.
+struct descriptor {
+  std::uintptr_t data = 0;
+  std::size_t length = 0;
+
+  bool operator==(const descriptor&) const = default;
+};
+
+}  // namespace cbank::runtime
+
+/// One constant or table, whatever its number of copies. Records are never freed, so a handle
+/// never dangles; a library that is loaded again gets its old records back.
+struct cbank_record {
+  explicit cbank_record(const cbank_declaration& first)
+      : key(first.key), type(first.type), size(first.size), entry_size(first.entry_size) {}
+
+  bool is_table() const noexcept { return entry_size != 0; }
+  const std::string& name() const;
+
+  const std::string key;
+  const std::string type;
+  const std::size_t size;
+  const std::size_t entry_size;
+
+  /// Changes whenever a copy comes or goes.
+  std::atomic<std::uint64_t> version{1};
+  /// Changes when the last declaration goes, and with it the constant's value.
+  std::atomic<std::uint64_t> generation{0};
+
+  // Guarded by the registry.
+  std::vector<cbank_enrolment*> enrolments;
+  const cbank_record* rival = nullptr;  ///< A loaded constant of the same name and another type.
+  bool host_written = false;
+
+  std::mutex states_mutex;
+  std::vector<std::shared_ptr<cbank::runtime::place_state>> states;
+
+ private:
+  mutable std::once_flag named_;
+  mutable std::string name_;
+};
+
+namespace cbank::runtime {
+
+using record = cbank_record;
+
+/// Runs `work`, and names `constant` in any failure.
+template <class Work>
+decltype(auto) about(const record& constant, Work&& work) {
+  return naming([&] { return constant.name(); }, std::forward<Work>(work));
+}
+
+/// The constant's state in a place, or null.
+std::shared_ptr<place_state> find_state(record& constant, std::uint64_t place);
+
+/// Adds `fresh`, unless another thread was first, and returns the state that stands.
+std::shared_ptr<place_state> add_state(record& constant, std::shared_ptr<place_state> fresh);
+
+bool has_device_state(record& constant);
+
+void drop_state(record& constant, std::uint64_t place);
+
+/// Waits until every call that is using the constant now has finished with it.
+void drain(record& constant);
+
+}  // namespace cbank::runtime

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory_resource>
+
+namespace cbank::runtime {
+
+/// Working memory for one call: the stack first, then a pool that the thread keeps, so that a
+/// repeated call allocates nothing however many copies it writes.
+class scratch {
+ public:
+  scratch();
+
+  template <class T>
+  operator std::pmr::polymorphic_allocator<T>() noexcept {
+    return &arena_;
+  }
+
+ private:
+  std::array<std::byte, 8192> stack_;
+  std::pmr::monotonic_buffer_resource arena_;
+};
+
+}  // namespace cbank::runtime
