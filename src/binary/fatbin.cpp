@@ -98,6 +98,8 @@ void for_each_fatbin(byte_view bytes, const std::function<void(fatbin)>& visit) 
 entry_reader::entry_reader(scope wanted)
     : wanted_(wanted), zstd_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!zstd_) throw std::bad_alloc();
+  // By default, zstd refuses to unpack the front of a frame whose window is past 128 MiB.
+  ZSTD_DCtx_setParameter(zstd_.get(), ZSTD_d_windowLogMax, std::countr_zero(limits::image_bytes));
 }
 
 /// The first `size` bytes of an entry.

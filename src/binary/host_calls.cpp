@@ -53,8 +53,13 @@ class tracker {
     const bool writes_register = operands[0].type == X86_OP_REG && now.id != X86_INS_PUSH &&
                                  now.id != X86_INS_CMP && now.id != X86_INS_TEST;
     const bool moves = now.id == X86_INS_MOV || now.id == X86_INS_MOVABS || now.id == X86_INS_LEA;
-    const known_value result = moves ? value_of(now, operands.back()) : known_value{};
+    const bool clears = now.id == X86_INS_XOR && writes_register &&
+                        operands.back().type == X86_OP_REG &&
+                        operands.back().reg == operands[0].reg;
+    const known_value result =
+        moves ? value_of(now, operands.back()) : known_value{0, clears ? now.address : 0};
     if (result.site == now.address) loaded_.push_back(result.value);
+    if (operands[0].type == X86_OP_MEM && result.site != 0) out_.stored.push_back(result.site);
     if (writes_register) slot(operands[0].reg) = operands[0].size >= 4 ? result : known_value{};
   }
 

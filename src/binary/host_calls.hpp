@@ -34,6 +34,7 @@ struct host_mention {
 struct function_trace {
   std::vector<host_call> calls;
   std::vector<host_mention> mentions;  ///< Sorted.
+  std::vector<std::uint64_t> stored;   ///< The sites of values that go from a register to memory.
 
   const host_mention* mention_around(std::uint64_t address) const;
 };

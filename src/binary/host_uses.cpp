@@ -70,30 +70,38 @@ class use_finder {
     if (!host_.is_code(place)) return so_far == host_use::exported ? so_far : host_use::written;
     const function_trace& trace = tracer_.trace(host_.function_at(place).address);
     if (const host_mention* mention = trace.mention_around(place)) {
-      if (registering_sites_.contains(mention->site)) return host_use::none;
+      // An optimiser can make one instruction serve both the registration and an upload.
+      const destinations to = destinations_of(trace, mention->site);
+      if (registering_sites_.contains(mention->site) && !to.other) return host_use::none;
       // Assigning to a stand-in changes nothing on the device. A managed variable's is a pointer.
       if (!mention->takes_address && !managed) return host_use::none;
-      if (only_reads_back(trace, mention->site)) return host_use::read_back;
+      if (to.read_back && !to.other) return host_use::read_back;
     }
     return is_live(place) ? host_use::written : host_use::dead_code;
   }
 
-  /// Whether the address made at `site` goes only to calls shaped like
-  /// `cudaMemcpyFromSymbol(to, symbol, size, offset, kind)`.
-  bool only_reads_back(const function_trace& trace, std::uint64_t site) {
+  /// Where the address that an instruction makes goes, as far as the trace shows.
+  struct destinations {
+    bool read_back = false;  ///< To a call like `cudaMemcpyFromSymbol(to, symbol, size, 0, kind)`.
+    bool other = false;      ///< To memory, or to a call that is not a registration.
+  };
+
+  destinations destinations_of(const function_trace& trace, std::uint64_t site) {
     constexpr std::uint64_t device_to_host = 2;
     constexpr std::uint64_t inferred_kind = 4;
     if (indexed_.insert(&trace).second) {
+      for (const std::uint64_t stored : trace.stored) destinations_[stored].other = true;
       for (const host_call& call : trace.calls) {
-        const known_value& kind = call.arguments[4];
+        if (!registered_symbol(host_, call).empty()) continue;
+        const bool copies_back = call.arguments[3].is(0) && (call.arguments[4].is(device_to_host) ||
+                                                             call.arguments[4].is(inferred_kind));
         for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-          const bool reads = i == 1 && (kind.is(device_to_host) || kind.is(inferred_kind));
-          reads_back_.try_emplace(call.arguments.at(i).site, true).first->second &= reads;
+          destinations& to = destinations_[call.arguments.at(i).site];
+          (copies_back && i == 1 ? to.read_back : to.other) = true;
         }
       }
     }
-    const auto found = reads_back_.find(site);
-    return found != reads_back_.end() && found->second;
+    return destinations_[site];
   }
 
   const host_image& host_;
@@ -103,7 +111,7 @@ class use_finder {
   reference_map references_;
   std::optional<liveness> live_;
   std::unordered_set<const function_trace*> indexed_;
-  std::unordered_map<std::uint64_t, bool> reads_back_;  // By site.
+  std::unordered_map<std::uint64_t, destinations> destinations_;  // By site.
 };
 
 /// Returns whether a kernel uses a variable that has no initial value and no upload.

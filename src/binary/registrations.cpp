@@ -54,11 +54,9 @@ class collector {
   }
 
   bool add(const host_call& call, const fatbin_wrapper& owner) {
-    const auto& [module, handle, name, name_again, unused_5, unused_6] = call.arguments;
-    if (handle.site == 0 || name.site == 0 || name_again.site == 0) return false;
-    const std::string_view symbol = c_string(host_.bytes_at(name.value));
-    if (symbol.empty() || symbol != c_string(host_.bytes_at(name_again.value))) return false;
-    found_.push_back({.unit = owner.container, .symbol = symbol, .handle = handle});
+    const std::string_view symbol = registered_symbol(host_, call);
+    if (symbol.empty()) return false;
+    found_.push_back({.unit = owner.container, .symbol = symbol, .handle = call.arguments[1]});
     return true;
   }
 
@@ -100,6 +98,15 @@ class collector {
 };
 
 }  // namespace
+
+std::string_view registered_symbol(const host_image& host, const host_call& call) {
+  const auto string_in = [&](std::size_t argument) {
+    const known_value& address = call.arguments.at(argument);
+    return address.site == 0 ? "" : c_string(host.bytes_at(address.value));
+  };
+  const std::string_view symbol = call.arguments[1].site == 0 ? "" : string_in(2);
+  return symbol == string_in(3) ? symbol : "";
+}
 
 wrapper_map find_wrappers(const elf_file& elf, const host_image& host) {
   constexpr std::uint32_t magic = 0x466243b1;

@@ -28,6 +28,9 @@ struct registration {
   known_value handle = {};
 };
 
+/// The device symbol, if this call is shaped like a registration.
+std::string_view registered_symbol(const host_image& host, const host_call& call);
+
 /// Finds the registrations that follow the use of any of the `wanted` wrappers. Needs no symbols.
 std::vector<registration> find_registrations(const host_image& host, const wrapper_map& wrappers,
                                              std::vector<std::uint64_t> wanted, call_tracer& tracer,

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "binary/flow.hpp"
-#include "binary/sass_instruction.hpp"
+#include "binary/sass_lowering.hpp"
 
 namespace cbank::binary::sass {
 namespace {
@@ -52,7 +52,7 @@ void find_uses(const section& text, const use_recorder& recorder, use_set& into)
           source->index ? !text.addresses->empty() : text.addresses->contains(source->offset);
     }
   }
-  if (computes || takes_bank_address) follow(lower(text), recorder, into);
+  if (computes || takes_bank_address) follow(lowering(text).run(), recorder, into);
 }
 
 }  // namespace cbank::binary::sass

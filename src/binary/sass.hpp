@@ -26,7 +26,4 @@ struct section {
 /// Records what the code does with variables.
 void find_uses(const section& text, const use_recorder& recorder, use_set& into);
 
-/// The steps that compute addresses, without the reads at fixed places.
-routine lower(const section& text);
-
 }  // namespace cbank::binary::sass

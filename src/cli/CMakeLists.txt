@@ -10,3 +10,6 @@ target_compile_definitions(cbank_cli PRIVATE CBANK_VERSION_STRING="${PROJECT_VER
 target_link_libraries(cbank_cli PRIVATE cbank_rules cbank_watch CLI11::CLI11)
 
 install(TARGETS cbank_cli EXPORT cbank-command COMPONENT command)
+install(FILES cbank.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT command)
+install(FILES completion.bash RENAME cbank COMPONENT command
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")

@@ -10,13 +10,17 @@ int main(int argc, char** argv) try {
   CLI::App app("See and check CUDA constant memory", "cbank");
   app.set_version_flag("--version", "cbank " CBANK_VERSION_STRING);
   app.require_subcommand(1);
+  app.footer("Exit status: 0 clean, 1 a finding at or above --fail-on, 2 bad usage or input.");
   int status = exit_clean;
   add_binary_commands(app, status);
   add_run_command(app, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& problem) {
-    return app.exit(problem) == 0 ? exit_clean : exit_bad_input;
+    if (problem.get_exit_code() == 0) return app.exit(problem);
+    // Without a command, the list of commands is the most useful answer.
+    if (app.get_subcommands().empty()) std::fputs(app.help().c_str(), stderr);
+    throw;
   }
   return status;
 } catch (const std::exception& problem) {

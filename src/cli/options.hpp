@@ -22,7 +22,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, T& target,
                          const std::string& word) { target = values.at(word); };
   return command.add_option_function<std::string>(name, store, help)
       ->check(CLI::IsMember(words))
-      ->type_name("");
+      ->option_text(CLI::detail::join(words, "|"));
 }
 
 inline void add_format_option(CLI::App& command, report::format& target) {

@@ -3,7 +3,7 @@
 #
 #   tests/binary/fuzz.sh [LIBFUZZER_OPTION...]     default: a short run with a fixed seed
 #
-# CXX names a clang++ of version 16 or later. A failing input is left in build/fuzz.
+# CXX names the clang++ to use. A failing input is left in build/fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 build=build/fuzz

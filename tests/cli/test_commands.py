@@ -8,7 +8,7 @@ import unittest
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
-from support import cbank, findings, fresh, main, ptx, report, tool, write
+from support import HERE, cbank, findings, fresh, main, ptx, report, run, tool, write
 
 TABLE = ".const .align 4 .b8 table[1024] = {1};"
 SCALE = ".const .align 4 .u32 _ZN3sim5scaleE = 2;"
@@ -175,6 +175,26 @@ class Diff(unittest.TestCase):
     def test_an_unreadable_side_is_not_a_change(self):
         done = cbank("diff", SAMPLE, write("cut.ptx", TEXT[:-9]))
         self.assertEqual((done.returncode, done.stdout), (2, ""))
+
+
+class Help(unittest.TestCase):
+    SOURCES = HERE.parent.parent / "src" / "cli"
+
+    def complete(self, *words):
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _cbank; echo "${COMPREPLY[@]}"'
+        return run("bash", "-c", script, self.SOURCES / "completion.bash", tool("COMMAND"), *words).split()
+
+    def test_completion(self):
+        self.assertEqual(self.complete("ch"), ["check"])
+        self.assertEqual(self.complete("check", "--b"), ["--budget", "--baseline"])
+        self.assertEqual(self.complete("ls", "--format", ""), ["text", "json"])
+        self.assertEqual(self.complete("run", "--", "app", "--f"), [])
+
+    def test_the_manual_has_every_option(self):
+        manual = (self.SOURCES / "cbank.1").read_text().replace("\\-", "-")
+        for command in ("ls", "check", "diff", "run"):
+            for option in set(self.complete(command, "--")) - {"--help"}:
+                self.assertIn(option, manual)
 
 
 class Inputs(unittest.TestCase):

@@ -42,6 +42,11 @@ class HostCode(unittest.TestCase):
                 built = objects(PROGRAMS / program, "-O0", "-arch=sm_75", "-Xcompiler=-fno-pie")
                 self.assert_draws(link("app", "-no-pie", *built), expected(program))
 
+    def test_link_time_optimisation(self):
+        (built,) = objects(PROGRAMS / "uploads", *OPTIMISED, "-Xcompiler=-flto")
+        self.assertEqual(findings(built), {("warning", "not-analysed", None)})
+        self.assert_draws(link("app", "-O2", "-flto", built), expected("uploads"))
+
     def test_packed_relocations(self):
         built = objects(PROGRAMS / "uploads", *OPTIMISED)
         self.assert_draws(link("app", "-Wl,-z,pack-relative-relocs", *built), expected("uploads"))

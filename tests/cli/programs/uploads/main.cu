@@ -13,6 +13,7 @@ __constant__ int by_constructor;
 __constant__ int by_tail_call;
 __constant__ int by_handler;
 __constant__ int by_graph;
+__constant__ int by_registry;
 __constant__ int copied_both_ways;
 __constant__ int initialised = 7;
 template <class T>
@@ -29,8 +30,9 @@ __device__ __noinline__ int callee(int x) { return x * in_callee; }
 
 __global__ void sum(int* out) {
   *out = by_copy + by_async_copy + by_address + by_helper + by_table + by_virtual_call + by_lambda +
-         by_constructor + by_tail_call + by_handler + by_graph + copied_both_ways + initialised +
-         by_template<short> + forgotten + only_fetched + never_called + read_on_host + callee(*out);
+         by_constructor + by_tail_call + by_handler + by_graph + by_registry + copied_both_ways +
+         initialised + by_template<short> + forgotten + only_fetched + never_called + read_on_host +
+         callee(*out);
 }
 
 int one = 1;
@@ -57,6 +59,12 @@ struct at_start {
 __attribute__((noinline)) static void last() { cudaMemcpyToSymbol(by_tail_call, &one, sizeof one); }
 __attribute__((noinline)) static void next_to_last() { last(); }
 
+// Its second and fifth arguments look like those of cudaMemcpyFromSymbol.
+__attribute__((noinline)) void enrol(int* count, const void* symbol, const void* value, size_t size,
+                                     size_t alignment) {
+  *count += cudaMemcpyToSymbol(symbol, value, size, size % alignment);
+}
+
 void nobody_calls_this() { upload(never_called, 1); }
 
 int main(int argc, char**) {
@@ -68,6 +76,7 @@ int main(int argc, char**) {
   upload(by_helper, 1);
   upload(by_template<short>, short{1});
   cudaMemcpyToSymbol(table[argc - 1], &one, sizeof one);
+  enrol(&argc, &by_registry, &one, sizeof one, alignof(int));
   chosen->set();
   const std::function<void()> later = [] { upload(by_lambda, 1); };
   later();
