@@ -1,5 +1,20 @@
 find_package(GTest REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
+
+# Tests spend their time in the compiler, not in their own code.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+
+# The command exits with 77 if there is no GPU.
+function(cbank_add_gpu_test name)
+  add_test(NAME gpu.${name} COMMAND ${ARGN})
+  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+endfunction()
+
+add_subdirectory(runtime)
+if(CBANK_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 
 if(CBANK_BUILD_CLI)
   foreach(part IN ITEMS binary report check watch cli)

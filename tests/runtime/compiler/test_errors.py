@@ -1,0 +1,108 @@
+"""Each misuse is a compile error that says what is wrong."""
+
+import unittest
+
+from compiling import TOOLKIT, UMBRELLA, host_compile, needs_nvcc, nvcc
+
+PRELUDE = UMBRELLA + """
+struct range { float* data() const; unsigned size() const; float& operator[](int) const; };
+struct settings { float dt; };
+struct shape { virtual void draw(); };
+struct copied { copied(); copied(const copied&); };
+CBANK_CONSTANT(settings, params);
+CBANK_CONSTANT(float[4], weights);
+CBANK_CONSTANT(int[4], numbers);
+CBANK_CONSTANT(const float*, pointer);
+CBANK_TABLE(double, entries);
+CBANK_HOST_DEVICE float matte(float);
+CBANK_HOST_DEVICE int glossy(float);
+CBANK_FUNCTIONS(float(float), shaders, matte);
+using cbank::host;
+float five[5];
+range floats;
+"""
+
+STATEMENTS = {
+    "cbank::set(params, 1, host);": "does not convert to the target's type",
+    "cbank::set(params.dt, floats, host);": "a range needs an array",
+    "cbank::set(pointer, five, host);": "a range needs an array",
+    "cbank::set(weights, &five[0], host);": "A pointer is a value, never a range",
+    "cbank::set(weights, 1.0f, host);": "needs a contiguous range",
+    "cbank::set(weights, five, host);": "longer than the target",
+    "cbank::set(numbers, floats, host);": "different element types",
+    "cbank::set(entries, floats, host);": "different element types",
+    "cbank::batch(host).set(numbers, floats);": "different element types",
+    "cbank::set(entries[0], 1.0, host);": "the target is a temporary",
+    "cbank::handle h; cbank::set(h, h, host);": "a handle has no type",
+    "cbank::set(shaders, shaders, host);": "a function table is read-only",
+    "cbank::get(weights, host);": "cbank::get(name, out, stream)",
+    "cbank::get(numbers, floats, host);": "the target's element type",
+    "cbank::slice(params, 0, 1);": "only an array, a table or a buffer",
+    "cbank::reserve(weights, 8, host);": "only a table or a buffer",
+    "cbank::release(weights, host);": "only a table or a buffer",
+    "params.dt = 1;": "read-only",
+    "cbank::set(params.dt, 1);": "without the CUDA toolkit there are no streams",
+    "cbank::set(params.dt, 1, cbank::all_devices);": "there are no devices",
+    "CBANK_REF(weights) r = cbank::ref_to(numbers, 0);": "names another constant",
+    "cbank::ref_to(params, 0);": "a ref leads into an array",
+    "cbank::deep_copy(settings{}, host);": "CBANK_POINTERS",
+    "cbank::deep_copy(shape{}, host);": "polymorphic",
+}
+
+USE = "void f(node n) { cbank::deep_copy(n, host); }"
+DECLARATIONS = {
+    "CBANK_CONSTANT(const int, fixed, 1);": "the type of fixed must not be const",
+    "CBANK_CONSTANT(const int[2], fixed);": "the type of fixed must not be const",
+    "CBANK_CONSTANT(copied, object);": "the type of object must be trivially copyable",
+    "CBANK_CONSTANT(shape, object);": "the type of object must be trivially copyable",
+    "CBANK_TABLE(float[4], rows);": "the entries of rows must not be arrays",
+    "CBANK_FUNCTIONS(float(float), all, matte, glossy);": "glossy does not have the signature",
+    "struct node : shape { int* p; }; CBANK_POINTERS(node, p);": "node is polymorphic",
+    "struct node { shape* p; }; CBANK_POINTERS(node, p);" + USE: "node::p points to a polymorphic",
+    "struct node { void* p; }; CBANK_POINTERS(node, p);" + USE: "node::p must point to",
+    "struct node { int p; }; CBANK_POINTERS(node, p);" + USE: "node::p must point to",
+    "struct node { int* p; float n; }; CBANK_POINTERS(node, (p, n));" + USE: "n an integer",
+    "struct node { int* p; }; namespace far { CBANK_POINTERS(node, p); }": "that type's namespace",
+}
+
+
+class Errors(unittest.TestCase):
+    def expect(self, result, message):
+        compiled, messages, _ = result
+        self.assertFalse(compiled)
+        self.assertIn(message, messages)
+
+    def test_the_prelude_is_right(self):
+        self.assertEqual(host_compile(PRELUDE, "-DCBANK_HOST_ONLY")[:2], (True, ""))
+
+    def test_in_host_files(self):
+        functions = {f"void f() {{ {body} }}": message for body, message in STATEMENTS.items()}
+        for source, message in (functions | DECLARATIONS).items():
+            with self.subTest(source):
+                self.expect(host_compile(PRELUDE + source, "-DCBANK_HOST_ONLY"), message)
+
+    def test_without_rtti(self):
+        self.expect(host_compile(UMBRELLA, "-fno-rtti"), "without -fno-rtti")
+
+    @needs_nvcc
+    def test_with_the_wrong_destination(self):
+        for body, message in {
+            "cbank::get(params, cbank::all_devices);": "works on one device",
+            "cbank::lease held(host, params);": "needs a stream",
+            "cbank::copy_to(shaders, five, 8);": "a function table is read-only",
+        }.items():
+            with self.subTest(body):
+                self.expect(host_compile(f"{PRELUDE}void f() {{ {body} }}", *TOOLKIT), message)
+
+    @needs_nvcc
+    def test_in_cuda_files(self):
+        for source, message in {
+            "CBANK_DECLARE(int, shared);": "Declare shared with CBANK_CONSTANT",
+            "CBANK_DEFINE(int, shared, 1);": "Declare shared with CBANK_CONSTANT",
+            "CBANK_CONSTANT(const int, fixed, 1);": "must not be const",
+            "CBANK_FUNCTIONS(float(float), all, glossy);": "glossy does not have the signature",
+            "void f() { cbank::set(weights, five); }": "longer than the target",
+            "__shared__ cbank::staged<int, 4, 3> local;": "Copies must be",
+        }.items():
+            with self.subTest(source):
+                self.expect(nvcc(PRELUDE + source, "-ptx"), message)

@@ -1,0 +1,23 @@
+"""Each public header stands alone in C++14, draws no warning and stays light."""
+
+import unittest
+
+from compiling import INCLUDE, TOOLKIT, UMBRELLA, host_compile
+
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion"]
+
+
+class Headers(unittest.TestCase):
+    def test_each_compiles_alone(self):
+        headers = sorted(INCLUDE.glob("cbank/**/*.hpp"))
+        self.assertTrue(headers)
+        for header in headers:
+            with self.subTest(header.name):
+                result = host_compile(f'#include "{header}"\n', *WARNINGS, *TOOLKIT)
+                self.assertEqual(result[:2], (True, ""))
+
+    def test_none_includes_a_heavy_standard_header(self):
+        _, included, _ = host_compile(UMBRELLA, "-H", *TOOLKIT)
+        self.assertIn("/type_traits\n", included)
+        for heavy in ("string", "vector", "stdexcept", "map", "memory", "functional"):
+            self.assertNotIn(f"/{heavy}\n", included)

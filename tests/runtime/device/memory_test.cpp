@@ -1,0 +1,80 @@
+// Memory stays flat. Pinned memory is resident, so the process's resident size covers it.
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <iostream>
+
+#include "device/rig.hpp"
+
+using namespace probe;
+
+namespace {
+
+struct usage {
+  long long heap;
+  long long resident;
+  long long device;
+};
+
+usage measure() {
+  EXPECT_CUDA(cudaDeviceSynchronize());
+  std::size_t free = 0;
+  std::size_t total = 0;
+  EXPECT_CUDA(cudaMemGetInfo(&free, &total));
+  long long pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  const struct mallinfo2 heap = mallinfo2();
+  return {static_cast<long long>(heap.uordblks + heap.hblkhd), pages * sysconf(_SC_PAGESIZE),
+          static_cast<long long>(total - free)};
+}
+
+void expect_flat(int rounds, const std::function<void(int)>& work) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer holds on to freed memory";
+#endif
+  const int warm_up = rounds / 5;
+  for (int i = 0; i < warm_up; ++i) work(i);
+  const usage before = measure();
+  for (int i = 0; i < rounds; ++i) work(i);
+  const usage after = measure();
+  std::cout << "after " << rounds << " rounds, in bytes: heap " << after.heap - before.heap
+            << ", resident " << after.resident - before.resident << ", device "
+            << after.device - before.device << '\n';
+  // A pool may still double once.
+  constexpr long long mib = 1 << 20;
+  EXPECT_LT(after.heap - before.heap, 1 * mib);
+  EXPECT_LT(after.resident - before.resident, 4 * mib);
+  EXPECT_LE(after.device - before.device, 2 * mib);
+}
+
+}  // namespace
+
+TEST(memory, stays_flat_over_sets) {
+  const stream created;
+  const std::vector<double> entries(16);
+  expect_flat(scaled(25'000, 5'000'000), [&](int i) {
+    cbank::set(params.steps, i, created);
+    cbank::set(transition, entries);
+  });
+}
+
+TEST(memory, stays_flat_over_graphs) {
+  const stream on;
+  const std::vector<int> source(1200);
+  cbank::preload();
+  expect_flat(scaled(2000, 10'000), [&](int) {
+    graph(on, [&] { cbank::set(pattern, source, on); }).launch(on);
+    on.wait();
+  });
+}
+
+TEST(memory, stays_flat_over_leases_and_deep_copies) {
+  const stream on;
+  const float value = 1;
+  expect_flat(scaled(20'000, 100'000), [&](int) {
+    const cbank::lease held(on, holders);
+    cbank::set(holders[0], cbank::deep_copy(holder{&value}, on), on);
+  });
+}

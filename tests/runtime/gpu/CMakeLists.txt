@@ -1,0 +1,41 @@
+# Seven linked readers and one in a shared library with its own cudart, in three kinds of build.
+
+foreach(number RANGE 1 7)
+  file(CONFIGURE OUTPUT reader_${number}.cu CONTENT "#include \"gpu/reader.cu\"\n")
+  list(APPEND readers "${CMAKE_CURRENT_BINARY_DIR}/reader_${number}.cu")
+endforeach()
+list(SUBLIST readers 0 3 first_readers)
+list(SUBLIST readers 3 4 last_readers)
+
+foreach(kind IN ITEMS whole rdc)
+  string(COMPARE EQUAL ${kind} rdc rdc)
+  add_cuda_objects(first_${kind} ${rdc} ${first_readers} kernels_test.cu)
+  add_cuda_objects(last_${kind} ${rdc} ${last_readers} other_file.cu)
+  add_cuda_objects(reader_${kind} ${rdc} reader.cu)
+  foreach(type IN ITEMS SHARED MODULE)
+    string(TOLOWER ${type}_${kind} library)
+    add_library(${library} ${type})
+    target_link_libraries(${library} PRIVATE reader_${kind})
+    set_target_properties(${library} PROPERTIES CUDA_SEPARABLE_COMPILATION ${rdc})
+  endforeach()
+endforeach()
+
+add_cuda_objects(gpu_common OFF gate.cu contexts_test.cpp)
+add_cuda_objects(gpu_extern ON extern_definitions.cu extern_reader.cu extern_test.cpp)
+
+function(add_gpu_tests name copies libraries)
+  add_executable(gpu_${name}_test main.cpp)
+  target_link_libraries(gpu_${name}_test PRIVATE device_tests gpu_common ${ARGN} shared_${libraries})
+  target_link_options(gpu_${name}_test PRIVATE "$<HOST_LINK:LINKER:--no-as-needed>")
+  target_compile_definitions(gpu_${name}_test PRIVATE
+    EXPECTED_COPIES=${copies} PLUGIN_PATH="$<TARGET_FILE:module_${libraries}>")
+  set_target_properties(gpu_${name}_test PROPERTIES ENABLE_EXPORTS ON)
+  add_dependencies(gpu_${name}_test module_${libraries})
+  cbank_add_gpu_test(${name} gpu_${name}_test)
+endfunction()
+
+# Every .cu file that includes device/constants.hpp has a copy: the readers and kernels_test.cu.
+add_gpu_tests(whole 9 whole first_whole last_whole)
+add_gpu_tests(rdc 2 rdc first_rdc last_rdc gpu_extern)
+add_gpu_tests(mixed 6 whole first_rdc last_whole gpu_extern)
+set_target_properties(gpu_rdc_test gpu_mixed_test PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

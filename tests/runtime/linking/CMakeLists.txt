@@ -1,0 +1,66 @@
+add_cuda_objects(part_api OFF part.cpp)
+add_cuda_objects(part_whole OFF first.cu second.cu)
+add_cuda_objects(part_first ON first.cu)
+add_cuda_objects(part_second ON second.cu)
+# C++14 has no inline variables, which -rdc needs: this must build without a warning all the same.
+set_target_properties(part_first part_second PROPERTIES CUDA_STANDARD 14)
+
+add_executable(linking_test plugins_test.cpp)
+target_link_libraries(linking_test PRIVATE GTest::gtest_main ${CMAKE_DL_LIBS})
+
+function(add_part name)
+  add_library(part_${name} MODULE)
+  target_link_libraries(part_${name} PRIVATE ${ARGN})
+  add_dependencies(linking_test part_${name})
+endfunction()
+
+add_part(plain part_api part_whole)
+
+add_part(hidden part_api part_whole)
+target_link_options(part_hidden PRIVATE "LINKER:-Bsymbolic" "LINKER:--exclude-libs,ALL"
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/part.map")
+
+add_part(rdc part_api part_first part_second)
+add_part(rdc_again part_api part_first part_second)
+set_target_properties(part_rdc part_rdc_again PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+
+foreach(half IN ITEMS first second)
+  add_library(linked_${half} STATIC $<TARGET_OBJECTS:part_${half}>)
+  set_target_properties(linked_${half} PROPERTIES CUDA_SEPARABLE_COMPILATION ON
+    CUDA_RESOLVE_DEVICE_SYMBOLS ON POSITION_INDEPENDENT_CODE ON)
+endforeach()
+add_part(split part_api linked_first linked_second)
+set_target_properties(part_split PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
+
+cbank_add_runtime(cbank_twin)
+add_part(twin $<TARGET_OBJECTS:part_api> cbank_twin CUDA::cudart_static)
+target_sources(part_twin PRIVATE $<TARGET_OBJECTS:part_whole>)
+
+set(CBANK_FOREIGN_ARCHITECTURE 75 CACHE STRING "An architecture whose code the test GPU cannot run")
+add_cuda_objects(foreign_objects OFF foreign.cu)
+set_target_properties(foreign_objects PROPERTIES
+  CUDA_ARCHITECTURES ${CBANK_FOREIGN_ARCHITECTURE}-real)
+add_part(foreign part_api part_whole foreign_objects)
+
+find_program(CBANK_CLANG clang++)
+if(CBANK_CLANG)
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_flags)
+  add_custom_command(OUTPUT part_clang.o
+    COMMAND ${CBANK_CLANG} -std=c++14 -fPIC -Wall -Wextra -Werror -MD -MF part_clang.d
+      "-I${PROJECT_SOURCE_DIR}/include" "-I${CMAKE_CURRENT_SOURCE_DIR}/.." ${toolkit_flags}
+      -c "${CMAKE_CURRENT_SOURCE_DIR}/part.cpp" -o part_clang.o
+    DEPFILE part_clang.d)
+  add_part(clang part_whole)
+  target_sources(part_clang PRIVATE part_clang.o)
+endif()
+
+target_compile_definitions(linking_test PRIVATE PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
+  FOREIGN_ARCHITECTURE="${CBANK_FOREIGN_ARCHITECTURE}")
+gtest_discover_tests(linking_test TEST_FILTER "linking.*" DISCOVERY_MODE PRE_TEST)
+add_test(NAME gpu.linking COMMAND linking_test --gtest_filter=on_gpu.*)
+set_tests_properties(gpu.linking PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "skipped: no GPU")
+
+add_executable(outside_main outside_main.cu)
+target_link_libraries(outside_main PRIVATE cbank::cbank)
+add_test(NAME linking.device_calls_outside_main_are_refused COMMAND outside_main)
+cbank_add_gpu_test(exit_with_work_in_flight outside_main --gpu)

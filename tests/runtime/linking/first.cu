@@ -1,0 +1,13 @@
+#include "linking/shared.hpp"
+#include "support/gpu.hpp"
+#include "support/result_of.cuh"
+
+namespace traps {
+
+static __global__ void first_kernel(long* out) { *out = level.value + ballast[39999]; }
+
+int first_on_host() { return static_cast<int>(cbank::value(level).value); }
+int first_on_device() { return static_cast<int>(result_of(first_kernel)); }
+bool sees_gpu() { return has_gpu(); }
+
+}  // namespace traps

@@ -1,0 +1,64 @@
+// Before and after main, host values work and device calls are refused. With a GPU, the program
+// also exits while a lease, a deep copy and uploads are outstanding.
+
+#include <cbank/cbank.hpp>
+
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "support/gpu.hpp"
+
+struct holder {
+  const int* value;
+};
+CBANK_POINTERS(holder, value);
+
+CBANK_CONSTANT(int, level, 1);
+CBANK_CONSTANT(holder, held);
+CBANK_TABLE(int, entries);
+
+namespace {
+
+void check_outside_main() noexcept {
+  const int next = cbank::value(level) + 1;
+  cbank::set(level, next, cbank::host);
+  try {
+    cbank::set(level, 0);
+  } catch (const cbank::error& error) {
+    std::puts(error.what());
+    if (error.code() == cbank::errc::outside_main && cbank::value(level) == next) return;
+  }
+  std::fflush(stdout);
+  std::_Exit(1);
+}
+
+struct witness {
+  witness() noexcept { check_outside_main(); }
+  ~witness() { check_outside_main(); }
+};
+
+const witness early;
+std::unique_ptr<cbank::lease> lease;
+cbank::owned_value<holder> copy;
+
+__global__ void spin() {
+  for (const long long start = clock64(); clock64() - start < 200'000'000LL * level;) {
+  }
+}
+
+}  // namespace
+
+int main(int argc, char**) {  // NOLINT(bugprone-exception-escape)
+  if (cbank::value(level) != 2) return 1;
+  if (argc == 1) return 0;
+  if (!has_gpu()) return skipped;
+  cbank::preload();
+  spin<<<1, 1>>>();
+  const int value = 1;
+  lease = std::make_unique<cbank::lease>(nullptr, level);
+  copy = cbank::deep_copy(holder{&value});
+  cbank::batch().set(level, 0).set(held, copy).set(entries, std::vector<int>(100'000)).commit();
+  static const witness late;
+  return 0;
+}

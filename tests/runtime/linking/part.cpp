@@ -1,0 +1,34 @@
+#include "linking/part.hpp"
+
+#include "linking/shared.hpp"
+
+namespace traps {
+
+CBANK_CONSTANT(int, stranded);
+
+template <class Call>
+static const char* message_of(Call call) {
+  try {
+    call();
+    return "";
+  } catch (const cbank::error&) {
+    return cbank::last_error();
+  }
+}
+
+static const char* set_host(int value) {
+  return message_of([=] { cbank::set(level.value, value, cbank::host); });
+}
+static const char* set_device(int value) {
+  return message_of([=] { cbank::set(level.value, value); });
+}
+static const char* set_stranded() {
+  return message_of([] { cbank::set(stranded, 1); });
+}
+static int device_sum() { return first_on_device() + second_on_device(); }
+static int copies() { return static_cast<int>(cbank::handle_of(level).copies()); }
+
+extern "C" const part_api part{set_host,   set_device, set_stranded, first_on_host,
+                               device_sum, copies,     sees_gpu};
+
+}  // namespace traps

@@ -1,0 +1,13 @@
+#pragma once
+
+/// What each plugin exports as `part`. A call that can fail returns its message, or "".
+struct part_api {
+  const char* (*set_host)(int value);
+  const char* (*set_device)(int value);
+  const char* (*set_stranded)();
+  int (*host_value)();
+  /// The sum over the plugin's two .cu files.
+  int (*device_sum)();
+  int (*copies)();
+  bool (*has_gpu)();
+};

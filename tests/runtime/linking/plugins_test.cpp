@@ -1,0 +1,133 @@
+// This program does not link cbank: like an interpreter, it only loads plugins that do.
+
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <string>
+
+#include "linking/part.hpp"
+
+namespace {
+
+std::string path_of(const std::string& name) { return PLUGIN_FOLDER "/libpart_" + name + ".so"; }
+
+class plugin {
+ public:
+  explicit plugin(const std::string& name, int scope = RTLD_LOCAL)
+      : library_(dlopen(path_of(name).c_str(), RTLD_NOW | scope)) {
+    if (library_ == nullptr) throw std::runtime_error(dlerror());
+  }
+  plugin(const plugin&) = delete;
+  plugin& operator=(const plugin&) = delete;
+  ~plugin() { dlclose(library_); }
+
+  const part_api* operator->() const { return static_cast<part_api*>(dlsym(library_, "part")); }
+
+ private:
+  void* library_;
+};
+
+bool contains(const std::string& message, const char* part) {
+  return message.find(part) != std::string::npos;
+}
+
+class on_gpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!plugin("plain")->has_gpu()) GTEST_SKIP() << "no GPU";
+  }
+};
+
+}  // namespace
+
+TEST(linking, hiding_flags_do_not_split_the_registry) {
+  const plugin plain("plain");
+  const plugin hidden("hidden");
+  EXPECT_EQ(plain->copies(), 4);
+  EXPECT_STREQ(hidden->set_host(3), "");
+  EXPECT_EQ(plain->host_value(), 3);
+}
+
+TEST(linking, a_cuda_file_has_the_initialiser_on_the_host) {
+  EXPECT_EQ(plugin("plain")->host_value(), 7);
+  EXPECT_EQ(plugin("rdc")->host_value(), 7);
+}
+
+TEST(linking, dlclose_withdraws_copies_and_dlopen_brings_the_host_value) {
+  const plugin stays("plain");
+  EXPECT_STREQ(plugin("hidden")->set_host(4), "");
+  EXPECT_EQ(stays->copies(), 2);
+  EXPECT_STREQ(stays->set_host(5), "");
+  EXPECT_EQ(plugin("rdc")->host_value(), 5);
+}
+
+TEST(linking, the_runtime_outlives_its_last_user) {
+  EXPECT_STREQ(plugin("plain")->set_host(4), "");
+  EXPECT_NE(dlopen("libcbank.so.0", RTLD_NOW | RTLD_NOLOAD), nullptr);
+  EXPECT_EQ(plugin("plain")->host_value(), 7);
+}
+
+TEST(linking, rdc_files_share_a_copy_and_rdc_libraries_do_not) {
+  const plugin first("rdc", RTLD_GLOBAL);
+  EXPECT_EQ(first->copies(), 1);
+  const plugin second("rdc_again", RTLD_GLOBAL);
+  EXPECT_EQ(first->copies(), 2);
+}
+
+TEST(linking, gcc_and_clang_agree_on_a_name) {
+  if (!std::filesystem::exists(path_of("clang"))) GTEST_SKIP() << "no clang++";
+  const plugin clang("clang");
+  EXPECT_STREQ(clang->set_host(6), "");
+  EXPECT_EQ(clang->host_value(), 6);
+}
+
+TEST(linking, a_second_runtime_is_an_error_in_both) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // The error lasts as long as the process.
+  const auto load_both = [] {
+    const plugin first("plain");
+    const plugin second("twin");
+    const bool both = contains(first->set_host(1), "runtime twice") &&
+                      contains(second->set_host(1), "runtime twice");
+    std::_Exit(both ? 0 : 1);
+  };
+  EXPECT_EXIT(load_both(), testing::ExitedWithCode(0), "");
+}
+
+TEST(linking, no_gpu_is_an_error_that_names_the_constant) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto hide_the_gpu = [] {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    std::_Exit(contains(plugin("plain")->set_device(1), "set(traps::level): no GPU") ? 0 : 1);
+  };
+  EXPECT_EXIT(hide_the_gpu(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(on_gpu, each_library_resolves_through_its_own_cudart) {
+  const plugin plain("plain", RTLD_GLOBAL);
+  const plugin hidden("hidden");
+  const plugin rdc("rdc");
+  const plugin again("rdc_again");
+  EXPECT_EQ(rdc->device_sum(), 14);
+  EXPECT_STREQ(hidden->set_device(10), "");
+  for (const plugin* one : {&plain, &hidden, &rdc, &again}) EXPECT_EQ((*one)->device_sum(), 20);
+}
+
+TEST_F(on_gpu, two_device_links_fail_with_the_fix) {
+  const plugin split("split");
+  const std::string message = split->set_device(1);
+  EXPECT_TRUE(contains(message, "traps::level): two device links") &&
+              contains(message, "CUDA_RESOLVE_DEVICE_SYMBOLS"))
+      << message;
+  EXPECT_EQ(split->device_sum(), 14) << "nothing was written";
+}
+
+TEST_F(on_gpu, a_file_without_code_is_skipped_unless_it_is_the_only_one) {
+  const plugin foreign("foreign");
+  EXPECT_STREQ(foreign->set_device(2), "");
+  EXPECT_EQ(foreign->device_sum(), 4);
+  const std::string message = foreign->set_stranded();
+  EXPECT_TRUE(contains(message, "traps::stranded): this program has no code for the GPU (sm_") &&
+              contains(message, "built for sm_" FOREIGN_ARCHITECTURE))
+      << message;
+}

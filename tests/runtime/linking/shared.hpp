@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cbank/cbank.hpp>
+
+namespace traps {
+
+template <class T, int N>
+struct boxed {
+  T value;
+};
+
+// A template, and a type that gcc and clang print differently.
+CBANK_CONSTANT((boxed<long, 2>), level, {7});
+// Two of these are past the bank, so -rdc must merge them.
+CBANK_CONSTANT(char[40000], ballast);
+
+int first_on_host();
+int first_on_device();
+int second_on_device();
+bool sees_gpu();
+
+}  // namespace traps

@@ -1,0 +1,7 @@
+#include "ported/case.cuh"
+
+CBANK_CONSTANT(int, toll_rate);
+
+__global__ void toll_kernel(int* out, int x) { *out = x * toll_rate; }
+
+int toll_for(int x) { return result_of(toll_kernel, x); }

@@ -1,0 +1,7 @@
+#include "ported/case.cuh"
+
+CBANK_CONSTANT(int, grid_pitch);
+
+__global__ void next_row_kernel(int* out, int x) { *out = x + grid_pitch; }
+
+int cell_below(int x) { return result_of(next_row_kernel, x); }

@@ -1,0 +1,82 @@
+// What the library asks of CUDA.
+
+#include "device/rig.hpp"
+#include "simulated/machine.hpp"
+#include "support/random_graph.hpp"
+
+using namespace probe;
+
+namespace {
+
+/// The calls that the second of two equal rounds makes, less the cheap questions.
+std::map<std::string, int> calls_of_repeat(const std::function<void()>& round) {
+  round();
+  EXPECT_CUDA(cudaDeviceSynchronize());
+  simulated::take_calls();
+  round();
+  std::map<std::string, int> calls = simulated::take_calls();
+  for (const char* question : {"cuCtxGetId", "cuStreamIsCapturing", "cuStreamGetCtx",
+                               "cuThreadExchangeStreamCaptureMode", "cuEventQuery"}) {
+    calls.erase(question);
+  }
+  return calls;
+}
+
+using calls = std::map<std::string, int>;
+
+bool has_batches() { return simulated::looked_up().contains("cuMemcpyBatchAsync"); }
+
+}  // namespace
+
+TEST(calls, of_a_set_or_a_batch_are_one_for_all_copies) {
+  const stream on;
+  cbank::preload();
+  if (!has_batches()) GTEST_SKIP() << "the driver has no batched copies";
+  EXPECT_EQ(calls_of_repeat([&] { cbank::set(params, {}, on); }),
+            (calls{{"cuMemcpyBatchAsync", 1}}));
+  EXPECT_EQ(calls_of_repeat([&] { cbank::batch(on).set(params, {}).set(weights, {1}).commit(); }),
+            (calls{{"cuMemcpyBatchAsync", 1}}));
+}
+
+TEST(calls, on_the_legacy_stream_share_reused_staging) {
+  EXPECT_EQ(calls_of_repeat([] { cbank::set(params, {}); }),
+            (calls{{"cuMemcpyAsync", 8}, {"cuEventRecord", 1}}));
+}
+
+TEST(calls, for_a_table_of_unchanged_length_copy_only_its_entries) {
+  cbank::release(transition);
+  EXPECT_EQ(calls_of_repeat([] { cbank::set(transition, {1, 2}); }),
+            (calls{{"cuMemcpyAsync", 1}, {"cuEventRecord", 1}}));
+}
+
+TEST(calls, of_a_deep_copy_are_one_allocation_and_one_upload) {
+  std::vector<node> list(50'000);
+  for (std::size_t i = 1; i < list.size(); ++i) list[i - 1].next = &list[i];
+  cbank::release(transition);
+  simulated::take_calls();
+  const auto copy = cbank::deep_copy(list.front());
+  calls made = simulated::take_calls();
+  EXPECT_EQ(made["cuMemAlloc"], 1);
+  EXPECT_EQ(made["cuMemcpyAsync"], 1);
+}
+
+TEST(calls, for_host_values_are_none) {
+  simulated::take_calls();
+  cbank::set(params.steps, 1, cbank::host);
+  cbank::set(transition, {1}, cbank::host);
+  EXPECT_EQ(cbank::find("probe::params").size(), sizeof params);
+  EXPECT_EQ(simulated::take_calls(), calls{});
+}
+
+TEST(storage, is_returned_by_release) {
+  cbank::preload();  // Starts the pool of small staging blocks, which is kept.
+  cbank::release(transition);
+  const std::size_t device = simulated::locked()->bytes_in_use(false);
+  const std::size_t pinned = simulated::locked()->bytes_in_use(true);
+  for (const std::size_t length : {200'000U, 900'000U}) {
+    cbank::set(transition, std::vector<double>(length));
+  }
+  cbank::release(transition);
+  EXPECT_EQ(simulated::locked()->bytes_in_use(false), device);
+  EXPECT_EQ(simulated::locked()->bytes_in_use(true), pinned);
+}

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cbank/detail/abi.hpp>
+
+#include <deque>
+#include <type_traits>
+#include <typeinfo>
+#include <vector>
+
+namespace simulated {
+
+/// What nvcc and cudart make of one .cu file: a shadow, and a copy in each context, of every
+/// constant that it declares.
+class file {
+ public:
+  /// A file for other architectures has no code for the simulated sm_90.
+  explicit file(const char* architectures = "900");
+  file(const file&) = delete;
+  file& operator=(const file&) = delete;
+  ~file();
+
+  /// `host` is the calling file's stand-in.
+  template <class Tag, class T>
+  void declare(const T& host, const std::type_identity_t<T>& initial, std::size_t entry_size = 0) {
+    add({&host, &initial, sizeof(T), entry_size, typeid(void(Tag*)).name(), typeid(T).name(),
+         nullptr, nullptr});
+  }
+
+  /// This file's copy in the current context.
+  template <class T>
+  const T* on_device(const T& host) {
+    return static_cast<const T*>(address_of(&host));
+  }
+
+ private:
+  struct symbol {
+    const void* host;
+    std::vector<std::byte> initial;
+    std::vector<std::byte> shadow;
+    cbank_enrolment* enrolment;
+  };
+
+  void add(cbank_declaration declaration);
+  const void* address_of(const void* host);
+
+  cbank_module module_;
+  std::deque<symbol> symbols_;
+};
+
+}  // namespace simulated

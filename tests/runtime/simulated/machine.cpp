@@ -1,0 +1,157 @@
+#include "simulated/machine.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+namespace simulated {
+
+thread_local CUstreamCaptureMode machine::capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+machine& machine::instance() {
+  static auto* const one = new machine();
+  return *one;
+}
+
+CUcontext& machine::current() {
+  thread_local CUcontext context = nullptr;
+  return context;
+}
+
+CUresult machine::select(int device) {
+  if (device < 0 || device >= static_cast<int>(contexts.size())) return CUDA_ERROR_INVALID_DEVICE;
+  current() = &contexts[static_cast<std::size_t>(device)];
+  if (current()->id == 0) {
+    current()->id = ++last_id_;
+    current()->legacy = new_stream();
+  }
+  return CUDA_SUCCESS;
+}
+
+CUcontext machine::started() {
+  select(current() != nullptr ? current()->device : 0);
+  return current();
+}
+
+void machine::reset(CUcontext context) {
+  wait_for(context);
+  std::erase_if(allocations, [&](const auto& one) { return one.second.owner == context; });
+  std::erase_if(events, [&](const auto& one) { return one.second->owner == context; });
+  std::erase_if(streams_, [&](const auto& one) { return one->owner == context; });
+  *context = {context->device};
+}
+
+CUresult machine::allocate(void** out, std::size_t bytes, bool pinned) {
+  if (is_forbidden()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  if (bytes > std::size_t{1} << 30U) return CUDA_ERROR_OUT_OF_MEMORY;
+  // Whole pages, as the library may assume, and not zero, as it may not.
+  constexpr std::size_t page = 4096;
+  std::vector<std::byte> storage(bytes + 2 * page, std::byte{0xAB});
+  *out = storage.data() + (page - reinterpret_cast<std::uintptr_t>(storage.data()) % page);
+  allocations.emplace(*out, allocation{std::move(storage), bytes, started(), pinned, ++last_id_});
+  return CUDA_SUCCESS;
+}
+
+CUresult machine::release(const void* begin) {
+  const auto found = allocations.find(begin);
+  if (found == allocations.end()) return CUDA_ERROR_INVALID_VALUE;
+  wait_for(found->second.owner);
+  allocations.erase(begin);
+  return CUDA_SUCCESS;
+}
+
+const allocation* machine::find(const void* address, std::size_t bytes) const {
+  const auto found = allocations.lower_bound(address);
+  if (found == allocations.end()) return nullptr;
+  const std::size_t offset =
+      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(found->first);
+  return offset + bytes <= found->second.size ? &found->second : nullptr;
+}
+
+std::size_t machine::bytes_in_use(bool pinned) const {
+  std::size_t bytes = 0;
+  for (const auto& [begin, one] : allocations) bytes += one.pinned == pinned ? one.size : 0;
+  return bytes;
+}
+
+CUstream machine::new_stream() {
+  auto reused = std::ranges::find_if(
+      streams_, [](const auto& one) { return one->destroyed && one->queue.empty(); });
+  if (reused == streams_.end()) reused = streams_.insert(reused, std::make_unique<CUstream_st>());
+  (*reused)->owner = current();
+  (*reused)->destroyed = false;
+  return reused->get();
+}
+
+// Both default streams are one stream here, which orders nothing else.
+CUstream machine::resolve(CUstream stream) {
+  const bool is_default =
+      stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+  return is_default ? started()->legacy : stream;
+}
+
+void machine::enqueue(CUstream stream, operation work) {
+  stream = resolve(stream);
+  if (stream->capture) {
+    stream->capture->operations.push_back(std::move(work));
+    return;
+  }
+  stream->queue.push_back(std::move(work));
+  constexpr std::size_t depth = 1024;
+  wait_until([&] { return stream->queue.size() < depth; });
+}
+
+CUresult machine::copy(void* to, const void* from, std::size_t bytes, CUstream stream,
+                       bool read_now) {
+  stream = resolve(stream);
+  const allocation* const target = find(to, bytes);
+  if (target == nullptr && find(from, bytes) == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  if (target != nullptr && !target->pinned && target->owner != stream->owner) {
+    return CUDA_ERROR_INVALID_CONTEXT;
+  }
+  std::vector<std::byte> taken;
+  if (read_now) {
+    taken.assign(static_cast<const std::byte*>(from), static_cast<const std::byte*>(from) + bytes);
+  }
+  enqueue(stream, [=, taken = std::move(taken)] {
+    std::memcpy(to, read_now ? taken.data() : from, bytes);
+    return true;
+  });
+  if (target == nullptr) wait_until([&] { return stream->queue.empty(); });
+  return CUDA_SUCCESS;
+}
+
+bool machine::step() {
+  const std::size_t first = random_();
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    auto& queue = streams_[(first + i) % streams_.size()]->queue;
+    if (!queue.empty() && queue.front()()) {
+      queue.pop_front();
+      return true;
+    }
+  }
+  return false;
+}
+
+void machine::wait_until(const std::function<bool()>& finished) {
+  while (!finished()) {
+    if (step()) continue;
+    mutex.unlock();
+    std::this_thread::yield();
+    mutex.lock();
+  }
+}
+
+void machine::wait_for(CUcontext context) {
+  wait_until([&] {
+    return std::ranges::all_of(
+        streams_, [&](const auto& one) { return one->owner != context || one->queue.empty(); });
+  });
+}
+
+bool machine::is_forbidden() const {
+  return capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED &&
+         std::ranges::any_of(streams_, [](const auto& one) { return one->capture != nullptr; });
+}
+
+}  // namespace simulated

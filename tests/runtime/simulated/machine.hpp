@@ -1,0 +1,117 @@
+#pragma once
+
+// A stand-in for two GPUs, which is as lazy as CUDA may be: queued work runs only when somebody
+// waits or a queue is full, one step of a random stream at a time. So a source that is reused too
+// early, or a missing wait between streams, gives wrong values. Device memory is host memory.
+
+#include <cuda.h>
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace simulated {
+
+/// Returns false while it has to wait.
+using operation = std::function<bool()>;
+
+struct graph {
+  std::vector<operation> operations;
+  std::vector<std::shared_ptr<void>> objects;
+};
+
+}  // namespace simulated
+
+struct CUstream_st {
+  CUcontext owner = nullptr;
+  std::deque<simulated::operation> queue;
+  std::unique_ptr<simulated::graph> capture;
+  bool destroyed = false;
+};
+
+struct CUevent_st {
+  CUcontext owner = nullptr;
+  std::shared_ptr<bool> done = std::make_shared<bool>(true);
+};
+
+struct CUctx_st {
+  int device = 0;
+  unsigned long long id = 0;  ///< Zero until it is started, and after a reset.
+  std::map<const void*, void*> symbols = {};
+  CUstream legacy = nullptr;
+};
+
+namespace simulated {
+
+struct allocation {
+  std::vector<std::byte> storage;
+  std::size_t size;
+  CUcontext owner;
+  bool pinned;
+  unsigned long long id;
+};
+
+/// Every member is used with `mutex` held.
+class machine {
+ public:
+  static machine& instance();
+  static CUcontext& current();
+
+  CUresult select(int device);
+  CUcontext started();
+  void reset(CUcontext context);
+
+  CUresult allocate(void** out, std::size_t bytes, bool pinned);
+  CUresult release(const void* begin);
+  const allocation* find(const void* address, std::size_t bytes = 1) const;
+  std::size_t bytes_in_use(bool pinned) const;
+
+  CUstream new_stream();
+  CUstream resolve(CUstream stream);
+  void enqueue(CUstream stream, operation work);
+  CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream, bool read_now);
+  void wait_until(const std::function<bool()>& finished);
+  void wait_for(CUcontext context);
+  /// Whether a capture forbids this thread to allocate or wait.
+  bool is_forbidden() const;
+
+  std::recursive_mutex mutex;
+  std::deque<CUctx_st> contexts{{0}, {1}};
+  std::map<CUevent, std::unique_ptr<CUevent_st>> events;
+  std::map<const void*, allocation, std::greater<>> allocations;
+  static thread_local CUstreamCaptureMode capture_mode;
+
+ private:
+  bool step();
+
+  std::vector<std::unique_ptr<CUstream_st>> streams_;
+  unsigned long long last_id_ = 0;
+  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed)
+};
+
+/// Locks the machine for one call.
+class locked {
+ public:
+  machine* operator->() const { return &machine::instance(); }
+
+ private:
+  std::scoped_lock<std::recursive_mutex> lock_{machine::instance().mutex};
+};
+
+/// Counts a call by name, and returns the failure that a test has asked for, if any.
+CUresult enter(const char* name);
+/// Makes the `nth` call of this name from now on fail, counting from 1.
+void fail_call(const std::string& name, int nth, CUresult status);
+/// The calls since the last time this was asked.
+std::map<std::string, int> take_calls();
+/// The entry points that the library has looked up.
+std::set<std::string> looked_up();
+
+}  // namespace simulated

@@ -1,0 +1,5 @@
+#include "simulated/reader.hpp"
+
+namespace {
+const probe::simulated_reader<0> reader;  // NOLINT(bugprone-throwing-static-initialization)
+}
