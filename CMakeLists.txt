@@ -21,7 +21,17 @@ if(CBANK_BUILD_CLI)
   endforeach()
 endif()
 
+if(CBANK_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
+if(CBANK_BUILD_BENCHMARKS AND CBANK_WITH_CUDA)
+  add_subdirectory(benchmarks/runtime)
+endif()
+
 if(CBANK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/install.cmake)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace bench {
+
+struct payload {
+  int words[16];
+};
+
+struct entries {
+  int all[256];
+};
+
+/// What one of several identical files offers: a plain constant and a cbank one, of each size.
+struct file {
+  void (*set_plain)(const payload&, cudaStream_t);
+  void (*set_cbank)(const payload&, cudaStream_t);
+  void (*set_plain_entries)(const entries&, cudaStream_t);
+  void (*set_cbank_entries)(const entries&, cudaStream_t);
+  /// Writes the last word of all four to `out`, unless that is null.
+  void (*launch)(int* out, cudaStream_t);
+};
+
+void add_file(int group, file one) noexcept;
+
+}  // namespace bench

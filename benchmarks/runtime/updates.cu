@@ -1,0 +1,118 @@
+// The time of one update of every copy plus one launch, in a long run of them on one stream.
+
+#include <cbank/cbank.hpp>
+
+#include <map>
+
+#include "common/cuda.hpp"
+#include "copies.hpp"
+#include "results.hpp"
+
+#define EIGHT(each, n) \
+  each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
+#define THIRTY_TWO(each) EIGHT(each, a) EIGHT(each, b) EIGHT(each, c) EIGHT(each, d)
+
+namespace bench {
+namespace {
+
+using example::check;
+
+#define DECLARE(name)            \
+  __constant__ int plain_##name; \
+  CBANK_CONSTANT(int, name);
+THIRTY_TWO(DECLARE)
+
+__global__ void scalars_kernel(int* out) {
+  if (out == nullptr) return;
+#define ADD(name) out[0] += plain_##name, out[1] += (name);
+  THIRTY_TWO(ADD)
+}
+
+std::map<int, std::vector<file>>& groups() {
+  static std::map<int, std::vector<file>> all;
+  return all;
+}
+
+/// `step(i)` updates to the value `i` and launches.
+template <class Step>
+variant repeated(const char* name, int steps, cudaStream_t on, Step step) {
+  return {name, [=] {
+            return microseconds([&] {
+                     for (int i = 1; i <= steps; ++i) step(i);
+                     check(cudaStreamSynchronize(on));
+                   }) /
+                   steps;
+          }};
+}
+
+template <class Value>
+void update_files(const std::string& work, int copies, cudaStream_t on,
+                  void (*file::*plain)(const Value&, cudaStream_t),
+                  void (*file::*banked)(const Value&, cudaStream_t), std::size_t slot) {
+  const std::vector<file>& files = groups().at(copies);
+  const int steps = copies == 1 ? 4000 : copies == 8 ? 1000 : 300;
+  const auto filled = [](int word) {
+    Value value{};
+    std::fill_n(reinterpret_cast<int*>(&value), sizeof value / sizeof word, word);
+    return value;
+  };
+  compare(work, "us",
+          {repeated("cudaMemcpyToSymbolAsync each", steps, on,
+                    [&](int i) {
+                      const Value value = filled(i);
+                      for (const file& one : files) (one.*plain)(value, on);
+                      files[0].launch(nullptr, on);
+                    }),
+           repeated("cbank::set", steps, on, [&](int i) {
+             (files[0].*banked)(filled(i), on);
+             files[0].launch(nullptr, on);
+           })});
+  const auto out = example::make_pinned_array<int>(4);
+  for (const file& one : files) {
+    one.launch(out.get(), on);
+    check(cudaStreamSynchronize(on));
+    require(out[slot] == steps && out[slot + 1] == steps, work);
+  }
+}
+
+void update_scalars(cudaStream_t on) {
+  constexpr int steps = 500;
+#define COPY(name) \
+  cudaMemcpyToSymbolAsync(plain_##name, &i, sizeof i, 0, cudaMemcpyHostToDevice, on);
+#define SET(name) .set(name, i)
+  compare("32 scalars and a launch", "us",
+          {repeated("cudaMemcpyToSymbolAsync each", steps, on,
+                    [=](int i) {
+                      THIRTY_TWO(COPY)
+                      scalars_kernel<<<1, 1, 0, on>>>(nullptr);
+                    }),
+           repeated("cbank::batch", steps, on, [=](int i) {
+             cbank::batch(on) THIRTY_TWO(SET).commit();
+             scalars_kernel<<<1, 1, 0, on>>>(nullptr);
+           })});
+  const auto out = example::make_pinned_array<int>(2);
+  out[0] = out[1] = 0;
+  scalars_kernel<<<1, 1, 0, on>>>(out.get());
+  check(cudaStreamSynchronize(on));
+  require(out[0] == 32 * steps && out[1] == 32 * steps, "32 scalars");
+}
+
+}  // namespace
+
+void add_file(int group, file one) noexcept { groups()[group].push_back(one); }
+
+void updates() {
+  const example::stream created = example::make_stream();
+  for (cudaStream_t on : {created.get(), cudaStreamLegacy}) {
+    for (const int copies : {1, 8, 64}) {
+      update_files("64 B to " + std::to_string(copies) + (copies == 1 ? " copy" : " copies") +
+                       " and a launch" + (on == cudaStreamLegacy ? ", legacy stream" : ""),
+                   copies, on, &file::set_plain, &file::set_cbank, 0);
+    }
+  }
+  update_scalars(created.get());
+  update_files("1 KB table in 64 files and a launch", 64, created.get(), &file::set_plain_entries,
+               &file::set_cbank_entries, 2);
+}
+
+}  // namespace bench

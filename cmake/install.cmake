@@ -1,0 +1,32 @@
+# Two components: `library` needs nothing but CUDA, and `command` is the cbank program.
+
+include(CMakePackageConfigHelpers)
+
+set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/cbank")
+
+install(TARGETS cbank EXPORT cbank-library COMPONENT library)
+install(DIRECTORY include/cbank TYPE INCLUDE COMPONENT library)
+install(FILES LICENSE TYPE DOC COMPONENT library)
+install(EXPORT cbank-library NAMESPACE cbank:: DESTINATION "${package_folder}" COMPONENT library)
+
+configure_package_config_file(cmake/cbank-config.cmake.in cbank-config.cmake
+  INSTALL_DESTINATION "${package_folder}")
+write_basic_package_version_file(cbank-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES
+  "${PROJECT_BINARY_DIR}/cbank-config.cmake" "${PROJECT_BINARY_DIR}/cbank-config-version.cmake"
+  DESTINATION "${package_folder}" COMPONENT library)
+
+# Paths are relative to the .pc file, so that the install can be moved.
+file(RELATIVE_PATH include_from_libdir
+  "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+if(NOT CBANK_WITH_CUDA)
+  set(host_only_flag " -DCBANK_HOST_ONLY")
+endif()
+configure_file(cmake/cbank.pc.in cbank.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/cbank.pc"
+  DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)
+
+if(CBANK_BUILD_CLI)
+  install(EXPORT cbank-command NAMESPACE cbank:: DESTINATION "${package_folder}" COMPONENT command)
+  install(FILES cmake/cbank_check.cmake DESTINATION "${package_folder}" COMPONENT command)
+endif()

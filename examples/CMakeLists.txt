@@ -1,0 +1,47 @@
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
+
+# Reading arguments gains nothing from the optimiser, which would triple the time to build.
+set_source_files_properties(aes/main.cpp markov/main.cpp filters/main.cpp raytracer/main.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+
+add_library(example_common STATIC common/files.cpp common/program.cpp)
+target_include_directories(example_common PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(example_common PUBLIC cbank::cbank CLI11::CLI11 Threads::Threads)
+
+add_executable(aes aes/main.cpp aes/setup.cpp aes/cpu.cpp aes/vectors.cpp)
+target_link_libraries(aes PRIVATE example_common)
+
+add_executable(markov markov/main.cpp markov/chain.cpp markov/simulate.cpp)
+target_link_libraries(markov PRIVATE example_common)
+
+add_library(raytracer_host OBJECT raytracer/main.cpp raytracer/scene.cpp raytracer/cpu.cpp)
+target_link_libraries(raytracer_host PUBLIC example_common PkgConfig::stb)
+# A fused multiply-add rounds once, and the two compilers would fuse different ones.
+target_compile_options(raytracer_host PUBLIC
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-ffp-contract=off>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--fmad=false>")
+add_executable(raytracer)
+target_link_libraries(raytracer PRIVATE raytracer_host)
+
+if(NOT CBANK_WITH_CUDA)
+  return()
+endif()
+
+target_link_libraries(example_common PUBLIC CUDA::cudart_static)
+target_sources(aes PRIVATE aes/gpu.cpp aes/ctr.cu aes/single_block.cu)
+target_sources(markov PRIVATE markov/place.cu markov/advance.cu)
+
+add_executable(filters filters/main.cpp filters/worker.cpp filters/convolve.cu)
+target_link_libraries(filters PRIVATE example_common)
+
+target_sources(raytracer_host PRIVATE raytracer/gpu.cpp)
+target_sources(raytracer PRIVATE raytracer/expose.cu raytracer/develop.cu)
+add_executable(raytracer_rdc raytracer/expose.cu raytracer/develop.cu)
+target_link_libraries(raytracer_rdc PRIVATE raytracer_host)
+set_target_properties(raytracer_rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

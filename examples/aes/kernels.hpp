@@ -1,0 +1,12 @@
+#pragma once
+
+#include "aes/cipher.hpp"
+
+namespace aes {
+
+/// Encrypts or decrypts, in place, `count` blocks that start at block `first` of the stream.
+void launch_ctr(block* blocks, std::size_t count, std::uint64_t first, cudaStream_t stream);
+
+block encrypt_on_device(block text);
+
+}  // namespace aes

@@ -1,0 +1,8 @@
+set(script "${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py")
+set(folder "CBANK_EXAMPLES=${PROJECT_BINARY_DIR}/examples")
+add_test(NAME examples COMMAND Python3::Interpreter "${script}")
+set_tests_properties(examples PROPERTIES ENVIRONMENT "${folder}")
+if(CBANK_WITH_CUDA)
+  cbank_add_gpu_test(examples Python3::Interpreter "${script}" --gpu)
+  set_tests_properties(gpu.examples PROPERTIES ENVIRONMENT "${folder}")
+endif()
