@@ -148,9 +148,9 @@ class cubin_reader {
   }
 
   variable* variable_at(std::uint32_t section, std::uint64_t offset) {
-    auto found = placed_.upper_bound({section, offset});
-    if (found == placed_.begin() || (--found)->first.first != section) return nullptr;
-    variable& one = out_.variables[found->second];
+    const auto next = placed_.upper_bound({section, offset});
+    if (next == placed_.begin() || std::prev(next)->first.first != section) return nullptr;
+    variable& one = out_.variables[std::prev(next)->second];
     return offset - one.offset < one.size ? &one : nullptr;
   }
 

@@ -113,9 +113,9 @@ byte_view entry_reader::unpack(const fatbin_entry& entry, std::size_t size) {
   bool whole = false;
   if (entry.packing == compression::lz4) {
     const auto length = static_cast<int>(size);
-    whole =
-        LZ4_decompress_safe_partial(as_text(packed).data(), reinterpret_cast<char*>(buffer_.get()),
-                                    static_cast<int>(packed.size()), length, length) == length;
+    whole = LZ4_decompress_safe_partial(reinterpret_cast<const char*>(packed.data()),
+                                        reinterpret_cast<char*>(buffer_.get()),
+                                        static_cast<int>(packed.size()), length, length) == length;
   } else if (size == entry.unpacked_size) {
     whole =
         ZSTD_decompressDCtx(zstd_.get(), buffer_.get(), size, packed.data(), packed.size()) == size;

@@ -21,7 +21,7 @@ bool is_executable(const elf_section& section) {
 
 template <class T>
 void sort_unless_sorted(std::vector<T>& items) {
-  if (!std::ranges::is_sorted(items)) std::ranges::stable_sort(items);
+  if (!std::ranges::is_sorted(items)) std::ranges::sort(items);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ mapped_file::~mapped_file() {
 
 void mapped_file::note_read(std::size_t count) {
   constexpr std::size_t most_kept = std::size_t{16} << 20;
-  if ((read_ += count) < most_kept) return;
+  if (read_.fetch_add(count) + count < most_kept) return;
   read_ = 0;
   madvise(start_, size_, MADV_DONTNEED);
 }

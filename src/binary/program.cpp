@@ -8,7 +8,7 @@ std::string label_of(const binary_file& file) {
 
 std::string label_of(const binary_file& file, const module& part) {
   if (!part.source.empty()) return part.source;
-  const std::string kind = part.device_link ? "device link" : "module";
+  std::string kind = part.device_link ? "device link" : "module";
   if (part.device_link && file.modules.size() == 1) return kind;
   return kind + ' ' + std::to_string(&part - file.modules.data() + 1);
 }

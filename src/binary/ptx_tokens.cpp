@@ -87,9 +87,10 @@ std::optional<std::uint64_t> integer_in(std::string_view token) {
     token.remove_prefix(2);
   }
   std::uint64_t number = 0;
-  const char* last = token.data() + token.size();
-  const auto [end, problem] = std::from_chars(token.data(), last, number, base);
-  return problem == std::errc{} && end == last ? std::optional(number) : std::nullopt;
+  const auto [end, problem] =
+      std::from_chars(token.data(), token.data() + token.size(), number, base);
+  return problem == std::errc{} && end == token.data() + token.size() ? std::optional(number)
+                                                                      : std::nullopt;
 }
 
 }  // namespace cbank::binary::ptx

@@ -113,8 +113,9 @@ std::vector<constant_change> compare_constants(const bank& before, const bank& a
     const size_change change{size(sizes.first), size(sizes.second)};
     if (change.before != change.after) changes.push_back({name, change});
   }
-  std::ranges::stable_sort(changes, std::greater{},
-                           [](const auto& one) { return std::abs(one.size.growth()); });
+  std::ranges::sort(changes, {}, [](const constant_change& one) {
+    return std::pair(-std::abs(one.size.growth()), std::string_view(one.name));
+  });
   return changes;
 }
 
@@ -161,8 +162,9 @@ std::vector<bank_change> compare(std::span<const binary::binary_file> before,
   for (const side& one : old) {
     if (one.partner == nullptr) compare_modules(one, absent, changes);
   }
-  std::ranges::stable_sort(changes, std::greater{},
-                           [](const auto& one) { return std::abs(one.bytes.growth()); });
+  std::ranges::sort(changes, {}, [](const bank_change& one) {
+    return std::pair(-std::abs(one.bytes.growth()), std::tie(one.source, one.architectures));
+  });
   return changes;
 }
 

@@ -34,7 +34,9 @@ void merge_readers(std::vector<reader>& readers) {
     merged.back().read = std::max(merged.back().read, next.read);
     merged.back().divergent |= next.divergent;
   }
-  std::ranges::stable_sort(merged, std::greater{}, &reader::read);
+  std::ranges::sort(merged, [](const reader& a, const reader& b) {
+    return std::tie(b.read, a.kernel) < std::tie(a.read, b.kernel);
+  });
   readers = std::move(merged);
 }
 

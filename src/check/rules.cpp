@@ -21,7 +21,10 @@ report::results check_files(file_list files, std::uint64_t budget) {
     find_unused(group, all.findings);
   }
   find_gaps(files, all);
-  std::ranges::stable_sort(all.findings, std::greater{}, &report::finding::level);
+  std::ranges::sort(all.findings, [](const report::finding& a, const report::finding& b) {
+    return std::tie(b.level, a.where.file, a.symbol, a.message, a.evidence) <
+           std::tie(a.level, b.where.file, b.symbol, b.message, b.evidence);
+  });
   return all;
 }
 

@@ -11,7 +11,7 @@ namespace cbank::check {
 using findings = std::vector<report::finding>;
 using file_list = std::span<const binary::binary_file>;
 
-/// Runs every static rule. Findings are ordered by level, the gravest first.
+/// Runs every static rule. The gravest findings come first, then by file and symbol.
 report::results check_files(file_list files, std::uint64_t budget = binary::bank_capacity);
 
 /// Whether some input escaped analysis so far that the result must not pass as clean.

@@ -19,6 +19,9 @@ namespace {
 /// Throws, with the file's name, if it is not a baseline.
 void apply_baseline_file(const std::string& path, report::results& all) try {
   constexpr std::size_t largest = std::size_t{64} << 20;
+  if (!std::filesystem::exists(path)) {
+    throw std::invalid_argument("no such baseline; make one with --write-baseline");
+  }
   const binary::mapped_file file(path);
   if (file.bytes().size() > largest) throw std::length_error("a baseline is past the 64 MiB limit");
   check::apply_baseline(binary::as_text(file.bytes()), all);
@@ -36,12 +39,14 @@ void add_trace(const std::string& path, report::results& all) try {
 }
 
 report::results analyse(const check_options& options) {
-  std::vector<std::string> binaries = options.paths;
-  const auto traces = std::ranges::stable_partition(binaries, [](const std::string& path) {
+  std::vector<std::string> binaries;
+  std::vector<std::string> traces;
+  for (const std::string& path : options.paths) {
     std::error_code ignored;
-    return !std::filesystem::is_regular_file(path, ignored) || !watch::is_trace(path);
-  });
-  inputs read = read_inputs({binaries.begin(), traces.begin()}, purpose::checking);
+    const bool trace = std::filesystem::is_regular_file(path, ignored) && watch::is_trace(path);
+    (trace ? traces : binaries).push_back(path);
+  }
+  inputs read = read_inputs(binaries, purpose::checking);
   report::results all = check::check_files(read.files, options.budget);
   all.failures = std::move(read.failures);
   for (const std::string& path : traces) add_trace(path, all);

@@ -38,6 +38,7 @@ std::string diff_text(const std::vector<check::bank_change>& changes, report::pa
         paint(growth > 0 ? report::tone::red : report::tone::green, signed_bytes(growth)),
         100.0 * static_cast<double>(bank.bytes.after.value_or(0)) / binary::bank_capacity);
     std::vector<std::vector<std::string>> rows;
+    rows.reserve(bank.constants.size());
     for (const auto& [name, size] : bank.constants) {
       rows.push_back({std::string(size.kind()), fmt::format("{:>9}", signed_bytes(size.growth())),
                       name, size.before && size.after ? sizes(size) : ""});

@@ -38,7 +38,8 @@ json image_json(const binary::module& home, const binary::image& code) {
   for (std::size_t i = 0; i < code.variables.size(); ++i) {
     if (code.variables[i].in_bank()) order.push_back(i);
   }
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return code.variables[i].offset; });
+  std::ranges::sort(order, {},
+                    [&](std::size_t i) { return std::pair(code.variables[i].offset, i); });
   json constants = json::array();
   for (const std::size_t i : order) {
     const binary::variable& one = code.variables[i];

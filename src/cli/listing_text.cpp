@@ -67,7 +67,7 @@ struct constant_row {
   std::size_t copies = 0;
 };
 
-std::string clipped(std::string text, std::size_t most) {
+std::string clipped(const std::string& text, std::size_t most) {
   constexpr std::size_t longest = 72;
   return most == usual_rows && text.size() > longest ? text.substr(0, longest - 3) + "..." : text;
 }
@@ -106,7 +106,9 @@ std::string describe_constants(check::file_list files, std::size_t most) {
     }
     if (row.copies > 0) constants.push_back(row);
   }
-  std::ranges::stable_sort(constants, std::greater{}, &constant_row::size);
+  std::ranges::sort(constants, [](const constant_row& a, const constant_row& b) {
+    return std::tie(b.size, a.group->name) < std::tie(a.size, b.group->name);
+  });
   table rows{{" bytes", "copies", "constant", "readers"}};
   for (const constant_row& row : std::span(constants).first(std::min(constants.size(), most))) {
     rows.push_back({fmt::format("{:>6}", grouped(row.size)),
@@ -146,8 +148,9 @@ std::string describe_file(check::file_list files, std::size_t most, report::pale
   std::string text =
       fmt::format("{}: {}constants in {} of {}\n", name, gaps.empty() ? "" : "known ",
                   grouped(occupied.size()), counted(modules, "module"));
-  if (!banks.empty())
+  if (!banks.empty()) {
     text += describe_banks(banks, most, paint) + '\n' + describe_constants(files, most);
+  }
   return text + gaps;
 }
 

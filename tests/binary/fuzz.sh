@@ -35,4 +35,4 @@ echo '{"cbank_baseline": 1, "findings": [{"rule": "unused", "symbol": "x", "seve
 (($#)) || set -- -seed=1 -runs=20000
 # The limits allow one image of 1 GiB, and a buffer for it.
 $build/tests/binary/cbank_fuzzer -timeout=20 -rss_limit_mb=4096 -malloc_limit_mb=1100 \
-  -artifact_prefix=$build/ -verbosity=0 -print_final_stats=1 "$@" $build/corpus $seeds
+  -artifact_prefix=$build/ -verbosity=0 -print_funcs=0 -print_final_stats=1 "$@" $build/corpus $seeds
