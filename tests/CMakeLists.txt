@@ -8,7 +8,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 # The command exits with 77 if there is no GPU.
 function(cbank_add_gpu_test name)
   add_test(NAME gpu.${name} COMMAND ${ARGN})
-  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endfunction()
 
 add_subdirectory(runtime)

@@ -10,21 +10,25 @@
 namespace bench {
 namespace {
 
-constexpr unsigned blocks = 2112;
 constexpr unsigned threads = 256;
-constexpr int look_ups = 4096;
 
 __constant__ unsigned plain[256];
 CBANK_TABLE(unsigned, table);
 
 enum class pattern { fixed, by_warp, by_thread };
 
+// At fixed offsets each thread makes one pass: in a loop, any storage would end up in registers.
+template <pattern Index>
+constexpr int passes = Index == pattern::fixed ? 1 : 64;
+template <pattern Index>
+constexpr unsigned blocks = Index == pattern::fixed ? 32768 : 2112;
+
 template <pattern Index, class Table>
 __device__ void look_up(const Table& entries, unsigned* out) {
   const unsigned self = blockIdx.x * threads + threadIdx.x;
   unsigned state = (Index == pattern::by_warp ? self / 32 : self) * 2654435761U;
   unsigned sum = 0;
-  for (int outer = 0; outer < look_ups / 64; ++outer) {
+  for (int pass = 0; pass < passes<Index>; ++pass) {
 #pragma unroll
     for (unsigned i = 0; i < 64; ++i) {
       if constexpr (Index == pattern::fixed) {
@@ -57,11 +61,12 @@ __global__ void staged_kernel(unsigned* out) {
 
 template <pattern Index>
 void compare_storage(const std::string& work) {
-  constexpr std::size_t count = std::size_t{blocks} * threads;
+  constexpr std::size_t count = std::size_t{blocks<Index>} * threads;
+  constexpr unsigned grid = blocks<Index>;
   const auto out = example::make_device_array<unsigned>(count);
   std::vector<unsigned> expected;
   const auto timed = [&](const char* name, void (*kernel)(unsigned*)) {
-    const auto launch = [kernel, &out] { kernel<<<blocks, threads>>>(out.get()); };
+    const auto launch = [kernel, &out] { kernel<<<grid, threads>>>(out.get()); };
     std::vector<unsigned> sums(count);
     example::check(cudaMemset(out.get(), 0xFF, count * sizeof(unsigned)));
     launch();

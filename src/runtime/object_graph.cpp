@@ -1,89 +1,118 @@
 #include "runtime/object_graph.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <cstring>
-#include <deque>
 #include <map>
-#include <memory_resource>
-#include <unordered_set>
+#include <numeric>
+#include <unordered_map>
 
 #include "runtime/aligned_bytes.hpp"
 #include "runtime/interval_set.hpp"
 
 namespace cbank::runtime {
+namespace {
+
+/// The objects of one type that have been queued.
+class seen_objects {
+ public:
+  /// Calls `enqueue(begin, end)` for the parts of a pointer's target that are new.
+  template <class Enqueue>
+  void add(std::uintptr_t begin, std::uintptr_t end, bool is_single, Enqueue enqueue) {
+    if (!is_single) {
+      arrays_.insert(begin, end, enqueue);
+      return;
+    }
+    // An object that holds a pointer is at least a word long, so a bit for each word will do.
+    auto bit = singles_[begin / page][begin % page / sizeof(void*)];
+    if (!bit) enqueue(begin, end);
+    bit = true;
+  }
+
+ private:
+  static constexpr std::size_t page = 4096;
+
+  std::unordered_map<std::uintptr_t, std::bitset<page / sizeof(void*)>> singles_;
+  interval_set arrays_;
+};
+
+/// A radix sort, which skips the bytes that all addresses share.
+template <class Region>
+void sort_by_address(std::vector<Region>& regions) {
+  std::uintptr_t differing = 0;
+  for (const Region& one : regions) differing |= one.begin ^ regions.front().begin;
+  std::vector<Region> sorted(regions.size());
+  for (unsigned shift = 0; differing != 0; shift += 8, differing >>= 8U) {
+    if ((differing & 0xFFU) == 0) continue;
+    std::array<std::size_t, 256> next{};
+    for (const Region& one : regions) ++next[one.begin >> shift & 0xFFU];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
+    for (const Region& one : regions) sorted[next[one.begin >> shift & 0xFFU]++] = one;
+    regions.swap(sorted);
+  }
+}
+
+}  // namespace
 
 class object_graph::walk {
  public:
-  walk(std::vector<region>& regions, const cbank_objects& roots,
+  walk(object_graph& graph, const cbank_objects& roots,
        const std::function<bool(const pointer&)>& stays)
-      : regions_(regions), roots_(roots), stays_(stays) {}
-
-  void run() {
-    const auto begin = reinterpret_cast<std::uintptr_t>(roots_.data);
-    regions_.reserve(1 + 2 * roots_.count);
-    add({0, begin, roots_.count, roots_.type, "a root"}, 0);
-    for (todo_.push_back({roots_, 0, "a root"}); !todo_.empty(); todo_.pop_front()) {
+      : regions{graph.roots_}, graph_(graph), root_type_(roots.type), stays_(stays) {
+    align_for(roots.type, "a root");
+    for (todo_.push_back({roots, 0, "a root"}); !todo_.empty(); todo_.pop_front()) {
       const job& next = todo_.front();
-      for_each_pointer(next.objects, next.member, [&](const pointer& found) {
-        if (stays_(found)) return;
-        add(found, next.region);
-        if (found.pointee.visit != nullptr && !is_among_roots(found)) enqueue_unseen(found);
-      });
+      for_each_pointer(next.objects, next.member,
+                       [&](const pointer& found) { follow(found, next.region); });
     }
   }
+
+  std::vector<region> regions;
+  /// At least malloc's, so that a kernel's vector loads still work.
+  std::size_t alignment = alignof(std::max_align_t);
 
  private:
   struct job {
     cbank_objects objects;
-    std::size_t region;
+    std::uint32_t region;
     const char* member;
   };
-  struct seen {
-    std::pmr::unordered_set<std::uintptr_t> objects;
-    interval_set arrays;
-  };
 
-  void add(const pointer& found, std::size_t owner) {
-    if (found.pointee.alignment > max_alignment) {
-      fail(errc::bad_pointer, found.member, " needs more than ", max_alignment,
-           " bytes of alignment");
+  void align_for(const cbank_type& type, const char* member) {
+    if (type.alignment > max_alignment) {
+      fail(errc::bad_pointer, member, " needs more than ", max_alignment, " bytes of alignment");
     }
-    regions_.push_back({found.target, found.target + found.count * found.pointee.size, found.slot,
-                        owner, found.pointee.alignment, 0});
+    alignment = std::max(alignment, type.alignment);
   }
 
-  bool is_among_roots(const pointer& found) const {
-    return found.pointee.visit == roots_.type.visit && found.pointee.size == roots_.type.size &&
-           found.target >= regions_.front().begin && regions_.back().end <= regions_.front().end;
+  void follow(const pointer& found, std::uint32_t from) {
+    const cbank_type& type = found.pointee;
+    const std::uintptr_t end = found.target + found.count * type.size;
+    const bool in_roots = found.target >= graph_.roots_.begin && end <= graph_.roots_.end;
+    if (!in_roots && stays_(found)) return;
+    if (regions.size() == nowhere) fail(errc::out_of_memory, "there are over 4 billion pointers");
+    const auto fresh = static_cast<std::uint32_t>(regions.size());
+    const std::uint32_t to = found.count == 0 ? nowhere : in_roots ? 0 : fresh;
+    graph_.links_.push_back({found.slot, from, to});
+    if (to == fresh) regions.push_back({found.target, end, to});
+    align_for(type, found.member);
+
+    const bool is_root = in_roots && type.visit == root_type_.visit && type.size == root_type_.size;
+    if (type.visit == nullptr || is_root) return;
+    seen_[{reinterpret_cast<std::uintptr_t>(type.visit), type.size}].add(
+        found.target, end, found.count == 1, [&](std::uintptr_t first, std::uintptr_t last) {
+          todo_.push_back({{reinterpret_cast<const void*>(first), (last - first) / type.size, type},
+                           to,
+                           found.member});
+        });
   }
 
-  void enqueue_unseen(const pointer& found) {
-    const auto enqueue = [&](std::uintptr_t begin, std::uintptr_t end) {
-      const cbank_objects objects{reinterpret_cast<const void*>(begin),
-                                  (end - begin) / found.pointee.size, found.pointee};
-      todo_.push_back({objects, regions_.size() - 1, found.member});
-    };
-    seen& known = seen_of(found.pointee);
-    if (found.count != 1) {
-      known.arrays.insert(found.target, regions_.back().end, enqueue);
-    } else if (known.objects.insert(found.target).second) {
-      enqueue(found.target, regions_.back().end);
-    }
-  }
-
-  seen& seen_of(const cbank_type& type) {
-    const std::pair key(reinterpret_cast<std::uintptr_t>(type.visit), type.size);
-    if (const auto known = seen_.find(key); known != seen_.end()) return known->second;
-    return seen_.emplace(key, seen{std::pmr::unordered_set<std::uintptr_t>(&arena_), {}})
-        .first->second;
-  }
-
-  std::vector<region>& regions_;
-  const cbank_objects& roots_;
+  object_graph& graph_;
+  cbank_type root_type_;
   const std::function<bool(const pointer&)>& stays_;
   std::deque<job> todo_;
-  std::pmr::monotonic_buffer_resource arena_;
-  std::map<std::pair<std::uintptr_t, std::size_t>, seen> seen_;  ///< By type.
+  std::map<std::pair<std::uintptr_t, std::size_t>, seen_objects> seen_;
 };
 
 object_graph::object_graph(const cbank_objects& roots,
@@ -91,38 +120,25 @@ object_graph::object_graph(const cbank_objects& roots,
   if (roots.count > max_bytes / roots.type.size) {
     fail(errc::out_of_memory, roots.count, " objects pass the limit of 1 TiB");
   }
-  walk(regions_, roots, stays).run();
-  lay_out();
+  const auto begin = reinterpret_cast<std::uintptr_t>(roots.data);
+  roots_ = {begin, begin + roots.count * roots.type.size, 0};
+  walk walked(*this, roots, stays);
+  lay_out(std::move(walked.regions), walked.alignment);
 }
 
-void object_graph::lay_out() {
-  const region& roots = regions_.front();
-  const auto inside_roots = [&](const region& one) {
-    return &one != &roots && one.begin >= roots.begin && one.end <= roots.end;
-  };
-  std::vector<std::pair<std::uintptr_t, region*>> order;
-  // At least malloc's alignment, so that a kernel's vector loads still work.
-  std::size_t alignment = alignof(std::max_align_t);
-  for (region& one : regions_) {
-    alignment = std::max(alignment, one.alignment);
-    if (one.begin != one.end && !inside_roots(one)) order.emplace_back(one.begin, &one);
-  }
-  // A merge sort: allocators hand out long ascending runs, on which quicksort's pivots go wrong.
-  std::ranges::stable_sort(order, {}, &std::pair<std::uintptr_t, region*>::first);
-
-  for (const auto& [begin, one] : order) {
-    if (pieces_.empty() || begin > pieces_.back().end) {
+void object_graph::lay_out(std::vector<region> regions, std::size_t alignment) {
+  sort_by_address(regions);
+  shifts_.resize(regions.size());
+  for (const region& one : regions) {
+    if (pieces_.empty() || one.begin > pieces_.back().end) {
       // A piece keeps its address modulo the alignment, and so does everything inside it.
-      pieces_.push_back({begin, begin, size_ + ((begin - size_) & (alignment - 1))});
+      pieces_.push_back({one.begin, one.begin, size_ + ((one.begin - size_) & (alignment - 1))});
     }
     piece& last = pieces_.back();
-    last.end = std::max(last.end, one->end);
-    one->offset = last.offset + (begin - last.begin);
+    last.end = std::max(last.end, one.end);
+    shifts_[one.number] = last.offset - last.begin;
     size_ = last.offset + (last.end - last.begin);
     if (size_ > max_bytes) fail(errc::out_of_memory, "the objects pass the limit of 1 TiB");
-  }
-  for (region& one : regions_) {
-    if (inside_roots(one)) one.offset = roots.offset + (one.begin - roots.begin);
   }
 }
 
@@ -133,11 +149,12 @@ void object_graph::write(std::byte* image, std::uintptr_t base) const {
     std::memcpy(image + one.offset, reinterpret_cast<const void*>(one.begin), one.end - one.begin);
     written = one.offset + (one.end - one.begin);
   }
-  for (const region& one : std::span(regions_).subspan(1)) {
-    const region& owner = regions_[one.owner];
+  for (const link& one : links_) {
+    std::uintptr_t address = 0;
+    std::memcpy(&address, reinterpret_cast<const void*>(one.slot), sizeof address);
     // A pointer to no objects becomes null: a host address must not reach the device.
-    const std::uintptr_t address = one.begin != one.end ? base + one.offset : 0;
-    std::memcpy(image + owner.offset + (one.slot - owner.begin), &address, sizeof address);
+    address = one.to != nowhere ? base + address + shifts_[one.to] : 0;
+    std::memcpy(image + (one.slot + shifts_[one.from]), &address, sizeof address);
   }
 }
 

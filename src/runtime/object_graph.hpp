@@ -1,14 +1,15 @@
 #pragma once
 
-// Lays out everything that some roots point to as one block.
+// Lays out everything that some roots point to as one block, in time linear in the pointers.
 //
-// A breadth-first walk lists a region of host memory for each pointer. Regions that overlap are
+// A breadth-first walk lists each pointer and the bytes that it reaches. Ranges that overlap are
 // then merged into one piece, which keeps sharing, and pointers into the middle of an array. Each
 // object's pointers are walked at most twice: once alone, and once as part of an array.
 
 #include <cbank/detail/abi.hpp>
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <vector>
 
@@ -22,7 +23,7 @@ class object_graph {
   object_graph(const cbank_objects& roots, const std::function<bool(const pointer&)>& stays);
 
   std::size_t size() const noexcept { return size_; }
-  std::size_t roots_offset() const noexcept { return regions_.front().offset; }
+  std::size_t roots_offset() const noexcept { return roots_.begin + shifts_.front(); }
 
   /// Fills `image` with the block as it must be to work at the address `base`.
   void write(std::byte* image, std::uintptr_t base) const;
@@ -30,23 +31,30 @@ class object_graph {
  private:
   class walk;
 
+  /// Bytes that a pointer reaches. Number 0 is the roots, and any range inside them.
   struct region {
     std::uintptr_t begin;
     std::uintptr_t end;
-    std::uintptr_t slot;  ///< Where the pointer to it is, inside the region `owner`.
-    std::size_t owner;
-    std::size_t alignment;
-    std::size_t offset;  ///< In the block.
+    std::uint32_t number;
+  };
+  /// A pointer, with the numbers of the regions that hold it and its target.
+  struct link {
+    std::uintptr_t slot;
+    std::uint32_t from;
+    std::uint32_t to;
   };
   struct piece {
     std::uintptr_t begin;
     std::uintptr_t end;
     std::size_t offset;
   };
+  static constexpr std::uint32_t nowhere = ~std::uint32_t{0};
 
-  void lay_out();
+  void lay_out(std::vector<region> regions, std::size_t alignment);
 
-  std::vector<region> regions_;  ///< The roots come first.
+  region roots_;
+  std::deque<link> links_;
+  std::vector<std::uintptr_t> shifts_;  ///< By region: its offset in the block, less its address.
   std::vector<piece> pieces_;
   std::size_t size_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "runtime/cuda/addresses.hpp"
 
+#include <array>
+
 namespace cbank::runtime::cuda {
 
 memory_kind kind_of(std::uintptr_t address) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <unordered_map>
 
 #include "runtime/block.hpp"
 #include "runtime/cuda/queue.hpp"
@@ -17,20 +17,20 @@ memory_kind kind_of(std::uintptr_t address);
 class kind_cache {
  public:
   memory_kind operator()(std::uintptr_t address) {
-    const std::uintptr_t page = address / page_size + 1;  // Never the 0 of an empty slot.
-    slot& known = slots_[page % slots_.size()];
-    if (known.page != page) known = {page, kind_of(address)};
-    return known.kind;
+    const std::uintptr_t page = address / page_size;
+    if (last_ == nullptr || last_->first != page) {
+      const auto [known, is_new] = pages_.try_emplace(page);
+      if (is_new) known->second = kind_of(address);
+      last_ = &*known;
+    }
+    return last_->second;
   }
 
  private:
   static constexpr std::uintptr_t page_size = 4096;
-  struct slot {
-    std::uintptr_t page;
-    memory_kind kind;
-  };
 
-  std::array<slot, 128> slots_{};
+  std::unordered_map<std::uintptr_t, memory_kind> pages_;
+  const std::pair<const std::uintptr_t, memory_kind>* last_ = nullptr;
 };
 
 /// A deep copy in device memory.

@@ -29,8 +29,12 @@ std::uint64_t buffer_id(const void* address) {
 
 /// Empty if the thread has no context, or one that was reset.
 std::optional<std::uint64_t> current_id() {
+  // Asking for no context's id would work too, but compute-sanitizer reports every failed call.
+  CUcontext current = nullptr;
+  driver().get_context(&current);
+  if (current == nullptr) return std::nullopt;
   unsigned long long id = 0;
-  const CUresult status = driver().context_id.attempt(nullptr, &id);
+  const CUresult status = driver().context_id.attempt(current, &id);
   if (status == CUDA_SUCCESS) return id;
   if (status != CUDA_ERROR_INVALID_CONTEXT && status != CUDA_ERROR_CONTEXT_IS_DESTROYED) {
     fail_call(driver().context_id.name, status);

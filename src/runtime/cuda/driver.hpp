@@ -36,6 +36,7 @@ struct entry_point {
   CALL(context_device, cuCtxGetDevice, 2000)                            \
   CALL(wait_for_context, cuCtxSynchronize, 2000)                        \
   CALL(create_stream, cuStreamCreate, 2000)                             \
+  CALL(stream_id, cuStreamGetId, 12000)                                 \
   CALL(stream_context, cuStreamGetCtx, 9020)                            \
   CALL(is_capturing, cuStreamIsCapturing, 10000)                        \
   CALL(capture_info, cuStreamGetCaptureInfo, 11030)                     \

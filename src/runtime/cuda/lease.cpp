@@ -1,5 +1,7 @@
 #include "runtime/cuda/lease.hpp"
 
+#include <utility>
+
 #include "runtime/process.hpp"
 
 namespace cbank::runtime::cuda {
@@ -29,6 +31,7 @@ lease::lease(std::span<record* const> constants, void* stream) {
   holder.refuse_capture("a graph cannot hold a lease. Take it around the graph's launch");
   owner_ = holder.owner.shared_from_this();
   stream_ = holder.stream;
+  driver().stream_id(stream_, &stream_id_);
   held_.reserve(constants.size());
   try {
     for (record* constant : constants) about(*constant, [&] { take(*constant, holder); });
@@ -50,7 +53,10 @@ void lease::take(record& constant, const queue& holder) {
   lease_state& turn = state->lease;
   {
     std::unique_lock lock(state->mutex);
-    turn.released.wait(lock, [&] { return turn.holder == std::thread::id{}; });
+    for (++turn.waiting; turn.holder != std::thread::id{}; turn.waking = false) {
+      turn.released.wait(lock);
+    }
+    --turn.waiting;
     turn.holder = std::this_thread::get_id();
     turn.stream = stream_;
   }
@@ -60,7 +66,7 @@ void lease::take(record& constant, const queue& holder) {
     const relaxed_capture relaxed;
     driver().wait_for_context();
     turn.unrecorded = false;
-  } else if (turn.done) {
+  } else if (turn.done_on.value_or(stream_id_) != stream_id_) {
     driver().stream_wait(stream_, turn.done.get(), 0U);
   }
   if (!turn.done) turn.done = holder.owner.resources.take_event();
@@ -80,18 +86,23 @@ void lease::mark_end() {
 
 void lease::record_events() {
   queue(stream_).refuse_capture("the capture began inside a lease and must end there");
-  for (const auto& state : held_) driver().record_event(state->lease.done.get(), stream_);
+  for (const auto& state : held_) {
+    driver().record_event(state->lease.done.get(), stream_);
+    state->lease.done_on = stream_id_;
+  }
   in_order_ = true;
 }
 
 void lease::let_go() noexcept {
   for (const auto& state : held_) {
-    {
-      const std::scoped_lock lock(state->mutex);
-      state->lease.holder = {};
-      state->lease.unrecorded = state->lease.unrecorded || !in_order_;
-    }
-    state->lease.released.notify_one();
+    lease_state& turn = state->lease;
+    std::unique_lock lock(state->mutex);
+    turn.holder = {};
+    turn.unrecorded = turn.unrecorded || !in_order_;
+    // Waking a thread is a system call that costs as much as a launch, and one awake is enough.
+    if (turn.waiting == 0 || std::exchange(turn.waking, true)) continue;
+    lock.unlock();
+    turn.released.notify_one();
   }
 }
 

@@ -32,6 +32,7 @@ class lease {
 
   std::shared_ptr<context> owner_;
   CUstream stream_ = nullptr;
+  unsigned long long stream_id_ = 0;
   std::vector<std::shared_ptr<residence>> held_;
   bool in_order_ = true;  ///< The events cover all work that was queued under this lease.
 };

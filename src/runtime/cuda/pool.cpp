@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <iterator>
+#include <span>
+#include <utility>
 
 #include "runtime/aligned_bytes.hpp"
 
@@ -77,7 +79,33 @@ void pool::keep(CUstream stream, event marker, keepsake what) {
     stranded_.push_back(std::move(what));
     fail_call(driver().record_event.name, status);
   }
-  kept_.push_back({std::move(marker), std::move(what)});
+  kept_.push_back({marker.get(), std::move(marker), std::move(what)});
+}
+
+void pool::keep_for_legacy(memory staging) {
+  constexpr std::size_t uploads_per_event = 32;
+  const std::scoped_lock lock(kept_mutex_);
+  unmarked_.push_back(std::move(staging));
+  marker_is_due_.store(unmarked_.size() >= uploads_per_event, std::memory_order_relaxed);
+}
+
+void pool::mark_legacy_uploads() {
+  if (!marker_is_due_.load(std::memory_order_relaxed)) return;
+  event marker = take_event();
+  std::unique_lock lock(kept_mutex_);
+  const std::size_t covered = unmarked_.size();
+  if (!marker_is_due_.exchange(false)) return;
+  const std::uint64_t round = ++marker_round_;
+  lock.unlock();  // A full stream blocks the call, which must not hold up other streams.
+  driver().record_event(marker.get(), CU_STREAM_LEGACY);
+  lock.lock();
+  if (round != marker_round_) return;  // Another thread's later event covers these too.
+  for (memory& staging : std::span(unmarked_).first(covered)) {
+    kept_.push_back({marker.get(), {}, {std::move(staging), nullptr}});
+  }
+  kept_.back().marker = std::move(marker);
+  unmarked_.erase(unmarked_.begin(), unmarked_.begin() + static_cast<std::ptrdiff_t>(covered));
+  marker_is_due_ = false;
 }
 
 void pool::sweep() {
@@ -88,8 +116,12 @@ void pool::sweep() {
     kept_.clear();
   }
   CUresult problem = CUDA_SUCCESS;
+  CUresult status = CUDA_SUCCESS;
+  CUevent last = nullptr;
   std::erase_if(polled_, [&](const in_flight& work) {
-    const CUresult status = driver().query_event.attempt(work.marker.get());
+    if (work.after != std::exchange(last, work.after)) {
+      status = driver().query_event.attempt(work.after);
+    }
     if (status != CUDA_SUCCESS && status != CUDA_ERROR_NOT_READY) problem = status;
     return status == CUDA_SUCCESS;
   });
@@ -100,7 +132,7 @@ bool pool::wait_for_one_of(const shelf<std::byte*>& staging) {
   const auto oldest = std::ranges::find_if(
       polled_, [&](const in_flight& work) { return work.what.staging.is_from(staging); });
   if (oldest == polled_.end()) return false;
-  driver().wait_for_event(oldest->marker.get());
+  driver().wait_for_event(oldest->after);
   return true;
 }
 

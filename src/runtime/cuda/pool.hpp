@@ -8,6 +8,7 @@
 // of what is in flight.
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -38,6 +39,11 @@ class pool {
   /// Keeps `what` until the work that is now in `stream` has run.
   void keep(CUstream stream, event marker, keepsake what);
 
+  /// The same for small uploads on the legacy stream. That stream is never destroyed, so one later
+  /// event can serve many: call `mark_legacy_uploads` before each, to record it when it is due.
+  void keep_for_legacy(memory staging);
+  void mark_legacy_uploads();
+
   /// Gives idle memory of 1 MiB and more back to CUDA, which may wait for the device.
   void trim();
 
@@ -48,7 +54,8 @@ class pool {
     std::array<std::shared_ptr<shelf<std::byte*>>, 64> by_log2;
   };
   struct in_flight {
-    event marker;
+    CUevent after;
+    event marker;  ///< Owns `after`, in the last of the entries that share it.
     keepsake what;
   };
 
@@ -62,7 +69,11 @@ class pool {
 
   std::mutex kept_mutex_;
   std::vector<in_flight> kept_;
+  std::vector<memory> unmarked_;
   std::vector<keepsake> stranded_;  ///< No event tells when these are free.
+
+  std::uint64_t marker_round_ = 0;
+  std::atomic<bool> marker_is_due_{false};
 
   std::mutex refill_mutex_;  ///< Held to sweep and to grow, which leaves `keep` and `take` free.
   std::vector<in_flight> polled_;

@@ -1,6 +1,7 @@
 #include "runtime/cuda/queue.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -10,9 +11,11 @@
 namespace cbank::runtime::cuda {
 namespace {
 
-/// Up to this size the driver takes a batch's bytes without waiting for the stream. CUDA promises
-/// only that it takes them; the size rests on experiment.
-constexpr std::size_t direct_limit = 4096;
+// Handing the driver a few small sources is quicker than staging them and recording an event.
+// With more, copies from one staged block are quicker. That the driver takes a small pageable
+// source without waiting for the stream rests on experiment.
+constexpr std::size_t few = 4;
+constexpr std::size_t small = 4096;
 
 bool is_stream_capturing(CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -40,6 +43,13 @@ std::size_t pack(std::span<transfer> transfers, Visit visit) {
   return size;
 }
 
+void move_sources(std::span<transfer> transfers, std::byte* block) {
+  pack(transfers, [&](transfer& next, std::size_t offset, bool is_first) {
+    if (is_first) std::memcpy(block + offset, reinterpret_cast<const void*>(next.from), next.bytes);
+    next.from = unified(block + offset);
+  });
+}
+
 }  // namespace
 
 queue::queue(void* user_stream)
@@ -58,18 +68,34 @@ queue::queue(void* user_stream)
 
 void queue::upload(std::span<transfer> transfers) const {
   if (transfers.empty()) return;
-  if (can_batch() && std::ranges::max(transfers, {}, &transfer::bytes).bytes <= direct_limit) {
+  const std::size_t bytes = pack(transfers, [](auto&&...) {});
+  if (transfers.size() <= few && bytes <= small && can_batch()) {
+    // The caller's memory may be pinned, and the driver reads that only in stream order.
+    std::array<std::byte, small> pageable;
+    move_sources(transfers, pageable.data());
     batch(transfers, true);
     return;
   }
   // An ordinary copy from pageable memory may wait for the stream, or read its source too late.
-  memory staging = owner.resources.take_pinned(pack(transfers, [](auto&&...) {}));
-  pack(transfers, [&](transfer& next, std::size_t offset, bool is_first) {
-    std::byte* const staged = staging.get() + offset;
-    if (is_first) std::memcpy(staged, reinterpret_cast<const void*>(next.from), next.bytes);
-    next.from = unified(staged);
-  });
+  memory staging = owner.resources.take_pinned(bytes);
+  move_sources(transfers, staging.get());
+  if (stream == CU_STREAM_LEGACY && bytes <= small) {
+    owner.resources.mark_legacy_uploads();
+    copy_then(transfers, [&] { owner.resources.keep_for_legacy(std::move(staging)); });
+    return;
+  }
   copy_and_keep(transfers, {std::move(staging), nullptr});
+}
+
+template <class Keep>
+void queue::copy_then(std::span<const transfer> transfers, Keep keep) const {
+  try {
+    copy(transfers);
+  } catch (...) {
+    keep();  // The copies before the one that failed still read their source.
+    throw;
+  }
+  keep();
 }
 
 void queue::copy(std::span<const transfer> transfers) const {
@@ -87,14 +113,7 @@ void queue::copy_and_keep(std::span<const transfer> transfers, keepsake what) co
     return;
   }
   event marker = owner.resources.take_event();
-  try {
-    copy(transfers);
-  } catch (...) {
-    // The copies before the one that failed still read the staging.
-    owner.resources.keep(stream, std::move(marker), std::move(what));
-    throw;
-  }
-  owner.resources.keep(stream, std::move(marker), std::move(what));
+  copy_then(transfers, [&] { owner.resources.keep(stream, std::move(marker), std::move(what)); });
 }
 
 void queue::give_to_graph(keepsake what) const {

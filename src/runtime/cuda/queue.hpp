@@ -43,6 +43,8 @@ class queue {
   bool capturing;
 
  private:
+  template <class Keep>
+  void copy_then(std::span<const transfer> transfers, Keep keep) const;
   bool can_batch() const;
   void batch(std::span<const transfer> transfers, bool read_now) const;
 };

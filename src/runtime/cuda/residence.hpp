@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <memory>
+#include <optional>
 #include <span>
 #include <thread>
 #include <vector>
@@ -17,10 +18,13 @@ namespace cbank::runtime::cuda {
 
 struct lease_state {
   std::condition_variable released;
+  std::size_t waiting = 0;
+  bool waking = false;     ///< A waiter has been told, and has not looked yet.
   std::thread::id holder;  ///< No thread while the constant is free.
   CUstream stream = nullptr;
-  event done;               ///< Recorded after the last holder's work.
-  bool unrecorded = false;  ///< The last holder failed to record `done`.
+  event done;                            ///< Recorded after the last holder's work.
+  std::optional<std::uint64_t> done_on;  ///< That stream's id. A handle may be given out again.
+  bool unrecorded = false;               ///< The last holder failed to record `done`.
 };
 
 /// One constant in one context. Its mutex guards all of it.

@@ -1,5 +1,7 @@
 #include "runtime/cuda/resolve.hpp"
 
+#include <driver_types.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
@@ -18,6 +20,11 @@ std::optional<CUdeviceptr> address_of(const void* symbol, const cbank_module& mo
   void* address = nullptr;
   const int status = module.resolve(&address, symbol);
   if (status == CUDA_ERROR_NO_BINARY_FOR_GPU) return std::nullopt;
+  if (status == cudaErrorInvalidSymbol) {
+    fail(errc::linking,
+         "cudart does not know one file's copy. Either its library is still initialising, or the "
+         "same -rdc object was linked into two libraries");
+  }
   if (status != CUDA_SUCCESS) fail_call("cudaGetSymbolAddress", status);
   return unified(address);
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "device/rig.hpp"
 
@@ -53,6 +54,8 @@ TEST(set, reads_its_source_at_once_and_does_not_wait) {
     const pinned<view> views(20);
     const pinned<int> wrong;
     const pinned<settings> source;
+    const pinned<double> entry;
+    cbank::set(transition, {0}, on);
     std::vector<int> large(1200);
     cbank::preload();
     readers()[0].verify(0, wrong.get(), on);
@@ -63,13 +66,18 @@ TEST(set, reads_its_source_at_once_and_does_not_wait) {
       for (int i = 0; i < 20; ++i) {
         source[0].steps = i;
         cbank::set(params, source[0], on);
+        entry[0] = i;
+        cbank::set(transition, std::span(entry.get(), 1), on);
         std::ranges::fill(large, i);
         cbank::set(pattern, large, on);
         readers().back().look(&views[static_cast<std::size_t>(i)], on);
         readers()[0].verify(i, wrong.get(), on);
       }
     }
-    for (int i = 0; i < 20; ++i) EXPECT_EQ(views[static_cast<std::size_t>(i)].params.steps, i);
+    for (int i = 0; i < 20; ++i) {
+      EXPECT_EQ(views.get()[i].params.steps, i);
+      EXPECT_EQ(views.get()[i].sum, i);
+    }
     EXPECT_EQ(wrong[0], 0);
   }
 }

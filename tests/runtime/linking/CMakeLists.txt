@@ -58,7 +58,8 @@ target_compile_definitions(linking_test PRIVATE PLUGIN_FOLDER="${CMAKE_CURRENT_B
   FOREIGN_ARCHITECTURE="${CBANK_FOREIGN_ARCHITECTURE}")
 gtest_discover_tests(linking_test TEST_FILTER "linking.*" DISCOVERY_MODE PRE_TEST)
 add_test(NAME gpu.linking COMMAND linking_test --gtest_filter=on_gpu.*)
-set_tests_properties(gpu.linking PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "skipped: no GPU")
+set_tests_properties(gpu.linking PROPERTIES
+  LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "skipped: no GPU")
 
 add_executable(outside_main outside_main.cu)
 target_link_libraries(outside_main PRIVATE cbank::cbank)

@@ -34,11 +34,10 @@ void check_outside_main() noexcept {
 }
 
 struct witness {
-  witness() noexcept { check_outside_main(); }
   ~witness() { check_outside_main(); }
 };
 
-const witness early;
+const witness early = (check_outside_main(), witness{});
 std::unique_ptr<cbank::lease> lease;
 cbank::owned_value<holder> copy;
 

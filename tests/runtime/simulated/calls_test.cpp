@@ -15,8 +15,9 @@ std::map<std::string, int> calls_of_repeat(const std::function<void()>& round) {
   simulated::take_calls();
   round();
   std::map<std::string, int> calls = simulated::take_calls();
-  for (const char* question : {"cuCtxGetId", "cuStreamIsCapturing", "cuStreamGetCtx",
-                               "cuThreadExchangeStreamCaptureMode", "cuEventQuery"}) {
+  for (const char* question :
+       {"cuCtxGetCurrent", "cuCtxGetId", "cuStreamIsCapturing", "cuStreamGetCtx",
+        "cuThreadExchangeStreamCaptureMode", "cuEventQuery"}) {
     calls.erase(question);
   }
   return calls;
@@ -28,25 +29,29 @@ bool has_batches() { return simulated::looked_up().contains("cuMemcpyBatchAsync"
 
 }  // namespace
 
-TEST(calls, of_a_set_or_a_batch_are_one_for_all_copies) {
+TEST(calls, of_a_set_or_a_batch_copy_to_all_files_at_once) {
   const stream on;
   cbank::preload();
   if (!has_batches()) GTEST_SKIP() << "the driver has no batched copies";
-  EXPECT_EQ(calls_of_repeat([&] { cbank::set(params, {}, on); }),
-            (calls{{"cuMemcpyBatchAsync", 1}}));
+  const calls staged{{"cuMemcpyBatchAsync", 1}, {"cuEventRecord", 1}};
+  EXPECT_EQ(calls_of_repeat([&] { cbank::set(params, {}, on); }), staged);
   EXPECT_EQ(calls_of_repeat([&] { cbank::batch(on).set(params, {}).set(weights, {1}).commit(); }),
-            (calls{{"cuMemcpyBatchAsync", 1}}));
-}
-
-TEST(calls, on_the_legacy_stream_share_reused_staging) {
-  EXPECT_EQ(calls_of_repeat([] { cbank::set(params, {}); }),
-            (calls{{"cuMemcpyAsync", 8}, {"cuEventRecord", 1}}));
+            staged);
 }
 
 TEST(calls, for_a_table_of_unchanged_length_copy_only_its_entries) {
-  cbank::release(transition);
-  EXPECT_EQ(calls_of_repeat([] { cbank::set(transition, {1, 2}); }),
-            (calls{{"cuMemcpyAsync", 1}, {"cuEventRecord", 1}}));
+  const stream on;
+  cbank::release(transition, on);
+  if (!has_batches()) GTEST_SKIP() << "the driver has no batched copies";
+  EXPECT_EQ(calls_of_repeat([&] { cbank::set(transition, {1, 2}, on); }),
+            (calls{{"cuMemcpyBatchAsync", 1}}));
+}
+
+TEST(calls, on_the_legacy_stream_share_staging_and_events) {
+  const auto many_sets = [] {
+    for (int i = 0; i < 64; ++i) cbank::set(params, {});
+  };
+  EXPECT_EQ(calls_of_repeat(many_sets), (calls{{"cuMemcpyAsync", 8 * 64}, {"cuEventRecord", 2}}));
 }
 
 TEST(calls, of_a_deep_copy_are_one_allocation_and_one_upload) {

@@ -95,6 +95,8 @@ class entry_points {
 
   void add_streams() {
     add("cuStreamCreate", [](CUstream* out, unsigned) { return answer(out, gpu().new_stream()); });
+    add("cuStreamGetId",
+        [](CUstream of, unsigned long long* out) { return answer(out, gpu().resolve(of)->id); });
     add("cuStreamGetCtx", [](CUstream of, CUcontext* out) { return answer(out, of->owner); });
     add("cuStreamSynchronize", [](CUstream stream) {
       return wait_until([&] { return gpu().resolve(stream)->queue.empty(); });

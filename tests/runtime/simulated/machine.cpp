@@ -79,6 +79,7 @@ CUstream machine::new_stream() {
       streams_, [](const auto& one) { return one->destroyed && one->queue.empty(); });
   if (reused == streams_.end()) reused = streams_.insert(reused, std::make_unique<CUstream_st>());
   (*reused)->owner = current();
+  (*reused)->id = ++last_id_;
   (*reused)->destroyed = false;
   return reused->get();
 }
@@ -111,6 +112,8 @@ CUresult machine::copy(void* to, const void* from, std::size_t bytes, CUstream s
   }
   std::vector<std::byte> taken;
   if (read_now) {
+    // As a real driver does for a pinned source.
+    if (find(from, bytes) != nullptr) wait_until([&] { return stream->queue.empty(); });
     taken.assign(static_cast<const std::byte*>(from), static_cast<const std::byte*>(from) + bytes);
   }
   enqueue(stream, [=, taken = std::move(taken)] {

@@ -31,6 +31,7 @@ struct graph {
 
 struct CUstream_st {
   CUcontext owner = nullptr;
+  unsigned long long id = 0;
   std::deque<simulated::operation> queue;
   std::unique_ptr<simulated::graph> capture;
   bool destroyed = false;
