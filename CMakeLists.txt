@@ -15,11 +15,10 @@ add_subdirectory(src/runtime)
 
 if(CBANK_BUILD_CLI)
   foreach(part IN ITEMS binary report check watch cli)
-    if(EXISTS "${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt")
-      add_subdirectory(src/${part})
-    endif()
+    add_subdirectory(src/${part})
   endforeach()
 endif()
+include(cmake/cbank_check.cmake)
 
 if(CBANK_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -42,10 +42,13 @@ void set_scene(unsigned spheres, film size, cbank::destination to) {
       {{0.05F, 0.55F, 0.6F}, use_matte},    {{0.9F, 0.9F, 0.85F}, use_glossy}};
   cbank::batch writes(to);
   writes.set(materials, palette).set(frame, size);
+  // The kernel has code for both, so both are set.
   if (spheres <= small_limit) {
     writes.set(small_scene, arrange(spheres)).set(small_count, spheres);
+    writes.set(large_scene, std::vector<sphere>());
   } else {
-    writes.set(large_scene, arrange(spheres)).set(small_count, 0);
+    writes.set(small_scene, std::vector<sphere>(small_limit)).set(small_count, 0);
+    writes.set(large_scene, arrange(spheres));
   }
   writes.commit();
 }

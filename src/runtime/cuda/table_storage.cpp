@@ -39,7 +39,7 @@ void table_storage::commit(descriptor written, bool captured) noexcept {
 
 void table_storage::restart() noexcept {
   length_ = 0;
-  published_ = descriptor{};
+  published_.reset();
 }
 
 void table_storage::free() {

@@ -41,7 +41,8 @@ class table_storage {
   allocation prepared_;
   std::vector<CUdeviceptr> allocations_;  ///< Outgrown ones too: kernels and graphs may hold them.
   std::size_t length_ = 0;
-  std::optional<descriptor> published_ = descriptor{};
+  /// Unknown at first, so that even an empty table's first `set` is a write that `cbank run` sees.
+  std::optional<descriptor> published_;
   std::optional<descriptor> captured_;
   bool graphs_differ_ = false;
 };

@@ -9,7 +9,7 @@ import unittest
 from compiling import UMBRELLA, needs_nvcc, nvcc, run
 
 NOP = bytes.fromhex("1879")
-CLANG = os.environ.get("CBANK_CLANG_CUDA", "")
+CLANG = os.environ.get("CBANK_CUDA_CLANG", "")
 
 TYPES = """
 struct settings { float dt; int steps; };
@@ -90,7 +90,7 @@ class MachineCode(unittest.TestCase):
     def test_value_draws_no_warning_in_host_code(self):
         self.assertTrue(self.output(BANKED + "float f() { return VALUE(params).dt; }", "-c"))
 
-    @unittest.skipUnless(CLANG, "CBANK_CLANG_CUDA names no clang that knows this toolkit")
+    @unittest.skipUnless(CLANG, "CBANK_CUDA_CLANG names no clang that knows this toolkit")
     def test_clang_does_not_fold_the_initialiser(self):
         compiled, messages, ptx = run(
             [CLANG, "-O2", "-S", "--cuda-device-only", "--cuda-gpu-arch=sm_90",
