@@ -1,0 +1,62 @@
+"""Runs clang-tidy on the given files, with the flags of a configured build.
+
+clang-tidy cannot read nvcc's command line, so each one is cut down to what clang needs.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def parsing_flags(command: str) -> list[str]:
+    flags: list[str] = []
+    words = iter(shlex.split(command))
+    for word in words:
+        if word == "-isystem":
+            flags += [word, next(words)]
+        elif word.startswith(("-I", "-D", "-std=", "-isystem")):
+            flags.append(word.replace("-isystem=", "-isystem"))
+        elif word in ("-rdc=true", "-dc"):
+            flags.append("-fgpu-rdc")
+    return flags
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clang_tidy")
+    parser.add_argument("build", type=Path)
+    parser.add_argument("files", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    entries = json.loads((arguments.build / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]): entry["command"] for entry in entries}
+    toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
+    # For files that only a test or another configuration compiles.
+    usual = f"-std=c++20 -I{ROOT}/include -I{ROOT}/src -isystem {toolkit}/include"
+
+    def passes(path: Path) -> bool:
+        flags = parsing_flags(commands.get(path.resolve(), usual))
+        if path.suffix == ".cu":
+            flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}",
+                      "-Wno-unknown-cuda-version"]
+        done = subprocess.run([arguments.clang_tidy, "--quiet", path, "--", *flags],
+                              capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            print(done.stdout or done.stderr, flush=True)
+        return done.returncode == 0
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        failed = list(pool.map(passes, arguments.files)).count(False)
+    print(f"clang-tidy: findings in {failed} of {len(arguments.files)} files")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
