@@ -250,6 +250,12 @@ struct failed_upload {
               CEREAL_NVP(fault), CEREAL_NVP(variable), CEREAL_NVP(bytes))
 };
 
+/// CUDA has reported that a kernel used an address that it cannot reach.
+struct illegal_address {
+  id context = 0;
+  CBANK_EVENT("illegal_address", CEREAL_NVP(context))
+};
+
 /// The last event of a run. It belongs to no process.
 struct run_end {
   std::uint64_t status = 0;
@@ -266,7 +272,7 @@ using event =
                  events::context_end, events::stream_begin, events::stream_end, events::marker_end,
                  events::module_begin, events::module_end, events::kernel_info, events::call_site,
                  events::graph_begin, events::graph_launch, events::graph_end,
-                 events::failed_upload, events::run_end>;
+                 events::failed_upload, events::illegal_address, events::run_end>;
 
 #undef CBANK_EVENT
 #undef CBANK_FIELDS

@@ -14,22 +14,22 @@ report::finding* finding_log::count_or_start(const identity& what, std::uint64_t
   // Sorted, since two calls that race in a loop take turns to come first.
   std::ranges::sort(parties);
   key_.clear();
-  for (const std::string_view part :
-       {what.rule, name_of(what.level), what.symbol, what.detail, parties[0].first,
-        parties[0].second, parties[1].first, parties[1].second}) {
+  for (const std::string_view part : {what.rule, what.symbol, what.detail, parties[0].first,
+                                      parties[0].second, parties[1].first, parties[1].second}) {
     key_.append(part).push_back('\0');
   }
   const auto [at, fresh] = index_.try_emplace(key_, findings_.size());
-  if (!fresh) {
-    findings_[at->second].count += count;
+  report::finding& known = fresh ? findings_.emplace_back() : findings_[at->second];
+  if (!fresh && what.level <= known.level) {
+    if (what.level == known.level) known.count += count;
     return nullptr;
   }
-  return &findings_.emplace_back(report::finding{
-      .rule = std::string(what.rule),
-      .level = what.level,
-      .symbol = std::string(what.symbol),
-      .where = what.actors[0] != nullptr ? what.actors[0]->called_by().where : report::location{},
-      .count = count});
+  known = {.rule = std::string(what.rule),
+           .level = what.level,
+           .symbol = std::string(what.symbol),
+           .count = count};
+  if (what.actors[0] != nullptr) known.where = what.actors[0]->called_by().where;
+  return &known;
 }
 
 void finding_log::add_limit(const std::string& message) {

@@ -14,7 +14,7 @@ namespace cbank::watch {
 /// Collects findings, and counts repeats instead of keeping them.
 class finding_log {
  public:
-  /// What makes two findings the same: never a stream, a thread or a process.
+  /// What makes two findings the same: never a stream, a thread, a process or the level.
   struct identity {
     std::string_view rule;
     report::severity level;
@@ -23,7 +23,7 @@ class finding_log {
     std::string_view detail = {};
   };
 
-  /// Counts a finding. The first time, `fill` completes it.
+  /// Counts a finding. The first time, `fill` completes it. Only its gravest form is kept.
   template <class Fill>
   void add(const identity& what, const Fill& fill, std::uint64_t count = 1) {
     if (report::finding* fresh = count_or_start(what, count)) fill(*fresh);

@@ -36,6 +36,7 @@ class process_analysis {
   void apply(const events::graph_launch& launch);
   void apply(const events::graph_end& graph) { graphs_.erase(graph.graph); }
   void apply(const events::failed_upload& failed);
+  void apply(const events::illegal_address& fault) { host_pointers_.on_fault(fault.context); }
 
   /// Every other event concerns either the ordering or the catalogue alone.
   template <class Event>

@@ -89,9 +89,9 @@ class adapter : public testing::Test {
 
   analysis run{"app"};
   report::results results;
-  std::vector<events::call_site> stacks;
+  event last;
   watcher watching{[this](const event& next) {
-    if (const auto* stack = std::get_if<events::call_site>(&next)) stacks.push_back(*stack);
+    last = next;
     run.apply(1, next);
   }};
   thread_state thread;
@@ -230,9 +230,14 @@ TEST_F(adapter, a_host_pointer_is_a_fault_only_where_the_device_cannot_reach_it)
     launch(&a);
   }
   ASSERT_EQ(findings(), lines{"warning host-pointer gain"});
-  EXPECT_EQ(results.findings[0].message,
-            "gain holds a host address at byte 8, where reader reads it");
+  EXPECT_EQ(results.findings[0].message, "gain holds a host address at byte 8, which reader reads");
   EXPECT_EQ(results.findings[0].count, 1U);
+}
+
+TEST_F(adapter, an_illegal_address_is_passed_on) {
+  call(CUPTI_DRIVER_TRACE_CBID_cuStreamSynchronize, cuStreamSynchronize_params{&a},
+       CUDA_ERROR_ILLEGAL_ADDRESS);
+  EXPECT_EQ(std::get<events::illegal_address>(last).context, 1U);
 }
 
 TEST_F(adapter, a_child_graph_is_ordered_as_one_node_whatever_the_listing) {

@@ -40,6 +40,17 @@ TEST_F(race, a_loop_gives_one_finding_with_a_count) {
   EXPECT_EQ(results.findings[0].count, 9U);
 }
 
+TEST_F(race, the_same_calls_are_shown_once_at_their_gravest) {
+  for (const bool excused : {true, false, true}) {
+    upload(a);
+    if (excused) wait_for_all(true);
+    launch(b);
+    wait_for_all();
+  }
+  ASSERT_EQ(findings(), lines{"error race gain"});
+  EXPECT_EQ(results.findings[0].count, 1U);
+}
+
 TEST_F(race, bytes_that_the_kernel_does_not_read_may_change) {
   upload(a);
   wait_for_all();

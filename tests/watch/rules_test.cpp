@@ -143,6 +143,19 @@ TEST_F(host_pointer, is_a_note_while_unread) {
   EXPECT_EQ(findings(), lines{"note host-pointer gain"});
 }
 
+TEST_F(host_pointer, in_an_indexed_array_may_be_padding) {
+  write(a, {gain, whole, 0, {8}});
+  launch(a, kernel_for(gain, {.read = certainty::definite, .indexed = true}));
+  EXPECT_EQ(findings(), lines{"note host-pointer gain"});
+}
+
+TEST_F(host_pointer, in_an_indexed_array_is_blamed_for_a_fault) {
+  write(a, {gain, whole, 0, {8}});
+  launch(a, kernel_for(gain, {.read = certainty::likely, .indexed = true}));
+  tell(events::illegal_address{context});
+  EXPECT_EQ(findings(), lines{"warning host-pointer gain"});
+}
+
 TEST_F(host_pointer, may_be_patched_before_the_launch) {
   write(a, {gain, whole, 0, {8}});
   upload(a, {8, 16});

@@ -114,8 +114,6 @@ def judge(sample: Sample, report: dict[str, Any], output: str) -> list[str]:
 
 def replay(sample: Sample, cbank: str) -> list[str]:
     trace = TRACES / f"{sample.name}.jsonl"
-    if not trace.exists():
-        return ["no trace; record one with `samples.py live CBANK --record traces`"]
     done = subprocess.run([cbank, "check", "--format", "json", trace], capture_output=True)
     output = "" if sample.case else trace.with_suffix(".txt").read_text()
     return judge(sample, json.loads(done.stdout), output)
@@ -157,6 +155,15 @@ def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
     return faults + [done.stderr] if faults else []
 
 
+def reason_to_skip(sample: Sample, mode: str) -> str:
+    if mode == "live" and sample.needs and not importlib.util.find_spec(sample.needs):
+        return f"{sample.needs} is not installed"
+    # Whoever adds a case may have no GPU to record it on.
+    if mode == "replay" and sample.case and not (TRACES / f"{sample.name}.jsonl").exists():
+        return "it has not been recorded"
+    return ""
+
+
 def has_gpu() -> bool:
     try:
         return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
@@ -178,9 +185,9 @@ def main() -> int:
     samples = programs()[::-1] + cases()  # The slowest first.
     if options.mode == "replay":
         samples = [each for each in samples if each.recorded]
-    else:
-        for each in [s for s in samples if s.needs and not importlib.util.find_spec(s.needs)]:
-            print(f"skipped {each.name}: {each.needs} is not installed")
+    for each in list(samples):
+        if reason := reason_to_skip(each, options.mode):
+            print(f"skipped {each.name}: {reason}")
             samples.remove(each)
 
     def check(sample: Sample) -> list[str]:

@@ -32,7 +32,8 @@ std::vector<modules::placement> find_places(CUmodule handle, const binary::image
   return places;
 }
 
-/// How many of a cubin's variables and kernels the module has, less those that it lacks.
+/// How many of a cubin's variables and kernels the module has, less those that it lacks. Kernels
+/// alone prove nothing, since a template is instantiated in many files.
 std::ptrdiff_t likeness(CUmodule handle, const binary::image& code) {
   unsigned count = 0;
   cuModuleGetFunctionCount(&count, handle);
@@ -43,8 +44,10 @@ std::ptrdiff_t likeness(CUmodule handle, const binary::image& code) {
     const char* name = nullptr;
     if (cuFuncGetName(&name, function) == CUDA_SUCCESS) names.insert(name);
   }
-  std::ptrdiff_t score = 0;
-  for (const auto& place : find_places(handle, code)) score += place.size > 0 ? 1 : -1;
+  const std::ptrdiff_t found = std::ranges::count_if(
+      find_places(handle, code), [](const modules::placement& place) { return place.size > 0; });
+  if (found == 0) return 0;
+  std::ptrdiff_t score = (2 * found) - std::ssize(code.variables);
   for (const auto& kernel : code.kernels) score += names.contains(kernel.symbol) ? 1 : -1;
   return score;
 }

@@ -19,6 +19,11 @@ void add_launches(call_table& table) {
         }
       },
       CBANK_CALL(cuLaunchCooperativeKernelMultiDevice));
+  // These touch no variable, but in the legacy stream they order the blocking streams around them.
+  on_success([](const recorder& r, const auto& p) { r.copy_async({}, p.hStream); },
+             CBANK_CALL_PTSZ(cuMemAllocAsync), CBANK_CALL_PTSZ(cuMemAllocFromPoolAsync),
+             CBANK_CALL_PTSZ(cuMemFreeAsync), CBANK_CALL_PTSZ(cuMemPrefetchAsync),
+             CBANK_CALL_PTSZ(cuMemPrefetchAsync_v2));
 }
 
 void add_events(call_table& table) {

@@ -45,10 +45,14 @@ void watcher::on_call(const call_handlers& handlers, const CUpti_CallbackData& d
   const int result = entering ? 0 : *static_cast<const int*>(data.functionReturnValue);
   const call_handlers::handler& on_exit = result == 0 ? handlers.on_success : handlers.on_failure;
   const call_handlers::handler& handle = entering ? handlers.on_entry : on_exit;
-  if (!handle) return;
+  // Both APIs give this fault the same number.
+  const bool faulted = result == CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (!handle && !faulted) return;
 
   const std::scoped_lock lock(mutex_);
   apply_deferred();
+  if (faulted) process_.emit(events::illegal_address{process_.known_streams.context(data.context)});
+  if (!handle) return;
   if (thread.thread == 0) thread.thread = ++last_thread_;
   thread.asking_driver = true;
   handle({process_, thread, data.context, data.functionName, result, handlers.per_thread_default},

@@ -35,7 +35,8 @@ class watcher {
   void apply_deferred();
 
   call_table table_;
-  std::mutex mutex_;  ///< Guards `process_`, and is held while asking the driver.
+  /// Guards `process_`. It is held while asking the driver, from which a callback may `fail`.
+  std::recursive_mutex mutex_;
   process_state process_;
   id last_thread_ = 0;
 

@@ -12,32 +12,37 @@ void host_pointer_rule::on_upload(const access& upload, const copy& target,
 
 void host_pointer_rule::on_use(const access& launch, const kernel_use& use) {
   const auto state = states_.find(use.variable);
-  if (state == states_.end()) return;
+  if (state == states_.end() || state->second.pointers.empty()) return;
   for (const auto& [offset, uploader] : state->second.pointers) {
-    if (!reads(use, {offset, offset + sizeof(std::uint64_t)})) continue;
-    report(*use.target, offset, uploader, &launch.who);
-    state->second.reported = true;
+    if (!reads_fixed(use, {offset, offset + sizeof(std::uint64_t)})) continue;
+    report(*use.target, {offset, uploader, launch.who}, report::severity::warning, "reads");
     return;
   }
+  const auto& [offset, uploader] = *state->second.pointers.begin();
+  if (use.indexed) state->second.indexed = {offset, uploader, launch.who};
 }
 
 void host_pointer_rule::on_unload(const copy& target) {
   const auto node = states_.extract(target.variable);
-  if (node.empty() || node.mapped().reported || node.mapped().pointers.empty()) return;
-  const auto& [offset, uploader] = *node.mapped().pointers.begin();
-  report(target, offset, uploader, nullptr);
+  if (node.empty()) return;
+  const auto& [pointers, indexed] = node.mapped();
+  if (indexed && faulted_.contains(target.context)) {
+    report(target, *indexed, report::severity::warning, "may have read before the device faulted");
+  } else if (indexed) {
+    report(target, *indexed, report::severity::note, "may read, unless it is padding");
+  } else if (!pointers.empty()) {
+    report(target, {pointers.begin()->first, pointers.begin()->second}, report::severity::note,
+           "was seen to read");
+  }
 }
 
-void host_pointer_rule::report(const copy& target, std::uint64_t offset, const actor& uploader,
-                               const actor* reader) {
-  const auto level = reader != nullptr ? report::severity::warning : report::severity::note;
-  log_.add({"host-pointer", level, target.name, {&uploader}}, [&](report::finding& out) {
-    out.message =
-        fmt::format("{} holds a host address at byte {}, {}", target.name, offset,
-                    reader != nullptr ? fmt::format("where {} reads it", reader->subject())
-                                      : "though no kernel was seen to read it");
-    out.evidence = {uploader.row("upload")};
-    if (reader != nullptr) out.evidence.push_back(reader->row("launch"));
+void host_pointer_rule::report(const copy& target, const sighting& seen, report::severity level,
+                               std::string_view use) {
+  log_.add({"host-pointer", level, target.name, {&seen.uploader}}, [&](report::finding& out) {
+    out.message = fmt::format("{} holds a host address at byte {}, which {} {}", target.name,
+                              seen.offset, seen.reader ? seen.reader->subject() : "no kernel", use);
+    out.evidence = {seen.uploader.row("upload")};
+    if (seen.reader) out.evidence.push_back(seen.reader->row("launch"));
     out.cause =
         "An upload copies a pointer, not what it points to, and this device cannot reach "
         "pageable host memory.";

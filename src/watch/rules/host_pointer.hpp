@@ -1,10 +1,12 @@
 // `host-pointer`: an uploaded value holds a host address that the device cannot reach.
 //
-// Structs often carry a host pointer for the host's own use, and unset members can look like one,
-// so it is only a note until a kernel reads those bytes.
+// Structs often carry a host pointer for the host's own use, and padding often holds a stale one.
+// So it is only a note unless a kernel reads those very bytes, or indexes the constant and faults.
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "watch/finding_log.hpp"
@@ -20,16 +22,25 @@ class host_pointer_rule final : public rule {
   void on_use(const access& launch, const kernel_use& use) override;
   void on_unload(const copy& target) override;
 
+  void on_fault(id context) { faulted_.insert(context); }
+
  private:
+  struct sighting {
+    std::uint64_t offset;
+    actor uploader;
+    std::optional<actor> reader = {};
+  };
   struct copy_state {
     std::map<std::uint64_t, actor> pointers = {};  ///< Who uploaded each, by offset.
-    bool reported = false;
+    std::optional<sighting> indexed = {};  ///< The last launch that indexed it while it held one.
   };
 
-  void report(const copy& target, std::uint64_t offset, const actor& uploader, const actor* reader);
+  void report(const copy& target, const sighting& seen, report::severity level,
+              std::string_view use);
 
   finding_log& log_;
   std::unordered_map<id, copy_state> states_;
+  std::set<id> faulted_;  ///< Contexts.
 };
 
 }  // namespace cbank::watch

@@ -29,7 +29,8 @@ void interleaved_rule::on_use(const access& launch, const kernel_use& use) {
   if (self == state->second.threads.end()) return;
   self->second.used_up_to = uploads_;
   const std::optional<loss> lost = std::exchange(self->second.lost, std::nullopt);
-  if (!lost || !reads(use, lost->own.bytes.within(lost->intruder.bytes))) return;
+  if (!lost) return;
+  if (!use.indexed && !reads_fixed(use, lost->own.bytes.within(lost->intruder.bytes))) return;
 
   const std::string& name = use.target->name;
   log_.add({"interleaved", report::severity::warning, name, {&launch.who, &lost->intruder.who}},

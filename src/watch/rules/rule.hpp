@@ -33,9 +33,4 @@ inline bool reads_fixed(const variable_use& use, byte_range bytes) {
   return first != use.fixed.end() && first->overlaps(bytes);
 }
 
-/// Whether the kernel's code points at any of `bytes`, by a fixed offset or an index.
-inline bool reads(const variable_use& use, byte_range bytes) {
-  return reads_fixed(use, bytes) || (use.indexed && use.read >= certainty::likely);
-}
-
 }  // namespace cbank::watch

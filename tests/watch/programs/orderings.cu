@@ -36,6 +36,7 @@ SUBJECT(blocking_download);
 SUBJECT(legacy_after_blocking);
 SUBJECT(blocking_after_legacy);
 SUBJECT(legacy_between);
+SUBJECT(legacy_allocation_between);
 SUBJECT(legacy_after_per_thread);
 SUBJECT(event_in_graph);
 SUBJECT(event_replaced_in_graph);
@@ -70,6 +71,10 @@ void sound_orderings(bench& t) {
   try_order(t, blocking_after_legacy_subject, ordered, cudaStreamLegacy, t.blocking, nothing);
   try_order(t, legacy_between_subject, ordered, t.blocking, cudaStreamPerThread,
             [] { idle<<<1, 1, 0, cudaStreamLegacy>>>(); });
+  try_order(t, legacy_allocation_between_subject, ordered, t.blocking, cudaStreamPerThread, [] {
+    void* memory = nullptr;
+    OK(cudaMallocAsync(&memory, 4, cudaStreamLegacy));
+  });
   try_order(t, legacy_after_per_thread_subject, ordered, cudaStreamPerThread, cudaStreamLegacy,
             nothing);
   try_order(t, event_in_graph_subject, ordered, t.a, t.b, [&] {
