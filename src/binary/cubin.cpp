@@ -104,8 +104,9 @@ class cubin_reader {
     const byte_view bytes = slice(home.bytes, one.offset, one.size, "a variable");
     const std::size_t length = as_text(bytes).find_last_not_of('\0') + 1;
     one.initialised = length > 0;
-    if (one.space == memory_space::constant)
+    if (one.space == memory_space::constant) {
       one.initial.assign(bytes.data(), bytes.data() + length);
+    }
     // A symbol's own alignment is not recorded, but it divides the offset and the size.
     const std::uint64_t bits = one.offset | one.size | home.header.sh_addralign;
     one.alignment = bits == 0 ? 1 : std::uint64_t{1} << std::countr_zero(bits);

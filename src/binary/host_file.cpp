@@ -81,8 +81,9 @@ void name_from_symbols(const host_image& host, const wrapper_map& wrappers, fatb
 
 /// Whether a device link has taken in the `-rdc` units, which stay in the file beside it.
 bool units_are_linked(const elf_file& elf, const wrapper_map& wrappers) {
-  if (wrappers.empty())
+  if (wrappers.empty()) {
     return elf.header().e_type != ET_REL && elf.find(loadable_section) != nullptr;
+  }
   return std::ranges::any_of(wrappers, [](const auto& one) { return one.second.device_link; });
 }
 

@@ -80,8 +80,9 @@ void host_image::place_sections() {
 
 void host_image::link_object() {
   for (const elf_section& table : elf_.sections()) {
-    if (table.header.sh_type != SHT_RELA || table.header.sh_info >= elf_.sections().size())
+    if (table.header.sh_type != SHT_RELA || table.header.sh_info >= elf_.sections().size()) {
       continue;
+    }
     const elf_section& section = elf_.sections()[table.header.sh_info];
     const std::uint64_t base = address_of(section);
     const auto home = std::ranges::lower_bound(regions_, base, {}, &region::address);
@@ -178,8 +179,9 @@ std::uint64_t host_image::address_of(const elf_symbol& symbol) const {
 
 const host_image::region* host_image::region_at(std::uint64_t address) const {
   const auto next = std::ranges::upper_bound(regions_, address, {}, &region::address);
-  if (next == regions_.begin() || address - next[-1].address >= next[-1].bytes.size())
+  if (next == regions_.begin() || address - next[-1].address >= next[-1].bytes.size()) {
     return nullptr;
+  }
   return &next[-1];
 }
 

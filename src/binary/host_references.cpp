@@ -50,30 +50,42 @@ bool block_may_match(const std::uint8_t* bytes, std::uint32_t bias, std::uint32_
   return (all_above[0] & all_above[1] & all_above[2] & all_above[3]) == 0;
 }
 
+/// Whether two bytes can come just before the distance of a call, a jump or a `lea`. Written
+/// without branches, since few bytes do and which cannot be predicted.
+bool leads_to_distance(unsigned before, unsigned last) {
+  return (static_cast<unsigned>(last - 0xe8 < 4) |
+          static_cast<unsigned>((before << 8 | last) >> 4 == 0x0f8) |
+          static_cast<unsigned>((before << 8 | (last & 0xc7)) == 0x8d05)) != 0;
+}
+
 /// Calls `visit(site, target)` for each thing in a function that looks like a call, a jump or the
-/// taking of an address. `site` is where that instruction would start.
+/// taking of an address outside it. `site` is where that instruction would start.
 template <class Visit>
 void for_each_code_reference(const host_image& host, const host_function& function, Visit visit) {
+  constexpr std::uint8_t short_jump = 0xeb;
+  constexpr std::uint8_t lea = 0x8d;
   const byte_view code = function.code;
+  const auto leaves = [&](std::uint64_t target) {
+    return target - function.address >= code.size();
+  };
   for (std::size_t i = 1; i < code.size(); ++i) {
-    const std::uint64_t place = function.address + i;
-    const std::uint8_t last = code[i - 1];
-    if (last == 0xeb) {
-      // A short jump can be a tail call to a neighbour.
-      const auto distance = std::int64_t{static_cast<std::int8_t>(code[i])};
-      const std::uint64_t target = place + 1 + static_cast<std::uint64_t>(distance);
-      if (host.starts_function(target)) visit(place - 1, target);
-    }
-    if (i + 4 > code.size()) continue;
     const std::uint8_t before = i >= 2 ? code[i - 2] : 0;
-    const bool call_or_jump = last == 0xe8 || last == 0xe9 || (before == 0x0f && last >> 4 == 8);
-    const bool lea = before == 0x8d && (last & 0xc7) == 0x05;
-    if (call_or_jump || lea)
-      visit(place - (lea ? 3 : 1), relative_target(place, word_at(&code[i])));
-    if (host.has_absolute_addresses() && host.is_code(word_at(&code[i]))) {
-      // `mov $address, %esi` has one byte before its number; `mov $address, %rsi` has three.
-      visit(place - (before == 0xc7 ? 3 : 1), word_at(&code[i]));
+    if (!leads_to_distance(before, code[i - 1])) continue;
+    const std::uint64_t place = function.address + i;
+    if (code[i - 1] == short_jump) {
+      // It can be a tail call to a neighbour.
+      const std::uint64_t target =
+          place + 1 + static_cast<std::uint64_t>(std::int64_t{static_cast<std::int8_t>(code[i])});
+      if (leaves(target) && host.starts_function(target)) visit(place - 1, target);
+    } else if (i + 4 <= code.size()) {
+      const std::uint64_t target = relative_target(place, word_at(&code[i]));
+      if (leaves(target)) visit(place - (before == lea ? 3 : 1), target);
     }
+  }
+  for (std::size_t i = 1; host.has_absolute_addresses() && i + 4 <= code.size(); ++i) {
+    // `mov $address, %esi` has one byte before its number; `mov $address, %rsi` has three.
+    const std::size_t lead = i >= 2 && code[i - 2] == 0xc7 ? 3 : 1;
+    if (host.is_code(word_at(&code[i]))) visit(function.address + i - lead, word_at(&code[i]));
   }
 }
 
@@ -128,29 +140,28 @@ void reference_finder::search_everywhere(const read_notice& notice) {
 
 liveness::liveness(const host_image& host, const std::unordered_set<std::uint64_t>& ignored,
                    const read_notice& notice)
-    : host_(host) {
-  std::vector<host_function> pending;
-  const auto reach = [&](std::uint64_t target) {
-    if (!host.is_code(target)) return;
-    const host_function function = host.function_at(target);
-    if (live_.insert(function.address).second) pending.push_back(function);
-  };
+    : host_(host), ignored_(ignored), notice_(notice) {
   for (const std::uint64_t address : host.exported()) reach(address);
-  for_each_data_pointer(host, [&](std::uint64_t, std::uint64_t target) { reach(target); });
-  while (!pending.empty()) {
-    const host_function function = pending.back();
-    pending.pop_back();
-    for_each_code_reference(host, function, [&](std::uint64_t site, std::uint64_t target) {
-      if (target - function.address >= function.code.size() && !ignored.contains(site))
-        reach(target);
-    });
-    // Functions are scattered, and the kernel maps pages in bunches.
-    notice(function.code.size() + 4096);
-  }
+  for_each_data_pointer(host, [this](std::uint64_t, std::uint64_t target) { reach(target); });
 }
 
-bool liveness::is_live(std::uint64_t address) const {
-  return live_.contains(host_.function_at(address).address);
+void liveness::reach(std::uint64_t address) {
+  if (!host_.is_code(address)) return;
+  const host_function function = host_.function_at(address);
+  if (live_.insert(function.address).second) pending_.push(function);
+}
+
+bool liveness::is_live(std::uint64_t address) {
+  const std::uint64_t wanted = host_.function_at(address).address;
+  for (; !live_.contains(wanted) && !pending_.empty(); pending_.pop()) {
+    const host_function function = pending_.front();
+    for_each_code_reference(host_, function, [&](std::uint64_t site, std::uint64_t target) {
+      if (!ignored_.contains(site)) reach(target);
+    });
+    // Functions are scattered, and the kernel maps pages in bunches.
+    notice_(function.code.size() + 4096);
+  }
+  return live_.contains(wanted);
 }
 
 }  // namespace cbank::binary

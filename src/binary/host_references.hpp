@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <queue>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -42,11 +43,17 @@ class liveness {
   liveness(const host_image& host, const std::unordered_set<std::uint64_t>& ignored,
            const read_notice& notice);
 
-  bool is_live(std::uint64_t address) const;
+  /// Searches only as far as the answer needs.
+  bool is_live(std::uint64_t address);
 
  private:
+  void reach(std::uint64_t address);
+
   const host_image& host_;
+  const std::unordered_set<std::uint64_t>& ignored_;
+  const read_notice& notice_;
   std::unordered_set<std::uint64_t> live_;  ///< Function starts.
+  std::queue<host_function> pending_;       ///< Live, and not yet searched.
 };
 
 }  // namespace cbank::binary

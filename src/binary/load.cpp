@@ -28,8 +28,9 @@ std::string why_foreign(std::string_view text) {
   if (text.empty()) return "the file is empty";
   if (text.starts_with("!<thin>")) return "a thin archive; name its objects instead";
   if (text.starts_with("MZ")) return "a Windows binary; cbank reads ELF";
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     return "UTF-16 text; save PTX as UTF-8";
+  }
   return "not an executable, library, object, archive, fatbin, cubin or PTX file";
 }
 
@@ -89,8 +90,9 @@ std::vector<fs::path> files_beneath(const fs::path& folder, inventory& into) {
     for (fs::directory_iterator next(current, problem);
          !problem && next != fs::directory_iterator(); next.increment(problem)) {
       if (next->is_regular_file(dangling)) files.push_back(next->path());
-      if (next->is_directory(dangling) && !next->is_symlink(dangling))
+      if (next->is_directory(dangling) && !next->is_symlink(dangling)) {
         pending.push_back(next->path());
+      }
     }
     if (problem) into.unreadable.push_back({current, problem.message()});
   }

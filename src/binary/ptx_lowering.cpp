@@ -196,8 +196,9 @@ class lowering {
     const std::string_view name = parts_.front();
     const bool floating = has("f16") || has("f32") || has("f64") || has("bf16");
     const bool moves = is_any(name, {"mov", "cvta"}) || (name == "cvt" && !floating);
-    if (is_any(name, {"setp", "bra", "ret", "exit", "bar", "isspacep"}) || lower_memory(name))
+    if (is_any(name, {"setp", "bra", "ret", "exit", "bar", "isspacep"}) || lower_memory(name)) {
       return;
+    }
     if (name == "call") {
       self_.calls_indirectly |= !names_function_;
       effect_from(0, operation::escape);

@@ -59,8 +59,9 @@ void reconcile_with_ptx(std::vector<image>& images) {
     const image* nearest = nullptr;
     for (const image& other : images) {
       if (other.kind != image_kind::ptx) continue;
-      if (nearest == nullptr || distance(cubin, other) < distance(cubin, *nearest))
+      if (nearest == nullptr || distance(cubin, other) < distance(cubin, *nearest)) {
         nearest = &other;
+      }
     }
     if (nearest != nullptr) reconcile(cubin, *nearest);
   }

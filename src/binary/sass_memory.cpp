@@ -9,8 +9,9 @@ void lowering::lower_constant_load(const bank_operand& source) {
       for (const auto& [offset, at] : *text_.addresses) effect(operation::escape, place(at));
     }
     // Without -rdc, a function pointer is an index into the caller's literals.
-    if (source.index && source.bank == literal_bank)
+    if (source.index && source.bank == literal_bank) {
       effect(operation::excuse, field(24, source.uniform_index));
+    }
     const bool known = !source.index && patch() == nullptr;
     for_registers(target(), source.size, 0, [&](unsigned name) {
       const std::uint32_t offset = source.offset + 4 * (name - target());

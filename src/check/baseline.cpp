@@ -75,8 +75,9 @@ void apply_baseline(std::string_view text, report::results& all) {
     entries.erase(found);
     return true;
   });
-  if (accepted > 0)
+  if (accepted > 0) {
     all.remarks.push_back("the baseline hides " + report::counted(accepted, "finding"));
+  }
   if (!entries.empty()) {
     all.remarks.push_back(
         fmt::format("the baseline has {} to spare; renew it with --write-baseline",

@@ -79,8 +79,9 @@ void pair_by(std::vector<side>& before, std::vector<side>& after,
 void pair_modules(std::vector<side>& before, std::vector<side>& after) {
   const auto contents = [](const side& one) {
     std::string text;
-    for (const auto& [key, in] : one.banks)
+    for (const auto& [key, in] : one.banks) {
       text += std::get<2>(key) + ':' + std::to_string(in.bytes) + ' ';
+    }
     for (const std::string& name : one.names) text += name + '\n';
     return text;
   };
@@ -157,8 +158,9 @@ std::vector<bank_change> compare(std::span<const binary::binary_file> before,
   pair_modules(old, next);
   const side absent;
   std::vector<bank_change> changes;
-  for (const side& one : next)
+  for (const side& one : next) {
     compare_modules(one.partner == nullptr ? absent : *one.partner, one, changes);
+  }
   for (const side& one : old) {
     if (one.partner == nullptr) compare_modules(one, absent, changes);
   }

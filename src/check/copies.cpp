@@ -73,8 +73,9 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
       target.may_be_read |= reads_any || !any_read || one.address_stored;
     }
     for (const binary::kernel& user : code.kernels) {
-      for (const binary::use& one : user.uses)
+      for (const binary::use& one : user.uses) {
         add_use(copies[places[one.variable]], user, one, doubts_count);
+      }
     }
   }
   for (copy& one : copies) {

@@ -41,8 +41,9 @@ struct gaps {
       ++modules;
       if (!file.foreign_host.empty()) foreign_host = file.foreign_host;
       if (lacks_handles(home)) ++unregistered_modules;
-      if (!home.images.empty() && std::ranges::none_of(home.images, &binary::image::code_read))
+      if (!home.images.empty() && std::ranges::none_of(home.images, &binary::image::code_read)) {
         ++unread_modules;
+      }
       for (const binary::image& code : home.images) {
         if (!code.code_read) unread_architectures.insert(architecture_name(code));
       }

@@ -115,8 +115,9 @@ std::string doubt_about(const copy& one, const copy& twin) {
   }
   if (one.declared.initialised) return "its initial value may be all that the kernel needs";
   if (by.read != certainty::definite) return "the read goes through a computed address";
-  if (kinship_of(*one.file, *twin.file) != kinship::known)
+  if (kinship_of(*one.file, *twin.file) != kinship::known) {
     return "the files may not be parts of one program";
+  }
   if (!is_launched(one, by)) return "no sure launch of the kernel was found";
   if (one.handle->use != host_use::none) return "host code does name this copy";
   if (one.declared.managed) return "the host may only be reading the other copy";

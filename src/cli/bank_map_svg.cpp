@@ -91,8 +91,9 @@ std::string bank_map_svg(std::span<const binary::binary_file> files, std::size_t
       body += draw_bank(row, top);
       top += row_height;
     }
-    if (rows.size() > most)
+    if (rows.size() > most) {
       add_line(fmt::format("and {} more banks", grouped(rows.size() - most)), "");
+    }
   }
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"

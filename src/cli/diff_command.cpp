@@ -59,8 +59,9 @@ json changes_json(const std::vector<check::bank_change>& changes) {
   json list = json::array();
   for (const check::bank_change& bank : changes) {
     json constants = json::array();
-    for (const auto& [name, size] : bank.constants)
+    for (const auto& [name, size] : bank.constants) {
       constants.push_back(with_change({{"name", name}}, size));
+    }
     for (const std::string& architecture : bank.architectures) {
       list.push_back(with_change({{"source", bank.source}, {"arch", architecture}}, bank.bytes));
       list.back()["constants"] = constants;
@@ -86,8 +87,9 @@ bool note_gaps(const std::string& path, const inputs& read, std::vector<std::str
                                   only_lto ? "LTO-IR" : file.opaque_content));
     blind = true;
   }
-  if (!has_modules && !blind && read.failures.empty())
+  if (!has_modules && !blind && read.failures.empty()) {
     remarks.push_back(path + " has no CUDA code");
+  }
   return blind;
 }
 
@@ -105,8 +107,9 @@ int diff_command(const diff_options& options) {
 
   // Against a side that could not be read at all, everything would seem to have come or gone.
   std::vector<check::bank_change> changes;
-  if (!before.files.empty() && !after.files.empty())
+  if (!before.files.empty() && !after.files.empty()) {
     changes = check::compare(before.files, after.files);
+  }
 
   std::string text;
   if (options.format == report::format::json) {

@@ -61,8 +61,9 @@ inputs read_inputs(std::span<const std::string> paths, purpose reason) {
     load_path(path, options, found, [&](const std::string& file) { progress.start(file); });
   }
   inputs all{std::move(found.files), {}};
-  for (auto& [label, cause] : found.unreadable)
+  for (auto& [label, cause] : found.unreadable) {
     all.failures.push_back({std::move(label), std::move(cause)});
+  }
   return all;
 }
 

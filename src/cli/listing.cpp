@@ -18,8 +18,9 @@ std::vector<bank_row> rows_of(const binary::binary_file& file, const binary::mod
   // By size and number of constants, the fullest first.
   std::map<std::pair<std::uint64_t, std::size_t>, std::vector<const binary::image*>, std::greater<>>
       alike;
-  for (const binary::image* code : images)
+  for (const binary::image* code : images) {
     alike[{code->bank_bytes, code->variables.size()}].push_back(code);
+  }
   std::vector<bank_row> rows;
   for (const auto& [key, same] : alike) {
     std::vector<std::string> names;

@@ -86,8 +86,9 @@ std::string listing_json(const inputs& read) {
                            {"images", std::move(images)}});
       }
     }
-    if (modules.size() + remarks.size() == before)
+    if (modules.size() + remarks.size() == before) {
       remarks.push_back(run.front().path + " has no CUDA code");
+    }
   }
   return report::serialise({{"version", report::json_version},
                             {"modules", std::move(modules)},

@@ -14,8 +14,9 @@ int ls_command(const ls_options& options) {
               ? listing_json(read)
               : listing_text(read.files, most, report::palette::for_descriptor(STDOUT_FILENO)),
           read.failures);
-  if (!options.svg.empty() && !read.files.empty())
+  if (!options.svg.empty() && !read.files.empty()) {
     report::write_file(options.svg, bank_map_svg(read.files, most));
+  }
   return read.failures.empty() ? exit_clean : exit_bad_input;
 }
 

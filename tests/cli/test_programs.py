@@ -93,7 +93,7 @@ class HostCode(unittest.TestCase):
 class DeviceLinks(unittest.TestCase):
     def test_one_link(self):
         for level in ("-O0", "-O2"):
-            flags = ("-rdc=true", "-arch=sm_90", "-Xcompiler=-fPIC", level)
+            flags = ("-rdc=true", "-arch=sm_90", "-Xcompiler=-fPIC,-fvisibility=hidden", level)
             built = objects(PROGRAMS / "linked", *flags)
             device = nvcc("device.o", "-dlink", *flags, *built)
             for kind in ("-pie", "-shared"):
