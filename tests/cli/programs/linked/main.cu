@@ -2,7 +2,8 @@
 
 __global__ void step(int* out) { *out = scaled(*out); }
 
-int main() {
+// Exported, so that it is live code in a shared library too.
+__attribute__((visibility("default"))) int main() {
   const int one = 1;
   cudaMemcpyToSymbol(joined, &one, sizeof one);
   cudaMemcpyToSymbol(merged, &one, sizeof one);
