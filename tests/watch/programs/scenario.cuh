@@ -30,9 +30,9 @@ struct subject {
   }
 };
 
-#define SUBJECT(name)                                                                     \
-  __constant__ int name[4];                                                               \
-  __global__ void read_##name(int* out) { *out = name[0] + name[1] + name[2] + name[3]; } \
+#define SUBJECT(name)                                                                             \
+  __constant__ int name[4];                                                                       \
+  __global__ void read_##name(int* out) { *out = (name)[0] + (name)[1] + (name)[2] + (name)[3]; } \
   static const subject name##_subject { #name, name, read_##name }
 
 inline constexpr std::size_t subject_bytes = 4 * sizeof(int);
@@ -80,7 +80,7 @@ struct bench {
   }
 
   cudaKernelNodeParams kernel_node(kernel_type kernel) {
-    argument_ = &out;
+    argument_ = static_cast<void*>(&out);
     return {reinterpret_cast<void*>(kernel), dim3(1), dim3(1), 0, &argument_, nullptr};
   }
 

@@ -79,7 +79,7 @@ struct view {
 // The kernels only compare the pointer, so that the device survives.
 #define VIEW(name)        \
   __constant__ view name; \
-  __global__ void read_##name(int* out) { *out = name.data == out; }
+  __global__ void read_##name(int* out) { *out = (name).data == out; }
 
 VIEW(stack_pointer)
 VIEW(static_pointer)

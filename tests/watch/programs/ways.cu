@@ -112,7 +112,7 @@ void direct_writes(bench& t) {
     OK(cudaMemcpyBatchAsync(to, from, sizes, 2, &attributes, &first, 1, t.b));
   });
   try_write(t, batch_3d_subject, t.b, [&](const subject& c) {
-    cudaMemcpy3DBatchOp copy{};
+    cudaMemcpy3DBatchOp copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
     copy.src.type = copy.dst.type = cudaMemcpyOperandTypePointer;
     copy.src.op.ptr.ptr = t.pinned;
     copy.dst.op.ptr.ptr = c.address();
@@ -239,7 +239,7 @@ void launches(bench& t) {
     OK(cudaLaunchKernelEx(&config, c.reader, t.out));
   });
   try_launch(t, cooperative_launch_subject, [&](const subject& c) {
-    void* arguments[] = {&t.out};
+    void* arguments[] = {static_cast<void*>(&t.out)};
     OK(cudaLaunchCooperativeKernel(c.reader, 1, 1, arguments, 0, t.a));
   });
   try_launch(t, captured_launch_subject,
