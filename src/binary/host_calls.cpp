@@ -63,6 +63,8 @@ class tracker {
     if (writes_register) slot(operands[0].reg) = operands[0].size >= 4 ? result : known_value{};
   }
 
+  void see_unknown() { out_.fully_decoded = false; }
+
   function_trace finish() { return std::move(out_); }
 
  private:
@@ -80,11 +82,10 @@ class tracker {
 
   void note_mention(const cs_insn& now, const cs_x86_op& one) {
     const bool immediate = one.type == X86_OP_IMM && one.imm > 0xffff;
-    if (!immediate && !fixed_address(now, one)) return;
-    if (out_.mentions.empty() || out_.mentions.back().site != now.address) {
-      out_.mentions.push_back({now.address, static_cast<std::uint8_t>(now.size)});
-    }
-    out_.mentions.back().takes_address |= immediate || now.id == X86_INS_LEA;
+    const auto target = immediate ? static_cast<std::uint64_t>(one.imm) : fixed_address(now, one);
+    if (!target) return;
+    out_.mentions.push_back({now.address, *target, static_cast<std::uint8_t>(now.size),
+                             immediate || now.id == X86_INS_LEA});
   }
 
   known_value value_of(const cs_insn& now, const cs_x86_op& one) {
@@ -138,6 +139,7 @@ class call_tracer::decoder {
       } else {
         // An instruction newer than Capstone. x86 decoding falls back into step within a few bytes.
         ++next, ++address, --left;
+        track.see_unknown();
       }
     }
   }
@@ -164,10 +166,12 @@ const function_trace& call_tracer::trace(std::uint64_t address) {
   return entry->second;
 }
 
-const host_mention* function_trace::mention_around(std::uint64_t address) const {
-  const auto next = std::ranges::upper_bound(mentions, address, {}, &host_mention::site);
-  return next != mentions.begin() && address - next[-1].site < next[-1].length ? &next[-1]
-                                                                               : nullptr;
+const host_mention* function_trace::mention_of(std::uint64_t target, std::uint64_t place) const {
+  auto next = std::ranges::upper_bound(mentions, place, {}, &host_mention::site);
+  for (; next != mentions.begin() && place - next[-1].site < next[-1].length; --next) {
+    if (next[-1].target == target) return &next[-1];
+  }
+  return nullptr;
 }
 
 }  // namespace cbank::binary

@@ -27,6 +27,7 @@ struct host_call {
 /// An instruction that mentions an address or a large number.
 struct host_mention {
   std::uint64_t site = 0;
+  std::uint64_t target = 0;
   std::uint8_t length = 0;
   bool takes_address = false;  ///< Rather than reading or writing what is there.
 };
@@ -36,7 +37,10 @@ struct function_trace {
   std::vector<host_mention> mentions;  ///< Sorted.
   std::vector<std::uint64_t> stored;   ///< The sites of values that go from a register to memory.
 
-  const host_mention* mention_around(std::uint64_t address) const;
+  bool fully_decoded = true;
+
+  /// The instruction around `place`, if it does mention `target`.
+  const host_mention* mention_of(std::uint64_t target, std::uint64_t place) const;
 };
 
 /// Decodes x86-64 functions in address order, tracking the constants in registers.

@@ -138,7 +138,7 @@ void reference_finder::search_everywhere(const read_notice& notice) {
   }
 }
 
-liveness::liveness(const host_image& host, const std::unordered_set<std::uint64_t>& ignored,
+liveness::liveness(const host_image& host, std::span<const std::uint64_t> ignored,
                    const read_notice& notice)
     : host_(host), ignored_(ignored), notice_(notice) {
   for (const std::uint64_t address : host.exported()) reach(address);
@@ -156,7 +156,7 @@ bool liveness::is_live(std::uint64_t address) {
   for (; !live_.contains(wanted) && !pending_.empty(); pending_.pop()) {
     const host_function function = pending_.front();
     for_each_code_reference(host_, function, [&](std::uint64_t site, std::uint64_t target) {
-      if (!ignored_.contains(site)) reach(target);
+      if (host_.is_code(target) && !std::ranges::binary_search(ignored_, site)) reach(target);
     });
     // Functions are scattered, and the kernel maps pages in bunches.
     notice_(function.code.size() + 4096);

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <queue>
-#include <unordered_map>
+#include <span>
 #include <unordered_set>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace cbank::binary {
 using read_notice = std::function<void(std::size_t bytes)>;
 
 /// For each target, the places in code and data that hold its address.
-using reference_map = std::unordered_map<std::uint64_t, std::vector<std::uint64_t>>;
+using reference_map = std::map<std::uint64_t, std::vector<std::uint64_t>>;
 
 class reference_finder {
  public:
@@ -26,6 +27,7 @@ class reference_finder {
   void search_everywhere(const read_notice& notice);
 
   const reference_map& found() const { return found_; }
+  reference_map take() && { return std::move(found_); }
 
  private:
   void note(std::uint64_t place, std::uint64_t target);
@@ -39,8 +41,8 @@ class reference_finder {
 /// those call or take the address of.
 class liveness {
  public:
-  /// References made by the instructions at `ignored` do not count.
-  liveness(const host_image& host, const std::unordered_set<std::uint64_t>& ignored,
+  /// References made by the instructions at `ignored`, which is sorted, do not count.
+  liveness(const host_image& host, std::span<const std::uint64_t> ignored,
            const read_notice& notice);
 
   /// Searches only as far as the answer needs.
@@ -50,7 +52,7 @@ class liveness {
   void reach(std::uint64_t address);
 
   const host_image& host_;
-  const std::unordered_set<std::uint64_t>& ignored_;
+  std::span<const std::uint64_t> ignored_;
   const read_notice& notice_;
   std::unordered_set<std::uint64_t> live_;  ///< Function starts.
   std::queue<host_function> pending_;       ///< Live, and not yet searched.

@@ -38,19 +38,20 @@ class use_finder {
       : host_(host), tracer_(tracer), notice_(notice) {
     std::vector<std::uint64_t> stand_ins;
     for (const registration& call : calls) {
-      registering_sites_.insert(call.handle.site);
+      registering_sites_.push_back(call.handle.site);
       if (!host.is_code(call.handle.value)) stand_ins.push_back(call.handle.value);
     }
+    std::ranges::sort(registering_sites_);
     reference_finder finder(host, std::move(stand_ins));
     finder.search_everywhere(notice);
-    references_ = finder.found();
+    references_ = std::move(finder).take();
   }
 
   host_handle describe(std::uint64_t address, bool managed) {
     host_handle handle{.address = address};
-    if (std::ranges::binary_search(host_.exported(), address)) handle.use = host_use::exported;
+    if (is_exported(address)) handle.use = host_use::perhaps_written;
     for (const std::uint64_t place : references_[address]) {
-      const host_use use = classify(place, managed, handle.use);
+      const host_use use = classify(address, place, managed);
       if (use <= handle.use) continue;
       handle.use = use;
       handle.function = host_.is_code(place) ? host_.function_name(place) : "";
@@ -65,19 +66,30 @@ class use_finder {
   }
 
  private:
-  host_use classify(std::uint64_t place, bool managed, host_use so_far) {
-    // An exported stand-in has a GOT entry even if only its registration uses it.
-    if (!host_.is_code(place)) return so_far == host_use::exported ? so_far : host_use::written;
-    const function_trace& trace = tracer_.trace(host_.function_at(place).address);
-    if (const host_mention* mention = trace.mention_around(place)) {
-      // An optimiser can make one instruction serve both the registration and an upload.
-      const destinations to = destinations_of(trace, mention->site);
-      if (registering_sites_.contains(mention->site) && !to.other) return host_use::none;
-      // Assigning to a stand-in changes nothing on the device. A managed variable's is a pointer.
-      if (!mention->takes_address && !managed) return host_use::none;
-      if (to.read_back && !to.other) return host_use::read_back;
+  host_use classify(std::uint64_t address, std::uint64_t place, bool managed) {
+    if (!host_.is_code(place)) {
+      // An exported stand-in has a GOT entry even if only its registration uses it.
+      return is_exported(address) ? host_use::perhaps_written : host_use::written;
     }
+    const function_trace& trace = tracer_.trace(host_.function_at(place).address);
+    const host_mention* mention = trace.mention_of(address, place);
+    if (mention == nullptr) {
+      // The bytes match by chance, unless the instruction is unknown or adds a register to them.
+      const bool chance = trace.fully_decoded && !host_.has_absolute_addresses();
+      return chance ? host_use::none : host_use::perhaps_written;
+    }
+    // An optimiser can make one instruction serve both the registration and an upload.
+    const destinations to = destinations_of(trace, mention->site);
+    if (!to.other && std::ranges::binary_search(registering_sites_, mention->site))
+      return host_use::none;
+    // Assigning to a stand-in changes nothing on the device. A managed variable's is a pointer.
+    if (!mention->takes_address && !managed) return host_use::none;
+    if (to.read_back && !to.other) return host_use::read_back;
     return is_live(place) ? host_use::written : host_use::dead_code;
+  }
+
+  bool is_exported(std::uint64_t address) const {
+    return std::ranges::binary_search(host_.exported(), address);
   }
 
   /// Where the address that an instruction makes goes, as far as the trace shows.
@@ -96,22 +108,25 @@ class use_finder {
         const bool copies_back = call.arguments[3].is(0) && (call.arguments[4].is(device_to_host) ||
                                                              call.arguments[4].is(inferred_kind));
         for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+          // Only addresses matter, and most arguments are small numbers.
+          if (call.arguments.at(i).value <= 0xff) continue;
           destinations& to = destinations_[call.arguments.at(i).site];
           (copies_back && i == 1 ? to.read_back : to.other) = true;
         }
       }
     }
-    return destinations_[site];
+    const auto found = destinations_.find(site);
+    return found == destinations_.end() ? destinations{} : found->second;
   }
 
   const host_image& host_;
   call_tracer& tracer_;
   const read_notice& notice_;
-  std::unordered_set<std::uint64_t> registering_sites_;
+  std::vector<std::uint64_t> registering_sites_;  // Sorted.
   reference_map references_;
   std::optional<liveness> live_;
   std::unordered_set<const function_trace*> indexed_;
-  std::unordered_map<std::uint64_t, destinations> destinations_;  // By site.
+  std::map<std::uint64_t, destinations> destinations_;  // By site.
 };
 
 /// Returns whether a kernel uses a variable that has no initial value and no upload.
@@ -123,7 +138,7 @@ bool add_handles(module& part, const module_symbols& known,
     const auto found = known.variables.find(call->symbol);
     if (found == known.variables.end()) continue;
     host_handle handle = finder.describe(call->handle.value, found->second->managed);
-    any_blank |= handle.use < host_use::exported && !found->second->initialised &&
+    any_blank |= handle.use < host_use::perhaps_written && !found->second->initialised &&
                  known.used.contains(call->symbol);
     const auto unit = fatbins.find(call->unit);
     if (part.device_link && unit != fatbins.end()) handle.unit = unit->second.source;
@@ -149,10 +164,10 @@ void read_host_uses(const host_image& host, const wrapper_map& wrappers, const f
   const auto calls = find_registrations(host, wrappers, std::move(wanted), tracer, notice);
   use_finder finder(host, tracer, calls, notice);
   // The linker merges the stubs of a kernel template; then only one module's kernel is launched.
-  std::unordered_map<std::uint64_t, std::set<std::uint64_t>> modules_of_handle;
+  std::map<std::uint64_t, std::set<std::uint64_t>> modules_of_stub;
   std::map<std::uint64_t, std::vector<const registration*>> by_module;
   for (const registration& call : calls) {
-    modules_of_handle[call.handle.value].insert(call.module);
+    if (host.is_code(call.handle.value)) modules_of_stub[call.handle.value].insert(call.module);
     by_module[call.module].push_back(&call);
   }
   for (const auto& [address, own_calls] : by_module) {
@@ -164,7 +179,7 @@ void read_host_uses(const host_image& host, const wrapper_map& wrappers, const f
     for (const registration* call : own_calls) {
       if (!known.kernels.contains(call->symbol)) continue;
       part.launchable[std::string(call->symbol)] |=
-          modules_of_handle[call->handle.value].size() == 1 && finder.is_live(call->handle.value);
+          modules_of_stub[call->handle.value].size() == 1 && finder.is_live(call->handle.value);
     }
   }
 }

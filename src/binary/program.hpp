@@ -12,10 +12,10 @@ namespace cbank::binary {
 /// The most that host code does with a variable's host stand-in, besides registering it.
 enum class host_use {
   none,
-  read_back,  ///< It is only the source of copies to the host.
-  dead_code,  ///< Only functions that nothing calls name it.
-  exported,   ///< Another file may name it.
-  written,    ///< Live code or data holds its address, as every upload needs.
+  read_back,        ///< It is only the source of copies to the host.
+  dead_code,        ///< Only functions that nothing calls name it.
+  perhaps_written,  ///< It is exported, or code that could not be decoded may name it.
+  written,          ///< Live code or data holds its address, as every upload needs.
 };
 
 /// The host's handle on one copy of a variable.

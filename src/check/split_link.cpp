@@ -15,7 +15,7 @@ bool is_read(const copy* one) { return !one->readers.empty() || one->may_be_read
 void judge(const std::string& name, const std::vector<const copy*>& sharing, findings& into) {
   const binary::host_use use = sharing.front()->handle->use;
   // Copies that keep their common initial value do no harm.
-  if (use < binary::host_use::exported || std::ranges::none_of(sharing, is_read)) return;
+  if (use < binary::host_use::perhaps_written || std::ranges::none_of(sharing, is_read)) return;
   report::finding found{
       .rule = "split-link",
       .level = report::severity::error,

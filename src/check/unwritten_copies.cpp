@@ -24,7 +24,7 @@ bool is_written(const copy& one) {
 }
 
 bool is_unwritten(const copy& one) {
-  return one.handle != nullptr && one.handle->use < host_use::exported &&
+  return one.handle != nullptr && one.handle->use < host_use::perhaps_written &&
          one.written_on_device == certainty::no &&
          (one.is_constant() || !one.declared.address_stored);
 }

@@ -66,7 +66,7 @@ TEST_F(two_copies, a_lookup_by_name_lowers_both_rules) {
 }
 
 TEST_F(two_copies, a_copy_that_others_may_write_is_not_reported) {
-  reader.handles["gain"].use = host_use::exported;
+  reader.handles["gain"].use = host_use::perhaps_written;
   EXPECT_EQ(together(), "");
   reader.handles.clear();
   EXPECT_EQ(together(), "");

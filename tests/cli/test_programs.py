@@ -18,6 +18,7 @@ from support import (
     run,
     stripped,
     tool,
+    write,
 )
 
 OPTIMISED = ("-O2", "-arch=sm_90", "-Xcompiler=-fPIC")
@@ -46,6 +47,14 @@ class HostCode(unittest.TestCase):
         (built,) = objects(PROGRAMS / "uploads", *OPTIMISED, "-Xcompiler=-flto")
         self.assertEqual(findings(built), {("warning", "not-analysed", None)})
         self.assert_draws(link("app", "-O2", "-flto", built), expected("uploads"))
+
+    def test_bytes_that_only_look_like_a_reference(self):
+        # The number in this `movabs` ends with the distance to the stand-in.
+        decoy = 'asm volatile(".byte 0x48, 0xb8; .long 0; .long _ZL4gain - . - 4" ::: "rax");'
+        text = "__constant__ int gain; __global__ void k(int* out) { *out = gain; }"
+        source = write("decoy.cu", f"{text} int main() {{ {decoy} k<<<1, 1>>>(nullptr); }}")
+        program = link("app", *objects(source.parent, *OPTIMISED))
+        self.assertEqual(findings(program), {("warning", "never-written", "gain")})
 
     def test_packed_relocations(self):
         built = objects(PROGRAMS / "uploads", *OPTIMISED)
