@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "runtime/immortal.hpp"
+
 namespace cbank::runtime {
 namespace {
 
@@ -26,8 +28,19 @@ pool& thread_pool() {
   return *own;
 }
 
+/// Finds the thread's pool only when the stack has run out, which is rare.
+class overflow final : public std::pmr::memory_resource {
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    return thread_pool().allocate(bytes, alignment);
+  }
+  void do_deallocate(void* memory, std::size_t bytes, std::size_t alignment) override {
+    thread_pool().deallocate(memory, bytes, alignment);
+  }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+};
+
 }  // namespace
 
-scratch::scratch() : arena_(stack_.data(), stack_.size(), &thread_pool()) {}
+scratch::scratch() : arena_(stack_.data(), stack_.size(), &immortal<overflow>()) {}
 
 }  // namespace cbank::runtime

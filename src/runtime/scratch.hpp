@@ -17,6 +17,12 @@ class scratch {
     return &arena_;
   }
 
+  /// Uninitialised, and freed with the scratch.
+  template <class T>
+  T* array(std::size_t count) {
+    return static_cast<T*>(arena_.allocate(count * sizeof(T), alignof(T)));
+  }
+
  private:
   std::array<std::byte, 8192> stack_;
   std::pmr::monotonic_buffer_resource arena_;

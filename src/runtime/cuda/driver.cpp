@@ -26,7 +26,7 @@ errc kind_of(int status) {
   }
 }
 
-std::unique_ptr<driver_api> load() {
+[[gnu::cold]] std::unique_ptr<driver_api> load() {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW);
   if (library == nullptr) fail(errc::no_device, "no GPU: no NVIDIA driver (", dlerror(), ")");
   const auto look_up =

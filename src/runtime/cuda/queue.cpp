@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <vector>
 
 #include "runtime/failure.hpp"
 #include "runtime/scratch.hpp"
@@ -154,13 +153,14 @@ bool queue::can_batch() const {
 }
 
 void queue::batch(std::span<const transfer> transfers, bool read_now) const {
+  const std::size_t count = transfers.size();
   scratch room;
-  std::pmr::vector<CUdeviceptr> to(transfers.size(), room);
-  std::pmr::vector<CUdeviceptr> from(transfers.size(), room);
-  std::pmr::vector<std::size_t> bytes(transfers.size(), room);
-  std::ranges::transform(transfers, to.begin(), &transfer::to);
-  std::ranges::transform(transfers, from.begin(), &transfer::from);
-  std::ranges::transform(transfers, bytes.begin(), &transfer::bytes);
+  auto* const to = room.array<CUdeviceptr>(count);
+  auto* const from = room.array<CUdeviceptr>(count);
+  auto* const bytes = room.array<std::size_t>(count);
+  std::ranges::transform(transfers, to, &transfer::to);
+  std::ranges::transform(transfers, from, &transfer::from);
+  std::ranges::transform(transfers, bytes, &transfer::bytes);
   CUmemcpyAttributes attributes{};
   attributes.srcAccessOrder =
       read_now ? CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL : CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
@@ -168,8 +168,7 @@ void queue::batch(std::span<const transfer> transfers, bool read_now) const {
   std::size_t failed = 0;
   // CUDA's rule is that only the host changes a constant. It names the symbol copies, which write
   // the same addresses; that these copies serve as well rests on experiment.
-  driver().copy_batch(to.data(), from.data(), bytes.data(), transfers.size(), &attributes, &first,
-                      1U, &failed, stream);
+  driver().copy_batch(to, from, bytes, count, &attributes, &first, 1U, &failed, stream);
 }
 
 #else
