@@ -39,10 +39,13 @@ def main() -> int:
     commands = {Path(entry["file"]): entry["command"] for entry in entries}
     toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
     # For files that only a test or another configuration compiles.
-    usual = f"-std=c++20 -I{ROOT}/include -I{ROOT}/src -isystem {toolkit}/include"
+    usual = (f"-std=c++20 -I{ROOT}/include -I{ROOT}/src -I{ROOT}/tests/runtime "
+             f"-isystem {toolkit}/include")
 
     def passes(path: Path) -> bool:
-        flags = parsing_flags(commands.get(path.resolve(), usual))
+        # A conda-forge clang would otherwise look only in its own system headers.
+        flags = ["--sysroot=/", "--gcc-toolchain=/usr", "-Wno-deprecated-declarations"]
+        flags += parsing_flags(commands.get(path.resolve(), usual))
         if path.suffix == ".cu":
             flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}",
                       "-Wno-unknown-cuda-version"]

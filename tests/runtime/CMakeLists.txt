@@ -5,12 +5,13 @@ add_executable(host_test
 target_compile_definitions(host_test PRIVATE CBANK_HOST_ONLY)
 target_include_directories(host_test PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(host_test PRIVATE cbank::cbank GTest::gtest_main)
-gtest_discover_tests(host_test DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(host_test)
 
 set(compilers CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1)
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   list(JOIN CUDAToolkit_INCLUDE_DIRS ":" toolkit_headers)
-  list(APPEND compilers NVCC=${CMAKE_CUDA_COMPILER} CUDA_INCLUDE=${toolkit_headers})
+  list(APPEND compilers NVCC=${CMAKE_CUDA_COMPILER} CUDA_INCLUDE=${toolkit_headers}
+    CBANK_CUDA_CLANG=${CBANK_CUDA_CLANG})
 endif()
 foreach(topic IN ITEMS errors headers machine_code)
   add_test(NAME compiler.${topic} COMMAND Python3::Interpreter -m unittest -v test_${topic}

@@ -56,7 +56,7 @@ endif()
 
 target_compile_definitions(linking_test PRIVATE PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
   FOREIGN_ARCHITECTURE="${CBANK_FOREIGN_ARCHITECTURE}")
-gtest_discover_tests(linking_test TEST_FILTER "linking.*" DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(linking_test TEST_FILTER "linking.*")
 add_test(NAME gpu.linking COMMAND linking_test --gtest_filter=on_gpu.*)
 set_tests_properties(gpu.linking PROPERTIES
   LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "skipped: no GPU")

@@ -20,7 +20,7 @@ CBANK_TABLE(int, entries);
 
 namespace {
 
-void check_outside_main() noexcept {
+void check_outside_main() noexcept {  // NOLINT(bugprone-exception-escape): it fails the test.
   const int next = cbank::value(level) + 1;
   cbank::set(level, next, cbank::host);
   try {

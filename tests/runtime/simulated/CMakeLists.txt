@@ -16,7 +16,7 @@ target_link_options(simulated_test PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(simulated_test PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(simulated_test simulated_plugin)
 
-gtest_discover_tests(simulated_test TEST_PREFIX simulated. DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(simulated_test TEST_PREFIX simulated.)
 add_test(NAME simulated.driver_without_batches COMMAND simulated_test)
 set_tests_properties(simulated.driver_without_batches PROPERTIES
   ENVIRONMENT CBANK_SIMULATE_NO_BATCH=1)

@@ -1,7 +1,9 @@
 #include <cstdio>
 #include <cstring>
 
-struct alignas(16) Crate { int weight; };
+struct alignas(16) Crate {
+  int weight;
+};
 __constant__ Crate crates[2];
 
 __global__ void weigh(int crate, int* out) { *out = crates[crate].weight; }

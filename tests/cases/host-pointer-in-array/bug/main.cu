@@ -1,6 +1,9 @@
 #include <cstdio>
 
-struct Track { int volume; const int* samples; };
+struct Track {
+  int volume;
+  const int* samples;
+};
 __constant__ int master_volume = 1;
 __constant__ Track tracks[2];
 

@@ -5,7 +5,8 @@ __constant__ int palette[8];
 
 // Keeps its stream busy for about 50 ms.
 __global__ void spin() {
-  for (long long start = clock64(); clock64() - start < 100000000;) {}
+  for (long long start = clock64(); clock64() - start < 100000000;) {
+  }
 }
 __global__ void paint(int index, int* out) { *out = palette_scale * palette[index]; }
 
