@@ -1,20 +1,22 @@
 # Languages, standards and warnings for cbank's own targets. Nothing here reaches a user's targets.
 
-include(CheckLanguage)
 if(NOT DEFINED CBANK_WITH_CUDA)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    set(cuda_found ON)
+  find_package(CUDAToolkit 12.0 QUIET)
+  if(NOT CUDAToolkit_FOUND)
+    message(NOTICE "cbank: no CUDA toolkit of version 12 or later was found; building for the host")
   endif()
 endif()
-option(CBANK_WITH_CUDA "Use the CUDA toolkit; without it only cbank::host exists" ${cuda_found})
+option(CBANK_WITH_CUDA "Use the CUDA toolkit; without it only cbank::host exists" ${CUDAToolkit_FOUND})
 
-if(CBANK_WITH_CUDA)
+# The library itself has no device code, and needs only the toolkit's headers.
+if(CBANK_WITH_CUDA AND (CBANK_BUILD_TESTS OR CBANK_BUILD_EXAMPLES OR CBANK_BUILD_BENCHMARKS))
   if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # Hopper code, and PTX that the driver compiles for every other GPU from Turing on.
     set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPU architectures to build for")
   endif()
   enable_language(CUDA)
+endif()
+if(CBANK_WITH_CUDA)
   find_package(CUDAToolkit 12.0 REQUIRED)
 endif()
 

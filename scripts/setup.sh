@@ -51,7 +51,6 @@ clang_environment() { conda_environment clang-22 clang-tools=22 clangxx=22; }
 build() {
   local preset=$1
   shift
-  command -v nvcc >/dev/null || echo "No nvcc was found: building the parts that need no toolkit."
   cmake --preset "$preset" --log-level=WARNING >/dev/null
   cmake --build "build/$preset" ${1:+--target "$@"}
 }

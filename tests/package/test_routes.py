@@ -1,0 +1,104 @@
+"""Each way to get cbank builds and runs a program of several files, outside the checkout."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = os.environ["CBANK_BUILD"]
+NVCC = os.environ.get("NVCC", "")
+HAS_COMMAND = Path(BUILD, "bin", "cbank").exists()
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), text=True, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, check=False, **options)
+    if done.returncode != 0:
+        raise AssertionError(f"{command} failed:\n{done.stdout}")
+    return done.stdout
+
+
+class Routes(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        self.consumer = shutil.copytree(Path(__file__).with_name("consumer"), self.folder / "app")
+        self.program = self.folder / "out" / "consumer"
+
+    def runs(self):
+        self.assertRegex(run(self.program), r"^214 60 on the [CG]PU\n$")
+
+    def builds_with_cmake(self, *options):
+        run("cmake", "-S", self.consumer, "-B", self.program.parent, "-G", "Ninja",
+            f"-DWITH_CUDA={bool(NVCC)}", f"-DCMAKE_CUDA_COMPILER={NVCC}", *options)
+        log = run("cmake", "--build", self.program.parent)
+        self.runs()
+        return log
+
+    def builds_from_source(self, option):
+        unneeded = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
+                    for name in ("CLI11", "GTest", "PkgConfig", "fmt", "nlohmann_json")]
+        self.builds_with_cmake(option, f"-DCBANK_WITH_CUDA={bool(NVCC)}", *unneeded)
+
+    def works_at(self, prefix):
+        log = self.builds_with_cmake(f"-DCMAKE_PREFIX_PATH={prefix}")
+        if not HAS_COMMAND:
+            return
+        self.assertIn("no findings", log)
+        self.assertRegex(run(prefix / "bin/cbank", "--version"), r"\d+\.\d+\.\d+")
+        self.assertTrue((prefix / "share/man/man1/cbank.1").exists())
+        if NVCC:
+            watched = subprocess.run(
+                [prefix / "bin/cbank", "run", "--", "sh", "-c", 'ls "$CUDA_INJECTION64_PATH"'],
+                capture_output=True, text=True, check=False)
+            self.assertTrue(watched.stdout.startswith(str(prefix)), watched)
+
+    def moved_install(self, *options):
+        run("cmake", "--install", BUILD, "--prefix", self.folder / "first", *options)
+        return (self.folder / "first").rename(self.folder / "moved")
+
+    def packages(self, generator, pattern):
+        run("cpack", "-G", generator, "-B", self.folder / "packages", cwd=BUILD)
+        return sorted((self.folder / "packages").glob(pattern))
+
+    def test_find_package(self):
+        self.works_at(self.moved_install())
+
+    def test_pkg_config(self):
+        prefix = self.moved_install("--component", "library")
+        [description] = prefix.rglob("cbank.pc")
+        flags = shlex.split(run("pkg-config", "--cflags", "--libs", description))
+        sources = ["main.cpp", "first.cu", "second.cu"] if NVCC else ["main.cpp"]
+        self.program.parent.mkdir()
+        run(NVCC or "c++", *sources, *flags, "-o", self.program,
+            "-Xlinker", f"-rpath={description.parents[1]}", cwd=self.consumer)
+        self.runs()
+
+    def test_add_subdirectory(self):
+        self.builds_from_source(f"-DCBANK_FOLDER={SOURCE}")
+
+    def test_fetch_content(self):
+        repository = self.folder / "repository"
+        shutil.copytree(SOURCE, repository, ignore=shutil.ignore_patterns(".*", "build", "tests"))
+        for command in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m all"):
+            run("git", *command.split(), cwd=repository)
+        self.builds_from_source(f"-DCBANK_URL={repository.as_uri()}")
+
+    def test_tarball(self):
+        [tarball] = self.packages("TGZ", "*.tar.gz")
+        run("tar", "xf", tarball, cwd=self.folder)
+        self.works_at(self.folder / tarball.name.removesuffix(".tar.gz"))
+
+    def test_deb(self):
+        packages = self.packages("DEB", "*.deb")
+        for package in packages:
+            run("dpkg-deb", "--extract", package, self.folder / "root")
+        self.works_at(self.folder / "root/usr")
+        [library] = [one for one in packages if one.name.startswith("libcbank")]
+        needs = {one.split()[0] for one in run("dpkg-deb", "-f", library, "Depends").split(",")}
+        self.assertLessEqual(needs, {"libc6", "libgcc-s1", "libstdc++6"})
