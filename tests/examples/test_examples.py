@@ -128,6 +128,22 @@ class OnlyOnGpu(Example):
         self.assertIn(b"with a lease: 0 of 524288000 pixels", run("filters").stdout)
         self.assertRegex(run("filters", "--no-lease").stdout, rb"without a lease: [1-9]")
 
+    def test_cbank_run_finds_only_the_missing_lease(self):
+        cbank = FOLDER.parent / "bin" / "cbank"
+        if not cbank.exists():
+            self.skipTest("the command was not built")
+        picture = [self.scratch / "a.png", "--width", 64, "--height", 36, "--frames", 2]
+        for status, name, *arguments in [
+                (0, "aes", "--self-test"), (0, "markov", LICENSE), (0, "filters", "--images", 50),
+                (0, "raytracer", *picture), (0, "raytracer_rdc", *picture, "--spheres", 99),
+                (1, "filters", "--images", 50, "--no-lease")]:
+            with self.subTest(name):
+                done = subprocess.run(
+                    [cbank, "run", "--fail-on", "warning", "--", FOLDER / name, *map(str, arguments)],
+                    capture_output=True, text=True, check=False)
+                self.assertEqual(done.returncode, status, done.stderr)
+                self.assertEqual("error[race]" in done.stderr, status == 1)
+
 
 if __name__ == "__main__":
     if ON_GPU and b"on the GPU" not in run("aes", "--self-test").stderr:
