@@ -1,0 +1,35 @@
+#!/usr/bin/env python3
+"""Runs every benchmark that belongs on a machine with a GPU, and joins their JSON."""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+    build: Path = arguments.build
+    library = build / "lib/libcbank.so"
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([build / "benchmarks/cbank_benchmarks", f"{folder}/runtime"], check=True)
+        results = {"runtime": json.loads(Path(folder, "runtime").read_text())}
+    for name, command in {
+        "build": [HERE / "runtime/build_costs.py", library],
+        "port": [HERE / "port/measure.py", library],
+        "watch": [HERE / "watch/measure.py", build / "bin/cbank",
+                  build / "benchmarks/watch/watch_workload"],
+    }.items():
+        results[name] = json.loads(subprocess.check_output(command))
+        print(name, results[name], flush=True)
+    arguments.output.write_text(json.dumps(results, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

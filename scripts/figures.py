@@ -1,0 +1,121 @@
+#!/usr/bin/env python3
+"""Writes the manual's tables and plot from docs/results.json.
+
+A table replaces the lines between `<!-- figures: NAME -->` and `<!-- end -->` in any page.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import matplotlib  # type: ignore[import]
+from matplotlib.figure import Figure  # type: ignore[import]
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+RESULTS: dict[str, Any] = json.loads((DOCS / "results.json").read_text())
+COMPARISONS: list[dict[str, Any]] = RESULTS["runtime"]["comparisons"]
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def table(head: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in [head, *rows]]
+    lines.insert(1, "|---" * len(head) + "|")
+    return "\n".join(lines)
+
+
+def matching(pattern: str) -> list[dict[str, Any]]:
+    return [one for one in COMPARISONS if re.search(pattern, one["work"])]
+
+
+def cost(comparison: dict[str, Any], variant: dict[str, Any]) -> str:
+    return f"{number(variant['median'])} {comparison['unit'].replace('us', 'µs')}"
+
+
+def against_baseline(pattern: str) -> str:
+    rows = []
+    for one in matching(pattern):
+        baseline, *others = one["variants"]
+        rows += [[one["work"].replace(" us", " µs"), f"{baseline['name']}: {cost(one, baseline)}",
+                  f"{other['name']}: {cost(one, other)}",
+                  f"{baseline['median'] / other['median']:.2f}×"] for other in others]
+    return table(["Work", "Baseline", "Alternative", "Speed-up"], rows)
+
+
+def side_by_side(pattern: str) -> str:
+    chosen = matching(pattern)
+    return table(["Work", *(variant["name"] for variant in chosen[0]["variants"])],
+                 [[one["work"].replace(" us", " µs"),
+                   *(cost(one, variant) for variant in one["variants"])] for one in chosen])
+
+
+def build_costs() -> str:
+    return table(["Work", "Plain CUDA", "cbank", "cbank's first call"],
+                 [[work, *(number(costs[key]) if key in costs else ""
+                           for key in ("plain", "cbank", "first call"))]
+                  for work, costs in RESULTS["build"].items()])
+
+
+def port() -> str:
+    return table(["Build", "Mean dye", "Run, ms", "Rebuild after one edit, s"],
+                 [[name, f"{one['mean_dye']:.4f}", number(one["run_ms"]), number(one["rebuild_s"])]
+                  for name, one in RESULTS["port"].items()])
+
+
+def watch_time() -> str:
+    times = RESULTS["watch"]["times"]
+    return table(["µs", *next(iter(times.values()))],
+                 [[measure.replace(" us", " µs"), *(f"{time:.2f}" for time in row.values())]
+                  for measure, row in times.items()])
+
+
+def watch_memory() -> str:
+    first, *_, last = RESULTS["watch"]["memory"]
+    return table(["Launches", "The program's peak, KiB", "cbank's peak, KiB"],
+                 [[f"{point[key]:,}" for key in ("launches", "program_kib", "parent_kib")]
+                  for point in (first, last)])
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    "updates": lambda: against_baseline("a launch"),
+    "reads": lambda: side_by_side("^1 KB table,"),
+    "kernels": lambda: against_baseline("^AES|^Rays|^Calls"),
+    "guards": lambda: side_by_side("^4 threads"),
+    "deep copy": lambda: against_baseline("^Upload"),
+    "deep copy by length": lambda: side_by_side("by length"),
+    "build": build_costs,
+    "port": port,
+    "watch time": watch_time,
+    "watch memory": watch_memory,
+}
+
+
+def plot() -> None:
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "cbank", "font.size": 10})
+    chosen = matching("^1 KB table,")
+    figure = Figure(figsize=(9, 2.3), layout="constrained")
+    for axes, one in zip(figure.subplots(1, len(chosen), sharey=True), chosen):
+        times = [variant["median"] for variant in one["variants"]]
+        bars = axes.barh([variant["name"] for variant in one["variants"]], times,
+                         color=["#1f6fb2" if time == min(times) else "#b8c2cc" for time in times])
+        axes.bar_label(bars, [f"{number(time)} ms" for time in times], padding=3)
+        axes.set(title=one["work"].split(", ")[1].capitalize(), xticks=[],
+                 xlim=(0, 1.5 * max(times)), ylim=(len(times) - 0.5, -0.5))
+        axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.savefig(DOCS / "storage.svg", metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    for page in DOCS.glob("*.md"):
+        page.write_text(re.sub(r"(<!-- figures: (.*?) -->\n).*?(<!-- end -->)",
+                               lambda found: f"{found[1]}{TABLES[found[2]]()}\n{found[3]}",
+                               page.read_text(), flags=re.DOTALL))
+    plot()
+
+
+if __name__ == "__main__":
+    main()
