@@ -34,6 +34,8 @@ endif()
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)
   set(CPACK_PACKAGE_CONTACT "The cbank maintainers")
+  set(CPACK_PACKAGE_DESCRIPTION
+    "A library that shares CUDA constants between files, and a checker for plain __constant__.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEB_COMPONENT_INSTALL ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -30,7 +30,8 @@ usage measure() {
           static_cast<long long>(total - free)};
 }
 
-void expect_flat(int rounds, const std::function<void(int)>& work) {
+/// `kept` is the bytes of heap that CUDA itself is known to keep in each round.
+void expect_flat(int rounds, const std::function<void(int)>& work, long long kept = 0) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "a sanitizer holds on to freed memory";
 #endif
@@ -44,8 +45,8 @@ void expect_flat(int rounds, const std::function<void(int)>& work) {
             << after.device - before.device << '\n';
   // A pool may still double once.
   constexpr long long mib = 1 << 20;
-  EXPECT_LT(after.heap - before.heap, 1 * mib);
-  EXPECT_LT(after.resident - before.resident, 4 * mib);
+  EXPECT_LT(after.heap - before.heap, 1 * mib + kept * rounds);
+  EXPECT_LT(after.resident - before.resident, 4 * mib + kept * rounds);
   EXPECT_LE(after.device - before.device, 2 * mib);
 }
 
@@ -64,10 +65,20 @@ TEST(memory, stays_flat_over_graphs) {
   const stream on;
   const std::vector<int> source(1200);
   cbank::preload();
-  expect_flat(scaled(2000, 10'000), [&](int) {
-    graph(on, [&] { cbank::set(pattern, source, on); }).launch(on);
+  const auto record = [&] { return graph(on, [&] { cbank::set(pattern, source, on); }); };
+  const int graphs = scaled(2000, 10'000);
+  expect_flat(graphs, [&](int) { record(); });
+  const graph replayed = record();
+  expect_flat(10 * graphs, [&](int) {
+    replayed.launch(on);
     on.wait();
   });
+  // In plain CUDA too, driver 580 never frees 208 bytes for a launched graph with a user object.
+  const auto launch_once = [&](int) {
+    record().launch(on);
+    on.wait();
+  };
+  expect_flat(graphs, launch_once, 208);
 }
 
 TEST(memory, stays_flat_over_leases_and_deep_copies) {

@@ -32,8 +32,8 @@ int scaled(int quick, int full) { return std::getenv("CBANK_LONG_TESTS") ? full 
 
 gate::gate(cudaStream_t held) {
   // A kernel's first launch loads it, which may wait for the device.
-  const stream other;
-  for (const reader& one : readers()) seen_by(one, other);
+  EXPECT_CUDA(cudaDeviceSynchronize());
+  seen(held);
   launch_gate(flags_.get(), held);
 }
 
