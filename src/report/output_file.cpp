@@ -1,32 +1,54 @@
 #include "report/output_file.hpp"
 
+#include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <fstream>
-#include <string>
 #include <system_error>
+#include <utility>
 
 namespace cbank::report {
 
-void write_file(const std::filesystem::path& path, std::string_view contents) {
-  namespace fs = std::filesystem;
-  std::error_code problem;
-  // A pipe or a device, such as /dev/stdout, cannot be replaced.
-  const bool in_place = fs::is_other(fs::status(path, problem));
-  const fs::path target = fs::is_regular_file(path, problem) ? fs::canonical(path) : path;
-  const fs::path draft =
-      in_place ? path : fs::path(target.string() + ".draft" + std::to_string(getpid()));
+namespace fs = std::filesystem;
 
-  problem.clear();
-  std::ofstream out(draft, std::ios::binary);
-  out << contents;
-  out.close();
-  if (out.fail()) problem.assign(errno, std::generic_category());
-  if (!problem && !in_place) fs::rename(draft, target, problem);
-  if (!problem) return;
-  if (!in_place) unlink(draft.c_str());
-  throw std::system_error(problem, "cannot write " + path.string());
+output_file::output_file(const fs::path& path) : path_(path), target_(path) {
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
+  const bool replaces = fs::is_regular_file(old);
+  if (replaces) target_ = fs::canonical(path);
+  if (replaces || !fs::exists(old)) {
+    partial_ = fmt::format("{}.{}.partial", target_.string(), ::getpid());
+  }
+  // Unlike a stream, this can be kept from a watched program.
+  out_ = std::fopen((partial_.empty() ? path : partial_).c_str(), "we");
+  if (out_ == nullptr) fail(errno);
+  if (replaces) ::fchmod(::fileno(out_), static_cast<mode_t>(old.permissions()));
+}
+
+output_file::~output_file() {
+  if (out_ != nullptr) std::fclose(out_);
+  if (!partial_.empty()) ::unlink(partial_.c_str());
+}
+
+void output_file::write(std::string_view text) {
+  if (error_ == 0 && std::fwrite(text.data(), 1, text.size(), out_) != text.size()) error_ = errno;
+}
+
+void output_file::commit() {
+  if (std::fclose(std::exchange(out_, nullptr)) != 0 && error_ == 0) error_ = errno;
+  if (error_ != 0) fail(error_);
+  if (!partial_.empty() && std::rename(partial_.c_str(), target_.c_str()) != 0) fail(errno);
+}
+
+void output_file::fail(int error) const {
+  throw std::system_error(error, std::generic_category(), "cannot write " + path_.string());
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  output_file file(path);
+  file.write(contents);
+  file.commit();
 }
 
 }  // namespace cbank::report

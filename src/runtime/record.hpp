@@ -75,6 +75,21 @@ decltype(auto) about(const record& constant, Work&& work) {
   return naming([&] { return constant.name(); }, std::forward<Work>(work));
 }
 
+/// "a, b, c", for a message about a sorted range of constants.
+template <class Constants>
+std::string names_of(Constants constants) {
+  constexpr std::size_t long_enough = 200;
+  std::string names;
+  const record* previous = nullptr;
+  for (const record* next : constants) {
+    if (next == previous) continue;
+    if (names.size() > long_enough) return names + ", ...";
+    names += text(previous != nullptr ? ", " : "", next->name());
+    previous = next;
+  }
+  return names;
+}
+
 /// The constant's state in a place, or null.
 std::shared_ptr<place_state> find_state(record& constant, std::uint64_t place);
 

@@ -142,17 +142,4 @@ std::string counted(std::size_t count, const cbank_target& target) {
   return text(count, " ", element_name(target), count == 1 ? "" : "s");
 }
 
-std::string names_of(std::span<const update> updates) {
-  constexpr std::size_t long_enough = 200;
-  std::string names;
-  const record* previous = nullptr;
-  for (const update& next : updates) {
-    if (next.constant == previous) continue;
-    if (names.size() > long_enough) return names + ", ...";
-    names += text(previous != nullptr ? ", " : "", next.constant->name());
-    previous = next.constant;
-  }
-  return names;
-}
-
 }  // namespace cbank::runtime

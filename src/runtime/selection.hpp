@@ -43,7 +43,4 @@ void sort_and_check(std::span<update> updates);
 /// "80 floats".
 std::string counted(std::size_t count, const cbank_target& target);
 
-/// "a, b, c", for a message about several constants.
-std::string names_of(std::span<const update> updates);
-
 }  // namespace cbank::runtime

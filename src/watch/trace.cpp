@@ -1,7 +1,5 @@
 #include "watch/trace.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -17,10 +15,6 @@ namespace fs = std::filesystem;
 
 /// The longest line is a graph's; this is room for about a million nodes.
 constexpr std::size_t line_limit = std::size_t{64} << 20U;
-
-[[noreturn]] void fail_to_write(int error, const fs::path& path) {
-  throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
-}
 
 /// Reads the next line. False at the end of the file.
 bool read_line(std::istream& in, std::string& line) {
@@ -50,32 +44,12 @@ void require_version(std::string_view header) {
 
 }  // namespace
 
-trace_writer::trace_writer(const fs::path& path) : path_(fs::weakly_canonical(path)) {
-  if (!fs::exists(path) || fs::is_regular_file(path)) {
-    partial_ = fmt::format("{}.{}.partial", path_.string(), ::getpid());
-  }
-  // Unlike a stream, this can be kept from the watched program.
-  out_ = std::fopen((partial_.empty() ? path : partial_).c_str(), "we");
-  if (out_ == nullptr) fail_to_write(errno, path);
-  write_line(fmt::format(R"({{"format":"cbank-trace","version":{}}})", trace_version));
+trace_writer::trace_writer(const fs::path& path) : file_(path) {
+  file_.write(fmt::format("{{\"format\":\"cbank-trace\",\"version\":{}}}\n", trace_version));
 }
 
-trace_writer::~trace_writer() {
-  if (out_ != nullptr) std::fclose(out_);
-  std::error_code ignored;
-  if (!partial_.empty()) fs::remove(partial_, ignored);
-}
-
-void trace_writer::write_line(const std::string& line) {
-  if (error_ == 0 && std::fprintf(out_, "%s\n", line.c_str()) < 0) error_ = errno;
-}
-
-void trace_writer::write(id process, const event& next) { write_line(to_line(process, next)); }
-
-void trace_writer::commit() {
-  if (std::fclose(std::exchange(out_, nullptr)) != 0 && error_ == 0) error_ = errno;
-  if (error_ != 0) fail_to_write(error_, path_);
-  if (!partial_.empty()) fs::rename(partial_, path_);
+void trace_writer::write(id process, const event& next) {
+  file_.write(to_line(process, next) + '\n');
 }
 
 report::results check_trace(const fs::path& path) {

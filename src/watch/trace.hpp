@@ -1,11 +1,11 @@
 // Trace files: a header line, then one JSON object for each event.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <string>
 
 #include "report/finding.hpp"
+#include "report/output_file.hpp"
 #include "watch/events.hpp"
 
 namespace cbank::watch {
@@ -17,21 +17,13 @@ class trace_writer {
  public:
   /// Throws `std::system_error`, which names the file.
   explicit trace_writer(const std::filesystem::path& path);
-  trace_writer(const trace_writer&) = delete;
-  trace_writer& operator=(const trace_writer&) = delete;
-  ~trace_writer();
 
   void write(id process, const event& next);
   /// Throws `std::system_error` if any write failed.
-  void commit();
+  void commit() { file_.commit(); }
 
  private:
-  void write_line(const std::string& line);
-
-  std::filesystem::path path_;
-  std::filesystem::path partial_;  ///< Empty when writing straight to a pipe or a device.
-  std::FILE* out_ = nullptr;
-  int error_ = 0;
+  report::output_file file_;
 };
 
 /// Analyses a trace as far as it goes. One that is cut or damaged is also a failure.

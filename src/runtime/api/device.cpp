@@ -44,12 +44,6 @@ CUdeviceptr address_in(const residence& state, const selection& source) {
   return state.table.current().data + source.offset;
 }
 
-std::string names_of(std::span<record* const> constants) {
-  std::string names;
-  for (const record* one : constants) names += text(names.empty() ? "" : ", ", one->name());
-  return names;
-}
-
 }  // namespace
 
 cbank_status cbank_copy_to(const cbank_target* target, const void* source, int kind,

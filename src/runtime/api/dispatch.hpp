@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ranges>
+
 #include "runtime/store.hpp"
 
 namespace cbank::runtime {
@@ -11,7 +13,8 @@ inline store& store_for(cbank_destination where) {
 }
 
 inline void write_all(std::span<const update> updates, cbank_destination to) {
-  naming([&] { return names_of(updates); }, [&] { store_for(to).write(updates, to); });
+  naming([&] { return names_of(updates | std::views::transform(&update::constant)); },
+         [&] { store_for(to).write(updates, to); });
 }
 
 /// Plans `target`, runs `work` on the result, and turns any failure into a status that names it.
