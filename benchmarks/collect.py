@@ -21,11 +21,13 @@ def main() -> None:
         subprocess.run([build / "benchmarks/cbank_benchmarks", f"{folder}/runtime"], check=True)
         results = {"runtime": json.loads(Path(folder, "runtime").read_text())}
     for name, command in {
-        "build": [HERE / "runtime/build_costs.py", library],
-        "port": [HERE / "port/measure.py", library],
         "watch": [HERE / "watch/measure.py", build / "bin/cbank",
                   build / "benchmarks/watch/watch_workload"],
+        "port": [HERE / "port/measure.py", library],
+        "build": [HERE / "runtime/build_costs.py", library],
     }.items():
+        # Saved as it grows, so that a failure loses no earlier part.
+        arguments.output.write_text(json.dumps(results, indent=1) + "\n")
         results[name] = json.loads(subprocess.check_output(command))
         print(name, results[name], flush=True)
     arguments.output.write_text(json.dumps(results, indent=1) + "\n")

@@ -16,7 +16,7 @@ GUIDE = (SOURCE / "docs" / "porting.md").read_text()
 
 
 def kernels(folder):
-    return [re.findall(r"^__(?:global|device)__.*?^}", path.read_text(), re.DOTALL | re.MULTILINE)
+    return [re.findall(r"^__(?:global|device)__(?:.+\n)+", path.read_text(), re.MULTILINE)
             for path in sorted(folder.glob("*.cu*"))]
 
 
