@@ -2,6 +2,7 @@
 """Writes the manual's tables and plot from docs/results.json.
 
 A table replaces the lines between `<!-- figures: NAME -->` and `<!-- end -->` in any page.
+The plot needs matplotlib.
 """
 
 import json
@@ -10,8 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import matplotlib  # type: ignore[import]
-from matplotlib.figure import Figure  # type: ignore[import]
+import matplotlib
+from matplotlib.figure import Figure
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 RESULTS: dict[str, Any] = json.loads((DOCS / "results.json").read_text())
