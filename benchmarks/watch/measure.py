@@ -15,8 +15,9 @@ def run(command: list[str]) -> list[dict[str, float]]:
 
 def compare_times(cbank: str, workload: str, repeats: int) -> dict[str, dict[str, float]]:
     """Median microseconds, by measure and then by watcher. The watchers take turns."""
-    watchers = {"alone": [], "cbank run": [cbank, "run", "--"],
-                "compute-sanitizer": ["compute-sanitizer"]}
+    watchers: dict[str, list[str]] = {
+        "alone": [], "cbank run": [cbank, "run", "--"],
+        "compute-sanitizer": ["compute-sanitizer"]}
     rounds = [{name: run([*prefix, workload])[0] for name, prefix in watchers.items()}
               for _ in range(repeats)]
     return {measure: {name: statistics.median(one[name][measure] for one in rounds)
