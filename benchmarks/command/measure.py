@@ -42,7 +42,7 @@ def cost_of(command: Command) -> Cost:
 def interleaved(commands: Sequence[Command], rounds: int) -> list[Cost]:
     """The first round only warms the file cache."""
     samples = [[cost_of(command) for command in commands] for _ in range(rounds + 1)][1:]
-    return [Cost(*map(statistics.median, zip(*runs))) for runs in zip(*samples)]
+    return [Cost(*(statistics.median(column) for column in zip(*runs))) for runs in zip(*samples)]
 
 
 def output_of(*command: str | Path) -> str:
