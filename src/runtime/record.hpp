@@ -77,6 +77,7 @@ decltype(auto) about(const record& constant, Work&& work) {
 
 /// "a, b, c", for a message about a sorted range of constants.
 template <class Constants>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a view, or a few pointers on failure.
 std::string names_of(Constants constants) {
   constexpr std::size_t long_enough = 200;
   std::string names;
