@@ -12,6 +12,7 @@ function(cbank_add_gpu_test name)
 endfunction()
 
 add_subdirectory(runtime)
+add_subdirectory(compatibility)
 add_subdirectory(package)
 if(CBANK_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -1,0 +1,7 @@
+#include "program.hpp"
+
+int app::current_host_result() { return formula(); }
+
+void app::set_scale_with_current_headers(int value, cbank::destination to) {
+  cbank::set(scale, value, to);
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cbank/batch.hpp>
+#include <cbank/capacity.hpp>
+#include <cbank/constant.hpp>
+#include <cbank/copy.hpp>
+#include <cbank/deep_copy.hpp>
+#include <cbank/destination.hpp>
+#include <cbank/device.hpp>
+#include <cbank/error.hpp>
+#include <cbank/functions.hpp>
+#include <cbank/get.hpp>
+#include <cbank/handle.hpp>
+#include <cbank/lease.hpp>
+#include <cbank/pointers.hpp>
+#include <cbank/ref.hpp>
+#include <cbank/set.hpp>
+#include <cbank/slice.hpp>
+#include <cbank/staged.hpp>
+#include <cbank/table.hpp>
+#include <cbank/value.hpp>

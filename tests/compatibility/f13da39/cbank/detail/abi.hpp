@@ -1,0 +1,147 @@
+#pragma once
+
+// The C interface of libcbank.so. Programs built with one release call it in every later one, so
+// functions may be added here, and no function or struct may change.
+
+#include <cbank/detail/config.hpp>
+
+#include <cstddef>
+
+extern "C" {
+
+struct cbank_record;
+struct cbank_enrolment;
+struct cbank_batch;
+struct cbank_lease;
+struct cbank_block;
+
+/// Why a call failed. It belongs to the thread, and lasts until that thread's next failure.
+struct cbank_failure {
+  int code;
+  int cuda_status;
+  char message[1024];
+};
+
+/// Null on success.
+using cbank_status = const cbank_failure*;
+
+/// One CUDA source file. Only the cudart that the file was linked with knows its symbols.
+struct cbank_module {
+  int (*resolve)(void** address, const void* symbol);
+  int (*select_device)(int device);  ///< Negative: the thread's current device.
+  const char* architectures;         ///< As in `__CUDA_ARCH_LIST__`, or empty.
+};
+
+/// One file's declaration of a constant or table.
+struct cbank_declaration {
+  const void* object;
+  const void* initial;  ///< Null if another file holds the initialiser.
+  std::size_t size;
+  std::size_t entry_size;  ///< Zero unless this is a table or a buffer.
+  const char* key;
+  const char* type;
+  const cbank_module* module;  ///< Null in a host-only file.
+  const void* probe;           ///< With -rdc: a `__device__` pointer to the copy this file reads.
+};
+
+enum cbank_place { cbank_on_stream, cbank_on_all_devices, cbank_on_host };
+
+struct cbank_destination {
+  cbank_place place;
+  void* stream;  ///< Never null on a stream: default streams are named by their handles.
+};
+
+/// Stands for a table's extent, which only the runtime knows.
+constexpr std::size_t cbank_any_extent = ~std::size_t{0};
+
+/// A run of elements inside a constant or table.
+struct cbank_target {
+  const void* object;
+  cbank_record* record;      ///< Given in place of `object`, with `cbank_any_extent`, by a handle.
+  const char* element_type;  ///< Mangled; null for raw bytes.
+  std::size_t element_size;
+  std::size_t extent;
+  bool sliced;
+  std::size_t first;
+  std::size_t count;
+};
+
+struct cbank_visitor;
+
+struct cbank_type {
+  std::size_t size;
+  std::size_t alignment;
+  void (*visit)(const void* object, cbank_visitor* visitor);  ///< Null without declared pointers.
+};
+
+struct cbank_pointer {
+  const void* slot;
+  const char* member;  ///< Null for an entry of an array that a member points to.
+  cbank_type pointee;
+  bool counted;
+  long long count;
+};
+
+struct cbank_visitor {
+  void (*on_pointer)(cbank_visitor* self, const cbank_pointer* pointer);
+};
+
+struct cbank_objects {
+  const void* data;
+  std::size_t count;
+  cbank_type type;
+};
+
+struct cbank_write {
+  cbank_target target;
+  cbank_objects source;
+};
+
+#pragma GCC visibility push(default)
+
+cbank_enrolment* cbank_enrol(const cbank_declaration* declaration) noexcept;
+void cbank_withdraw(cbank_enrolment* enrolment) noexcept;
+void cbank_close_module(const cbank_module* module) noexcept;
+cbank_status cbank_last_failure() noexcept;
+
+cbank_status cbank_set(const cbank_write* write, cbank_destination to) noexcept;
+cbank_status cbank_measure(const cbank_target* target, cbank_destination from,
+                           std::size_t* count) noexcept;
+cbank_status cbank_get(const cbank_target* target, cbank_destination from, void* out,
+                       std::size_t* room_then_count) noexcept;
+cbank_status cbank_check_slice(const cbank_target* target) noexcept;
+cbank_status cbank_reserve(const cbank_target* table, std::size_t count,
+                           cbank_destination to) noexcept;
+cbank_status cbank_release(const cbank_target* table, cbank_destination to) noexcept;
+
+cbank_status cbank_batch_add(cbank_batch** batch, const cbank_write* write) noexcept;
+cbank_status cbank_batch_commit(cbank_batch* batch, cbank_destination to) noexcept;
+void cbank_batch_destroy(cbank_batch* batch) noexcept;
+
+cbank_status cbank_handle_of(const cbank_target* target, cbank_record** record) noexcept;
+cbank_status cbank_find(const char* name, std::size_t length, cbank_record** record) noexcept;
+cbank_status cbank_list(cbank_record** records, std::size_t* room_then_count) noexcept;
+cbank_status cbank_name(cbank_record* record, const char** name) noexcept;
+cbank_status cbank_size(cbank_record* record, std::size_t* bytes) noexcept;
+cbank_status cbank_copies(cbank_record* record, std::size_t* copies) noexcept;
+
+cbank_status cbank_check_index(const cbank_target* target, long long index) noexcept;
+cbank_status cbank_check_same(const void* given, const void* expected) noexcept;
+cbank_status cbank_deep_copy(const cbank_objects* roots, cbank_destination to, cbank_block** block,
+                             const void** copied_roots) noexcept;
+void cbank_block_release(cbank_block* block) noexcept;
+
+// Only a library built with the CUDA toolkit has the rest.
+cbank_status cbank_copy_to(const cbank_target* target, const void* source, int kind,
+                           void* stream) noexcept;
+cbank_status cbank_copy_from(void* out, const cbank_target* target, int kind,
+                             void* stream) noexcept;
+cbank_status cbank_address(const cbank_target* target, const void** address) noexcept;
+cbank_status cbank_preload() noexcept;
+cbank_status cbank_lease_acquire(const cbank_target* targets, std::size_t count, void* stream,
+                                 cbank_lease** lease) noexcept;
+cbank_status cbank_lease_release(cbank_lease* lease) noexcept;
+
+#pragma GCC visibility pop
+
+}  // extern "C"

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cbank/detail/config.hpp>
+#include <cbank/detail/macros.hpp>
+
+#include <type_traits>
+
+namespace cbank {
+inline namespace v1 {
+namespace detail {
+
+template <class T>
+struct identity {
+  using type = T;
+};
+
+/// Keeps a parameter out of deduction.
+template <class T>
+using same = typename identity<T>::type;
+
+template <class T>
+using bare = std::remove_cv_t<std::remove_reference_t<T>>;
+
+template <bool Condition>
+using when = std::enable_if_t<Condition, int>;
+
+/// Room for a `T` that may have no default constructor.
+template <class T>
+union uninitialised {
+  CBANK_DETAIL_INLINE uninitialised() {}
+  T value;
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace cbank

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cbank/destination.hpp>
+#include <cbank/detail/write.hpp>
+#include <cbank/error.hpp>
+
+namespace cbank {
+inline namespace v1 {
+
+/// Writes every file's copy of a constant, or of one member or element, in stream order.
+/// It reads `value` before it returns, and does not wait for the device.
+template <class Target>
+void set(Target&& target, detail::value_for<Target> value, destination to = {}) {
+  const cbank_write write = detail::write_of<Target>(target, __builtin_addressof(value), 1);
+  detail::check(cbank_set(&write, to.raw()));
+}
+
+/// The same from a contiguous range. A short range leaves the tail of an array or slice as it
+/// was; a table or buffer takes the range's length.
+template <class Target, class Range, detail::when<!detail::is_value_for<Target, Range>::value> = 0>
+void set(Target&& target, const Range& range, destination to = {}) {
+  const cbank_write write = detail::range_write<Target>(target, range);
+  detail::check(cbank_set(&write, to.raw()));
+}
+
+template <class Target>
+void set(Target&& target, detail::list_for<Target> list, destination to = {}) {
+  const cbank_write write = detail::write_of<Target>(target, list.begin(), list.size());
+  detail::check(cbank_set(&write, to.raw()));
+}
+
+}  // namespace v1
+}  // namespace cbank
