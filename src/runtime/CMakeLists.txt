@@ -1,7 +1,10 @@
 # Objects first, so that tests can reach the parts that the shared library hides.
 add_library(cbank_runtime OBJECT
-  selection.cpp block.cpp failure.cpp host_store.cpp names.cpp object_graph.cpp process.cpp
-  record.cpp registry.cpp scratch.cpp twin.cpp
+  base/failure.cpp base/process.cpp base/scratch.cpp
+  registry/names.cpp registry/other_runtimes.cpp registry/record.cpp registry/registry.cpp
+  registry/selection.cpp
+  links/block.cpp links/object_graph.cpp
+  host/host_store.cpp
   api/batch.cpp api/enrolment.cpp api/handles.cpp api/links.cpp api/values.cpp)
 target_include_directories(cbank_runtime PUBLIC
   "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
@@ -36,7 +39,7 @@ if(CBANK_WITH_CUDA)
     cuda/table_storage.cpp cuda/upload.cpp)
   target_include_directories(cbank_runtime SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 else()
-  target_sources(cbank_runtime PRIVATE no_cuda.cpp)
+  target_sources(cbank_runtime PRIVATE host/no_cuda.cpp)
 endif()
 
 cbank_add_runtime(cbank)

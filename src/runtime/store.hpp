@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "runtime/block.hpp"
-#include "runtime/selection.hpp"
+#include "runtime/links/block.hpp"
+#include "runtime/registry/selection.hpp"
 
 namespace cbank::runtime {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "runtime/api/dispatch.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/base/immortal.hpp"
+#include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
 

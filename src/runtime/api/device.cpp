@@ -9,8 +9,8 @@
 #include "runtime/cuda/addresses.hpp"
 #include "runtime/cuda/lease.hpp"
 #include "runtime/cuda/upload.hpp"
-#include "runtime/registry.hpp"
-#include "runtime/twin.hpp"
+#include "runtime/registry/other_runtimes.hpp"
+#include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
 using namespace cbank::runtime::cuda;

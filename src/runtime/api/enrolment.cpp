@@ -1,9 +1,9 @@
 // These run in constructors and destructors, which cannot report a failure. The only one possible
 // is a full heap, and ending the program is better than a copy that is silently never written.
 
-#include "runtime/process.hpp"
-#include "runtime/registry.hpp"
-#include "runtime/twin.hpp"
+#include "runtime/base/process.hpp"
+#include "runtime/registry/other_runtimes.hpp"
+#include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
 

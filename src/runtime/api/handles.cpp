@@ -2,8 +2,8 @@
 #include <string_view>
 
 #include "runtime/api/dispatch.hpp"
-#include "runtime/registry.hpp"
-#include "runtime/twin.hpp"
+#include "runtime/registry/other_runtimes.hpp"
+#include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
 using cbank::errc;

@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "runtime/api/dispatch.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
 using cbank::errc;

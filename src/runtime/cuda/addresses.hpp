@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "runtime/block.hpp"
 #include "runtime/cuda/queue.hpp"
-#include "runtime/pointers.hpp"
+#include "runtime/links/block.hpp"
+#include "runtime/links/pointers.hpp"
 
 namespace cbank::runtime::cuda {
 

@@ -4,11 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/block.hpp"
+#include "runtime/base/immortal.hpp"
+#include "runtime/base/process.hpp"
 #include "runtime/cuda/library_pins.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/process.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/links/block.hpp"
+#include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

@@ -1,8 +1,8 @@
+#include "runtime/base/immortal.hpp"
 #include "runtime/cuda/addresses.hpp"
 #include "runtime/cuda/lease.hpp"
 #include "runtime/cuda/upload.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/object_graph.hpp"
+#include "runtime/links/object_graph.hpp"
 #include "runtime/store.hpp"
 
 namespace cbank::runtime::cuda {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <memory>
 
-#include "runtime/failure.hpp"
-#include "runtime/process.hpp"
+#include "runtime/base/failure.hpp"
+#include "runtime/base/process.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

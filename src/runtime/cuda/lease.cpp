@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/process.hpp"
+#include "runtime/base/process.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "runtime/aligned_bytes.hpp"
+#include "runtime/base/aligned_bytes.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

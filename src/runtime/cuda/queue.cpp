@@ -4,8 +4,8 @@
 #include <array>
 #include <cstring>
 
-#include "runtime/failure.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/base/failure.hpp"
+#include "runtime/base/scratch.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/registry.hpp"
+#include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

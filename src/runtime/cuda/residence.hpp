@@ -7,12 +7,12 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/block.hpp"
+#include "runtime/base/scratch.hpp"
 #include "runtime/cuda/context.hpp"
 #include "runtime/cuda/resolve.hpp"
 #include "runtime/cuda/table_storage.hpp"
-#include "runtime/record.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/links/block.hpp"
+#include "runtime/registry/record.hpp"
 
 namespace cbank::runtime::cuda {
 

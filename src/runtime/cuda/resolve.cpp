@@ -10,7 +10,7 @@
 
 #include "runtime/cuda/library_pins.hpp"
 #include "runtime/cuda/queue.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/cuda/context.hpp"
-#include "runtime/record.hpp"
+#include "runtime/registry/record.hpp"
 
 namespace cbank::runtime::cuda {
 

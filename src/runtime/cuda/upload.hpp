@@ -6,7 +6,7 @@
 
 #include "runtime/cuda/queue.hpp"
 #include "runtime/cuda/residence.hpp"
-#include "runtime/selection.hpp"
+#include "runtime/registry/selection.hpp"
 
 namespace cbank::runtime::cuda {
 

@@ -1,4 +1,4 @@
-#include "runtime/interval_set.hpp"
+#include "runtime/links/interval_set.hpp"
 
 #include <gtest/gtest.h>
 

@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "runtime/aligned_bytes.hpp"
-#include "runtime/interval_set.hpp"
-#include "runtime/selection.hpp"
+#include "runtime/base/aligned_bytes.hpp"
+#include "runtime/links/interval_set.hpp"
+#include "runtime/registry/selection.hpp"
 
 namespace cbank::runtime {
 

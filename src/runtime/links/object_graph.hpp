@@ -13,7 +13,7 @@
 #include <functional>
 #include <vector>
 
-#include "runtime/pointers.hpp"
+#include "runtime/links/pointers.hpp"
 
 namespace cbank::runtime {
 

@@ -1,11 +1,11 @@
-#include "runtime/registry.hpp"
+#include "runtime/registry/registry.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <ranges>
 
-#include "runtime/immortal.hpp"
-#include "runtime/names.hpp"
+#include "runtime/base/immortal.hpp"
+#include "runtime/registry/names.hpp"
 
 namespace cbank::runtime {
 namespace {

@@ -1,11 +1,11 @@
-#include "runtime/block.hpp"
+#include "runtime/links/block.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <map>
 #include <mutex>
 
-#include "runtime/immortal.hpp"
+#include "runtime/base/immortal.hpp"
 
 namespace cbank::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/twin.hpp"
+#include "runtime/registry/other_runtimes.hpp"
 
 #include <link.h>
 
@@ -7,7 +7,7 @@
 #include <cstring>
 #include <span>
 
-#include "runtime/failure.hpp"
+#include "runtime/base/failure.hpp"
 
 // Each runtime carries an ELF note that holds the distance to its state. Symbols would not do:
 // version scripts and RTLD_LOCAL hide them. Every release keeps this layout.
@@ -29,12 +29,12 @@ namespace cbank::runtime {
 namespace {
 
 constexpr std::uint32_t in_use = 1;
-constexpr std::uint32_t has_twin = 2;
+constexpr std::uint32_t is_not_alone = 2;
 
 void meet(std::atomic<std::uint32_t>& other) {
   if (&other == &cbank_runtime_state || (other & in_use) == 0) return;
-  other |= has_twin;
-  cbank_runtime_state |= has_twin;
+  other |= is_not_alone;
+  cbank_runtime_state |= is_not_alone;
 }
 
 void read_notes(std::uintptr_t at, std::uintptr_t end, std::uintptr_t alignment) {
@@ -70,7 +70,7 @@ void announce_runtime() noexcept {
 }
 
 void require_single_runtime() {
-  if ((cbank_runtime_state.load(std::memory_order_relaxed) & has_twin) == 0) return;
+  if ((cbank_runtime_state.load(std::memory_order_relaxed) & is_not_alone) == 0) return;
   fail(errc::linking,
        "this process has loaded the cbank runtime twice, and each sees only some copies. Link "
        "every library against the same libcbank.so, under its own name");

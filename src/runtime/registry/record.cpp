@@ -1,8 +1,8 @@
-#include "runtime/record.hpp"
+#include "runtime/registry/record.hpp"
 
 #include <algorithm>
 
-#include "runtime/names.hpp"
+#include "runtime/registry/names.hpp"
 
 const std::string& cbank_record::name() const {
   std::call_once(named_, [this] { name_ = cbank::runtime::constant_name(key); });

@@ -4,7 +4,7 @@
 #include <memory>
 #include <new>
 
-#include "runtime/failure.hpp"
+#include "runtime/base/failure.hpp"
 
 namespace cbank::runtime {
 

@@ -1,8 +1,8 @@
-#include "runtime/scratch.hpp"
+#include "runtime/base/scratch.hpp"
 
 #include <pthread.h>
 
-#include "runtime/immortal.hpp"
+#include "runtime/base/immortal.hpp"
 
 namespace cbank::runtime {
 namespace {

@@ -1,11 +1,11 @@
-#include "runtime/selection.hpp"
+#include "runtime/registry/selection.hpp"
 
 #include <algorithm>
 #include <functional>
 
-#include "runtime/names.hpp"
-#include "runtime/registry.hpp"
-#include "runtime/twin.hpp"
+#include "runtime/registry/names.hpp"
+#include "runtime/registry/other_runtimes.hpp"
+#include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime {
 namespace {

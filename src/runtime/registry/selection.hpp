@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "runtime/record.hpp"
+#include "runtime/registry/record.hpp"
 
 namespace cbank::runtime {
 

@@ -1,4 +1,4 @@
-#include "runtime/object_graph.hpp"
+#include "runtime/links/object_graph.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,8 +8,8 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "runtime/aligned_bytes.hpp"
-#include "runtime/interval_set.hpp"
+#include "runtime/base/aligned_bytes.hpp"
+#include "runtime/links/interval_set.hpp"
 
 namespace cbank::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/process.hpp"
+#include "runtime/base/process.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "runtime/failure.hpp"
+#include "runtime/base/failure.hpp"
 
 // What pthread_cleanup_push expands to in C. glibc exports them, but hides them from C++.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)

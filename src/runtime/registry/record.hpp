@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/failure.hpp"
+#include "runtime/base/failure.hpp"
 
 namespace cbank::runtime {
 

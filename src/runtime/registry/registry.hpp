@@ -15,7 +15,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/record.hpp"
+#include "runtime/registry/record.hpp"
 
 struct cbank_enrolment {
   cbank_declaration declared;

@@ -1,4 +1,4 @@
-#include "runtime/names.hpp"
+#include "runtime/registry/names.hpp"
 
 #include <cxxabi.h>
 

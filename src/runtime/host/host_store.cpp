@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "runtime/immortal.hpp"
-#include "runtime/object_graph.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/base/immortal.hpp"
+#include "runtime/links/object_graph.hpp"
+#include "runtime/registry/registry.hpp"
 #include "runtime/store.hpp"
 
 namespace cbank::runtime {
