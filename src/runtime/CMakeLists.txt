@@ -4,7 +4,7 @@ add_library(cbank_runtime OBJECT
   registry/names.cpp registry/other_runtimes.cpp registry/record.cpp registry/registry.cpp
   registry/selection.cpp
   links/block.cpp links/object_graph.cpp
-  host/host_store.cpp
+  values/host_store.cpp
   api/batch.cpp api/enrolment.cpp api/handles.cpp api/links.cpp api/values.cpp)
 target_include_directories(cbank_runtime PUBLIC
   "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
@@ -39,7 +39,7 @@ if(CBANK_WITH_CUDA)
     cuda/table_storage.cpp cuda/upload.cpp)
   target_include_directories(cbank_runtime SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 else()
-  target_sources(cbank_runtime PRIVATE host/no_cuda.cpp)
+  target_sources(cbank_runtime PRIVATE values/no_cuda.cpp)
 endif()
 
 cbank_add_runtime(cbank)

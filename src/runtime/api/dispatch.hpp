@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "runtime/store.hpp"
+#include "runtime/values/store.hpp"
 
 namespace cbank::runtime {
 

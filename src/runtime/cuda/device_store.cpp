@@ -3,7 +3,7 @@
 #include "runtime/cuda/lease.hpp"
 #include "runtime/cuda/upload.hpp"
 #include "runtime/links/object_graph.hpp"
-#include "runtime/store.hpp"
+#include "runtime/values/store.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "runtime/cuda/addresses.hpp"
 #include "runtime/cuda/lease.hpp"
-#include "runtime/store.hpp"
+#include "runtime/values/store.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {

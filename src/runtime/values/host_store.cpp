@@ -5,7 +5,7 @@
 #include "runtime/base/immortal.hpp"
 #include "runtime/links/object_graph.hpp"
 #include "runtime/registry/registry.hpp"
-#include "runtime/store.hpp"
+#include "runtime/values/store.hpp"
 
 namespace cbank::runtime {
 namespace {

@@ -1,6 +1,6 @@
 // Takes the place of cuda/ in a build without the toolkit.
 
-#include "runtime/store.hpp"
+#include "runtime/values/store.hpp"
 
 namespace cbank::runtime {
 
