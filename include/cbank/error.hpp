@@ -18,12 +18,13 @@ enum class errc {
   no_device = 7,         ///< No driver or no GPU.
   no_code = 8,           ///< No file that declares the constant has code for this GPU.
   out_of_memory = 9,
-  capture = 10,      ///< The call cannot be captured in a graph.
-  lease = 11,        ///< The call breaks a lease's rules.
-  bad_pointer = 12,  ///< A declared pointer or its count cannot be uploaded.
-  linking = 13,      ///< The way the program was linked hides a copy.
-  outside_main = 14,
-  cuda = 15,  ///< CUDA itself failed: see `error::cuda_status`.
+  capture = 10,          ///< The call cannot be captured in a graph.
+  lease = 11,            ///< The call breaks a lease's rules.
+  bad_pointer = 12,      ///< A declared pointer or its count cannot be uploaded.
+  linking = 13,          ///< The way the program was linked hides a copy.
+  outside_main = 14,     ///< No call returns this: CUDA itself judges calls outside `main`.
+  cuda = 15,             ///< CUDA itself failed: see `error::cuda_status`.
+  layout_mismatch = 16,  ///< Host and device code give the type different sizes.
 };
 
 /// What every cbank call throws. The message names the call, the constant and the cause.

@@ -9,8 +9,9 @@ batch_add batch_commit batch_destroy block_release check_index check_same check_
 copies deep_copy enrol find get handle_of last_failure list measure name release reserve set size
 withdraw"""
 RELEASED_WITH_CUDA = "address copy_from copy_to lease_acquire lease_release preload"
-ADDED = ""
-ADDED_WITH_CUDA = ""
+ADDED = "enrol_in withdraw_all"
+ADDED_WITH_CUDA = """
+begin_blocking download end_blocking is_enrolled lease_acquire_any note_plain_failure upload"""
 
 
 def output(*command):

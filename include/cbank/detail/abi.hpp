@@ -44,6 +44,26 @@ struct cbank_declaration {
   const void* probe;           ///< With -rdc: a `__device__` pointer to the copy this file reads.
 };
 
+enum cbank_detail_flag : unsigned {
+  cbank_is_local = 1,        ///< CBANK_LOCAL.
+  cbank_is_shared = 2,       ///< CBANK_SHARE.
+  cbank_in_main_file = 4,    ///< In the compiled file's own text, not in a header.
+  cbank_has_no_pointer = 8,  ///< Equal initialisers have equal bytes.
+};
+
+/// `cudaGetSymbolSize` in one binary's cudart.
+using cbank_measurer = int (*)(std::size_t* bytes, const void* symbol);
+
+/// More about a declaration. Unlike the other structs, this may gain members at its end.
+struct cbank_details {
+  std::size_t size;  ///< Of this struct.
+  const char* file;
+  unsigned line;
+  unsigned flags;
+  cbank_measurer measure;  ///< Null in a host-only file.
+  const void* entry;       ///< For a table: a `__device__` array of an entry's size in device code.
+};
+
 enum cbank_place { cbank_on_stream, cbank_on_all_devices, cbank_on_host };
 
 struct cbank_destination {
@@ -101,6 +121,10 @@ struct cbank_write {
 
 cbank_enrolment* cbank_enrol(const cbank_declaration* declaration) noexcept;
 void cbank_withdraw(cbank_enrolment* enrolment) noexcept;
+/// `*file` is null at first, and then leads to all of one file's enrolments.
+void cbank_enrol_in(cbank_enrolment** file, const cbank_declaration* declaration,
+                    const cbank_details* details) noexcept;
+void cbank_withdraw_all(cbank_enrolment** file) noexcept;
 void cbank_close_module(const cbank_module* module) noexcept;
 cbank_status cbank_last_failure() noexcept;
 
@@ -136,10 +160,25 @@ cbank_status cbank_copy_to(const cbank_target* target, const void* source, int k
                            void* stream) noexcept;
 cbank_status cbank_copy_from(void* out, const cbank_target* target, int kind,
                              void* stream) noexcept;
+/// The two above, with the name that a failure gives the call. For a plain variable, all four
+/// return `not_enrolled` and leave the thread's last failure alone.
+cbank_status cbank_upload(const char* call, const cbank_target* target, const void* source,
+                          int kind, void* stream) noexcept;
+cbank_status cbank_download(const char* call, void* out, const cbank_target* target, int kind,
+                            void* stream) noexcept;
+/// Makes the failure of a copy that went to CUDA this thread's last one.
+void cbank_note_plain_failure(const char* call, int cuda_status) noexcept;
+/// A blocking copy is queued on `*stream` between these two, which may choose another stream.
+cbank_status cbank_begin_blocking(const char* call, void** stream) noexcept;
+cbank_status cbank_end_blocking(const char* call, void* stream) noexcept;
+bool cbank_is_enrolled(const void* object) noexcept;
 cbank_status cbank_address(const cbank_target* target, const void** address) noexcept;
 cbank_status cbank_preload() noexcept;
 cbank_status cbank_lease_acquire(const cbank_target* targets, std::size_t count, void* stream,
                                  cbank_lease** lease) noexcept;
+/// The same, but a target may also be a plain variable that `measure` knows.
+cbank_status cbank_lease_acquire_any(const cbank_target* targets, std::size_t count, void* stream,
+                                     cbank_measurer measure, cbank_lease** lease) noexcept;
 cbank_status cbank_lease_release(cbank_lease* lease) noexcept;
 
 #pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include "runtime/api/dispatch.hpp"
 #include "runtime/base/immortal.hpp"
+#include "runtime/base/process.hpp"
 #include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
@@ -19,7 +20,7 @@ struct cbank_batch {
     planned.source.data = values.get() + at;
     if (planned.bytes != 0) std::memcpy(values.get() + at, write.source.data, planned.bytes);
     used = at + planned.bytes;
-    updates.push_back(planned);
+    updates.push_back(std::move(planned));
   }
 
   void grow(std::size_t bytes) {
@@ -54,7 +55,7 @@ class spare_batches {
   spare_batches() { spare_.reserve(most); }
 
   cbank_batch* take() {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(locks().batches);
     if (spare_.empty()) return new cbank_batch();
     cbank_batch* const batch = spare_.back().release();
     spare_.pop_back();
@@ -63,7 +64,7 @@ class spare_batches {
 
   void give(std::unique_ptr<cbank_batch> batch) noexcept {
     batch->clear();
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(locks().batches);
     if (spare_.size() < most && batch->capacity <= largest) spare_.push_back(std::move(batch));
   }
 
@@ -71,7 +72,6 @@ class spare_batches {
   static constexpr std::size_t most = 64;
   static constexpr std::size_t largest = 1U << 20U;
 
-  std::mutex mutex_;
   std::vector<std::unique_ptr<cbank_batch>> spare_;
 };
 

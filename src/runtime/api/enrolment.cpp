@@ -1,22 +1,39 @@
 // These run in constructors and destructors, which cannot report a failure. The only one possible
 // is a full heap, and ending the program is better than a copy that is silently never written.
 
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
 #include "runtime/base/process.hpp"
 #include "runtime/registry/other_runtimes.hpp"
 #include "runtime/registry/registry.hpp"
+#include "runtime/values/store.hpp"
 
 using namespace cbank::runtime;
 
 cbank_enrolment* cbank_enrol(const cbank_declaration* declaration) noexcept {
   announce_runtime();
-  return registry::instance().enrol(*declaration);
+  return registry::instance().enrol({.declared = *declaration});
 }
 
 void cbank_withdraw(cbank_enrolment* enrolment) noexcept {
-  registry::instance().withdraw(enrolment);
+  if (record* const ended = registry::instance().withdraw(enrolment)) drop_host_value(*ended);
+}
+
+void cbank_enrol_in(cbank_enrolment** file, const cbank_declaration* declaration,
+                    const cbank_details* details) noexcept {
+  announce_runtime();
+  cbank_enrolment fresh{.declared = *declaration, .earlier = *file};
+  std::memcpy(&fresh.details, details, std::min(details->size, sizeof fresh.details));
+  *file = registry::instance().enrol(fresh);
+}
+
+void cbank_withdraw_all(cbank_enrolment** file) noexcept {
+  while (*file != nullptr) cbank_withdraw(std::exchange(*file, (*file)->earlier));
 }
 
 void cbank_close_module(const cbank_module* module) noexcept {
-  // Device calls are refused from the exit on, and one that is stuck must not hold the exit up.
+  // From the exit on no address is trusted twice, and a stuck call must not hold the exit up.
   if (!is_exiting()) registry::instance().close(module);
 }

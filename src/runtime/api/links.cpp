@@ -7,15 +7,13 @@
 using namespace cbank::runtime;
 using cbank::errc;
 
-struct cbank_block : copied_graph {};
-
 cbank_status cbank_check_index(const cbank_target* target, long long index) noexcept {
   return on_target("ref_to", target, [&](const selection& whole) {
     std::size_t length = whole.target.extent;
     if (whole.is_whole_table()) {
-      length = host_store().last_length(*whole.constant);
+      length = host_store().greatest_length(*whole.constant);
       if (store* const devices = device_store()) {
-        length = std::max(length, devices->last_length(*whole.constant));
+        length = std::max(length, devices->greatest_length(*whole.constant));
       }
     }
     if (index < 0 || static_cast<std::size_t>(index) >= length) {
@@ -45,9 +43,12 @@ cbank_status cbank_deep_copy(const cbank_objects* roots, cbank_destination to, c
                              const void** copied_roots) noexcept {
   return guarded("deep_copy", [&] {
     if (roots->count == 0) return;
-    *block = new cbank_block{store_for(to).deep_copy(*roots, to)};
-    *copied_roots = (*block)->roots.get();
+    std::unique_ptr<block_owner> owner = store_for(to).deep_copy(*roots, to);
+    *copied_roots = owner->roots();
+    *block = reinterpret_cast<cbank_block*>(owner.release());
   });
 }
 
-void cbank_block_release(cbank_block* block) noexcept { delete block; }
+void cbank_block_release(cbank_block* block) noexcept {
+  delete reinterpret_cast<block_owner*>(block);
+}

@@ -11,6 +11,9 @@ namespace cbank::runtime {
 /// What CUDA promises for its allocations, and so what every type here may count on.
 constexpr std::size_t max_alignment = 256;
 
+/// The largest table, and the largest array behind a pointer: 1 TiB. No sum of sizes overflows.
+constexpr std::size_t max_bytes = std::size_t{1} << 40U;
+
 struct free_aligned {
   void operator()(std::byte* bytes) const noexcept {
     ::operator delete(bytes, std::align_val_t{max_alignment});

@@ -12,7 +12,6 @@ thread_local cbank_failure last_failure{};
 int nearest_cuda_status(errc code) {
   switch (code) {
     case errc::out_of_memory: return 2;  // cudaErrorMemoryAllocation
-    case errc::outside_main: return 3;   // cudaErrorInitializationError
     case errc::not_enrolled:
     case errc::unknown_name:
     case errc::type_conflict:

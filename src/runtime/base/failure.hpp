@@ -51,6 +51,7 @@ decltype(auto) naming(Name&& name, Work&& work) {
 /// Stores the exception being handled as this thread's last failure.
 cbank_status report_current_exception(const char* call) noexcept;
 
+/// Runs `work`, and returns null or the failure that it threw.
 template <class Work>
 cbank_status guarded(const char* call, Work&& work) noexcept {
   try {

@@ -5,37 +5,47 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <new>
 
-#include "runtime/base/failure.hpp"
-
-// What pthread_cleanup_push expands to in C. glibc exports them, but hides them from C++.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" void __pthread_register_cancel(__pthread_unwind_buf_t*);
-extern "C" void __pthread_unregister_cancel(__pthread_unwind_buf_t*);
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#include "runtime/base/immortal.hpp"
 
 namespace cbank::runtime {
 namespace {
 
-std::atomic<bool> started{false};
 std::atomic<bool> exiting{false};
-
-// No interface says whether main has begun. glibc opens a thread's chain of cleanup handlers just
-// before it calls main or a thread's start routine, and a new handler's first word links to it.
-bool main_has_begun() {
-  __pthread_unwind_buf_t probe{};
-  __pthread_register_cancel(&probe);
-  const bool begun = probe.__pad[0] != nullptr;
-  __pthread_unregister_cancel(&probe);
-  return begun;
-}
+std::atomic<bool> cuda_started{false};
+std::atomic<bool> cuda_inherited{false};
 
 struct exit_marker {
   ~exit_marker() { exiting = true; }
 };
 
-// exit() destroys the calling thread's thread_locals before any static object.
-__attribute__((constructor)) void mark_main_thread() {
+void before_fork() {
+  locks().host_values.lock();
+  locks().registry.lock();
+  locks().blocks.lock();
+  locks().batches.lock();
+}
+
+void after_fork_in_parent() {
+  locks().batches.unlock();
+  locks().blocks.unlock();
+  locks().registry.unlock();
+  locks().host_values.unlock();
+}
+
+void after_fork_in_child() {
+  // Not unlocked: the child's thread has another id than the one that owns them.
+  std::construct_at(&locks());
+  cuda_inherited = cuda_started.load();
+}
+
+__attribute__((constructor)) void watch_process() {
+  locks();
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  // exit() destroys the calling thread's thread_locals before any static object.
   if (gettid() == getpid()) {
     thread_local const exit_marker marker;
   }
@@ -43,22 +53,20 @@ __attribute__((constructor)) void mark_main_thread() {
 
 }  // namespace
 
-void require_inside_main() {
-  if (is_exiting()) {
-    fail(errc::outside_main, "the program is exiting, and CUDA cannot be used after main");
-  }
-  if (started.load(std::memory_order_relaxed)) return;
-  if (!main_has_begun()) {
-    fail(errc::outside_main,
-         "CUDA cannot be used before main. Give the constant an initialiser, or call from main");
-  }
-  started.store(true, std::memory_order_relaxed);
-}
-
 bool is_exiting() noexcept { return exiting.load(std::memory_order_relaxed); }
 
-void watch_for_exit() {
+void note_cuda_started() {
+  cuda_started = true;
   if (std::atexit([] { exiting = true; }) != 0) throw std::bad_alloc();
+}
+
+bool inherited_cuda() noexcept { return cuda_inherited.load(std::memory_order_relaxed); }
+
+process_locks& locks() { return immortal<process_locks>(); }
+
+bool is_set(const char* variable, const char* value) noexcept {
+  const char* const found = std::getenv(variable);
+  return found != nullptr && std::strcmp(found, value) == 0;
 }
 
 }  // namespace cbank::runtime

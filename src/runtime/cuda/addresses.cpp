@@ -14,31 +14,45 @@ memory_kind kind_of(std::uintptr_t address) {
   return type == CU_MEMORYTYPE_HOST && managed == 0 ? memory_kind::pinned : memory_kind::device;
 }
 
-void note_device_block(block_list& list, const pointer& found, const context& current) {
-  const block* const home = note_block(list, found.target);
-  if (home != nullptr && home->place != current.id) {
+void require_living_origin(const block* origin) {
+  if (origin == nullptr || !origin->has_ended()) return;
+  fail(errc::bad_pointer,
+       "the value points into a deep copy whose memory went with a device reset, or with its "
+       "context. Call cbank::deep_copy again");
+}
+
+void require_reachable(const pointer& found, const block* home, context& current) {
+  if (home == nullptr || home->place == current.id || home->place == host_place) return;
+  if (!home->has_ended()) {
     fail(errc::bad_pointer, found.member,
          " points into a deep copy that was made for another device or context");
   }
+  // CUDA may have given the address to the program since. No new deep copy ever has it.
+  if (current.resources.owns(found.target)) require_living_origin(home);
 }
 
-block_list blocks_behind(const cbank_objects& value, const context& current) {
-  block_list blocks;
-  if (value.type.visit == nullptr) return blocks;
+void check_pointers(const update& write, context& current) {
+  for (const held_range& range : write.held) {
+    if (range.from_owner) require_living_origin(range.target.get());
+  }
+  if (write.source.type.visit == nullptr) return;
   kind_cache kind;
-  for_each_pointer(value, "", [&](const pointer& found) {
+  block_finder find;
+  for_each_pointer(write.source, "", [&](const pointer& found) {
+    const block* const home = find(found.target).get();
     if (kind(found.target) == memory_kind::pageable) {
+      require_living_origin(home);
       fail(errc::bad_pointer, found.member,
            " holds a host address, which a kernel cannot follow. Set the result of "
            "cbank::deep_copy instead");
     }
-    note_device_block(blocks, found, current);
+    require_reachable(found, home, current);
   });
-  return blocks;
 }
 
 void wait_for_uploads(const block_list& blocks, const queue& reader) {
   for (const auto& one : blocks) {
+    if (one->place != reader.owner.id) continue;
     CUevent uploaded = static_cast<const device_block&>(*one).uploaded.get();
     if (reader.capturing) {
       // A graph cannot depend on work from outside it.

@@ -1,11 +1,14 @@
 #pragma once
 
+// What a pointer leads to, and whether a kernel of this context can follow it.
+
 #include <cstdint>
 #include <unordered_map>
 
 #include "runtime/cuda/queue.hpp"
 #include "runtime/links/block.hpp"
 #include "runtime/links/pointers.hpp"
+#include "runtime/values/update.hpp"
 
 namespace cbank::runtime::cuda {
 
@@ -44,13 +47,16 @@ struct device_block : block {
   event uploaded;
 };
 
-/// `note_block` for a device pointer. It refuses one into another context's deep copy.
-void note_device_block(block_list& list, const pointer& found, const context& current);
+/// Refuses roots that were read from a deep copy whose context has ended.
+void require_living_origin(const block* origin);
 
-/// The deep copies that a value points into. It refuses a pointer that the device cannot follow.
-block_list blocks_behind(const cbank_objects& value, const context& current);
+/// Refuses a declared pointer into `home`, which may be null, unless that is memory of `current`.
+void require_reachable(const pointer& found, const block* home, context& current);
 
-/// Orders the stream after the uploads of `blocks`, which may have been on other streams.
+/// Refuses a write whose pointers the device cannot follow.
+void check_pointers(const update& write, context& current);
+
+/// Orders the stream after the uploads of its context's `blocks`, on whatever stream they were.
 void wait_for_uploads(const block_list& blocks, const queue& reader);
 
 }  // namespace cbank::runtime::cuda

@@ -1,11 +1,12 @@
 #include "runtime/cuda/context.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/base/immortal.hpp"
-#include "runtime/base/process.hpp"
 #include "runtime/cuda/library_pins.hpp"
 #include "runtime/links/block.hpp"
 #include "runtime/registry/registry.hpp"
@@ -16,6 +17,7 @@ namespace {
 struct known_contexts {
   std::mutex mutex;
   std::vector<std::shared_ptr<context>> all;
+  std::unordered_map<std::uint64_t, context_name> roots;  ///< Answers of `root_of`, by id.
 };
 
 /// Zero for memory that CUDA does not know. An id is never given to a second allocation.
@@ -28,14 +30,14 @@ std::uint64_t buffer_id(const void* address) {
 }
 
 /// Empty if the thread has no context, or one that was reset.
-std::optional<std::uint64_t> current_id() {
+std::optional<context_name> current_name() {
   // Asking for no context's id would work too, but compute-sanitizer reports every failed call.
   CUcontext current = nullptr;
   driver().get_context(&current);
   if (current == nullptr) return std::nullopt;
   unsigned long long id = 0;
   const CUresult status = driver().context_id.attempt(current, &id);
-  if (status == CUDA_SUCCESS) return id;
+  if (status == CUDA_SUCCESS) return context_name{current, id};
   if (status != CUDA_ERROR_INVALID_CONTEXT && status != CUDA_ERROR_CONTEXT_IS_DESTROYED) {
     fail_call(driver().context_id.name, status);
   }
@@ -58,33 +60,86 @@ void select_device(int device) {
   }
 }
 
-void forget(const context& ended) {
-  for (record* constant : registry::instance().known()) drop_state(*constant, ended.id);
-  block::forget(ended.id);
+context_name name_of(CUcontext handle) {
+  unsigned long long id = 0;
+  driver().context_id(handle, &id);
+  return {handle, id};
 }
 
-context& find_or_start(std::uint64_t id) {
-  auto& known = immortal<known_contexts>();
-  const std::scoped_lock lock(known.mutex);
-  const auto found = std::ranges::find(known.all, id, &context::id);
-  if (found != known.all.end()) return **found;
-  // A new context is the only way for ended ones to pile up, so this is the time to drop them.
-  for (auto one = known.all.begin(); one != known.all.end();) {
-    if ((*one)->has_ended()) {
-      forget(**one);
-      one = known.all.erase(one);
-    } else {
-      ++one;
-    }
+/// Asks a new stream. Asking the legacy one would end any capture of a blocking stream.
+bool current_is_green() {
+  if (driver().stream_green_context.attempt == nullptr) return false;
+  CUstream probe = nullptr;
+  driver().create_stream(&probe, unsigned{CU_STREAM_NON_BLOCKING});
+  void* green = nullptr;
+  const CUresult status = driver().stream_green_context.attempt(probe, &green);
+  driver().destroy_stream(probe);
+  if (status != CUDA_SUCCESS) fail_call(driver().stream_green_context.name, status);
+  return green != nullptr;
+}
+
+context_name find_root(context_name one) {
+  const relaxed_capture relaxed;
+  context_scope scope(one.handle);
+  if (current_is_green()) {
+    CUdevice device = 0;
+    CUcontext primary = nullptr;
+    driver().context_device(&device);
+    driver().retain_primary(&primary, device);
+    driver().release_primary(device);  // The green context retains it too.
+    one = name_of(primary);
   }
-  return *known.all.emplace_back(std::make_shared<context>(id));
+  scope.restore();
+  return one;
+}
+
+/// The primary context if `one` is green, else `one`.
+context_name root_of(context_name one) {
+  auto& known = immortal<known_contexts>();
+  std::unique_lock lock(known.mutex);
+  if (const auto root = known.roots.find(one.id); root != known.roots.end()) return root->second;
+  lock.unlock();
+  const context_name root = find_root(one);
+  lock.lock();
+  known.roots.emplace(one.id, root);
+  return root;
+}
+
+void drop_ended_contexts() {
+  auto& known = immortal<known_contexts>();
+  std::unique_lock lock(known.mutex);
+  const std::vector<std::shared_ptr<context>> all = known.all;
+  lock.unlock();
+  for (const auto& one : all) {
+    if (!one->has_ended()) continue;
+    for (record* constant : registry::instance().known()) drop_state(*constant, one->id);
+    block::forget(one->id);
+    const std::scoped_lock erasing(known.mutex);
+    std::erase(known.all, one);
+    known.roots.clear();
+  }
+}
+
+context& find_or_start(context_name root) {
+  auto& known = immortal<known_contexts>();
+  for (std::shared_ptr<context> fresh;;) {
+    {
+      const std::scoped_lock lock(known.mutex);
+      const auto found = std::ranges::find(known.all, root.id, &context::id);
+      if (found != known.all.end()) return **found;
+      if (fresh != nullptr) return *known.all.emplace_back(std::move(fresh));
+    }
+    // A new context is the only way for ended ones to pile up, so this is the time to drop them.
+    drop_ended_contexts();
+    fresh = std::make_shared<context>(root);
+  }
 }
 
 }  // namespace
 
-context::context(std::uint64_t context_id) : id(context_id) {
+context::context(context_name name) : id(name.id), handle(name.handle), resources(name.handle) {
   const relaxed_capture relaxed;
-  driver().get_context(&handle);
+  const context_scope scope(handle);
   driver().allocate_pinned(&sentinel_, 1U, unsigned{CU_MEMHOSTALLOC_PORTABLE});
   try {
     sentinel_id_ = buffer_id(sentinel_);
@@ -98,35 +153,63 @@ context::context(std::uint64_t context_id) : id(context_id) {
 bool context::has_ended() const { return buffer_id(sentinel_) != sentinel_id_; }
 
 CUstream context::own_stream() {
-  const std::scoped_lock lock(stream_mutex_);
-  if (stream_ == nullptr) driver().create_stream(&stream_, unsigned{CU_STREAM_NON_BLOCKING});
-  return stream_;
+  CUstream standing = stream_.load();
+  if (standing != nullptr) return standing;
+  const context_scope scope(handle);
+  CUstream fresh = nullptr;
+  driver().create_stream(&fresh, unsigned{CU_STREAM_NON_BLOCKING});
+  if (stream_.compare_exchange_strong(standing, fresh)) return fresh;
+  driver().destroy_stream(fresh);
+  return standing;
 }
 
-context& current_context() {
-  require_inside_main();
-  std::optional<std::uint64_t> id = current_id();
-  if (!id) {
+binding current_binding() {
+  std::optional<context_name> name = current_name();
+  if (!name) {
     select_device(-1);
-    id = current_id();
-    if (!id) fail(errc::cuda, "cudaSetDevice left the thread without a context");
+    name = current_name();
+    if (!name) fail(errc::cuda, "cudaSetDevice left the thread without a context");
   }
   // Ids are unique in a process. That a reset gives the context a new one rests on experiment.
-  thread_local std::uint64_t last_id = 0;
-  thread_local context* last = nullptr;
-  if (last == nullptr || last_id != *id) {
-    last = &find_or_start(*id);
-    last_id = *id;
+  thread_local binding last{};
+  if (last.state == nullptr || last.current.id != name->id) {
+    last = {*name, &find_or_start(root_of(*name))};
   }
-  return *last;
+  return last;
 }
 
-bool is_current(const context& one) { return current_id() == one.id; }
+bool knows_a_context() {
+  auto& known = immortal<known_contexts>();
+  const std::scoped_lock lock(known.mutex);
+  return !known.all.empty();
+}
+
+bool is_current(context_name one) {
+  const std::optional<context_name> name = current_name();
+  return name && name->id == one.id;
+}
+
+bool is_inside(CUcontext other, const context& one) {
+  return other == one.handle || root_of(name_of(other)).id == one.id;
+}
+
+// cuCtxSynchronize invalidates every capture in the context. CUDA says only that freeing memory may
+// wait; that it waits for every stream, and spares captures, rests on experiment.
+void wait_for_context() {
+  const relaxed_capture relaxed;
+  CUdeviceptr brief = 0;
+  const CUresult status = driver().allocate.attempt(&brief, 1U);
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) {
+    driver().wait_for_context();  // `release` must work on a full device.
+    return;
+  }
+  if (status != CUDA_SUCCESS) fail_call(driver().allocate.name, status);
+  driver().free(brief);
+}
 
 void for_each_device(const std::function<void()>& work) {
   // Without a context to go back to, cudart would stay on the last device.
-  current_context();
-  context_scope scope;
+  context_scope scope(current_binding().current.handle);
   int count = 0;
   driver().device_count(&count);
   for (int device = 0; device < count; ++device) {

@@ -1,21 +1,23 @@
 #pragma once
 
+// Finds the CUDA context that a call is for, and keeps the runtime's state in it.
+
 #include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/pool.hpp"
+#include "runtime/cuda/turns.hpp"
 
 namespace cbank::runtime::cuda {
 
 /// What the runtime owns in one CUDA context. It is never freed by hand: it ends with the context.
+/// A green context has none of its own: it shares its primary context's constants and memory.
 class context : public std::enable_shared_from_this<context> {
  public:
-  /// For the current context, whose id this must be.
-  explicit context(std::uint64_t context_id);
+  explicit context(context_name name);
 
   /// Safe on any thread, even if the context has been destroyed and `handle` dangles.
   bool has_ended() const;
@@ -24,44 +26,37 @@ class context : public std::enable_shared_from_this<context> {
   CUstream own_stream();
 
   const std::uint64_t id;
-  CUcontext handle = nullptr;
+  CUcontext handle;
   pool resources;
+  turns writers;
   /// The registry's count of arrivals when late copies were last filled.
   std::atomic<std::uint64_t> arrivals{0};
 
  private:
   void* sentinel_ = nullptr;
   std::uint64_t sentinel_id_ = 0;
-  std::mutex stream_mutex_;
-  CUstream stream_ = nullptr;
+  std::atomic<CUstream> stream_{nullptr};
+};
+
+struct binding {
+  context_name current;
+  context* state;  ///< The primary context's, if the current one is green.
 };
 
 /// The context that cudart would use on this thread. It is started if need be.
-context& current_context();
+binding current_binding();
+inline context& current_context() { return *current_binding().state; }
 
-bool is_current(const context& one);
+/// Whether any call has reached a device yet.
+bool knows_a_context();
 
-/// Makes the context that was current at its start current again at its end.
-class context_scope {
- public:
-  context_scope() { api_.get_context(&previous_); }
-  context_scope(const context_scope&) = delete;
-  context_scope& operator=(const context_scope&) = delete;
-  ~context_scope() {
-    if (!restored_) api_.set_context.attempt(previous_);
-  }
+bool is_current(context_name one);
 
-  /// Reports a failure, which would leave the caller on another device.
-  void restore() {
-    api_.set_context(previous_);
-    restored_ = true;
-  }
+/// Whether `other` is `one`, or a green context inside it.
+bool is_inside(CUcontext other, const context& one);
 
- private:
-  const driver_api& api_ = driver();
-  CUcontext previous_ = nullptr;
-  bool restored_ = false;
-};
+/// Waits for all work in the current context, and leaves other threads' captures valid.
+void wait_for_context();
 
 /// Calls `work` with each visible device's primary context current.
 void for_each_device(const std::function<void()>& work);

@@ -1,6 +1,9 @@
 #include "runtime/base/immortal.hpp"
+// Values on CUDA devices.
+
+#include "runtime/base/process.hpp"
 #include "runtime/cuda/addresses.hpp"
-#include "runtime/cuda/lease.hpp"
+#include "runtime/cuda/table_access.hpp"
 #include "runtime/cuda/upload.hpp"
 #include "runtime/links/object_graph.hpp"
 #include "runtime/values/store.hpp"
@@ -23,21 +26,78 @@ void on_each(cbank_destination to, Work work) {
   });
 }
 
-/// Graphs may have changed a table behind the runtime's back; then a bank has to be asked.
-/// `reader` has been waited for, so that the lock is not held for long.
-descriptor actual(const residence& table, const queue& reader) {
-  descriptor known = table.table.current();
-  if (!table.table.banks_hold(known)) {
-    download(&known, table.copies.front().address, sizeof known, reader.stream);
-  }
-  return known;
+/// The caller has the stream's turn.
+void publish(descriptor value, const claimed& table, const queue& target) {
+  descriptor_write write(value, table, target);
+  std::pmr::vector<transfer> transfers;
+  write.add_transfers(transfers);
+  target.upload(transfers);
+  write.finish();
 }
 
-void republish(descriptor value, residence& table, const queue& target) {
-  std::pmr::vector<transfer> transfers;
-  publish(value, table, false, transfers);
-  table.written = true;
-  target.upload(transfers);
+void reserve_on(const queue& target, record& constant, std::size_t bytes) {
+  {
+    const claimed table = claim_to_read(constant, target.owner, target.capturing);
+    const std::scoped_lock lock(table->mutex);
+    if (bytes <= table->storage.capacity()) return;
+  }
+  target.refuse_capture("a graph cannot allocate a table. Reserve before the capture");
+  const claimed table = claim_to_write(constant, target);
+  const turn own(target.owner.writers, target.key);
+  const descriptor old = descriptor_after(table, target);
+  // Another thread may have lengthened the table since the check above.
+  const std::size_t used = old.length * constant.entry_size;
+  const descriptor moved{room_for(std::max(bytes, used), table, true).value_or(0), old.length};
+  const transfer contents{moved.data, old.data, used};
+  if (contents.bytes != 0 && moved.data != old.data) target.copy({&contents, 1});
+  publish(moved, table, target);
+}
+
+void release_on(const queue& target, record& constant) {
+  target.refuse_capture("a graph cannot free a table");
+  const relaxed_capture relaxed;
+  const std::shared_ptr<residence> state = claim_to_write(constant, target).state;
+  std::unique_lock lock(state->mutex);
+  std::vector<allocation> retired = state->storage.retire();
+  state->table.clear();
+  block_list dropped;
+  state->holds.overwrite(0, max_bytes, {}, dropped);
+  lock.unlock();
+  try {
+    state->wait_for_users();
+    wait_for_context();
+    {
+      const claimed table = claim_to_read(constant, target.owner, false);
+      const turn own(target.owner.writers, target.key);
+      lock.lock();
+      // Empty, unless another thread has set it since. An older call may have overwritten that.
+      const descriptor now = state->table.last();
+      state->table.doubt();
+      lock.unlock();
+      publish(now, table, target);
+    }
+    driver().wait_for_stream(target.stream);
+    for (; !retired.empty(); retired.pop_back()) driver().free(retired.back().address);
+  } catch (...) {
+    // Kernels may still see the old table.
+    const std::scoped_lock restoring(state->mutex);
+    state->storage.restore(retired);
+    for (const auto& needed : dropped) state->holds.add({{{0, 1, needed, false}}});
+    throw;
+  }
+  dropped.clear();
+  target.owner.resources.trim();
+}
+
+/// Memory at no address that an owner from before a reset still points to. Such an owner's
+/// pointers can then be told from good ones.
+memory take_unclaimed(pool& resources, std::size_t bytes) {
+  for (;;) {
+    memory fresh = resources.take_device(bytes);
+    const std::shared_ptr<block> stale = block::overlapping(unified(fresh.get()), bytes);
+    if (stale == nullptr) return fresh;
+    stale->keep(std::make_shared<memory>(std::move(fresh)));
+  }
 }
 
 class device_values final : public store {
@@ -59,13 +119,9 @@ class device_values final : public store {
     const queue reader(from.stream);
     reader.refuse_capture(cannot_wait);
     reader.wait();
-    const single_claim state(*source.constant, reader.owner, false);
-    CUdeviceptr base = state->copies.front().address;
-    if (source.constant->is_table()) {
-      const descriptor table = actual(*state, reader);
-      require_inside(source, table.length);
-      base = table.data;
-    }
+    const claimed constant = claim_to_read(*source.constant, reader.owner, false);
+    const CUdeviceptr base = source.constant->is_table() ? storage_to_read(source, constant, reader)
+                                                         : constant.copies->front().address;
     download(out, base + source.offset, source.bytes, reader.stream);
   }
 
@@ -73,73 +129,78 @@ class device_values final : public store {
     const queue reader(from.stream);
     reader.refuse_capture(cannot_wait);
     reader.wait();
-    return actual(*single_claim(table, reader.owner, false), reader).length;
+    return descriptor_after(claim_to_read(table, reader.owner, false), reader).length;
   }
 
   std::size_t last_length(record& table) override {
-    // A table that no device has seen is empty, and saying so must not start CUDA.
-    if (!has_device_state(table)) return 0;
-    const std::shared_ptr<residence> state = residence_of(table, current_context());
-    const std::scoped_lock lock(state->mutex);
-    return state->generation == table.generation ? state->table.current().length : 0;
+    return ask(table, [&](residence& state, std::unique_lock<std::mutex>& lock) {
+      if (!state.table.graphs_differ()) return state.table.last().length;
+      lock.unlock();
+      context& current = current_context();
+      return descriptor_now(claim_to_read(table, current, false), current).length;
+    });
+  }
+
+  std::size_t greatest_length(record& table) override {
+    return ask(table, [](residence& state, auto&) { return state.table.greatest_length(); });
   }
 
   void reserve(record& table, std::size_t bytes, cbank_destination to) override {
-    on_each(to, [&](const queue& target) {
-      const single_claim state(table, target.owner, target.capturing);
-      if (bytes <= state->table.capacity()) return;
-      target.refuse_capture("a graph cannot allocate a table. Reserve before the capture");
-      require_write_access(*state, target);
-      const descriptor old = state->table.current();
-      const descriptor moved{state->table.prepare(bytes, bytes), old.length};
-      const transfer contents{moved.data, old.data, old.length * table.entry_size};
-      if (contents.bytes != 0) target.copy({&contents, 1});
-      republish(moved, *state, target);
-      state->table.commit(moved, false);
-    });
+    on_each(to, [&](const queue& target) { reserve_on(target, table, bytes); });
   }
 
   void release(record& table, cbank_destination to) override {
-    on_each(to, [&](const queue& target) {
-      target.refuse_capture("a graph cannot free a table");
-      const relaxed_capture relaxed;
-      {
-        const single_claim state(table, target.owner, false);
-        require_write_access(*state, target);
-        driver().wait_for_context();
-        republish({}, *state, target);
-        state->table.restart();
-        driver().wait_for_stream(target.stream);
-        state->holds.clear();
-        state->table.free();
-      }
-      target.owner.resources.trim();
-    });
+    if (inherited_cuda() || !knows_a_context()) return;
+    try {
+      on_each(to, [&](const queue& target) { release_on(target, table); });
+    } catch (const failure& caught) {
+      // The memory goes with the process, and a destructor must not throw.
+      if (!is_exiting() && caught.cuda_status != CUDA_ERROR_DEINITIALIZED) throw;
+    }
   }
 
-  copied_graph deep_copy(const cbank_objects& roots, cbank_destination to) override {
+  std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots,
+                                         cbank_destination to) override {
     const queue target(to.stream);
     target.refuse_capture("a graph cannot allocate a deep copy. Make it before the capture");
+    require_living_origin(block_owner::origin_of(roots.data).get());
     kind_cache kind;
-    block_list needs;
+    block_finder find;
+    block_list declared;
     const object_graph graph(roots, [&](const pointer& found) {
       if (kind(found.target) != memory_kind::device) return false;
-      note_device_block(needs, found, target.owner);
+      const std::shared_ptr<block>& home = find(found.target);
+      require_reachable(found, home.get(), target.owner);
+      if (home != nullptr && (declared.empty() || declared.back() != home))
+        declared.push_back(home);
       return true;
     });
     pool& resources = target.owner.resources;
-    const auto copy = std::make_shared<device_block>(
-        target.owner, resources.take_device(graph.size()), graph.size(), resources.take_event());
-    memory staging = resources.take_pinned(graph.size());
+    const auto copy =
+        std::make_shared<device_block>(target.owner, take_unclaimed(resources, graph.size()),
+                                       graph.size(), resources.take_event());
+    memory staging = resources.take_pinned(graph.size(), target.key);
     const transfer whole{unified(copy->storage.get()), unified(staging.get()), graph.size()};
     graph.write(staging.get(), whole.to);
-    copied_graph result{copy, copy_roots(staging.get() + graph.roots_offset(), roots)};
-    wait_for_uploads(needs, target);
-    copy->needs = std::move(needs);
+    auto owner = std::make_unique<block_owner>(copy, staging.get() + graph.roots_offset(),
+                                               roots.count * roots.type.size);
+    wait_for_uploads(keep_targets(*copy, {staging.get(), graph.size()}, std::move(declared)),
+                     target);
     target.copy_and_keep({&whole, 1}, {std::move(staging), copy});
     driver().record_event(copy->uploaded.get(), target.stream);
     block::publish(copy);
-    return result;
+    return owner;
+  }
+
+ private:
+  /// Asks about a table's length in the current context, with its state locked.
+  template <class Question>
+  static std::size_t ask(record& table, Question question) {
+    // A table that no device has seen is empty, and saying so must not start CUDA.
+    if (!has_device_state(table)) return 0;
+    const std::shared_ptr<residence> state = residence_of(table, current_context());
+    std::unique_lock lock(state->mutex);
+    return state->generation == table.generation ? question(*state, lock) : 0;
   }
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/cuda/driver.hpp"
 
 #include <dlfcn.h>
+#include <driver_types.h>
 
 #include <atomic>
 #include <memory>
@@ -18,12 +19,28 @@ errc kind_of(int status) {
   switch (status) {
     case CUDA_ERROR_OUT_OF_MEMORY: return errc::out_of_memory;
     case CUDA_ERROR_NO_DEVICE:
+    case cudaErrorInsufficientDriver:
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+    case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
     case CUDA_ERROR_STUB_LIBRARY: return errc::no_device;
     case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
     case CUDA_ERROR_STREAM_CAPTURE_INVALIDATED:
     case CUDA_ERROR_STREAM_CAPTURE_IMPLICIT: return errc::capture;
     default: return errc::cuda;
   }
+}
+
+/// The driver has no name for the statuses that only cudart returns.
+const char* name_of(int status) {
+  if (status == cudaErrorInsufficientDriver) {
+    return "cudaErrorInsufficientDriver: the NVIDIA driver is older than the CUDA toolkit that "
+           "built this program";
+  }
+  if (status == cudaErrorInvalidSymbol) return "cudaErrorInvalidSymbol";
+  if (status == cudaErrorInvalidMemcpyDirection) return "cudaErrorInvalidMemcpyDirection";
+  const char* name = nullptr;
+  if (const auto describe = error_name.load()) describe(static_cast<CUresult>(status), &name);
+  return name != nullptr ? name : "CUDA error";
 }
 
 [[gnu::cold]] std::unique_ptr<driver_api> load() {
@@ -48,26 +65,24 @@ errc kind_of(int status) {
   CBANK_DRIVER_CALLS(CBANK_BIND)
 #undef CBANK_BIND
 #if CUDA_VERSION >= 12080
-  bind(api->copy_batch, "cuMemcpyBatchAsync", 12080);
+  if (!is_set("CBANK_BATCH", "0")) bind(api->copy_batch, "cuMemcpyBatchAsync", 12080);
 #endif
+  bind(api->stream_green_context, "cuStreamGetGreenCtx", 12040);
   api->init(0U);
-  watch_for_exit();
+  note_cuda_started();
   return api;
 }
 
 }  // namespace
 
 void fail_call(std::string_view call, int status) {
-  const char* name = nullptr;
-  if (const auto describe = error_name.load()) describe(static_cast<CUresult>(status), &name);
   const errc kind = kind_of(status);
-  throw failure(
-      kind,
-      text(kind == errc::no_device       ? "no GPU: "
-           : kind == errc::out_of_memory ? "out of memory: "
-                                         : "",
-           call, " failed with ", name != nullptr ? name : "CUDA error", " (", status, ")"),
-      status);
+  throw failure(kind,
+                text(kind == errc::no_device       ? "no GPU: "
+                     : kind == errc::out_of_memory ? "out of memory: "
+                                                   : "",
+                     call, " failed with ", name_of(status), " (", status, ")"),
+                status);
 }
 
 const driver_api& driver() {

@@ -6,6 +6,7 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <cstdint>
 #include <string_view>
 
 namespace cbank::runtime::cuda {
@@ -34,8 +35,11 @@ struct entry_point {
   CALL(get_context, cuCtxGetCurrent, 4000)                              \
   CALL(set_context, cuCtxSetCurrent, 4000)                              \
   CALL(context_device, cuCtxGetDevice, 2000)                            \
+  CALL(retain_primary, cuDevicePrimaryCtxRetain, 7000)                  \
+  CALL(release_primary, cuDevicePrimaryCtxRelease, 11000)               \
   CALL(wait_for_context, cuCtxSynchronize, 2000)                        \
   CALL(create_stream, cuStreamCreate, 2000)                             \
+  CALL(destroy_stream, cuStreamDestroy, 4000)                           \
   CALL(stream_id, cuStreamGetId, 12000)                                 \
   CALL(stream_context, cuStreamGetCtx, 9020)                            \
   CALL(is_capturing, cuStreamIsCapturing, 10000)                        \
@@ -61,8 +65,10 @@ struct driver_api {
 #define CBANK_MEMBER(member, name, version) entry_point<PFN_##name##_v##version> member;
   CBANK_DRIVER_CALLS(CBANK_MEMBER)
 #undef CBANK_MEMBER
+  /// Null before CUDA 12.4, whose headers alone have the type of its second argument.
+  entry_point<CUresult (*)(CUstream, void**)> stream_green_context;
 #if CUDA_VERSION >= 12080
-  entry_point<PFN_cuMemcpyBatchAsync_v12080> copy_batch;  ///< Null in an older driver.
+  entry_point<PFN_cuMemcpyBatchAsync_v12080> copy_batch;  ///< Null if old, or CBANK_BATCH=0.
 #endif
 };
 
@@ -81,6 +87,36 @@ class relaxed_capture {
  private:
   const driver_api& api_ = driver();
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+struct context_name {
+  CUcontext handle;
+  std::uint64_t id;
+};
+
+/// Makes a context current, and at its end the one that was current before.
+class context_scope {
+ public:
+  explicit context_scope(CUcontext inside) {
+    api_.get_context(&previous_);
+    if (inside != previous_) api_.set_context(inside);
+  }
+  context_scope(const context_scope&) = delete;
+  context_scope& operator=(const context_scope&) = delete;
+  ~context_scope() {
+    if (!restored_) api_.set_context.attempt(previous_);
+  }
+
+  /// Reports a failure, which would leave the caller on another device.
+  void restore() {
+    api_.set_context(previous_);
+    restored_ = true;
+  }
+
+ private:
+  const driver_api& api_ = driver();
+  CUcontext previous_ = nullptr;
+  bool restored_ = false;
 };
 
 inline CUdeviceptr unified(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }

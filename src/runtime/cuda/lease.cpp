@@ -7,7 +7,12 @@
 namespace cbank::runtime::cuda {
 namespace {
 
-thread_local bool holds_lease = false;
+struct leased {
+  std::uint64_t context;
+  CUstream stream;
+};
+
+thread_local std::optional<leased> own_lease;
 
 }  // namespace
 
@@ -21,8 +26,13 @@ void require_write_access(const residence& state, const queue& writer) {
   }
 }
 
+std::optional<CUstream> leased_stream() {
+  if (!own_lease || own_lease->context != current_context().id) return std::nullopt;
+  return own_lease->stream;
+}
+
 lease::lease(std::span<record* const> constants, void* stream) {
-  if (holds_lease) {
+  if (own_lease) {
     fail(errc::lease,
          "this thread already holds a lease, and a second could deadlock. Name every constant in "
          "one lease");
@@ -31,7 +41,8 @@ lease::lease(std::span<record* const> constants, void* stream) {
   holder.refuse_capture("a graph cannot hold a lease. Take it around the graph's launch");
   owner_ = holder.owner.shared_from_this();
   stream_ = holder.stream;
-  driver().stream_id(stream_, &stream_id_);
+  stream_id_ = holder.id();
+  taken_in_ = holder.current;
   held_.reserve(constants.size());
   try {
     for (record* constant : constants) about(*constant, [&] { take(*constant, holder); });
@@ -39,13 +50,13 @@ lease::lease(std::span<record* const> constants, void* stream) {
     let_go();
     throw;
   }
-  holds_lease = true;
+  own_lease = {owner_->id, stream_};
   in_order_ = false;
 }
 
 lease::~lease() {
   let_go();
-  holds_lease = false;
+  own_lease.reset();
 }
 
 void lease::take(record& constant, const queue& holder) {
@@ -63,8 +74,7 @@ void lease::take(record& constant, const queue& holder) {
   held_.push_back(state);
   // Only the holder touches the rest of `turn`.
   if (turn.unrecorded) {
-    const relaxed_capture relaxed;
-    driver().wait_for_context();
+    wait_for_context();
     turn.unrecorded = false;
   } else if (turn.done_on.value_or(stream_id_) != stream_id_) {
     driver().stream_wait(stream_, turn.done.get(), 0U);
@@ -73,12 +83,12 @@ void lease::take(record& constant, const queue& holder) {
 }
 
 void lease::mark_end() {
-  if (is_exiting()) return;
-  if (is_current(*owner_)) {
+  // CUDA may be gone. If it is not, the next holder waits for the whole context.
+  if (is_exiting() || inherited_cuda()) return;
+  if (is_current(taken_in_)) {
     record_events();
   } else if (!owner_->has_ended()) {
-    context_scope scope;
-    driver().set_context(owner_->handle);
+    context_scope scope(taken_in_.handle);
     record_events();
     scope.restore();
   }
@@ -94,6 +104,7 @@ void lease::record_events() {
 }
 
 void lease::let_go() noexcept {
+  if (inherited_cuda()) return;
   for (const auto& state : held_) {
     lease_state& turn = state->lease;
     std::unique_lock lock(state->mutex);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,9 @@ namespace cbank::runtime::cuda {
 
 /// Refuses a write to a constant that another thread or stream has leased. `state` is locked.
 void require_write_access(const residence& state, const queue& writer);
+
+/// The stream of this thread's lease, if it holds one in the current context.
+std::optional<CUstream> leased_stream();
 
 /// The host takes turns on each constant, and each turn's stream waits for an event that the last
 /// turn recorded. So the host is held only while a holder queues its work, not while it runs.
@@ -31,8 +35,9 @@ class lease {
   void let_go() noexcept;
 
   std::shared_ptr<context> owner_;
+  context_name taken_in_{};
   CUstream stream_ = nullptr;
-  unsigned long long stream_id_ = 0;
+  std::uint64_t stream_id_ = 0;
   std::vector<std::shared_ptr<residence>> held_;
   bool in_order_ = true;  ///< The events cover all work that was queued under this lease.
 };

@@ -5,17 +5,20 @@
 // What a stream still needs is kept beside an event that was recorded after its last use. Events
 // are polled only when a shelf runs out, and a shelf that is then still more than half in use is
 // doubled. So a call polls about two events on average, and the pool stays within a small multiple
-// of what is in flight.
+// of what is in flight. No lock is held while a call allocates, frees or waits.
 
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/shelf.hpp"
+#include "runtime/cuda/turns.hpp"
 
 namespace cbank::runtime::cuda {
 
@@ -30,17 +33,21 @@ struct keepsake {
 
 class pool {
  public:
-  pool();
+  explicit pool(CUcontext home);
 
   event take_event();
-  memory take_pinned(std::size_t bytes) { return take(pinned_, bytes); }
-  memory take_device(std::size_t bytes) { return take(device_, bytes); }
+  /// With much in flight, this waits for earlier uploads on the stream `user`, and on no other.
+  memory take_pinned(std::size_t bytes, stream_key user) { return take(pinned_, bytes, user); }
+  memory take_device(std::size_t bytes) { return take(device_, bytes, nullptr); }
+  /// Whether the address is in the memory that `take_device` gives out.
+  bool owns(CUdeviceptr address);
 
   /// Keeps `what` until the work that is now in `stream` has run.
-  void keep(CUstream stream, event marker, keepsake what);
+  void keep(CUstream stream, stream_key key, event marker, keepsake what);
 
   /// The same for small uploads on the legacy stream. That stream is never destroyed, so one later
   /// event can serve many: call `mark_legacy_uploads` before each, to record it when it is due.
+  /// Both need the stream's turn.
   void keep_for_legacy(memory staging);
   void mark_legacy_uploads();
 
@@ -54,15 +61,18 @@ class pool {
     std::array<std::shared_ptr<shelf<std::byte*>>, 64> by_log2;
   };
   struct in_flight {
+    stream_key stream;
     CUevent after;
     event marker;  ///< Owns `after`, in the last of the entries that share it.
     keepsake what;
   };
 
-  memory take(memory_kind& kind, std::size_t bytes);
+  memory take(memory_kind& kind, std::size_t bytes, stream_key user);
+  std::byte* allocate(const memory_kind& kind, std::size_t bytes);
   void sweep();
-  bool wait_for_one_of(const shelf<std::byte*>& staging);
+  bool wait_for_one_of(const shelf<std::byte*>& staging, stream_key user);
 
+  CUcontext home_;
   std::shared_ptr<shelf<CUevent>> events_ = std::make_shared<shelf<CUevent>>();
   memory_kind pinned_{true, {}};
   memory_kind device_{false, {}};
@@ -71,12 +81,12 @@ class pool {
   std::vector<in_flight> kept_;
   std::vector<memory> unmarked_;
   std::vector<keepsake> stranded_;  ///< No event tells when these are free.
-
-  std::uint64_t marker_round_ = 0;
+  std::map<CUdeviceptr, std::size_t, std::greater<>> device_slabs_;
   std::atomic<bool> marker_is_due_{false};
 
-  std::mutex refill_mutex_;  ///< Held to sweep and to grow, which leaves `keep` and `take` free.
+  std::mutex sweep_mutex_;  ///< Apart from `kept_mutex_`, so that `keep` waits for no sweep.
   std::vector<in_flight> polled_;
+  std::vector<stream_key> busy_;
 };
 
 }  // namespace cbank::runtime::cuda

@@ -22,6 +22,17 @@ bool is_stream_capturing(CUstream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+stream_key key_of(CUstream stream, binding bound) {
+  if (stream == CU_STREAM_PER_THREAD) {
+    thread_local const char own = 0;
+    return &own;
+  }
+  // A green context has a legacy stream of its own.
+  if (stream == CU_STREAM_LEGACY && bound.current.id != bound.state->id)
+    return bound.current.handle;
+  return stream;
+}
+
 /// Calls `visit(transfer, offset, is_first)` with its source's place in one packed block, and
 /// returns the block's size.
 template <class Visit>
@@ -51,14 +62,18 @@ void move_sources(std::span<transfer> transfers, std::byte* block) {
 
 }  // namespace
 
-queue::queue(void* user_stream)
-    : owner(current_context()),
-      stream(static_cast<CUstream>(user_stream)),
+queue::queue(void* user_stream) : queue(current_binding(), static_cast<CUstream>(user_stream)) {}
+
+queue::queue(binding bound, CUstream user_stream)
+    : current(bound.current),
+      owner(*bound.state),
+      stream(user_stream),
+      key(key_of(stream, bound)),
       capturing(is_stream_capturing(stream)) {
-  if (capturing || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return;
+  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return;
   CUcontext home = nullptr;
   driver().stream_context(stream, &home);
-  if (home != owner.handle) {
+  if (home != current.handle && !is_inside(home, owner)) {
     fail(errc::invalid_argument,
          "the stream belongs to another device or context than the current one. Call "
          "cudaSetDevice first");
@@ -76,9 +91,9 @@ void queue::upload(std::span<transfer> transfers) const {
     return;
   }
   // An ordinary copy from pageable memory may wait for the stream, or read its source too late.
-  memory staging = owner.resources.take_pinned(bytes);
+  memory staging = owner.resources.take_pinned(bytes, key);
   move_sources(transfers, staging.get());
-  if (stream == CU_STREAM_LEGACY && bytes <= small) {
+  if (key == CU_STREAM_LEGACY && bytes <= small) {
     owner.resources.mark_legacy_uploads();
     copy_then(transfers, [&] { owner.resources.keep_for_legacy(std::move(staging)); });
     return;
@@ -87,14 +102,14 @@ void queue::upload(std::span<transfer> transfers) const {
 }
 
 template <class Keep>
-void queue::copy_then(std::span<const transfer> transfers, Keep keep) const {
+void queue::copy_then(std::span<const transfer> transfers, Keep then) const {
   try {
     copy(transfers);
   } catch (...) {
-    keep();  // The copies before the one that failed still read their source.
+    then();  // The copies before the one that failed still read their source.
     throw;
   }
-  keep();
+  then();
 }
 
 void queue::copy(std::span<const transfer> transfers) const {
@@ -112,7 +127,23 @@ void queue::copy_and_keep(std::span<const transfer> transfers, keepsake what) co
     return;
   }
   event marker = owner.resources.take_event();
-  copy_then(transfers, [&] { owner.resources.keep(stream, std::move(marker), std::move(what)); });
+  copy_then(transfers, [&] { keep(std::move(marker), std::move(what)); });
+}
+
+void queue::keep(event marker, keepsake what) const {
+  owner.resources.keep(stream, key, std::move(marker), std::move(what));
+}
+
+std::uint64_t queue::id() const {
+  if (!capturing) {
+    unsigned long long id = 0;
+    driver().stream_id(stream, &id);  // This would invalidate a capture.
+    return id;
+  }
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t id = 0;
+  driver().capture_info(stream, &status, &id, nullptr, nullptr, nullptr);
+  return id;
 }
 
 void queue::give_to_graph(keepsake what) const {

@@ -17,7 +17,7 @@ struct transfer {
   std::size_t bytes;
 };
 
-/// A stream of the current context.
+/// A stream of the current context. Hold its turn to upload.
 class queue {
  public:
   explicit queue(void* user_stream);
@@ -35,16 +35,25 @@ class queue {
   /// Keeps `what` as long as the graph under capture lives, or any clone or executable of it.
   void give_to_graph(keepsake what) const;
 
+  /// Keeps `what` until the work that is now in the stream has run.
+  void keep(event marker, keepsake what) const;
+
+  /// Unlike the handle, this is never given to another stream. Under capture, the capture's id.
+  std::uint64_t id() const;
+
   void refuse_capture(std::string_view why) const;
   void wait() const;
 
+  context_name current;
   context& owner;
   CUstream stream;
+  stream_key key;
   bool capturing;
 
  private:
+  queue(binding bound, CUstream user_stream);
   template <class Keep>
-  void copy_then(std::span<const transfer> transfers, Keep keep) const;
+  void copy_then(std::span<const transfer> transfers, Keep then) const;
   bool can_batch() const;
   void batch(std::span<const transfer> transfers, bool read_now) const;
 };

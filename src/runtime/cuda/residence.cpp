@@ -1,91 +1,174 @@
 #include "runtime/cuda/residence.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <utility>
 
+#include "runtime/base/process.hpp"
+#include "runtime/cuda/lease.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {
 
-void fill_late_copies(const record& constant, residence& state, std::span<const device_copy> copies,
-                      context& current, bool capturing) {
-  const auto is_old = [&](const device_copy& copy) {
-    return std::ranges::binary_search(state.copies, copy.serial, {}, &device_copy::serial);
-  };
-  if (std::ranges::all_of(copies, is_old)) return;
-  const auto sibling = std::ranges::find_if(copies, is_old);
-  if (sibling == copies.end() && !constant.is_table()) {
-    state.written = false;  // The value went with the last library that held it.
-    return;
+using snapshots = std::vector<std::weak_ptr<const copy_list>>;
+
+/// Lists a snapshot that calls may still be using. `state` is locked.
+void remember(residence& state, const std::shared_ptr<const copy_list>& snapshot) {
+  std::erase_if(state.older, [](const auto& one) { return one.expired(); });
+  state.older.push_back(snapshot);
+}
+
+/// The snapshots that calls have taken so far; later calls get another. `state` is locked.
+snapshots take_users(residence& state) {
+  remember(state, state.copies);
+  state.copies = std::make_shared<copy_list>(*state.copies);
+  return state.older;
+}
+
+/// Waiting is rare, and polling spares every other call a second lock.
+void wait_for(const snapshots& users) {
+  for (const auto& one : users) {
+    while (one.lock() != nullptr) std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
+}
+
+/// Returns false if no copy had a value to give. Called and left with `lock` held.
+bool fill_late_copies(const record& constant, residence& state, std::unique_lock<std::mutex>& lock,
+                      const std::shared_ptr<const copy_list>& all, context& current,
+                      bool capturing) {
+  std::optional<CUdeviceptr> sibling;
+  std::vector<CUdeviceptr> late;
+  for (const device_copy& copy : *all) {
+    if (std::ranges::binary_search(*state.copies, copy.serial, {}, &device_copy::serial)) {
+      sibling = sibling.value_or(copy.address);
+    } else {
+      late.push_back(copy.address);
+    }
+  }
+  if (late.empty()) return true;
+  if (!sibling && !constant.is_table()) return false;
   if (capturing) {
     fail(errc::capture,
          "a library that was loaded since the last write has a copy to fill. Call cbank::preload "
          "before the capture");
   }
-  const descriptor table = state.table.current();
-  const CUdeviceptr source = sibling != copies.end() ? sibling->address : unified(&table);
-  const relaxed_capture relaxed;
-  // Any stream may still hold a write to the sibling. This is the new module's first use, where
-  // CUDA itself may wait for the whole context.
-  driver().wait_for_context();
-  for (const device_copy& copy : copies) {
-    if (!is_old(copy)) driver().copy(copy.address, source, constant.size, current.own_stream());
+  const snapshots writers = take_users(state);
+  remember(state, all);
+  state.filling = true;
+  lock.unlock();
+  const auto finish = [&] {
+    lock.lock();
+    state.filling = false;
+    state.filled.notify_all();
+  };
+  try {
+    wait_for(writers);
+    lock.lock();
+    const descriptor table = state.table.last();
+    lock.unlock();
+    // Any stream may still hold a write to the sibling. This is the new module's first use, where
+    // CUDA itself may wait for the whole context.
+    wait_for_context();
+    const relaxed_capture relaxed;
+    for (const CUdeviceptr copy : late) {
+      driver().copy(copy, sibling.value_or(unified(&table)), constant.size, current.own_stream());
+    }
+    driver().wait_for_stream(current.own_stream());
+  } catch (...) {
+    finish();
+    throw;
   }
-  driver().wait_for_stream(current.own_stream());
-  if (sibling == copies.end()) state.table.doubt_banks();
+  finish();
+  if (!sibling) state.table.doubt();
+  return true;
 }
 
 void refresh(const record& constant, residence& state, context& current, bool capturing) {
   resolution found = resolve(constant, current);
-  const std::scoped_lock lock(state.mutex);
-  // A library that closes from now on waits for this lock before its copies go.
+  std::unique_lock lock(state.mutex);
+  state.filled.wait(lock, [&] { return !state.filling; });
+  // A library that closes from now on waits for this call before its copies go.
   if (found.version != constant.version || found.version == state.version) return;
   if (state.generation != constant.generation) {
+    // The value went with the last library that held it. A table keeps its storage.
     state.generation = constant.generation;
     state.written = false;
-    state.table.restart();
+    state.table.clear();
   }
-  if (state.written) fill_late_copies(constant, state, found.copies, current, capturing);
-  state.copies = std::move(found.copies);
+  auto copies = std::make_shared<const copy_list>(std::move(found.copies));
+  if (state.written) {
+    state.written = fill_late_copies(constant, state, lock, copies, current, capturing);
+  }
+  remember(state, state.copies);
+  state.copies = std::move(copies);
   state.version = found.version;
+}
+
+/// Takes a snapshot, unless a library has come or gone.
+bool try_claim(claimed& one, const queue* writer) {
+  const std::scoped_lock lock(one->mutex);
+  if (one->version != one.constant->version) return false;
+  if (writer != nullptr) {
+    about(*one.constant, [&] { require_write_access(*one.state, *writer); });
+    one->written = true;
+  }
+  one.copies = one->copies;
+  return true;
+}
+
+void claim(std::span<claimed> all, context& current, bool capturing, const queue* writer) {
+  for (claimed& one : all) {
+    one.state = residence_of(*one.constant, current);
+    // cudart unloads modules during the exit, and tells nobody. Only it knows which are left.
+    if (is_exiting()) about(*one.constant, [&] { resolve(*one.constant, current); });
+  }
+  for (std::size_t next = 0; next < all.size();) {
+    if (try_claim(all[next], writer)) {
+      ++next;
+      continue;
+    }
+    // Resolving takes the loader's lock, whose holder may be waiting for one of these.
+    for (claimed& one : all) one.copies.reset();
+    for (const claimed& one : all.subspan(std::exchange(next, 0))) {
+      about(*one.constant, [&] { refresh(*one.constant, *one.state, current, capturing); });
+    }
+  }
 }
 
 }  // namespace
 
+void residence::wait_for_users() {
+  std::unique_lock lock(mutex);
+  const snapshots users = take_users(*this);
+  lock.unlock();
+  wait_for(users);
+}
+
 std::shared_ptr<residence> residence_of(record& constant, const context& where) {
-  std::shared_ptr<place_state> state = find_state(constant, where.id);
+  std::shared_ptr<context_state> state = find_state(constant, where.id);
   if (state == nullptr) {
     state = std::make_shared<residence>();
-    state->place = where.id;
+    state->context = where.id;
     state = add_state(constant, std::move(state));
   }
   return std::static_pointer_cast<residence>(std::move(state));
 }
 
-claim::claim(std::span<record* const> constants, context& current, bool capturing, scratch& room)
-    : states_(room) {
-  states_.reserve(constants.size());
-  for (record* constant : constants) states_.push_back(residence_of(*constant, current));
-  while (locked_ < states_.size()) {
-    const record& constant = *constants[locked_];
-    residence& state = *states_[locked_];
-    state.mutex.lock();
-    ++locked_;
-    if (state.version == constant.version) continue;
-    // Resolving takes the loader's lock, whose holder may be waiting for one of these.
-    const std::size_t stale = locked_ - 1;
-    unlock();
-    for (std::size_t i = stale; i < constants.size(); ++i) {
-      about(*constants[i], [&] { refresh(*constants[i], *states_[i], current, capturing); });
-    }
-  }
+claimed claim_to_read(record& constant, context& current, bool capturing) {
+  claimed one{&constant, nullptr, nullptr};
+  claim({&one, 1}, current, capturing, nullptr);
+  return one;
 }
 
-claim::~claim() { unlock(); }
+void claim_to_write(std::span<claimed> all, const queue& writer) {
+  claim(all, writer.owner, writer.capturing, &writer);
+}
 
-void claim::unlock() noexcept {
-  while (locked_ > 0) states_[--locked_]->mutex.unlock();
+claimed claim_to_write(record& constant, const queue& writer) {
+  claimed one{&constant, nullptr, nullptr};
+  claim_to_write({&one, 1}, writer);
+  return one;
 }
 
 void catch_up(context& current) {
@@ -94,7 +177,7 @@ void catch_up(context& current) {
   for (record* constant : registry::instance().loaded()) {
     if (find_state(*constant, current.id) == nullptr) continue;
     try {
-      const single_claim refreshed(*constant, current, false);
+      claim_to_read(*constant, current, false);
     } catch (const failure&) {
       continue;
     }

@@ -1,5 +1,12 @@
 #pragma once
 
+// One constant's state in one context, and how a call gets to use it.
+//
+// A stream's full queue blocks the CUDA call that adds to it, for as long as a kernel runs. So the
+// lock here is held only to read or change this state, never across such a call. A call takes a
+// snapshot of the copies' addresses in its place, and whoever needs it to finish (a library that
+// closes, or `release`) waits for the snapshot to be let go.
+
 #include <condition_variable>
 #include <memory>
 #include <optional>
@@ -8,10 +15,11 @@
 #include <vector>
 
 #include "runtime/base/scratch.hpp"
-#include "runtime/cuda/context.hpp"
+#include "runtime/cuda/queue.hpp"
 #include "runtime/cuda/resolve.hpp"
+#include "runtime/cuda/table_state.hpp"
 #include "runtime/cuda/table_storage.hpp"
-#include "runtime/links/block.hpp"
+#include "runtime/links/block_holds.hpp"
 #include "runtime/registry/record.hpp"
 
 namespace cbank::runtime::cuda {
@@ -27,52 +35,45 @@ struct lease_state {
   bool unrecorded = false;               ///< The last holder failed to record `done`.
 };
 
-/// One constant in one context. Its mutex guards all of it.
-struct residence : place_state {
+using copy_list = std::vector<device_copy>;
+
+struct residence : context_state {
+  void wait_for_users() override;
+
+  block_holds holds;
+
+  std::mutex mutex;           ///< Guards the rest.
   std::uint64_t version = 0;  ///< The record's, when `copies` was resolved.
   std::uint64_t generation = 0;
-  std::vector<device_copy> copies;
+  std::shared_ptr<const copy_list> copies = std::make_shared<copy_list>();
+  std::vector<std::weak_ptr<const copy_list>> older;  ///< Snapshots that may still be in use.
   bool written = false;
-  table_storage table;
-  block_holds holds;
+  bool filling = false;  ///< A call is filling late copies, and the others need them too.
+  std::condition_variable filled;
+  table_state table;
+  table_storage storage;
   lease_state lease;
 };
 
 std::shared_ptr<residence> residence_of(record& constant, const context& where);
 
-/// Locks constants in the current context, with every copy resolved, and those that arrived since
-/// the last write filled from a sibling.
-class claim {
- public:
-  /// `constants` are distinct and sorted by address, the one order in which any call locks.
-  claim(std::span<record* const> constants, context& current, bool capturing, scratch& room);
-  claim(const claim&) = delete;
-  claim& operator=(const claim&) = delete;
-  ~claim();
+/// A constant that a call is using. Its copies stay loaded, and a table's storage allocated.
+struct claimed {
+  residence* operator->() const noexcept { return state.get(); }
 
-  residence& operator[](std::size_t index) const { return *states_[index]; }
-
- private:
-  void unlock() noexcept;
-
-  std::pmr::vector<std::shared_ptr<residence>> states_;
-  std::size_t locked_ = 0;
+  record* constant;
+  std::shared_ptr<residence> state;
+  std::shared_ptr<const copy_list> copies;
 };
 
-/// The same for one constant.
-class single_claim {
- public:
-  single_claim(record& constant, context& current, bool capturing)
-      : constant_(&constant), claim_({&constant_, 1}, current, capturing, room_) {}
+/// Resolves every copy in a context, and fills those that arrived since the last write from a
+/// sibling. That may wait for other calls' claims, so hold none.
+claimed claim_to_read(record& constant, context& current, bool capturing);
 
-  residence& operator*() const { return claim_[0]; }
-  residence* operator->() const { return &claim_[0]; }
-
- private:
-  record* constant_;
-  scratch room_;
-  claim claim_;
-};
+/// The same for several constants, whose `constant` is set. It refuses those that another thread or
+/// stream has leased.
+void claim_to_write(std::span<claimed> all, const queue& writer);
+claimed claim_to_write(record& constant, const queue& writer);
 
 /// Fills the late copies of every written constant, if any library has been loaded since the last
 /// time. A constant that fails reports it at its own next use.

@@ -10,23 +10,46 @@
 
 #include "runtime/cuda/library_pins.hpp"
 #include "runtime/cuda/queue.hpp"
+#include "runtime/registry/clashes.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {
 
-/// Empty if the file has no code for this GPU: none of its kernels can run, so none can read it.
-std::optional<CUdeviceptr> address_of(const void* symbol, const cbank_module& module) {
+/// Whether the status means that this driver can never load a file: it has no code for the GPU, or
+/// only PTX that the driver cannot compile. None of its kernels can run, so none can read its copy.
+bool cannot_load(int status) {
+  return status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
+         status == cudaErrorJitCompilerNotFound || status == cudaErrorJitCompilationDisabled;
+}
+
+/// Returns a status for which `cannot_load` holds, or success.
+int find_address(CUdeviceptr& found, const void* symbol, const device_declaration& in) {
   void* address = nullptr;
-  const int status = module.resolve(&address, symbol);
-  if (status == CUDA_ERROR_NO_BINARY_FOR_GPU) return std::nullopt;
+  const int status = in.declared.module->resolve(&address, symbol);
   if (status == cudaErrorInvalidSymbol) {
-    fail(errc::linking,
-         "cudart does not know one file's copy. Either its library is still initialising, or the "
-         "same -rdc object was linked into two libraries");
+    fail(errc::linking, "cudart does not know the copy in ", place_of(in),
+         ". Either that file's static constructors have not run yet or its destructors have, or "
+         "it is no __constant__ variable, or the same -rdc object was linked into two libraries");
   }
-  if (status != CUDA_SUCCESS) fail_call("cudaGetSymbolAddress", status);
-  return unified(address);
+  if (status != CUDA_SUCCESS && !cannot_load(status)) fail_call("cudaGetSymbolAddress", status);
+  found = unified(address);
+  return status;
+}
+
+/// nvcc compiles a file twice, and nothing else checks that both passes lay a type out alike.
+void require_same_size(const device_declaration& one) {
+  if (one.details.measure == nullptr) return;
+  const bool is_table = one.details.entry != nullptr;
+  const std::size_t on_host = is_table ? one.declared.entry_size : one.declared.size;
+  std::size_t on_device = 0;
+  const int status =
+      one.details.measure(&on_device, is_table ? one.details.entry : one.declared.object);
+  if (status != CUDA_SUCCESS) fail_call("cudaGetSymbolSize", status);
+  if (on_device == on_host) return;
+  fail(errc::layout_mismatch, is_table ? "an entry has " : "it has ", on_host,
+       " bytes in host code but ", on_device, " in device code (", place_of(one),
+       "). Look in its type for members under #ifdef __CUDA_ARCH__, and for [[no_unique_address]]");
 }
 
 /// Files that share a shadow must read one copy, or a write through it would miss the others.
@@ -34,10 +57,11 @@ void require_one_link(std::span<const device_declaration> sharers, context& curr
   if (sharers.size() < 2) return;
   std::optional<CUdeviceptr> first;
   for (const device_declaration& one : sharers) {
-    const auto probe = one.probe != nullptr ? address_of(one.probe, *one.module) : std::nullopt;
-    if (!probe) continue;
+    CUdeviceptr probe = 0;
+    if (one.declared.probe == nullptr || find_address(probe, one.declared.probe, one) != 0)
+      continue;
     CUdeviceptr read = 0;
-    download(&read, *probe, sizeof read, current.own_stream());
+    download(&read, probe, sizeof read, current.own_stream());
     if (first.value_or(read) != read) {
       fail(errc::linking,
            "two device links in one binary each hold a copy, and CUDA can address only one. "
@@ -48,13 +72,23 @@ void require_one_link(std::span<const device_declaration> sharers, context& curr
   }
 }
 
-[[noreturn]] void fail_for_lack_of_code(std::span<const device_declaration> declarations) {
+[[noreturn]] void fail_for_lack_of_code(std::span<const device_declaration> declarations,
+                                        int status) {
   if (declarations.empty()) {
     fail(errc::no_code, "no loaded .cu file declares it, so no device has a copy");
   }
+  if (status != cudaErrorNoKernelImageForDevice) {
+    throw failure(errc::no_code,
+                  text("for this GPU the program has only PTX, ",
+                       status == cudaErrorUnsupportedPtxVersion
+                           ? "from a toolkit that is newer than the driver"
+                           : "and the driver's PTX compiler is missing or turned off",
+                       ". Build for the GPU's own architecture"),
+                  status);
+  }
   std::set<long> built;
   for (const device_declaration& one : declarations) {
-    for (const char* next = one.module->architectures; *next != '\0';) {
+    for (const char* next = one.declared.module->architectures; *next != '\0';) {
       char* end = nullptr;
       built.insert(std::strtol(next, &end, 10) / 10);
       next = *end != '\0' ? end + 1 : end;
@@ -77,16 +111,20 @@ std::vector<device_copy> resolve_pinned(std::span<const device_declaration> decl
                                         context& current) {
   const relaxed_capture relaxed;
   std::vector<device_copy> copies;
+  int status = CUDA_SUCCESS;
   for (auto first = declarations.begin(); first != declarations.end();) {
     const auto last = std::ranges::upper_bound(first, declarations.end(), first->serial, {},
                                                &device_declaration::serial);
     require_one_link({first, last}, current);
-    if (const auto address = address_of(first->shadow, *first->module)) {
-      copies.push_back({first->serial, *address});
+    CUdeviceptr address = 0;
+    status = find_address(address, first->declared.object, *first);
+    if (status == CUDA_SUCCESS) {
+      std::for_each(first, last, require_same_size);
+      copies.push_back({first->serial, address});
     }
     first = last;
   }
-  if (copies.empty()) fail_for_lack_of_code(declarations);
+  if (copies.empty()) fail_for_lack_of_code(declarations, status);
   return copies;
 }
 
@@ -96,7 +134,8 @@ resolution resolve(const record& constant, context& current) {
   for (;;) {
     const device_declarations found = registry::instance().declarations_of(constant);
     std::vector<const void*> modules(found.all.size());
-    std::ranges::transform(found.all, modules.begin(), &device_declaration::module);
+    std::ranges::transform(found.all, modules.begin(),
+                           [](const device_declaration& one) { return one.declared.module; });
     const library_pins pins(std::move(modules));
     if (constant.version == found.version)
       return {found.version, resolve_pinned(found.all, current)};

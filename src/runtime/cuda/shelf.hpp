@@ -2,8 +2,11 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
+
+#include "runtime/base/process.hpp"
 
 namespace cbank::runtime::cuda {
 
@@ -24,7 +27,7 @@ class borrowed {
     return *this;
   }
   ~borrowed() {
-    if (from_) from_->put_back(item_);
+    if (from_ && !inherited_cuda()) from_->put_back(item_);
   }
 
   explicit operator bool() const noexcept { return from_ != nullptr; }
@@ -61,11 +64,14 @@ class shelf : public std::enable_shared_from_this<shelf<Item>> {
     ++total_;
   }
 
-  /// Calls `destroy` on each spare item and forgets it.
-  template <class Destroy>
-  void discard_spare(Destroy destroy) {
+  /// Takes a spare item off the shelf for good.
+  std::optional<Item> remove() {
     const std::scoped_lock lock(mutex_);
-    for (; !spare_.empty(); spare_.pop_back(), --total_) destroy(spare_.back());
+    if (spare_.empty()) return std::nullopt;
+    const Item item = spare_.back();
+    spare_.pop_back();
+    --total_;
+    return item;
   }
 
   census count() {

@@ -1,50 +1,43 @@
 #pragma once
 
-#include <optional>
+// A table's allocations in one context. Outgrown ones stay: kernels and graphs may hold them.
+
 #include <vector>
 
 #include "runtime/cuda/driver.hpp"
-#include "runtime/registry/record.hpp"
 
 namespace cbank::runtime::cuda {
 
-/// A table's allocations in one context, and what the banks are known to say about it.
+struct allocation {
+  /// Makes room for `bytes` where there was `capacity`, with some to spare if the device has it.
+  static allocation grown(std::size_t capacity, std::size_t bytes);
+
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+};
+
 class table_storage {
  public:
-  /// As of the last `set` that was queued or captured.
-  descriptor current() const noexcept { return {in_use_.address, length_}; }
+  /// Of the storage that the last whole write used.
   std::size_t capacity() const noexcept { return in_use_.bytes; }
+  /// Where a whole table of `bytes` goes. It may be too small.
+  allocation best_for(std::size_t bytes) const noexcept {
+    return bytes <= in_use_.bytes ? in_use_ : largest_;
+  }
 
-  /// Storage for `bytes`, which is in use only after `commit`. It asks for `wish` first.
-  CUdeviceptr prepare(std::size_t bytes, std::size_t wish);
+  void add(allocation fresh);
+  /// Notes a whole write. It is false if the storage was retired since `best_for` gave it.
+  bool use(CUdeviceptr address) noexcept;
 
-  /// Whether every bank holds `wanted` once queued work has run, whatever graphs are launched.
-  bool banks_hold(descriptor wanted) const noexcept;
-
-  /// Call before writing the banks, in case that fails half way.
-  void doubt_banks() noexcept { published_.reset(); }
-  void commit(descriptor written, bool captured) noexcept;
-
-  /// The table's library was unloaded and loaded again: it is empty, and keeps its storage.
-  void restart() noexcept;
-
-  /// Frees everything. The banks are empty and the device is idle.
-  void free();
+  /// Starts again without storage. What there was can be freed once nothing uses it.
+  std::vector<allocation> retire() noexcept;
+  /// Takes back what a failed `release` did not free, for the next one.
+  void restore(const std::vector<allocation>& retired);
 
  private:
-  struct allocation {
-    CUdeviceptr address = 0;
-    std::size_t bytes = 0;
-  };
-
   allocation in_use_;
-  allocation prepared_;
-  std::vector<CUdeviceptr> allocations_;  ///< Outgrown ones too: kernels and graphs may hold them.
-  std::size_t length_ = 0;
-  /// Unknown at first, so that even an empty table's first `set` is a write that `cbank run` sees.
-  std::optional<descriptor> published_;
-  std::optional<descriptor> captured_;
-  bool graphs_differ_ = false;
+  allocation largest_;
+  std::vector<allocation> all_;
 };
 
 }  // namespace cbank::runtime::cuda

@@ -1,125 +1,154 @@
 #include "runtime/cuda/upload.hpp"
 
 #include <algorithm>
+#include <forward_list>
 
 #include "runtime/cuda/addresses.hpp"
-#include "runtime/cuda/lease.hpp"
-#include "runtime/values/store.hpp"
+#include "runtime/cuda/table_access.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {
 
-std::pmr::vector<record*> constants_of(std::span<const update> updates, scratch& room) {
-  std::pmr::vector<record*> constants(room);
-  constants.reserve(updates.size());
+std::pmr::vector<claimed> claim_all(std::span<const update> updates, const queue& target,
+                                    scratch& room) {
+  std::pmr::vector<claimed> all(room);
+  all.reserve(updates.size());
   for (const update& one : updates) {
-    if (constants.empty() || constants.back() != one.constant) constants.push_back(one.constant);
+    if (all.empty() || all.back().constant != one.constant) all.push_back({one.constant, {}, {}});
   }
-  return constants;
+  claim_to_write(all, target);
+  return all;
 }
+
+/// The pointers that a graph writes. When it ends, the constant may be left with them.
+class graph_holds {
+ public:
+  graph_holds(const std::shared_ptr<residence>& state, std::vector<held_range> ranges)
+      : state_(state), ranges_(std::move(ranges)) {}
+  graph_holds(const graph_holds&) = delete;
+  graph_holds& operator=(const graph_holds&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): only a full heap, and the pointers would dangle.
+  ~graph_holds() {
+    if (const auto state = state_.lock()) state->holds.add(ranges_);
+  }
+
+ private:
+  std::weak_ptr<residence> state_;
+  std::vector<held_range> ranges_;
+};
 
 }  // namespace
 
 upload::upload(std::span<const update> updates, const queue& target)
     : target_(target),
-      constants_(constants_of(updates, room_)),
-      claim_(constants_, target.owner, target.capturing, room_),
-      steps_(room_) {
+      constants_(claim_all(updates, target, room_)),
+      turn_(target.owner.writers, target.key),
+      steps_(room_),
+      storage_(room_) {
   steps_.reserve(updates.size());
-  std::size_t index = 0;
+  const claimed* constant = constants_.data();
   for (const update& one : updates) {
-    if (constants_[index] != one.constant) ++index;
-    residence& state = claim_[index];
-    steps_.push_back({&one, &state, state.table.current(), {}});
+    if (constant->constant != one.constant) ++constant;
+    steps_.push_back({&one, constant, storage_.size(), 0});
     about(*one.constant, [&] { prepare(steps_.back()); });
   }
 }
 
-void upload::prepare(step& next) const {
+void upload::prepare(step& next) {
   const update& write = *next.write;
-  require_write_access(*next.state, target_);
-  next.blocks = blocks_behind(write.source, target_.owner);
-  if (!write.constant->is_table()) return;
-  table_storage& storage = next.state->table;
-  if (!write.is_whole_table()) {
-    require_inside(write, next.table.length);
-    return;
+  check_pointers(write, target_.owner);
+  if (write.is_whole_table()) {
+    const auto room = room_for(write.bytes, *next.constant, !target_.capturing);
+    if (!room) {
+      target_.refuse_capture(text("the table must grow to ",
+                                  counted(write.source.count, write.target),
+                                  ". Call cbank::reserve before the capture"));
+    }
+    storage_.push_back(room.value_or(0));
+  } else if (write.constant->is_table()) {
+    storage_to_write(write, *next.constant, target_, storage_);
   }
-  if (write.bytes > storage.capacity() && target_.capturing) {
-    target_.refuse_capture(text("the table must grow to ",
-                                counted(write.source.count, write.target),
-                                ". Call cbank::reserve before the capture"));
-  }
-  next.table = {storage.prepare(write.bytes, grown_capacity(storage.capacity(), write.bytes)),
-                write.source.count};
+  next.storage_count = storage_.size() - next.first_storage;
 }
 
 void upload::add_transfers(const step& next, std::pmr::vector<transfer>& transfers) const {
   const update& write = *next.write;
-  const CUdeviceptr source = unified(write.source.data);
-  if (write.bytes != 0 && write.constant->is_table()) {
-    transfers.push_back({next.table.data + write.offset, source, write.bytes});
-  } else if (write.bytes != 0) {
-    for (const device_copy& copy : next.state->copies) {
-      transfers.push_back({copy.address + write.offset, source, write.bytes});
-    }
+  if (write.bytes == 0) return;
+  const auto add = [&](CUdeviceptr base) {
+    transfers.push_back({base + write.offset, unified(write.source.data), write.bytes});
+  };
+  if (write.constant->is_table()) {
+    std::ranges::for_each(std::span(storage_).subspan(next.first_storage, next.storage_count), add);
+  } else {
+    std::ranges::for_each(*next.constant->copies, add, &device_copy::address);
   }
-  if (write.is_whole_table()) publish(next.table, *next.state, target_.capturing, transfers);
 }
 
-void upload::run(bool read_now) {
-  std::size_t most = 0;
-  bool has_blocks = false;
-  for (const step& next : steps_) {
-    most += 1 + next.state->copies.size();
-    has_blocks = has_blocks || !next.blocks.empty() || !next.state->holds.empty();
-    wait_for_uploads(next.blocks, target_);
-  }
-  std::shared_ptr<void> graph;
-  std::shared_ptr<block_list> dropped;
-  event marker;
-  if (has_blocks) {
-    dropped = std::make_shared<block_list>();
-    if (target_.capturing) {
-      graph = std::make_shared<char>();
-      target_.give_to_graph({{}, graph});
-    } else {
-      marker = target_.owner.resources.take_event();
-    }
-  }
-
+void upload::copy(bool read_now) {
+  std::size_t most = storage_.size();
+  for (const step& next : steps_) most += next.constant->copies->size();
   std::pmr::vector<transfer> transfers(room_);
   transfers.reserve(most);
+  std::pmr::forward_list<descriptor_write> descriptors(room_);
   for (const step& next : steps_) {
     add_transfers(next, transfers);
-    next.state->written = true;
+    if (!next.write->is_whole_table()) continue;
+    const descriptor table{storage_[next.first_storage], next.write->source.count};
+    descriptors.emplace_front(table, *next.constant, target_).add_transfers(transfers);
   }
   if (read_now) {
     target_.upload(transfers);
   } else {
     target_.copy(transfers);
   }
+  for (descriptor_write& one : descriptors) one.finish();
+}
 
+void upload::give_blocks_to_graph() const {
   for (const step& next : steps_) {
-    if (next.write->is_whole_table()) next.state->table.commit(next.table, target_.capturing);
-    if (has_blocks) next.state->holds.overwrite(*next.write, next.blocks, graph, *dropped);
-  }
-  // The caller has ordered this write after the old value's readers, so they end before it does.
-  if (marker && !dropped->empty()) {
-    target_.owner.resources.keep(target_.stream, std::move(marker), {{}, std::move(dropped)});
+    if (next.write->held.empty()) continue;
+    target_.give_to_graph(
+        {{}, std::make_shared<graph_holds>(next.constant->state, next.write->held)});
   }
 }
 
-void publish(const descriptor& value, residence& table, bool capturing,
-             std::pmr::vector<transfer>& transfers) {
-  // A graph may be launched after any other write, so it always carries the descriptor.
-  if (!capturing) {
-    if (table.table.banks_hold(value)) return;
-    table.table.doubt_banks();
+void upload::run(bool read_now) {
+  const bool has_blocks = std::ranges::any_of(steps_, [](const step& next) {
+    return !next.write->held.empty() || !(*next.constant)->holds.empty();
+  });
+  if (!has_blocks) {
+    copy(read_now);
+    return;
   }
-  for (const device_copy& copy : table.copies) {
-    transfers.push_back({copy.address, unified(&value), sizeof value});
+  for (const step& next : steps_) wait_for_uploads(targets_of(next.write->held), target_);
+  if (target_.capturing) {
+    give_blocks_to_graph();
+    copy(read_now);
+    return;
   }
+
+  event marker = target_.owner.resources.take_event();
+  const auto dropped = std::make_shared<block_list>();
+  try {
+    copy(read_now);
+  } catch (...) {
+    // Some copies may have the new pointers, and some the old.
+    for (const step& next : steps_) (*next.constant)->holds.add(next.write->held);
+    throw;
+  }
+  for (const step& next : steps_) {
+    block_holds& holds = (*next.constant)->holds;
+    if (read_now) {
+      next.write->apply_to(holds, *dropped);
+      continue;
+    }
+    // The source may yet change, so only a pointer that is seen in it replaces another.
+    for (const held_range& seen : next.write->held) {
+      holds.overwrite(seen.begin, seen.end, {&seen, 1}, *dropped);
+    }
+  }
+  // The caller has ordered this write after the old value's readers, so they end before it does.
+  if (!dropped->empty()) target_.keep(std::move(marker), {{}, dropped});
 }
 
 }  // namespace cbank::runtime::cuda

@@ -1,19 +1,20 @@
 #pragma once
 
-#include <memory>
+// Writes to one context, in two steps: all that can be refused comes before any copy.
+
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "runtime/cuda/queue.hpp"
 #include "runtime/cuda/residence.hpp"
-#include "runtime/registry/selection.hpp"
+#include "runtime/values/update.hpp"
 
 namespace cbank::runtime::cuda {
 
-/// Writes to one context, in two steps: all that can be refused comes before any copy.
 class upload {
  public:
-  /// Resolves, checks and allocates, and changes no value. The constants stay locked.
+  /// Resolves, checks and allocates, and changes no value. It keeps the stream's turn.
   upload(std::span<const update> updates, const queue& target);
 
   /// Sources are host memory, which is read before this returns.
@@ -24,24 +25,23 @@ class upload {
  private:
   struct step {
     const update* write;
-    residence* state;
-    descriptor table;  ///< After the write.
-    block_list blocks;
+    const claimed* constant;
+    std::size_t first_storage;  ///< Its entries in `storage_`, if it is in a table.
+    std::size_t storage_count;
   };
 
-  void prepare(step& next) const;
-  void run(bool read_now);
+  void prepare(step& next);
   void add_transfers(const step& next, std::pmr::vector<transfer>& transfers) const;
+  void copy(bool read_now);
+  void run(bool read_now);
+  void give_blocks_to_graph() const;
 
   const queue& target_;
   scratch room_;
-  std::pmr::vector<record*> constants_;
-  claim claim_;
+  std::pmr::vector<claimed> constants_;
+  turn turn_;
   std::pmr::vector<step> steps_;
+  std::pmr::vector<CUdeviceptr> storage_;
 };
-
-/// Adds a write of `value`, which must outlive the transfers, to every copy of a table.
-void publish(const descriptor& value, residence& table, bool capturing,
-             std::pmr::vector<transfer>& transfers);
 
 }  // namespace cbank::runtime::cuda

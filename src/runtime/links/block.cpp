@@ -6,89 +6,148 @@
 #include <mutex>
 
 #include "runtime/base/immortal.hpp"
+#include "runtime/base/process.hpp"
 
 namespace cbank::runtime {
 namespace {
 
+/// Guarded by `locks().blocks`. No block may die while that is held.
 struct directory {
   struct entry {
-    const block* identity;
+    block* identity;
     std::weak_ptr<block> alive;
   };
 
-  std::mutex mutex;
   std::map<std::uintptr_t, entry> by_address;
+  std::map<const void*, const block_owner*, std::greater<>> by_roots;
 };
+
+std::atomic<std::size_t> living{0};
+std::atomic<std::uintptr_t> lowest{~std::uintptr_t{0}};
+std::atomic<std::uintptr_t> highest{0};
+
+/// Lets go in a loop, not by recursion: a chain of blocks can be of any length.
+void let_go(std::vector<std::shared_ptr<void>>& needs) noexcept {
+  using list = std::vector<std::shared_ptr<void>>;
+  struct waiting {
+    list needs;
+    std::unique_ptr<waiting> next;
+  };
+  thread_local std::unique_ptr<waiting>* stack = nullptr;
+  if (needs.empty()) return;
+  if (stack != nullptr) {
+    // Without memory for this, the block's own destructor recurses one level.
+    if (auto* const more = new (std::nothrow) waiting{std::move(needs), std::move(*stack)}) {
+      stack->reset(more);
+    }
+    return;
+  }
+  std::unique_ptr<waiting> top;
+  stack = &top;
+  needs.clear();
+  while (top != nullptr) {
+    const std::unique_ptr<waiting> ending = std::move(top);
+    top = std::move(ending->next);
+  }
+  stack = nullptr;
+}
 
 }  // namespace
 
 block::~block() {
-  auto& all = immortal<directory>();
-  const std::scoped_lock lock(all.mutex);
-  // The memory is free by now, so a newer block may have the address.
-  const auto found = all.by_address.find(begin_);
-  if (found != all.by_address.end() && found->second.identity == this) all.by_address.erase(found);
+  if (size_ != 0) {
+    auto& all = immortal<directory>().by_address;
+    const std::scoped_lock lock(locks().blocks);
+    // The memory is free by now, so a newer block may have the address.
+    const auto found = all.find(begin_);
+    if (found != all.end() && found->second.identity == this) all.erase(found);
+    living.store(all.size(), std::memory_order_relaxed);
+  }
+  let_go(needs_);
 }
 
 void block::publish(const std::shared_ptr<block>& fresh) {
-  auto& all = immortal<directory>();
-  const std::scoped_lock lock(all.mutex);
-  // Any entry in its range is for memory that has since been freed.
-  all.by_address.erase(all.by_address.lower_bound(fresh->begin_),
-                       all.by_address.lower_bound(fresh->begin_ + fresh->size_));
-  all.by_address.insert_or_assign(fresh->begin_, directory::entry{fresh.get(), fresh});
+  auto& all = immortal<directory>().by_address;
+  const std::uintptr_t end = fresh->begin_ + fresh->size_;
+  const std::scoped_lock lock(locks().blocks);
+  auto next = all.lower_bound(fresh->begin_);
+  if (next != all.begin() && std::prev(next)->second.identity->contains(fresh->begin_)) --next;
+  while (next != all.end() && next->first < end) next = all.erase(next);
+  all.emplace_hint(next, fresh->begin_, directory::entry{fresh.get(), fresh});
+  living.store(all.size(), std::memory_order_relaxed);
+  lowest = std::min(lowest.load(), fresh->begin_);
+  highest = std::max(highest.load(), end);
 }
 
-std::shared_ptr<block> block::containing(std::uintptr_t address) {
-  auto& all = immortal<directory>();
-  const std::scoped_lock lock(all.mutex);
-  const auto after = all.by_address.upper_bound(address);
-  if (after == all.by_address.begin()) return nullptr;
-  const directory::entry& nearest = std::prev(after)->second;
-  return nearest.identity->contains(address) ? nearest.alive.lock() : nullptr;
+std::shared_ptr<block> block::overlapping(std::uintptr_t begin, std::size_t size) {
+  const auto& all = immortal<directory>().by_address;
+  const std::scoped_lock lock(locks().blocks);
+  auto next = all.lower_bound(begin);
+  if (next != all.begin() && std::prev(next)->second.identity->contains(begin)) --next;
+  for (; next != all.end() && next->first < begin + size; ++next) {
+    if (auto found = next->second.alive.lock()) return found;
+  }
+  return nullptr;
 }
 
 void block::forget(std::uint64_t ended) {
-  auto& all = immortal<directory>();
-  const std::scoped_lock lock(all.mutex);
-  std::erase_if(all.by_address,
-                [&](const auto& entry) { return entry.second.identity->place == ended; });
+  const std::scoped_lock lock(locks().blocks);
+  for (const auto& [begin, one] : immortal<directory>().by_address) {
+    if (one.identity->place == ended) one.identity->ended_ = true;
+  }
 }
 
-const block* note_block(block_list& list, std::uintptr_t address) {
-  if (!list.empty() && list.back()->contains(address)) return list.back().get();
-  std::shared_ptr<block> found = block::containing(address);
-  if (found == nullptr) return nullptr;
-  if (std::ranges::find(list, found) == list.end()) list.push_back(found);
-  return found.get();
+bool block::any_exists() noexcept { return living.load(std::memory_order_relaxed) != 0; }
+
+void block::keep(std::shared_ptr<void> needed) {
+  const std::scoped_lock lock(locks().blocks);
+  needs_.push_back(std::move(needed));
 }
 
-void block_holds::overwrite(const update& write, const block_list& blocks,
-                            const std::shared_ptr<void>& graph, block_list& dropped) {
-  // Raw bytes and single members may carry the same pointers unseen, so they free nothing.
-  if (write.source.type.visit == nullptr) return;
-  const std::size_t end = write.is_whole_table() ? max_bytes : write.offset + write.bytes;
-  for (hold& one : holds_) {
-    std::erase_if(one.graphs, [](const auto& known) { return known.expired(); });
-    if (graph == nullptr && one.graphs.empty()) one.bytes.erase(write.offset, end);
+void block_finder::look_up(std::uintptr_t address) {
+  found_.reset();
+  const auto& all = immortal<directory>().by_address;
+  const std::scoped_lock lock(locks().blocks);
+  const auto after = all.upper_bound(address);
+  begin_ = 0;
+  if (after != all.begin()) {
+    const directory::entry& nearest = std::prev(after)->second;
+    if (nearest.identity->contains(address)) {
+      begin_ = nearest.identity->begin_;
+      size_ = nearest.identity->size_;
+      found_ = nearest.alive.lock();
+      return;
+    }
+    begin_ = nearest.identity->begin_ + nearest.identity->size_;
   }
-  for (const auto& needed : blocks) {
-    auto one = std::ranges::find(holds_, needed, &hold::held);
-    if (one == holds_.end()) one = holds_.insert(one, hold{needed, {}, {}});
-    one->bytes.insert(write.offset, write.offset + write.bytes);
-    if (graph != nullptr) one->graphs.push_back(graph);
-  }
-  for (const hold& one : holds_) {
-    if (one.bytes.empty()) dropped.push_back(one.held);
-  }
-  std::erase_if(holds_, [](const hold& one) { return one.bytes.empty(); });
+  size_ = (after != all.end() ? after->first : ~std::uintptr_t{0}) - begin_;
 }
 
-aligned_bytes copy_roots(const std::byte* patched, const cbank_objects& roots) {
-  const std::size_t bytes = roots.count * roots.type.size;
-  aligned_bytes copy = allocate_on_host(bytes);
-  std::memcpy(copy.get(), patched, bytes);
-  return copy;
+block_bounds block_bounds::now() noexcept {
+  const std::uintptr_t begin = lowest;
+  return {begin, std::max(highest.load(), begin) - begin};
+}
+
+block_owner::block_owner(std::shared_ptr<block> memory, const std::byte* roots, std::size_t bytes)
+    : memory_(std::move(memory)), roots_(allocate_on_host(bytes)), bytes_(bytes) {
+  std::memcpy(roots_.get(), roots, bytes);
+  const std::scoped_lock lock(locks().blocks);
+  immortal<directory>().by_roots.emplace(roots_.get(), this);
+}
+
+block_owner::~block_owner() {
+  const std::scoped_lock lock(locks().blocks);
+  immortal<directory>().by_roots.erase(roots_.get());
+}
+
+std::shared_ptr<block> block_owner::origin_of(const void* source) {
+  const auto& all = immortal<directory>().by_roots;
+  const std::scoped_lock lock(locks().blocks);
+  const auto nearest = all.lower_bound(source);
+  if (nearest == all.end()) return nullptr;
+  const std::size_t offset =
+      reinterpret_cast<std::uintptr_t>(source) - reinterpret_cast<std::uintptr_t>(nearest->first);
+  return offset < nearest->second->bytes_ ? nearest->second->memory_ : nullptr;
 }
 
 }  // namespace cbank::runtime

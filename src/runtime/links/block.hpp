@@ -1,15 +1,17 @@
 #pragma once
 
-// The memory behind a deep copy, and who keeps it alive.
+// The memory behind a deep copy, and the directory that finds it by address.
+//
+// One rule says how long a block lives: as long as its owner, or any bytes stored through cbank
+// that point into it. Every call that stores bytes passes them to `held_ranges`, and whatever keeps
+// the bytes (a constant, a table, a batch, a graph or another block) keeps the result.
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "runtime/base/aligned_bytes.hpp"
-#include "runtime/links/interval_set.hpp"
-#include "runtime/registry/selection.hpp"
 
 namespace cbank::runtime {
 
@@ -22,56 +24,78 @@ class block {
   block& operator=(const block&) = delete;
   virtual ~block();
 
-  /// Lets `containing` find the block.
+  /// Enters the block in the directory, in place of any that it overlaps.
   static void publish(const std::shared_ptr<block>& fresh);
-  static std::shared_ptr<block> containing(std::uintptr_t address);
-  /// Forgets a place's blocks: it has ended, and their addresses may be given out again.
+  /// Any living block that shares a byte with this range.
+  static std::shared_ptr<block> overlapping(std::uintptr_t begin, std::size_t size);
+  /// Marks a place's blocks as ended: their memory went with it.
   static void forget(std::uint64_t ended);
+  /// Most programs make no deep copy, and their writes need no search.
+  static bool any_exists() noexcept;
 
   bool contains(std::uintptr_t address) const noexcept { return address - begin_ < size_; }
+  bool has_ended() const noexcept { return ended_.load(std::memory_order_relaxed); }
+
+  /// Keeps something, such as a block that this one points into, for this block's life.
+  void keep(std::shared_ptr<void> needed);
 
   const std::uint64_t place;
-  std::vector<std::shared_ptr<block>> needs;  ///< Earlier blocks that this one points into.
 
  private:
+  friend class block_finder;
+
   std::uintptr_t begin_;
   std::size_t size_;
+  std::atomic<bool> ended_{false};
+  std::vector<std::shared_ptr<void>> needs_;
 };
 
 using block_list = std::vector<std::shared_ptr<block>>;
 
-/// Adds the block around `address` to `list`, if there is one and it is not there yet.
-/// Returns that block, or null.
-const block* note_block(block_list& list, std::uintptr_t address);
-
-/// The blocks that one constant points into, in one place.
-class block_holds {
+/// Finds the blocks around many addresses. It remembers the last block, or gap between blocks.
+class block_finder {
  public:
-  bool empty() const noexcept { return holds_.empty(); }
-
-  /// Records a write whose pointers lead into `blocks`, and moves to `dropped` the blocks that the
-  /// constant has thereby stopped pointing into. `graph` lives as long as a graph that captured the
-  /// write: until it ends, the write can come back.
-  void overwrite(const update& write, const block_list& blocks, const std::shared_ptr<void>& graph,
-                 block_list& dropped);
-  void clear() noexcept { holds_.clear(); }
+  /// Null outside every block.
+  const std::shared_ptr<block>& operator()(std::uintptr_t address) {
+    if (address - begin_ >= size_) look_up(address);
+    return found_;
+  }
 
  private:
-  struct hold {
-    std::shared_ptr<block> held;
-    interval_set bytes;
-    std::vector<std::weak_ptr<void>> graphs;
-  };
+  void look_up(std::uintptr_t address);
 
-  std::vector<hold> holds_;
+  std::uintptr_t begin_ = 0;
+  std::size_t size_ = 0;
+  std::shared_ptr<block> found_;
 };
 
-/// What `deep_copy` made.
-struct copied_graph {
-  std::shared_ptr<block> memory;
-  aligned_bytes roots;
+/// The addresses between which all blocks lie.
+struct block_bounds {
+  static block_bounds now() noexcept;
+  bool contains(std::uintptr_t address) const noexcept { return address - begin < size; }
+
+  std::uintptr_t begin;
+  std::size_t size;
 };
 
-aligned_bytes copy_roots(const std::byte* patched, const cbank_objects& roots);
+/// What a `cbank::owned` has: a block, and a host copy of the roots that point into it.
+class block_owner {
+ public:
+  block_owner(std::shared_ptr<block> memory, const std::byte* roots, std::size_t bytes);
+  block_owner(const block_owner&) = delete;
+  block_owner& operator=(const block_owner&) = delete;
+  ~block_owner();
+
+  /// The block whose owner's roots hold `source`, or null. Unlike the pointers in those roots,
+  /// this still tells the block after CUDA has given its address to something else.
+  static std::shared_ptr<block> origin_of(const void* source);
+
+  const void* roots() const noexcept { return roots_.get(); }
+
+ private:
+  std::shared_ptr<block> memory_;
+  aligned_bytes roots_;
+  std::size_t bytes_;
+};
 
 }  // namespace cbank::runtime

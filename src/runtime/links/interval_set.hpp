@@ -10,8 +10,6 @@ namespace cbank::runtime {
 /// A set of integers, stored as disjoint half-open runs.
 class interval_set {
  public:
-  bool empty() const noexcept { return runs_.empty(); }
-
   /// Adds [begin, end), and calls `on_fresh(from, to)` for each part that was not in the set.
   template <class OnFresh>
   void insert(std::uintptr_t begin, std::uintptr_t end, OnFresh on_fresh) {
@@ -28,22 +26,6 @@ class interval_set {
     }
     if (covered < end) on_fresh(covered, end);
     runs_.emplace_hint(run, first, std::max(covered, end));
-  }
-
-  void insert(std::uintptr_t begin, std::uintptr_t end) {
-    insert(begin, end, [](std::uintptr_t, std::uintptr_t) {});
-  }
-
-  void erase(std::uintptr_t begin, std::uintptr_t end) {
-    if (begin == end) return;
-    auto run = runs_.upper_bound(begin);
-    if (run != runs_.begin() && std::prev(run)->second > begin) --run;
-    while (run != runs_.end() && run->first < end) {
-      const auto [from, to] = *run;
-      run = runs_.erase(run);
-      if (from < begin) runs_.emplace_hint(run, from, begin);
-      if (to > end) runs_.emplace_hint(run, end, to);
-    }
   }
 
  private:

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "runtime/base/aligned_bytes.hpp"
 #include "runtime/base/failure.hpp"
-#include "runtime/registry/selection.hpp"
 
 namespace cbank::runtime {
 

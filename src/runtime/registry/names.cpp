@@ -4,8 +4,37 @@
 
 #include <cstdlib>
 #include <memory>
+#include <string_view>
 
 namespace cbank::runtime {
+namespace {
+
+constexpr std::string_view anonymous = "(anonymous namespace)::";
+
+/// The second argument of "named<int*, &sim::gain>" or "named<int*, &(sim::gain<int>)>".
+std::string shared_name(const std::string& type) {
+  int depth = 0;
+  for (std::size_t at = 0; at < type.size(); ++at) {
+    if (type[at] == '<' || type[at] == '(') ++depth;
+    if (type[at] == '>' || type[at] == ')') --depth;
+    if (depth != 1 || type.compare(at, 3, ", &") != 0) continue;
+    std::string name = type.substr(at + 3, type.find_last_not_of("> ") - at - 2);
+    if (name.ends_with(')')) name = name.substr(1, name.size() - 2);
+    // Those in a template's arguments stay: they are part of another thing's name.
+    while (name.find(anonymous) < name.find('<')) {
+      name.erase(name.find(anonymous), anonymous.size());
+    }
+    return name;
+  }
+  return type;
+}
+
+/// As gcc and clang spell it.
+bool is_unnamed(const std::string& type) {
+  return type.find("._") != std::string::npos || type.find("$_") != std::string::npos;
+}
+
+}  // namespace
 
 std::string type_name(const char* mangled) {
   const std::unique_ptr<char, decltype(&std::free)> demangled(
@@ -15,14 +44,24 @@ std::string type_name(const char* mangled) {
   return name;
 }
 
-std::string constant_name(const std::string& key) {
+std::string constant_name(const char* key) {
   constexpr std::string_view before = "void (";
   constexpr std::string_view after = "_cbank_tag*)";
-  std::string name = type_name(key.c_str());
-  if (!name.starts_with(before) || !name.ends_with(after)) return name;
+  const std::string name = type_name(key);
+  if (!name.starts_with(before) || !name.ends_with(after)) return shared_name(name);
   return name.substr(before.size(), name.size() - before.size() - after.size());
 }
 
-bool is_private(std::string_view key) { return key.find("_GLOBAL__N_") != std::string_view::npos; }
+bool is_in_anonymous_namespace(const std::string& name) {
+  return name.find(anonymous) != std::string::npos;
+}
+
+bool is_same_type(const std::string& mangled, const char* other) {
+  if (mangled == other) return true;
+  // Each file mangles an anonymous namespace, and a struct without a name, in its own way.
+  const std::string first = type_name(mangled.c_str());
+  const std::string second = type_name(other);
+  return first == second || (is_unnamed(first) && is_unnamed(second));
+}
 
 }  // namespace cbank::runtime

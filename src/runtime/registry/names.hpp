@@ -1,17 +1,20 @@
 #pragma once
 
+// Reads the names of constants and types out of what the compiler mangled.
+
 #include <string>
-#include <string_view>
 
 namespace cbank::runtime {
 
 /// A mangled type name as C++ spells it.
 std::string type_name(const char* mangled);
 
-/// The qualified name inside a declaration's key.
-std::string constant_name(const std::string& key);
+/// The qualified name inside a declaration's key. CBANK_SHARE's leaves out anonymous namespaces.
+std::string constant_name(const char* key);
 
-/// Whether the key is in an anonymous namespace.
-bool is_private(std::string_view key);
+bool is_in_anonymous_namespace(const std::string& name);
+
+/// Whether two files mean the same type, as far as names can tell.
+bool is_same_type(const std::string& mangled, const char* other);
 
 }  // namespace cbank::runtime

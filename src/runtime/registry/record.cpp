@@ -2,56 +2,47 @@
 
 #include <algorithm>
 
-#include "runtime/registry/names.hpp"
-
-const std::string& cbank_record::name() const {
-  std::call_once(named_, [this] { name_ = cbank::runtime::constant_name(key); });
-  return name_;
-}
-
 namespace cbank::runtime {
 namespace {
 
-std::shared_ptr<place_state> search(const record& constant, std::uint64_t place) {
+std::shared_ptr<context_state> search(const record& constant, std::uint64_t context) {
   for (const auto& state : constant.states) {
-    if (state->place == place) return state;
+    if (state->context == context) return state;
   }
   return nullptr;
 }
 
 }  // namespace
 
-std::shared_ptr<place_state> find_state(record& constant, std::uint64_t place) {
+std::shared_ptr<context_state> find_state(record& constant, std::uint64_t context) {
   const std::scoped_lock lock(constant.states_mutex);
-  return search(constant, place);
+  return search(constant, context);
 }
 
-std::shared_ptr<place_state> add_state(record& constant, std::shared_ptr<place_state> fresh) {
+std::shared_ptr<context_state> add_state(record& constant, std::shared_ptr<context_state> fresh) {
   const std::scoped_lock lock(constant.states_mutex);
-  if (auto standing = search(constant, fresh->place)) return standing;
+  if (auto standing = search(constant, fresh->context)) return standing;
   return constant.states.emplace_back(std::move(fresh));
 }
 
 bool has_device_state(record& constant) {
   const std::scoped_lock lock(constant.states_mutex);
-  return std::ranges::any_of(constant.states,
-                             [](const auto& state) { return state->place != host_place; });
+  return !constant.states.empty();
 }
 
-void drop_state(record& constant, std::uint64_t place) {
+void drop_state(record& constant, std::uint64_t context) {
+  const std::shared_ptr<context_state> ending = find_state(constant, context);  // Dies unlocked.
   const std::scoped_lock lock(constant.states_mutex);
-  std::erase_if(constant.states, [&](const auto& state) { return state->place == place; });
+  std::erase(constant.states, ending);
 }
 
 void drain(record& constant) {
-  std::vector<std::shared_ptr<place_state>> states;
+  std::vector<std::shared_ptr<context_state>> states;
   {
     const std::scoped_lock lock(constant.states_mutex);
     states = constant.states;
   }
-  for (const auto& state : states) {
-    const std::scoped_lock lock(state->mutex);
-  }
+  for (const auto& state : states) state->wait_for_users();
 }
 
 }  // namespace cbank::runtime

@@ -13,14 +13,17 @@
 
 namespace cbank::runtime {
 
-/// What a store keeps about one constant in one place: the host, or a CUDA context.
-struct place_state {
-  virtual ~place_state() = default;
+/// What the device store keeps about one constant in one CUDA context.
+struct context_state {
+  virtual ~context_state() = default;
 
-  std::uint64_t place = 0;  ///< `host_place`, or a context's id.
-  std::mutex mutex;         ///< Held while a call reads or writes the constant there.
+  /// Returns when every call that is using the constant there now has finished with it.
+  virtual void wait_for_users() = 0;
+
+  std::uint64_t context = 0;  ///< Its id.
 };
 
+/// Stands for the host where a context's id is expected.
 constexpr std::uint64_t host_place = ~std::uint64_t{0};
 
 /// A table's bytes in a bank or a shadow: `cbank::detail::descriptor`.
@@ -36,16 +39,20 @@ struct descriptor {
 /// One constant or table, whatever its number of copies. Records are never freed, so a handle
 /// never dangles; a library that is loaded again gets its old records back.
 struct cbank_record {
-  explicit cbank_record(const cbank_declaration& first)
-      : key(first.key), type(first.type), size(first.size), entry_size(first.entry_size) {}
+  cbank_record(std::string qualified, const cbank_declaration& first, bool hidden)
+      : type(first.type),
+        size(first.size),
+        entry_size(first.entry_size),
+        is_private(hidden),
+        name_(std::move(qualified)) {}
 
   bool is_table() const noexcept { return entry_size != 0; }
-  const std::string& name() const;
+  const std::string& name() const noexcept { return name_; }
 
-  const std::string key;
   const std::string type;
   const std::size_t size;
   const std::size_t entry_size;
+  const bool is_private;  ///< To one file, whatever else has its name.
 
   /// Changes whenever a copy comes or goes.
   std::atomic<std::uint64_t> version{1};
@@ -56,13 +63,13 @@ struct cbank_record {
   std::vector<cbank_enrolment*> enrolments;
   const cbank_record* rival = nullptr;  ///< A loaded constant of the same name and another type.
   bool host_written = false;
+  bool warned = false;
 
   std::mutex states_mutex;
-  std::vector<std::shared_ptr<cbank::runtime::place_state>> states;
+  std::vector<std::shared_ptr<cbank::runtime::context_state>> states;
 
  private:
-  mutable std::once_flag named_;
-  mutable std::string name_;
+  const std::string name_;
 };
 
 namespace cbank::runtime {
@@ -91,15 +98,15 @@ std::string names_of(Constants constants) {
   return names;
 }
 
-/// The constant's state in a place, or null.
-std::shared_ptr<place_state> find_state(record& constant, std::uint64_t place);
+/// The constant's state in a context, or null.
+std::shared_ptr<context_state> find_state(record& constant, std::uint64_t context);
 
 /// Adds `fresh`, unless another thread was first, and returns the state that stands.
-std::shared_ptr<place_state> add_state(record& constant, std::shared_ptr<place_state> fresh);
+std::shared_ptr<context_state> add_state(record& constant, std::shared_ptr<context_state> fresh);
 
 bool has_device_state(record& constant);
 
-void drop_state(record& constant, std::uint64_t place);
+void drop_state(record& constant, std::uint64_t context);
 
 /// Waits until every call that is using the constant now has finished with it.
 void drain(record& constant);

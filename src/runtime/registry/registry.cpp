@@ -1,10 +1,13 @@
 #include "runtime/registry/registry.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <ranges>
+#include <utility>
 
 #include "runtime/base/immortal.hpp"
+#include "runtime/registry/clashes.hpp"
 #include "runtime/registry/names.hpp"
 
 namespace cbank::runtime {
@@ -31,13 +34,8 @@ void remove_recent(std::vector<cbank_enrolment*>& list, const cbank_enrolment* e
 }
 
 bool has_type(const record& constant, const cbank_declaration& declaration) {
-  return constant.type == declaration.type && constant.size == declaration.size &&
-         constant.entry_size == declaration.entry_size;
-}
-
-std::string describe_type(const record& constant) {
-  return text(type_name(constant.type.c_str()), " (",
-              constant.is_table() ? constant.entry_size : constant.size, " bytes)");
+  return constant.size == declaration.size && constant.entry_size == declaration.entry_size &&
+         is_same_type(constant.type, declaration.type);
 }
 
 void check_usable(const record& constant) {
@@ -46,8 +44,8 @@ void check_usable(const record& constant) {
       fail(errc::not_enrolled, "the library that declared it has been unloaded");
     }
     if (constant.rival != nullptr) {
-      fail(errc::type_conflict, "this name is declared with two types, ", describe_type(constant),
-           " and ", describe_type(*constant.rival), ". Give one of them a namespace");
+      fail(errc::type_conflict,
+           type_conflict(*constant.enrolments.front(), *constant.rival->enrolments.front()));
     }
   });
 }
@@ -69,36 +67,53 @@ void share_host_value(const record& constant, const cbank_enrolment& arrival) {
 
 }  // namespace
 
+class registry::write_lock {
+ public:
+  explicit write_lock(registry& locked) : locked_(locked) { locked_.mutex_.lock(); }
+  write_lock(const write_lock&) = delete;
+  write_lock& operator=(const write_lock&) = delete;
+  ~write_lock() {
+    const std::string warnings = std::exchange(locked_.warnings_, {});
+    locked_.mutex_.unlock();
+    print_warnings(warnings);
+  }
+
+ private:
+  registry& locked_;
+};
+
 registry& registry::instance() { return immortal<registry>(); }
 
-cbank_enrolment* registry::enrol(const cbank_declaration& declaration) {
-  auto enrolment = std::make_unique<cbank_enrolment>(cbank_enrolment{.declared = declaration});
-  const std::unique_lock lock(mutex_);
+cbank_enrolment* registry::enrol(const cbank_enrolment& declaration) {
+  auto enrolment = std::make_unique<cbank_enrolment>(declaration);
+  const void* const initial = declaration.declared.initial;
+  const write_lock lock(*this);
   queue_.push_back(enrolment.get());
   // `cbank::value` reads a shadow without a call, so it must be right from here on.
-  mirroring_ = mirroring_ || declaration.initial == nullptr;
+  mirroring_ = mirroring_ || initial == nullptr;
   if (mirroring_) {
     index_queue();
   } else {
-    fill_shadow(*enrolment, declaration.initial);
+    fill_shadow(*enrolment, initial);
   }
   return enrolment.release();
 }
 
-void registry::withdraw(cbank_enrolment* enrolment) {
+record* registry::withdraw(cbank_enrolment* enrolment) {
   const std::unique_ptr<cbank_enrolment> owner(enrolment);
-  const std::unique_lock lock(mutex_);
+  const write_lock lock(*this);
   if (enrolment->constant == nullptr) {
     remove_recent(queue_, enrolment);
-  } else {
-    forget(*enrolment);
+    return nullptr;
   }
+  forget(*enrolment);
+  return enrolment->constant->enrolments.empty() ? enrolment->constant : nullptr;
 }
 
 void registry::close(const cbank_module* module) {
   std::vector<record*> affected;
   {
-    const std::unique_lock lock(mutex_);
+    const write_lock lock(*this);
     index_queue();
     const auto closing = by_module_.extract(module);
     if (!closing) return;
@@ -108,6 +123,7 @@ void registry::close(const cbank_module* module) {
       affected.push_back(enrolment->constant);
     }
   }
+  if (inherited_cuda()) return;
   for (record* constant : affected) drain(*constant);
 }
 
@@ -116,7 +132,7 @@ std::shared_lock<std::shared_mutex> registry::read_lock() {
   while (!queue_.empty()) {
     lock.unlock();
     {
-      const std::unique_lock writing(mutex_);
+      const write_lock writing(*this);
       index_queue();
     }
     lock.lock();
@@ -135,7 +151,8 @@ void registry::index_queue() {
 }
 
 void registry::index(cbank_enrolment& enrolment) {
-  record& constant = record_for(enrolment.declared);
+  record& constant = record_for(enrolment);
+  look_for_merge(constant, enrolment);
   shadow& entry =
       by_address_.try_emplace(address_of(enrolment), shadow{&constant, ++last_serial_, 0})
           .first->second;
@@ -151,26 +168,41 @@ void registry::index(cbank_enrolment& enrolment) {
   if (constant.enrolments.size() == 1) find_rivals(constant);
 }
 
-record& registry::record_for(const cbank_declaration& declaration) {
-  const bool hidden = is_private(declaration.key);
-  if (const auto known = by_key_.find(declaration.key); known != by_key_.end()) {
+record& registry::record_for(const cbank_enrolment& declaration) {
+  std::string name = constant_name(declaration.declared.key);
+  const bool hidden =
+      (declaration.details.flags & cbank_is_local) != 0 || is_in_anonymous_namespace(name);
+  by_name& names = hidden ? spare_private_ : public_;
+  if (const auto known = names.find(name); known != names.end()) {
     auto& records = known->second;
-    const auto match =
-        std::ranges::find_if(records, [&](record* other) { return has_type(*other, declaration); });
-    if (match != records.end()) {
+    const auto match = std::find_if(records.rbegin(), records.rend(), [&](record* other) {
+      return has_type(*other, declaration.declared);
+    });
+    if (match != records.rend()) {
       record& constant = **match;
-      if (hidden) records.erase(match);
+      if (hidden) records.erase(std::prev(match.base()));
       return constant;
     }
   }
-  record& constant = *records_.emplace_back(std::make_unique<record>(declaration));
-  if (!hidden) by_key_[constant.key].push_back(&constant);
+  record& constant = *records_.emplace_back(
+      std::make_unique<record>(std::move(name), declaration.declared, hidden));
+  if (!hidden) public_[constant.name()].push_back(&constant);
   return constant;
 }
 
+void registry::look_for_merge(record& constant, const cbank_enrolment& arrival) {
+  if (constant.warned || !is_placed_definition(arrival)) return;
+  const auto first = std::ranges::find_if(
+      constant.enrolments, [](const cbank_enrolment* one) { return is_placed_definition(*one); });
+  if (first == constant.enrolments.end()) return;
+  const std::string warning = merge_warning(constant, **first, arrival);
+  warnings_ += warning;
+  constant.warned = !warning.empty();
+}
+
 void registry::find_rivals(const record& constant) {
-  if (is_private(constant.key)) return;
-  const auto& records = by_key_.at(constant.key);
+  if (constant.is_private) return;
+  const auto& records = public_.at(constant.name());
   for (record* one : records) {
     const auto other = std::ranges::find_if(
         records, [&](record* next) { return next != one && !next->enrolments.empty(); });
@@ -191,8 +223,7 @@ void registry::forget(cbank_enrolment& enrolment) {
   if (!constant.enrolments.empty()) return;
   constant.host_written = false;
   ++constant.generation;
-  drop_state(constant, host_place);
-  if (is_private(constant.key)) by_key_[constant.key].push_back(&constant);
+  if (constant.is_private) spare_private_[constant.name()].push_back(&constant);
   find_rivals(constant);
 }
 
@@ -213,14 +244,10 @@ void registry::require_usable(const record& constant) {
 }
 
 record* registry::find(std::string_view name) {
-  const std::unique_lock lock(mutex_);
-  index_queue();
-  for (; named_ < records_.size(); ++named_) {
-    record& constant = *records_[named_];
-    if (!is_private(constant.key)) by_name_.emplace(constant.name(), &constant);
-  }
-  const auto [first, last] = by_name_.equal_range(name);
-  for (const auto& [known, constant] : std::ranges::subrange(first, last)) {
+  const auto lock = read_lock();
+  const auto known = public_.find(name);
+  if (known == public_.end()) return nullptr;
+  for (record* constant : known->second) {
     if (constant->enrolments.empty()) continue;
     check_usable(*constant);
     return constant;
@@ -248,12 +275,29 @@ device_declarations registry::declarations_of(const record& constant) {
   const auto lock = read_lock();
   device_declarations found{constant.version, {}};
   for (const cbank_enrolment* enrolment : constant.enrolments) {
-    const cbank_declaration& declared = enrolment->declared;
-    if (declared.module == nullptr) continue;
-    found.all.push_back({enrolment->serial, declared.object, declared.probe, declared.module});
+    if (enrolment->declared.module != nullptr) found.all.push_back(*enrolment);
   }
   std::ranges::stable_sort(found.all, {}, &device_declaration::serial);
   return found;
+}
+
+record* registry::plain(const void* variable) {
+  const auto lock = read_lock();
+  const auto known = plain_.find(variable);
+  return known != plain_.end() ? known->second : nullptr;
+}
+
+record& registry::add_plain(const void* variable) {
+  char name[64];
+  std::snprintf(name, sizeof name, "the plain variable at %p", variable);
+  cbank_declaration untyped{};
+  untyped.type = "";
+  const write_lock lock(*this);
+  record*& known = plain_[variable];
+  if (known == nullptr) {
+    known = records_.emplace_back(std::make_unique<record>(name, untyped, true)).get();
+  }
+  return *known;
 }
 
 const cbank_module* registry::first_module() {
@@ -265,7 +309,7 @@ const cbank_module* registry::first_module() {
 
 void registry::write_shadows(record& constant, std::size_t offset,
                              std::span<const std::byte> bytes) {
-  const std::unique_lock lock(mutex_);
+  const write_lock lock(*this);
   index_queue();
   check_usable(constant);
   mirroring_ = true;

@@ -15,13 +15,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "runtime/base/process.hpp"
+#include "runtime/registry/enrolment.hpp"
 #include "runtime/registry/record.hpp"
-
-struct cbank_enrolment {
-  cbank_declaration declared;
-  cbank_record* constant = nullptr;  ///< Null while it is queued.
-  std::uint64_t serial = 0;          ///< Equal for declarations that share a shadow; never reused.
-};
 
 namespace cbank::runtime {
 
@@ -31,12 +27,7 @@ struct location {
 };
 
 /// A declaration in a file that has device code. Its pointers last only while that file is loaded.
-struct device_declaration {
-  std::uint64_t serial;
-  const void* shadow;
-  const void* probe;
-  const cbank_module* module;
-};
+using device_declaration = cbank_enrolment;
 
 struct device_declarations {
   std::uint64_t version;
@@ -47,8 +38,9 @@ class registry {
  public:
   static registry& instance();
 
-  cbank_enrolment* enrol(const cbank_declaration& declaration);
-  void withdraw(cbank_enrolment* enrolment);
+  cbank_enrolment* enrol(const cbank_enrolment& declaration);
+  /// Returns the constant if this was its last declaration.
+  record* withdraw(cbank_enrolment* enrolment);
   /// Forgets a file's device copies, and waits for the calls that are writing them.
   void close(const cbank_module* module);
 
@@ -61,6 +53,10 @@ class registry {
   /// Unloaded ones too.
   std::vector<record*> known();
   device_declarations declarations_of(const record& constant);
+
+  /// Stands for a variable that cbank does not manage, in a lease. Null until `add_plain`.
+  record* plain(const void* variable);
+  record& add_plain(const void* variable);
 
   /// The CUDA file that was loaded first, or null.
   const cbank_module* first_module();
@@ -78,25 +74,29 @@ class registry {
     std::size_t users;
   };
 
+  class write_lock;
+  using by_name = std::unordered_map<std::string_view, std::vector<record*>>;
+
   std::shared_lock<std::shared_mutex> read_lock();
   void index_queue();
   void index(cbank_enrolment& enrolment);
-  record& record_for(const cbank_declaration& declaration);
+  record& record_for(const cbank_enrolment& declaration);
+  void look_for_merge(record& constant, const cbank_enrolment& arrival);
   void find_rivals(const record& constant);
   void forget(cbank_enrolment& enrolment);
 
-  std::shared_mutex mutex_;
+  std::shared_mutex& mutex_ = locks().registry;
+  std::string warnings_;  ///< Printed once the lock is free.
   std::vector<cbank_enrolment*> queue_;
   bool mirroring_ = false;  ///< Some shadow may need more than its own file's initialiser.
   std::uint64_t last_serial_ = 0;
   std::atomic<std::uint64_t> arrivals_{0};
   std::vector<std::unique_ptr<record>> records_;
-  /// A public name has one record for each type. A private one lists only records free for reuse.
-  std::unordered_map<std::string_view, std::vector<record*>> by_key_;
+  by_name public_;         ///< One record for each type that the name has had.
+  by_name spare_private_;  ///< Those whose files were unloaded.
+  std::unordered_map<const void*, record*> plain_;
   std::map<std::uintptr_t, shadow> by_address_;
   std::unordered_map<const cbank_module*, std::vector<cbank_enrolment*>> by_module_;
-  std::unordered_multimap<std::string_view, record*> by_name_;
-  std::size_t named_ = 0;  ///< How many of `records_` are in `by_name_`.
 };
 
 }  // namespace cbank::runtime

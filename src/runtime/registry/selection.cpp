@@ -1,8 +1,5 @@
 #include "runtime/registry/selection.hpp"
 
-#include <algorithm>
-#include <functional>
-
 #include "runtime/registry/names.hpp"
 #include "runtime/registry/other_runtimes.hpp"
 #include "runtime/registry/registry.hpp"
@@ -14,29 +11,16 @@ std::string element_name(const cbank_target& target) {
   return target.element_type != nullptr ? type_name(target.element_type) : "byte";
 }
 
-std::string array_name(const cbank_target& target, std::size_t extent) {
-  if (target.element_type == nullptr) return counted(extent, target);
-  std::string name = element_name(target);
-  // An array of float[3] is spelled float[2][3].
-  const std::size_t inner = name.ends_with(']') ? name.find('[', name.rfind('>') + 1) : name.size();
-  return name.insert(inner, text("[", extent, "]"));
-}
-
 void require_slice_inside(const cbank_target& target, std::size_t extent, const char* suffix) {
   if (target.first <= extent && target.count <= extent - target.first) return;
   fail(errc::out_of_range, "a slice of ", counted(target.count, target), " from ", target.first,
        " goes past the end of ", array_name(target, extent), suffix);
 }
 
-location locate(const cbank_target& target) {
-  if (target.object == nullptr) {
-    registry::instance().require_usable(named_by(target.record));
-    return {target.record, 0};
-  }
-  if (const auto found = registry::instance().locate(target.object)) return *found;
-  fail(errc::not_enrolled,
-       "the target is not part of a CBANK_CONSTANT, CBANK_TABLE or CBANK_BUFFER. A plain "
-       "__constant__ needs cbank::copy_to, and entries of a table need cbank::slice");
+std::optional<location> locate(const cbank_target& target) {
+  if (target.object != nullptr) return registry::instance().locate(target.object);
+  registry::instance().require_usable(named_by(target.record));
+  return location{target.record, 0};
 }
 
 selection plan_in_table(record& table, const cbank_target& target) {
@@ -50,7 +34,8 @@ selection plan_in_table(record& table, const cbank_target& target) {
 
 selection plan_in_constant(location where, cbank_target target) {
   const std::size_t room = (where.constant->size - where.offset) / target.element_size;
-  if (target.object == nullptr) target.extent = room;
+  // A handle or a `const void*` does not say how large the constant is.
+  if (target.element_type == nullptr && target.extent == cbank_any_extent) target.extent = room;
   if (target.extent == cbank_any_extent) {
     fail(errc::invalid_argument, "the target is a copy of a table, not the table itself");
   }
@@ -63,11 +48,6 @@ selection plan_in_constant(location where, cbank_target target) {
           target.count * target.element_size};
 }
 
-bool overlap(const update& first, const update& second) {
-  return first.is_whole_table() || second.is_whole_table() ||
-         first.offset + first.bytes > second.offset;
-}
-
 }  // namespace
 
 record& named_by(record* handle) {
@@ -75,32 +55,22 @@ record& named_by(record* handle) {
   return *handle;
 }
 
-selection plan_selection(const cbank_target& target) {
-  const location where = locate(target);
-  return about(*where.constant, [&] {
+std::optional<selection> try_selection(const cbank_target& target) {
+  const std::optional<location> where = locate(target);
+  if (!where) return std::nullopt;
+  return about(*where->constant, [&] {
     require_single_runtime();
-    return where.constant->is_table() ? plan_in_table(*where.constant, target)
-                                      : plan_in_constant(where, target);
+    return where->constant->is_table() ? plan_in_table(*where->constant, target)
+                                       : plan_in_constant(*where, target);
   });
 }
 
-update plan_update(const cbank_write& write) {
-  update planned{plan_selection(write.target), write.source};
-  const cbank_target& target = planned.target;
-  const std::size_t count = write.source.count;
-  about(*planned.constant, [&] {
-    const std::size_t room = target.sliced ? target.count : target.extent;
-    if (count > room) {
-      fail(errc::out_of_range, counted(count, target), count == 1 ? " does" : " do", " not fit in ",
-           target.sliced ? text("a slice of ", room) : array_name(target, room));
-    }
-    planned.bytes = planned.is_whole_table() ? bytes_of_entries(*planned.constant, count)
-                                             : count * target.element_size;
-    if (count != 0 && write.source.data == nullptr) {
-      fail(errc::invalid_argument, "the source is a null pointer");
-    }
-  });
-  return planned;
+selection plan_selection(const cbank_target& target) {
+  if (const std::optional<selection> found = try_selection(target)) return *found;
+  fail(errc::not_enrolled,
+       "the target is not part of a CBANK_CONSTANT, CBANK_TABLE or CBANK_BUFFER. A plain "
+       "__constant__ needs CBANK_SHARE(name) or cbank::copy_to, and entries of a table need "
+       "cbank::slice");
 }
 
 void require_inside(const selection& slice, std::size_t length) {
@@ -119,23 +89,12 @@ std::size_t bytes_of_entries(const record& table, std::size_t count) {
   return count * table.entry_size;
 }
 
-void sort_and_check(std::span<update> updates) {
-  std::ranges::sort(updates, [](const update& a, const update& b) {
-    if (a.constant != b.constant) return std::less<>{}(a.constant, b.constant);
-    return a.offset < b.offset;
-  });
-  const update* previous = nullptr;
-  for (const update& next : updates) {
-    // An empty range writes nothing, unless it empties a table.
-    if (next.bytes == 0 && !next.is_whole_table()) continue;
-    if (previous != nullptr && previous->constant == next.constant && overlap(*previous, next)) {
-      about(*next.constant, [&] {
-        fail(errc::overlap, "two writes overlap at byte ", next.offset,
-             ", and the writes of a batch have no order");
-      });
-    }
-    previous = &next;
-  }
+std::string array_name(const cbank_target& target, std::size_t extent) {
+  if (target.element_type == nullptr) return counted(extent, target);
+  std::string name = element_name(target);
+  // An array of float[3] is spelled float[2][3].
+  const std::size_t inner = name.ends_with(']') ? name.find('[', name.rfind('>') + 1) : name.size();
+  return name.insert(inner, text("[", extent, "]"));
 }
 
 std::string counted(std::size_t count, const cbank_target& target) {

@@ -1,8 +1,11 @@
 // Host values. A constant's lives in its shadows; a table's shadows point to storage kept here.
 
 #include <cstring>
+#include <mutex>
+#include <unordered_map>
 
 #include "runtime/base/immortal.hpp"
+#include "runtime/base/process.hpp"
 #include "runtime/links/object_graph.hpp"
 #include "runtime/registry/registry.hpp"
 #include "runtime/values/store.hpp"
@@ -10,10 +13,11 @@
 namespace cbank::runtime {
 namespace {
 
-struct host_state : place_state {
+struct host_state {
   std::byte* data() const { return storage.empty() ? nullptr : storage.back().get(); }
 
   std::vector<aligned_bytes> storage;  ///< The last is in use; a reader may still hold the others.
+  std::uint64_t generation = 0;
   std::size_t capacity = 0;
   std::size_t length = 0;
   block_holds holds;
@@ -27,32 +31,29 @@ struct host_block : block {
   aligned_bytes memory;
 };
 
-/// A constant's host state, locked.
-class locked_state {
- public:
-  explicit locked_state(record& constant) : state_(find_state(constant, host_place)) {
-    if (state_ == nullptr) {
-      auto fresh = std::make_shared<host_state>();
-      fresh->place = host_place;
-      state_ = add_state(constant, std::move(fresh));
-    }
-    lock_ = std::unique_lock(state_->mutex);
+using host_states = std::unordered_map<const record*, host_state>;
+
+/// Hold `locks().host_values`.
+host_state& state_of(const record& constant) {
+  auto& all = immortal<host_states>();
+  const std::uint64_t generation = constant.generation;
+  if (const auto known = all.find(&constant); known != all.end()) {
+    if (known->second.generation == generation) return known->second;
+    all.erase(known);
   }
-
-  host_state& operator*() const { return static_cast<host_state&>(*state_); }
-  host_state* operator->() const { return &**this; }
-
- private:
-  std::shared_ptr<place_state> state_;
-  std::unique_lock<std::mutex> lock_;
-};
+  host_state& fresh = all[&constant];
+  fresh.generation = generation;
+  return fresh;
+}
 
 void publish(record& table, const host_state& state) {
   const descriptor now{reinterpret_cast<std::uintptr_t>(state.data()), state.length};
   registry::instance().write_shadows(table, 0, std::as_bytes(std::span(&now, 1)));
 }
 
-void grow(record& table, host_state& state, std::size_t capacity) {
+void make_room(record& table, host_state& state, std::size_t bytes) {
+  if (bytes <= state.capacity) return;
+  const std::size_t capacity = grown_capacity(state.capacity, bytes);
   aligned_bytes larger = allocate_on_host(capacity);
   if (state.length != 0) std::memcpy(larger.get(), state.data(), state.length * table.entry_size);
   state.storage.push_back(std::move(larger));
@@ -61,17 +62,12 @@ void grow(record& table, host_state& state, std::size_t capacity) {
 }
 
 /// Does everything that can fail, and changes no value.
-block_list prepare(const update& write, host_state& state) {
-  block_list blocks;
-  for_each_pointer(write.source, "", [&](const pointer& one) { note_block(blocks, one.target); });
+void prepare(const update& write, host_state& state) {
   if (write.is_whole_table()) {
-    if (write.bytes > state.capacity) {
-      grow(*write.constant, state, grown_capacity(state.capacity, write.bytes));
-    }
+    make_room(*write.constant, state, write.bytes);
   } else if (write.constant->is_table()) {
     require_inside(write, state.length);
   }
-  return blocks;
 }
 
 void apply(const update& write, host_state& state) {
@@ -91,22 +87,15 @@ void apply(const update& write, host_state& state) {
 class host_values final : public store {
  public:
   void write(std::span<const update> updates, cbank_destination) override {
-    struct step {
-      host_state* state;
-      block_list blocks;
-    };
-    std::vector<locked_state> locks;
-    std::vector<step> steps;
-    const record* previous = nullptr;
+    block_list dropped;  // One write's source may lie in a block that another drops.
+    const std::scoped_lock lock(locks().host_values);
     for (const update& one : updates) {
-      if (one.constant != previous) locks.emplace_back(*one.constant);
-      previous = one.constant;
-      about(*one.constant, [&] { steps.push_back({&*locks.back(), prepare(one, *locks.back())}); });
+      about(*one.constant, [&] { prepare(one, state_of(*one.constant)); });
     }
-    block_list dropped;
-    for (std::size_t i = 0; i < updates.size(); ++i) {
-      apply(updates[i], *steps[i].state);
-      steps[i].state->holds.overwrite(updates[i], steps[i].blocks, nullptr, dropped);
+    for (const update& one : updates) {
+      host_state& state = state_of(*one.constant);
+      apply(one, state);
+      one.apply_to(state.holds, dropped);
     }
   }
 
@@ -117,40 +106,54 @@ class host_values final : public store {
                                        {static_cast<std::byte*>(out), source.bytes});
       return;
     }
-    const locked_state state(*source.constant);
-    require_inside(source, state->length);
-    if (source.bytes != 0) std::memmove(out, state->data() + source.offset, source.bytes);
+    const std::scoped_lock lock(locks().host_values);
+    const host_state& state = state_of(*source.constant);
+    require_inside(source, state.length);
+    if (source.bytes != 0) std::memmove(out, state.data() + source.offset, source.bytes);
   }
 
   std::size_t length(record& table, cbank_destination) override { return last_length(table); }
 
-  std::size_t last_length(record& table) override { return locked_state(table)->length; }
+  std::size_t last_length(record& table) override {
+    const std::scoped_lock lock(locks().host_values);
+    return state_of(table).length;
+  }
+
+  std::size_t greatest_length(record& table) override { return last_length(table); }
 
   void reserve(record& table, std::size_t bytes, cbank_destination) override {
-    const locked_state state(table);
-    if (bytes > state->capacity) grow(table, *state, bytes);
+    const std::scoped_lock lock(locks().host_values);
+    make_room(table, state_of(table), bytes);
   }
 
   void release(record& table, cbank_destination) override {
-    const locked_state state(table);
-    state->storage.clear();
-    state->capacity = 0;
-    state->length = 0;
-    state->holds.clear();
-    publish(table, *state);
+    const std::scoped_lock lock(locks().host_values);
+    publish(table, host_state{});
+    immortal<host_states>().erase(&table);
   }
 
-  copied_graph deep_copy(const cbank_objects& roots, cbank_destination) override {
+  std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots, cbank_destination) override {
     const object_graph graph(roots, [](const pointer&) { return false; });
     const auto copy = std::make_shared<host_block>(allocate_on_host(graph.size()), graph.size());
-    graph.write(copy->memory.get(), reinterpret_cast<std::uintptr_t>(copy->memory.get()));
+    std::byte* const image = copy->memory.get();
+    graph.write(image, reinterpret_cast<std::uintptr_t>(image));
+    keep_targets(*copy, {image, graph.size()}, {});
     block::publish(copy);
-    return {copy, copy_roots(copy->memory.get() + graph.roots_offset(), roots)};
+    return std::make_unique<block_owner>(copy, image + graph.roots_offset(),
+                                         roots.count * roots.type.size);
   }
 };
 
 }  // namespace
 
 store& host_store() { return immortal<host_values>(); }
+
+void drop_host_value(record& constant) {
+  auto& all = immortal<host_states>();
+  const std::scoped_lock lock(locks().host_values);
+  // The constant may have been declared and set again since.
+  const auto known = all.find(&constant);
+  if (known != all.end() && known->second.generation != constant.generation) all.erase(known);
+}
 
 }  // namespace cbank::runtime

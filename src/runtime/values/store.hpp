@@ -5,7 +5,7 @@
 #include <span>
 
 #include "runtime/links/block.hpp"
-#include "runtime/registry/selection.hpp"
+#include "runtime/values/update.hpp"
 
 namespace cbank::runtime {
 
@@ -21,20 +21,25 @@ class store {
   virtual void read(const selection& source, void* out, cbank_destination from) = 0;
   /// Entries in a table once earlier writes have landed.
   virtual std::size_t length(record& table, cbank_destination from) = 0;
-  /// Entries in a table after the last `set`, without waiting.
+  /// Entries in a table now, counting queued writes, without waiting for a stream.
   virtual std::size_t last_length(record& table) = 0;
+  /// The same, or the length that a graph would give it if that is more.
+  virtual std::size_t greatest_length(record& table) = 0;
   virtual void reserve(record& table, std::size_t bytes, cbank_destination to) = 0;
   virtual void release(record& table, cbank_destination to) = 0;
-  virtual copied_graph deep_copy(const cbank_objects& roots, cbank_destination to) = 0;
+  virtual std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots,
+                                                 cbank_destination to) = 0;
 };
 
 store& host_store();
+/// Frees the host value of a constant whose last declaration has gone.
+void drop_host_value(record& constant);
 
 /// Null in a library that was built without the CUDA toolkit.
 store* device_store();
 
 /// The capacity to ask for when a table needs `bytes`. Growing by half bounds the outgrown storage,
-/// which is kept, at twice the last capacity.
+/// which is kept, at twice the last capacity, and so all of it at 4.5 times `bytes`.
 constexpr std::size_t grown_capacity(std::size_t capacity, std::size_t bytes) {
   return bytes > capacity + capacity / 2 ? bytes : capacity + capacity / 2;
 }

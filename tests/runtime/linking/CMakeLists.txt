@@ -63,5 +63,5 @@ set_tests_properties(gpu.linking PROPERTIES
 
 add_executable(outside_main outside_main.cu)
 target_link_libraries(outside_main PRIVATE cbank::cbank)
-add_test(NAME linking.device_calls_outside_main_are_refused COMMAND outside_main)
+add_test(NAME linking.calls_outside_main_go_to_cuda COMMAND outside_main)
 cbank_add_gpu_test(exit_with_work_in_flight outside_main --gpu)

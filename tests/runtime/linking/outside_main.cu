@@ -1,5 +1,5 @@
-// Before and after main, host values work and device calls are refused. With a GPU, the program
-// also exits while a lease, a deep copy and uploads are outstanding.
+// Before and after main, host values work, device calls go to CUDA, and release is harmless. With a
+// GPU, the program also exits while a lease, a deep copy and uploads are outstanding.
 
 #include <cbank/cbank.hpp>
 
@@ -18,20 +18,34 @@ CBANK_POINTERS(holder, value);
 CBANK_CONSTANT(int, level, 1);
 CBANK_CONSTANT(holder, held);
 CBANK_TABLE(int, entries);
+__constant__ int plain;
 
 namespace {
+
+void require(bool right, const char* what) {
+  if (right) return;
+  std::printf("wrong: %s\n", what);
+  std::fflush(stdout);
+  std::_Exit(1);
+}
+
+bool is_set(int value) {
+  try {
+    cbank::set(level, value);
+    return cbank::get(level) == value;
+  } catch (const cbank::error& error) {
+    std::puts(error.what());
+    return false;
+  }
+}
 
 void check_outside_main() noexcept {  // NOLINT(bugprone-exception-escape): it fails the test.
   const int next = cbank::value(level) + 1;
   cbank::set(level, next, cbank::host);
-  try {
-    cbank::set(level, 0);
-  } catch (const cbank::error& error) {
-    std::puts(error.what());
-    if (error.code() == cbank::errc::outside_main && cbank::value(level) == next) return;
-  }
-  std::fflush(stdout);
-  std::_Exit(1);
+  require(cbank::value(level) == next, "the host value");
+  const bool cuda_works = cudaMemcpyToSymbol(plain, &next, sizeof next) == cudaSuccess;
+  require(is_set(1) == cuda_works, "a set works exactly where a plain upload does");
+  cbank::release(entries);
 }
 
 struct witness {

@@ -8,7 +8,8 @@ target_link_libraries(simulated_plugin PRIVATE simulated_cuda)
 set_target_properties(simulated_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_options(simulated_plugin PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
 
-add_executable(simulated_test main.cpp calls_test.cpp devices_test.cpp faults_test.cpp)
+add_executable(simulated_test main.cpp calls_test.cpp devices_test.cpp faults_test.cpp
+  loading_test.cpp)
 target_link_libraries(simulated_test PRIVATE device_tests simulated_cuda)
 target_compile_definitions(simulated_test PRIVATE PLUGIN_PATH="$<TARGET_FILE:simulated_plugin>")
 # RPATH, unlike RUNPATH, wins over an LD_LIBRARY_PATH that leads to a real driver.
@@ -19,4 +20,4 @@ add_dependencies(simulated_test simulated_plugin)
 gtest_discover_tests(simulated_test TEST_PREFIX simulated.)
 add_test(NAME simulated.driver_without_batches COMMAND simulated_test)
 set_tests_properties(simulated.driver_without_batches PROPERTIES
-  ENVIRONMENT CBANK_SIMULATE_NO_BATCH=1)
+  ENVIRONMENT CBANK_BATCH=0)

@@ -111,13 +111,14 @@ cudaError_t cudaMemcpyFromSymbolAsync(void*, const void*, size_t, size_t, cudaMe
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
   const locked lock;
   stream->capture = std::make_unique<graph>();
+  stream->capture->id = lock->new_id();
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* out) {
   const locked lock;
   *out = reinterpret_cast<cudaGraph_t>(stream->capture.release());
-  return cudaSuccess;
+  return graph_of(*out)->invalidated ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* out, cudaGraph_t source) { return clone(out, source); }

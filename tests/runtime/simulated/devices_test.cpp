@@ -1,5 +1,6 @@
 #include "device/rig.hpp"
 #include "simulated/file.hpp"
+#include "simulated/machine.hpp"
 
 using namespace probe;
 
@@ -86,4 +87,28 @@ TEST(files_without_code, are_skipped_unless_all_are) {
   EXPECT_REFUSED(cbank::set(foreign::only, 1), no_code,
                  "cbank::set(foreign::only): this program has no code for the GPU (sm_90); it was "
                  "built for sm_100, sm_120");
+}
+
+TEST_F(devices, do_not_share_a_stream_under_capture) {
+  const stream first;
+  const graph recorded(first, [&] {
+    EXPECT_CUDA(cudaSetDevice(1));
+    EXPECT_REFUSED(cbank::set(params.steps, 1, first), invalid_argument, "another device");
+    EXPECT_CUDA(cudaSetDevice(0));
+  });
+}
+
+TEST_F(devices, share_their_tables_with_their_green_contexts) {
+  cbank::set(transition, {1, 1}, cbank::all_devices);
+  simulated::machine::current() = simulated::locked()->new_green_context();
+  const stream green;
+  cbank::set(transition, {2, 2, 2}, green);
+  green.wait();
+  EXPECT_CUDA(cudaSetDevice(0));
+  cbank::set(cbank::slice(transition, 2, 1), {4}, green);
+  EXPECT_EQ(seen(green).sum, 8);
+  cbank::set(transition, {3, 3});
+  EXPECT_EQ(seen(nullptr).sum, 6);
+  EXPECT_CUDA(cudaSetDevice(1));
+  EXPECT_REFUSED(cbank::set(params.steps, 1, green), invalid_argument, "another device");
 }

@@ -1,6 +1,5 @@
 // The driver entry points that the library looks up, each counted and able to fail on request.
 
-#include <cstring>
 #include <utility>
 
 #include "simulated/machine.hpp"
@@ -82,22 +81,34 @@ class entry_points {
     add("cuDeviceGetAttribute", [](int* out, CUdevice_attribute which, CUdevice) {
       return answer(out, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
     });
-    add("cuCtxGetId", [](CUcontext, unsigned long long* out) {
-      if (machine::current() == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
-      *out = machine::current()->id;
+    add("cuCtxGetId", [](CUcontext of, unsigned long long* out) {
+      *out = of->id;
       return *out != 0 ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
     });
     add("cuCtxGetCurrent", [](CUcontext* out) { return answer(out, machine::current()); });
     add("cuCtxSetCurrent", [](CUcontext next) { return answer(&machine::current(), next); });
     add("cuCtxGetDevice", [](CUdevice* out) { return answer(out, machine::current()->device); });
-    add("cuCtxSynchronize", [] { return gpu().wait_for(machine::current()), CUDA_SUCCESS; });
+    add("cuCtxSynchronize", [] {
+      gpu().invalidate_captures(gpu().started());
+      return gpu().wait_for(gpu().started()), CUDA_SUCCESS;
+    });
+    add("cuDevicePrimaryCtxRetain", [](CUcontext* out, CUdevice device) {
+      return answer(out, &gpu().contexts.at(static_cast<std::size_t>(device)));
+    });
+    add("cuDevicePrimaryCtxRelease", [](CUdevice) { return CUDA_SUCCESS; });
   }
 
   void add_streams() {
     add("cuStreamCreate", [](CUstream* out, unsigned) { return answer(out, gpu().new_stream()); });
-    add("cuStreamGetId",
-        [](CUstream of, unsigned long long* out) { return answer(out, gpu().resolve(of)->id); });
-    add("cuStreamGetCtx", [](CUstream of, CUcontext* out) { return answer(out, of->owner); });
+    add("cuStreamDestroy", [](CUstream ended) { return answer(&ended->destroyed, true); });
+    add("cuStreamGetId", [](CUstream of, unsigned long long* out) {
+      if (gpu().resolve(of)->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+      return answer(out, gpu().resolve(of)->id);
+    });
+    add("cuStreamGetCtx", [](CUstream of, CUcontext* out) {
+      return answer(out, of->green != nullptr ? of->green : of->owner);
+    });
+    add("cuStreamGetGreenCtx", [](CUstream of, void** out) { return answer(out, of->green); });
     add("cuStreamSynchronize", [](CUstream stream) {
       return wait_until([&] { return gpu().resolve(stream)->queue.empty(); });
     });
@@ -105,7 +116,7 @@ class entry_points {
       return queue(stream, event, [done = event->done] { return *done; });
     });
     add("cuEventCreate", [](CUevent* out, unsigned) {
-      auto event = std::make_unique<CUevent_st>(machine::current());
+      auto event = std::make_unique<CUevent_st>(gpu().started());
       *out = event.get();
       gpu().events[*out] = std::move(event);
       return CUDA_SUCCESS;
@@ -171,11 +182,12 @@ class entry_points {
       return answer(out, gpu().resolve(stream)->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
                                                         : CU_STREAM_CAPTURE_STATUS_NONE);
     });
-    add("cuStreamGetCaptureInfo",
-        [](CUstream stream, CUstreamCaptureStatus* status, void*, graph** out, void*, void*) {
-          *status = CU_STREAM_CAPTURE_STATUS_ACTIVE;
-          return answer(out, stream->capture.get());
-        });
+    add("cuStreamGetCaptureInfo", [](CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
+                                     graph** out, void*, void*) {
+      if (id != nullptr) *id = stream->capture->id;
+      if (out != nullptr) *out = stream->capture.get();
+      return answer(status, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+    });
     add("cuUserObjectCreate",
         [](CUuserObject* out, void* object, CUhostFn end, unsigned, unsigned) {
           return answer(out, new CUuserObject_st{std::shared_ptr<void>(object, end)});
@@ -222,9 +234,7 @@ CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
                           CUdriverProcAddressQueryResult*) {
   static const simulated::entry_points all;
   const simulated::locked lock;
-  const bool is_missing =
-      std::getenv("CBANK_SIMULATE_NO_BATCH") && std::strcmp(name, "cuMemcpyBatchAsync") == 0;
-  *function = is_missing ? nullptr : all.find(name);
+  *function = all.find(name);
   if (*function != nullptr) simulated::books().looked_up.insert(name);
   return CUDA_SUCCESS;
 }

@@ -60,11 +60,19 @@ void meet_a_file_without_code() {
   }
 }
 
+void write_in_a_green_context() {
+  CUcontext primary = simulated::machine::current();
+  simulated::machine::current() = simulated::locked()->new_green_context();
+  cbank::set(weights[2], 5);
+  simulated::machine::current() = primary;
+}
+
 void tour() {
   EXPECT_CUDA(cudaSetDevice(0));
   const stream on;
   write_on_streams(on);
   capture_a_deep_copy(on);
+  write_in_a_green_context();
   meet_a_file_without_code();
   meet_a_late_file(on);
   EXPECT_CUDA(cudaSetDevice(0));
@@ -123,8 +131,8 @@ TEST(faults, name_their_cause_and_leave_the_library_working) {
     EXPECT_GT(reported, 0) << name;
     untried.erase(name);
   }
-  // The first has a test of its own. The second is only the clean-up after another failure.
-  EXPECT_EQ(untried, (std::set<std::string>{"cuInit", "cuUserObjectRelease"}));
+  // The first two have tests of their own. The last is only the clean-up after another failure.
+  EXPECT_EQ(untried, (std::set<std::string>{"cuCtxSynchronize", "cuInit", "cuUserObjectRelease"}));
 }
 
 TEST(faults, at_start_up_say_that_there_is_no_gpu) {
@@ -145,4 +153,26 @@ TEST(faults, of_a_generous_allocation_fall_back_to_an_exact_one) {
   simulated::fail_call("cuMemAlloc", 1, CUDA_ERROR_OUT_OF_MEMORY);
   cbank::set(transition, std::vector<double>(101, 1));
   EXPECT_EQ(seen(nullptr).sum, 101);
+}
+
+TEST(faults, of_a_full_device_do_not_stop_release) {
+  cbank::set(transition, {1});
+  simulated::take_calls();
+  simulated::fail_call("cuMemAlloc", 1, CUDA_ERROR_OUT_OF_MEMORY);
+  cbank::release(transition);
+  EXPECT_EQ(simulated::take_calls()["cuCtxSynchronize"], 1);
+  EXPECT_EQ(seen(nullptr).length, 0U);
+}
+
+TEST(faults, of_a_driver_that_has_shut_down_do_not_reach_release) {
+  cbank::set(transition, {1});
+  simulated::fail_call("cuCtxGetCurrent", 1, CUDA_ERROR_DEINITIALIZED);
+  EXPECT_NO_THROW(cbank::release(transition));
+}
+
+TEST(faults, of_an_old_driver_say_that_there_is_no_gpu) {
+  simulated::fail_call("cudaSetDevice", 1, static_cast<CUresult>(cudaErrorInsufficientDriver));
+  std::thread([] {
+    EXPECT_REFUSED(cbank::set(params.steps, 1), no_device, "driver is older than the CUDA toolkit");
+  }).join();
 }

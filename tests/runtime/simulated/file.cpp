@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 
 #include "simulated/machine.hpp"
 
@@ -34,6 +33,13 @@ int resolve(void** address, const void* shadow) {
   return 0;
 }
 
+int measure(std::size_t* bytes, const void* shadow) {
+  if (const CUresult status = enter("cudaGetSymbolSize")) return status;
+  const locked lock;
+  *bytes = images().at(shadow)->size();
+  return 0;
+}
+
 int resolve_without_code(void**, const void*) { return cudaErrorNoKernelImageForDevice; }
 
 int select_device(int device) {
@@ -48,36 +54,36 @@ file::file(const char* architectures)
     : module_{std::strstr(architectures, "900") != nullptr ? resolve : resolve_without_code,
               select_device, architectures} {}
 
+file::file(int (*resolve)(void**, const void*)) : module_{resolve, select_device, "900"} {}
+
 file::~file() {
   cbank_close_module(&module_);
-  for (const symbol& one : symbols_ | std::views::reverse) {
-    {
-      const locked gpu;
-      images().erase(one.shadow.data());
-      for (CUctx_st& context : gpu->contexts) {
-        if (const auto copy = context.symbols.extract(one.shadow.data())) {
-          gpu->release(copy.mapped());
-        }
-      }
+  for (const symbol& one : symbols_) {
+    const locked gpu;
+    images().erase(one.shadow.data());
+    for (CUctx_st& context : gpu->contexts) {
+      if (const auto copy = context.symbols.extract(one.shadow.data())) gpu->release(copy.mapped());
     }
-    cbank_withdraw(one.enrolment);
   }
+  cbank_withdraw_all(&enrolments_);
 }
 
 void file::add(cbank_declaration declaration) {
   const auto* const initial = static_cast<const std::byte*>(declaration.initial);
-  symbol& added = symbols_.emplace_back(symbol{declaration.object,
-                                               {initial, initial + declaration.size},
-                                               std::vector<std::byte>(declaration.size),
-                                               {}});
+  const std::vector<std::byte> bytes(initial, initial + declaration.size);
+  symbol& added = symbols_.emplace_back(
+      symbol{declaration.object, bytes, bytes, std::vector<std::byte>(declaration.size)});
   {
     const locked lock;
-    images()[added.shadow.data()] = &added.initial;
+    images()[added.shadow.data()] = &added.on_device;
   }
   declaration.object = added.shadow.data();
   declaration.initial = added.initial.data();
   declaration.module = &module_;
-  added.enrolment = cbank_enrol(&declaration);
+  // Entries of a table have no variable here that would give their size.
+  const cbank_details details{
+      sizeof details, nullptr, 0, 0, declaration.entry_size == 0 ? measure : nullptr, nullptr};
+  cbank_enrol_in(&enrolments_, &declaration, &details);
 }
 
 const void* file::address_of(const void* host) {

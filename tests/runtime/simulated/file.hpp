@@ -15,6 +15,8 @@ class file {
  public:
   /// A file for other architectures has no code for the simulated sm_90.
   explicit file(const char* architectures = "900");
+  /// A file that cudart cannot load, for the reason that `resolve` returns.
+  explicit file(int (*resolve)(void**, const void*));
   file(const file&) = delete;
   file& operator=(const file&) = delete;
   ~file();
@@ -26,6 +28,9 @@ class file {
          nullptr, nullptr});
   }
 
+  /// Gives the last declaration another size in device code.
+  void resize_on_device(std::size_t bytes) { symbols_.back().on_device.resize(bytes); }
+
   /// This file's copy in the current context.
   template <class T>
   const T* on_device(const T& host) {
@@ -36,8 +41,8 @@ class file {
   struct symbol {
     const void* host;
     std::vector<std::byte> initial;
+    std::vector<std::byte> on_device;
     std::vector<std::byte> shadow;
-    cbank_enrolment* enrolment;
   };
 
   void add(cbank_declaration declaration);
@@ -45,6 +50,7 @@ class file {
 
   cbank_module module_;
   std::deque<symbol> symbols_;
+  cbank_enrolment* enrolments_ = nullptr;
 };
 
 }  // namespace simulated

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 namespace simulated {
 
@@ -29,6 +30,7 @@ CUresult machine::select(int device) {
 }
 
 CUcontext machine::started() {
+  if (current() != nullptr && current()->primary != nullptr) return current()->primary;
   select(current() != nullptr ? current()->device : 0);
   return current();
 }
@@ -39,6 +41,14 @@ void machine::reset(CUcontext context) {
   std::erase_if(events, [&](const auto& one) { return one.second->owner == context; });
   std::erase_if(streams_, [&](const auto& one) { return one->owner == context; });
   *context = {context->device};
+}
+
+CUcontext machine::new_green_context() {
+  CUcontext primary = started();
+  CUcontext before = std::exchange(current(), &green_contexts_.emplace_back());
+  *current() = {.device = primary->device, .id = new_id(), .primary = primary};
+  current()->legacy = new_stream();
+  return std::exchange(current(), before);
 }
 
 CUresult machine::allocate(void** out, std::size_t bytes, bool pinned) {
@@ -78,7 +88,9 @@ CUstream machine::new_stream() {
   auto reused = std::ranges::find_if(
       streams_, [](const auto& one) { return one->destroyed && one->queue.empty(); });
   if (reused == streams_.end()) reused = streams_.insert(reused, std::make_unique<CUstream_st>());
-  (*reused)->owner = current();
+  const bool is_green = current()->primary != nullptr;
+  (*reused)->owner = is_green ? current()->primary : current();
+  (*reused)->green = is_green ? current() : nullptr;
   (*reused)->id = ++last_id_;
   (*reused)->destroyed = false;
   return reused->get();
@@ -88,7 +100,9 @@ CUstream machine::new_stream() {
 CUstream machine::resolve(CUstream stream) {
   const bool is_default =
       stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
-  return is_default ? started()->legacy : stream;
+  if (!is_default) return stream;
+  started();
+  return current()->legacy;
 }
 
 void machine::enqueue(CUstream stream, operation work) {
@@ -150,6 +164,12 @@ void machine::wait_for(CUcontext context) {
     return std::ranges::all_of(
         streams_, [&](const auto& one) { return one->owner != context || one->queue.empty(); });
   });
+}
+
+void machine::invalidate_captures(CUcontext context) {
+  for (const auto& one : streams_) {
+    if (one->owner == context && one->capture) one->capture->invalidated = true;
+  }
 }
 
 bool machine::is_forbidden() const {

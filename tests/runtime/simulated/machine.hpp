@@ -25,12 +25,15 @@ using operation = std::function<bool()>;
 struct graph {
   std::vector<operation> operations;
   std::vector<std::shared_ptr<void>> objects;
+  unsigned long long id = 0;
+  bool invalidated = false;
 };
 
 }  // namespace simulated
 
 struct CUstream_st {
   CUcontext owner = nullptr;
+  CUcontext green = nullptr;
   unsigned long long id = 0;
   std::deque<simulated::operation> queue;
   std::unique_ptr<simulated::graph> capture;
@@ -47,6 +50,7 @@ struct CUctx_st {
   unsigned long long id = 0;  ///< Zero until it is started, and after a reset.
   std::map<const void*, void*> symbols = {};
   CUstream legacy = nullptr;
+  CUcontext primary = nullptr;  ///< In a green context, which shares its constants and memory.
 };
 
 namespace simulated {
@@ -66,8 +70,11 @@ class machine {
   static CUcontext& current();
 
   CUresult select(int device);
+  /// The current context, or its primary one if it is green.
   CUcontext started();
   void reset(CUcontext context);
+  CUcontext new_green_context();
+  unsigned long long new_id() { return ++last_id_; }
 
   CUresult allocate(void** out, std::size_t bytes, bool pinned);
   CUresult release(const void* begin);
@@ -80,6 +87,7 @@ class machine {
   CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream, bool read_now);
   void wait_until(const std::function<bool()>& finished);
   void wait_for(CUcontext context);
+  void invalidate_captures(CUcontext context);
   /// Whether a capture forbids this thread to allocate or wait.
   bool is_forbidden() const;
 
@@ -92,6 +100,7 @@ class machine {
  private:
   bool step();
 
+  std::deque<CUctx_st> green_contexts_;
   std::vector<std::unique_ptr<CUstream_st>> streams_;
   unsigned long long last_id_ = 0;
   std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed)

@@ -1,0 +1,123 @@
+// The replacements for CUDA's symbol copies.
+
+#include <driver_types.h>
+
+#include <optional>
+
+#include "runtime/api/dispatch.hpp"
+#include "runtime/cuda/addresses.hpp"
+#include "runtime/cuda/lease.hpp"
+#include "runtime/cuda/table_access.hpp"
+#include "runtime/cuda/upload.hpp"
+#include "runtime/registry/registry.hpp"
+
+using namespace cbank::runtime;
+using namespace cbank::runtime::cuda;
+using cbank::errc;
+
+namespace {
+
+/// What the caller's side of a copy is, once that agrees with the direction it gave.
+memory_kind check_direction(const void* other, int kind, cudaMemcpyKind for_host) {
+  if (other == nullptr)
+    fail(errc::invalid_argument, "the other side of the copy is a null pointer");
+  const memory_kind actual = kind_of(unified(other));
+  const bool agrees = kind == cudaMemcpyDefault || kind == for_host ||
+                      (kind == cudaMemcpyDeviceToDevice && actual != memory_kind::pageable);
+  if (!agrees) {
+    throw failure(errc::invalid_argument,
+                  text("cudaMemcpyKind ", kind, " is the wrong direction for this copy"),
+                  cudaErrorInvalidMemcpyDirection);
+  }
+  return actual;
+}
+
+/// `on_target`, but a plain variable is no failure: it gets a status that sends the caller to CUDA.
+template <class Work>
+cbank_status unless_plain(const char* call, const cbank_target* target, Work work) noexcept {
+  static constexpr cbank_failure plain{static_cast<int>(errc::not_enrolled), cudaErrorInvalidSymbol,
+                                       "cbank: the target is a plain variable"};
+  std::optional<selection> planned;
+  const cbank_status status = guarded(call, [&] {
+    planned = try_selection(*target);
+    if (planned) about(*planned->constant, [&] { work(*planned); });
+  });
+  return status != nullptr || planned ? status : &plain;
+}
+
+}  // namespace
+
+cbank_status cbank_copy_to(const cbank_target* target, const void* source, int kind,
+                           void* stream) noexcept {
+  return cbank_upload("copy_to", target, source, kind, stream);
+}
+
+cbank_status cbank_copy_from(void* out, const cbank_target* target, int kind,
+                             void* stream) noexcept {
+  return cbank_download("copy_from", out, target, kind, stream);
+}
+
+cbank_status cbank_upload(const char* call, const cbank_target* target, const void* source,
+                          int kind, void* stream) noexcept {
+  return unless_plain(call, target, [&](const selection& planned) {
+    const queue writer(stream);
+    if (planned.bytes == 0) return;
+    const memory_kind from = check_direction(source, kind, cudaMemcpyHostToDevice);
+    if (!writer.capturing) catch_up(writer.owner);
+    update write{planned, {source, planned.bytes, {1, 1, nullptr}}};
+    if (from != memory_kind::device) write.held = held_ranges(write.source, write.offset);
+    upload prepared({&write, 1}, writer);
+    if (from == memory_kind::pageable) {
+      prepared.submit();
+    } else {
+      prepared.submit_in_stream_order();
+    }
+  });
+}
+
+cbank_status cbank_download(const char* call, void* out, const cbank_target* target, int kind,
+                            void* stream) noexcept {
+  return unless_plain(call, target, [&](const selection& source) {
+    const queue reader(stream);
+    if (source.bytes == 0) return;
+    const memory_kind to = check_direction(out, kind, cudaMemcpyDeviceToHost);
+    // A copy to pageable memory would wait too, but inside the driver's locks.
+    if (to == memory_kind::pageable && !reader.capturing) reader.wait();
+    const claimed constant = claim_to_read(*source.constant, reader.owner, reader.capturing);
+    const CUdeviceptr base = source.constant->is_table() ? storage_to_read(source, constant, reader)
+                                                         : constant.copies->front().address;
+    driver().copy(unified(out), base + source.offset, source.bytes, reader.stream);
+  });
+}
+
+void cbank_note_plain_failure(const char* call, int cuda_status) noexcept {
+  guarded(call, [&] {
+    fail_call("the target is not a cbank constant, and CUDA's own copy", cuda_status);
+  });
+}
+
+cbank_status cbank_begin_blocking(const char* call, void** stream) noexcept {
+  return guarded(call, [&] {
+    const std::optional<CUstream> leased = leased_stream();
+    if (!leased || *leased == *stream) return;
+    // Only the lease's stream is ordered after the last holder's kernels.
+    queue(*leased).refuse_capture("a graph cannot wait for a copy");
+    queue(*stream).wait();
+    *stream = *leased;
+  });
+}
+
+cbank_status cbank_end_blocking(const char* call, void* stream) noexcept {
+  return guarded(call, [&] {
+    const relaxed_capture relaxed;
+    driver().wait_for_stream(static_cast<CUstream>(stream));
+  });
+}
+
+bool cbank_is_enrolled(const void* object) noexcept {
+  try {
+    return registry::instance().locate(object).has_value();
+  } catch (...) {
+    return true;  // The call that follows reports it.
+  }
+}

@@ -1,0 +1,70 @@
+// Leases, on cbank's constants and on plain variables.
+
+#include <driver_types.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "runtime/api/dispatch.hpp"
+#include "runtime/cuda/lease.hpp"
+#include "runtime/registry/registry.hpp"
+
+using namespace cbank::runtime;
+using namespace cbank::runtime::cuda;
+using cbank::errc;
+
+struct cbank_lease {
+  std::vector<record*> constants;
+  lease held;
+};
+
+namespace {
+
+/// A plain variable is known by its address, which is one file's, as its copy is.
+record& plain_variable(const void* object, cbank_measurer measure) {
+  if (record* const known = registry::instance().plain(object)) return *known;
+  const relaxed_capture relaxed;
+  std::size_t bytes = 0;
+  const int status = measure(&bytes, object);
+  if (status == cudaErrorInvalidSymbol) {
+    fail(errc::not_enrolled,
+         "a name is neither a cbank constant nor a __constant__ or __device__ variable. Name a "
+         "plain variable whole, not a member or an element of it");
+  }
+  if (status != CUDA_SUCCESS) fail_call("cudaGetSymbolSize", status);
+  return registry::instance().add_plain(object);
+}
+
+record& constant_of(const cbank_target& target, cbank_measurer measure) {
+  if (measure == nullptr) return *plan_selection(target).constant;
+  const std::optional<selection> own = try_selection(target);
+  return own ? *own->constant : plain_variable(target.object, measure);
+}
+
+}  // namespace
+
+cbank_status cbank_lease_acquire(const cbank_target* targets, std::size_t count, void* stream,
+                                 cbank_lease** lease) noexcept {
+  return cbank_lease_acquire_any(targets, count, stream, nullptr, lease);
+}
+
+cbank_status cbank_lease_acquire_any(const cbank_target* targets, std::size_t count, void* stream,
+                                     cbank_measurer measure, cbank_lease** lease) noexcept {
+  return guarded("lease", [&] {
+    std::vector<record*> constants;
+    for (const cbank_target& target : std::span(targets, count)) {
+      constants.push_back(&constant_of(target, measure));
+    }
+    std::ranges::sort(constants);
+    constants.erase(std::ranges::unique(constants).begin(), constants.end());
+    naming([&] { return names_of(constants); },
+           [&] { *lease = new cbank_lease{constants, {constants, stream}}; });
+  });
+}
+
+cbank_status cbank_lease_release(cbank_lease* lease) noexcept {
+  const std::unique_ptr<cbank_lease> ending(lease);
+  return guarded("lease::release", [&] {
+    naming([&] { return names_of(ending->constants); }, [&] { ending->held.mark_end(); });
+  });
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+// The blocks that one constant or table points into, in one place, by the bytes that point there.
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <span>
+
+#include "runtime/links/held_ranges.hpp"
+
+namespace cbank::runtime {
+
+/// It has its own lock, since a graph's destructor uses it too.
+class block_holds {
+ public:
+  bool empty() const noexcept { return empty_.load(std::memory_order_relaxed); }
+
+  /// The bytes from `begin` to `end` have been replaced, by some with the pointers `now`. Adds to
+  /// `dropped` what they held before.
+  void overwrite(std::size_t begin, std::size_t end, std::span<const held_range> now,
+                 block_list& dropped);
+
+  /// The bytes may have these pointers, or still those that they had.
+  void add(std::span<const held_range> ranges);
+
+ private:
+  struct run {
+    std::size_t end;
+    std::shared_ptr<block> held;
+  };
+  using runs = std::map<std::size_t, run>;
+
+  /// Splits the run around `at`, and returns the first that starts there or later.
+  runs::iterator cut(std::size_t at);
+  void insert(const held_range& range);
+
+  std::mutex mutex_;
+  runs runs_;
+  std::atomic<bool> empty_{true};
+};
+
+}  // namespace cbank::runtime

@@ -1,0 +1,50 @@
+// Files whose device code is not what their host code expects.
+
+#include "device/rig.hpp"
+#include "simulated/file.hpp"
+
+using namespace probe;
+
+namespace skewed {
+CBANK_CONSTANT(int, only);
+}
+
+namespace {
+
+template <int Status>
+void expect_skipped(const char* cause) {
+  simulated::file other([](void**, const void*) { return Status; });
+  other.declare<params_cbank_tag>(params, {});
+  other.declare<skewed::only_cbank_tag>(skewed::only, 0);
+  cbank::preload();
+  cbank::set(params.steps, Status);
+  EXPECT_EQ(seen(nullptr).params.steps, Status);
+  EXPECT_REFUSED(cbank::set(skewed::only, 1), no_code, cause);
+}
+
+}  // namespace
+
+TEST(files_whose_ptx_cannot_be_compiled, are_skipped_unless_all_are) {
+  expect_skipped<cudaErrorUnsupportedPtxVersion>("a toolkit that is newer than the driver");
+  expect_skipped<cudaErrorJitCompilerNotFound>("PTX compiler is missing or turned off");
+  expect_skipped<cudaErrorJitCompilationDisabled>("PTX compiler is missing or turned off");
+}
+
+TEST(a_copy_of_another_size, stops_every_write_to_that_constant_alone) {
+  cbank::batch().set(params.steps, 1).set(weights[0], 1).commit();
+  for (const std::size_t bytes : {4U, 12U}) {
+    simulated::file other;
+    other.declare<params_cbank_tag>(params, {});
+    other.resize_on_device(bytes);
+    const std::string cause = "(probe::params): it has 8 bytes in host code but " +
+                              std::to_string(bytes) + " in device code";
+    cbank::preload();
+    EXPECT_REFUSED(cbank::set(params, {}), layout_mismatch, cause);
+    EXPECT_REFUSED(cbank::batch().set(weights[0], 2).set(params.dt, 0).commit(), layout_mismatch,
+                   cause);
+    EXPECT_EQ(cbank::copy_to(params, "abc", 4), cudaErrorInvalidValue);
+    cbank::set(weights[1], 3);
+  }
+  EXPECT_EQ(seen(nullptr).params.steps, 1);
+  EXPECT_EQ(seen(nullptr).weights[0], 1);
+}
