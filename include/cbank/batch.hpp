@@ -8,7 +8,8 @@ namespace cbank {
 inline namespace v1 {
 
 /// Several writes that are checked together and submitted in one go. It is not atomic.
-/// `set` takes the arguments of `cbank::set` and keeps a copy of the value.
+/// `set` takes the arguments of `cbank::set` and copies the value. Deep copies that the value
+/// points into live until the commit.
 class batch {
  public:
   explicit batch(destination to = {}) noexcept : to_(to.raw()) {}
@@ -33,6 +34,28 @@ class batch {
   template <class Target>
   batch& set(Target&& target, detail::list_for<Target> list) {
     return add(detail::write_of<Target>(target, list.begin(), list.size()));
+  }
+
+  template <class Target, std::size_t Rows>
+  batch& set(Target&& target, detail::row_for<Target> (&&rows)[Rows]) {
+    return set(static_cast<Target&&>(target), rows);
+  }
+
+  template <class Target>
+  batch& set(Target&& target, detail::span_for<Target> range) {
+    return add(detail::write_of<Target>(target, range.data(), range.size()));
+  }
+
+  template <class Target, class Source,
+            class = detail::when<detail::is_leftover_address<Target, Source>::value>>
+  CBANK_DETAIL_LEFTOVER_ADDRESS batch& set(Target&& target, Source&& address) {
+    return set(static_cast<Target&&>(target), static_cast<detail::bare<Target>>(address));
+  }
+
+  template <class Target, detail::when<detail::takes_range<Target>::value> = 0>
+  batch& set(Target&&, detail::any_pointer, ...) {
+    detail::refuse_pointer<Target>();
+    return *this;
   }
 
   /// Writes nothing if any write is wrong or two overlap. Either way the batch is empty after it.

@@ -8,7 +8,8 @@ namespace cbank {
 inline namespace v1 {
 
 /// Makes room for `count` entries in a table or buffer, and keeps its length and contents.
-/// No `set` of up to that many entries then allocates or moves it.
+/// It may make up to half as much again. No `set` of up to that many entries then allocates or
+/// moves it.
 template <class Table>
 void reserve(Table&& name, std::size_t count, destination to = {}) {
   static_assert(detail::has_shape<Table, detail::shape::table>::value,
@@ -18,7 +19,7 @@ void reserve(Table&& name, std::size_t count, destination to = {}) {
 }
 
 /// Waits for the device, empties a table or buffer, and frees its storage, outgrown storage too.
-/// No graph that captured a `set` of it may be launched afterwards.
+/// No graph that captured a `set` of it may be launched afterwards. It is harmless after `main`.
 template <class Table>
 void release(Table&& name, destination to = {}) {
   static_assert(detail::has_shape<Table, detail::shape::table>::value,

@@ -4,6 +4,7 @@
 #include <cbank/capacity.hpp>
 #include <cbank/constant.hpp>
 #include <cbank/copy.hpp>
+#include <cbank/copy_as_bytes.hpp>
 #include <cbank/deep_copy.hpp>
 #include <cbank/destination.hpp>
 #include <cbank/device.hpp>
@@ -16,6 +17,7 @@
 #include <cbank/ref.hpp>
 #include <cbank/set.hpp>
 #include <cbank/slice.hpp>
+#include <cbank/span.hpp>
 #include <cbank/staged.hpp>
 #include <cbank/table.hpp>
 #include <cbank/value.hpp>

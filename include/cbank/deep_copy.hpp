@@ -9,15 +9,16 @@ namespace cbank {
 inline namespace v1 {
 
 /// What `deep_copy` returns: a host range of the root objects, whose pointers lead into one block.
-/// The block lives as long as this owner does, or any constant or table that was set from it.
+/// The block lives as long as this owner does, or anything stored through cbank that points into
+/// it.
 template <class T>
 class owned {
  public:
   owned() = default;
   owned(const T* roots, std::size_t count, cbank_destination to) : size_(count) {
     static_assert(!std::is_polymorphic<T>::value, "cbank: a polymorphic type cannot be copied");
-    static_assert(std::is_trivially_copyable<T>::value,
-                  "cbank: deep_copy needs a trivially copyable type");
+    static_assert(std::is_polymorphic<T>::value || detail::is_bytes<T>::value,
+                  "cbank: deep_copy needs a trivially copyable type, or cbank::copy_as_bytes");
     static_assert(detail::has_pointers<T>::value,
                   "cbank: declare this type's pointers with CBANK_POINTERS");
     const cbank_objects objects = detail::objects_of(roots, count);

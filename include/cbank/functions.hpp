@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cbank/detail/enrol.hpp>
+#include <cbank/detail/declare.hpp>
 
 /// `CBANK_FUNCTIONS(signature, name, functions...)`: a read-only table of up to 1,000 device
 /// functions, called as `name[i](arguments)`. If they are `__host__ __device__`, host code can call
@@ -27,7 +27,7 @@
 
 #if defined(__CUDACC__)
 #define CBANK_DETAIL_FUNCTION_TABLE(name, ...) \
-  CBANK_DETAIL_STORAGE(const name##_cbank_table name = {{__VA_ARGS__}})
+  CBANK_DETAIL_STORAGE_SHARED(const name##_cbank_table name = {{__VA_ARGS__}})
 #else
 // Naming no function here lets a host-only file include a table of device-only ones.
 #define CBANK_DETAIL_FUNCTION_TABLE(name, ...) \

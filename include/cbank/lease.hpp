@@ -1,23 +1,38 @@
 #pragma once
 
 #include <cbank/destination.hpp>
-#include <cbank/handle.hpp>
+#include <cbank/detail/enrol.hpp>
+#include <cbank/detail/symbol.hpp>
 
 #if CBANK_HAS_CUDA
 
 namespace cbank {
 inline namespace v1 {
 
+#if !defined(__CUDACC__)
+namespace detail {
+
+/// Null in a binary without cudart, which has no plain constants either.
+static int measure_symbol(std::size_t* bytes, const void* symbol)
+    __attribute__((weakref("cudaGetSymbolSize"), unused));
+
+}  // namespace detail
+#endif
+
 /// Gives one thread and stream the sole right to write some constants on the current device.
 /// The stream waits for the previous holder's work; no host thread waits for the GPU.
 /// End the lease on the thread that took it, while the stream still exists.
 class lease {
  public:
-  /// Blocks until earlier holders have let go. Each name is a constant, table, buffer or handle.
+  /// Blocks until earlier holders have let go. Each name is a constant, table, buffer or handle,
+  /// or a whole plain `__constant__` variable, also as a `const void*`.
   template <class Name, class... More>
-  lease(detail::stream_only stream, const Name& name, const More&... more) {
-    const cbank_target targets[] = {detail::describe(name), detail::describe(more)...};
-    detail::check(cbank_lease_acquire(targets, 1 + sizeof...(More), stream.raw().stream, &held_));
+  // Inlined, so that the linker cannot swap this file's cudart for another library's.
+  __attribute__((always_inline)) lease(detail::stream_only stream, const Name& name,
+                                       const More&... more) {
+    const cbank_target targets[] = {detail::symbol_of(name), detail::symbol_of(more)...};
+    detail::check(cbank_lease_acquire_any(targets, 1 + sizeof...(More), stream.raw().stream,
+                                          detail::measure_symbol, &held_));
   }
   lease(const lease&) = delete;
   lease& operator=(const lease&) = delete;

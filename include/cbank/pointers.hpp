@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cbank/copy_as_bytes.hpp>
 #include <cbank/detail/abi.hpp>
 #include <cbank/detail/traits.hpp>
 
@@ -68,7 +69,7 @@ struct member_traits {
 template <class Member, class Deferred, class Pointee>
 struct member_traits<Member, Deferred, Pointee*> {
   static constexpr bool polymorphic = std::is_polymorphic<Pointee>::value;
-  static constexpr bool followable = std::is_trivially_copyable<Pointee>::value;
+  static constexpr bool followable = is_bytes<Pointee>::value;
 };
 
 /// Whether an object that was reached through a declared pointer has pointers to follow.

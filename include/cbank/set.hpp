@@ -23,10 +23,37 @@ void set(Target&& target, const Range& range, destination to = {}) {
   detail::check(cbank_set(&write, to.raw()));
 }
 
+/// The same from elements in braces.
 template <class Target>
 void set(Target&& target, detail::list_for<Target> list, destination to = {}) {
   const cbank_write write = detail::write_of<Target>(target, list.begin(), list.size());
   detail::check(cbank_set(&write, to.raw()));
+}
+
+/// The same from rows in braces.
+template <class Target, std::size_t Rows>
+void set(Target&& target, detail::row_for<Target> (&&rows)[Rows], destination to = {}) {
+  cbank::set(static_cast<Target&&>(target), rows, to);
+}
+
+/// The same from `{pointer, count}`.
+template <class Target>
+void set(Target&& target, detail::span_for<Target> range, destination to = {}) {
+  const cbank_write write = detail::write_of<Target>(target, range.data(), range.size());
+  detail::check(cbank_set(&write, to.raw()));
+}
+
+// The rest are what a hasty port of cudaMemcpyToSymbol leaves behind.
+
+template <class Target, class Source,
+          class = detail::when<detail::is_leftover_address<Target, Source>::value>>
+CBANK_DETAIL_LEFTOVER_ADDRESS void set(Target&& target, Source&& address, destination to = {}) {
+  cbank::set(static_cast<Target&&>(target), static_cast<detail::bare<Target>>(address), to);
+}
+
+template <class Target, detail::when<detail::takes_range<Target>::value> = 0>
+void set(Target&&, detail::any_pointer, ...) {
+  detail::refuse_pointer<Target>();
 }
 
 }  // namespace v1

@@ -11,7 +11,7 @@ inline namespace v1 {
 /// reads one of `Copies` interleaved copies: 32 copies of 4-byte entries have no bank conflicts.
 template <class T, unsigned N, unsigned Copies = 1>
 class staged {
-  static_assert(std::is_trivially_copyable<T>::value, "cbank: entries must be trivially copyable");
+  static_assert(detail::is_bytes<T>::value, "cbank: entries must be trivially copyable");
   static_assert(N > 0, "cbank: staged needs room for at least one entry");
   static_assert(Copies > 0 && 32 % Copies == 0, "cbank: Copies must be 1, 2, 4, 8, 16 or 32");
 

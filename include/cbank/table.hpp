@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cbank/detail/enrol.hpp>
+#include <cbank/detail/declare.hpp>
 
 /// An array of any length in global memory that kernels read, with its address and length in
 /// each file's bank. Prefer it to a constant when the index is computed at run time.
@@ -10,12 +10,28 @@
 #define CBANK_BUFFER(type, name) CBANK_DETAIL_TABLE(buffer, type, name)
 
 #define CBANK_DETAIL_TABLE(kind, type, name)                                                     \
-  using name##_cbank_entry = CBANK_DETAIL_BARE(type);                                            \
-  CBANK_DETAIL_CHECK_TYPE(name##_cbank_entry, name);                                             \
-  static_assert(!std::is_array<name##_cbank_entry>::value && alignof(name##_cbank_entry) <= 256, \
-                "cbank: the entries of " #name                                                   \
-                " must not be arrays (use a struct) or be aligned to over 256 bytes");           \
-  CBANK_DETAIL_OBJECT(::cbank::kind<name##_cbank_entry>, name, sizeof(name##_cbank_entry), )
+  CBANK_DETAIL_BEGIN(type, name);                                                                \
+  CBANK_DETAIL_CHECK_TYPE(name##_cbank_type, #name);                                             \
+  static_assert(                                                                                 \
+      !std::is_array<name##_cbank_type>::value && !std::is_volatile<name##_cbank_type>::value && \
+          alignof(name##_cbank_type) <= 256,                                                     \
+      "cbank: the entries of " #name                                                             \
+      " must not be arrays (use a struct), be volatile, or be aligned to over 256 bytes");       \
+  static_assert(__alignof__(CBANK_DETAIL_PREFIX(name)) <= 256,                                   \
+                "cbank: a table's storage is aligned to 256 bytes, and no more");                \
+  CBANK_DETAIL_ENTRY(name)                                                                       \
+  CBANK_DETAIL_OBJECT(SHARED, ::cbank::kind<name##_cbank_type>, name, sizeof(name##_cbank_type), \
+                      CBANK_DETAIL_ENTRY_ADDRESS(name), )
+
+// A table's own size is always 16. This tells the runtime an entry's size in device code.
+#if defined(__CUDACC__)
+#define CBANK_DETAIL_ENTRY(name) \
+  static __device__ char name##_cbank_entry[sizeof(name##_cbank_type)];
+#define CBANK_DETAIL_ENTRY_ADDRESS(name) &name##_cbank_entry
+#else
+#define CBANK_DETAIL_ENTRY(name)
+#define CBANK_DETAIL_ENTRY_ADDRESS(name) nullptr
+#endif
 
 namespace cbank {
 inline namespace v1 {

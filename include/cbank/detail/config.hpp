@@ -11,6 +11,12 @@
 #define CBANK_HAS_CUDA 0
 #endif
 
+#if __cplusplus < 201402L
+#error "cbank needs C++14 or later: compile this file with -std=c++14"
+#endif
+#if !defined(__cpp_exceptions) && !defined(__EXCEPTIONS) && !defined(__CUDA_ARCH__)
+#error "cbank reports failures as exceptions: compile this file without -fno-exceptions"
+#endif
 #if !defined(__GXX_RTTI) && !defined(__CUDA_ARCH__)
 #error "cbank names constants through typeid: compile this file without -fno-rtti"
 #endif

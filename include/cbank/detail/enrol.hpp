@@ -1,11 +1,10 @@
 #pragma once
 
-// What a declaration expands to. Each file tells the registry in libcbank.so the address of its
-// own host stand-in (the shadow), through which that file's cudart finds the device copy.
+// How a declaration reaches the registry in libcbank.so. Each file gives the address of its own
+// host stand-in (the shadow), through which that file's cudart finds the device copy.
 
 #include <cbank/detail/abi.hpp>
 #include <cbank/detail/traits.hpp>
-#include <cbank/value.hpp>
 
 #include <typeinfo>
 
@@ -13,35 +12,25 @@ namespace cbank {
 inline namespace v1 {
 namespace detail {
 
-class CBANK_DETAIL_HIDDEN registrar {
- public:
-  // Not inlined: a file may declare hundreds of constants, and compile time counts.
-  __attribute__((noinline)) registrar(const void* object, const void* initial, std::size_t size,
-                                      std::size_t entry_size, const std::type_info& key,
-                                      const std::type_info& type, const cbank_module* module,
-                                      const void* probe) noexcept {
-    const cbank_declaration declaration{object,     initial,     size,   entry_size,
-                                        key.name(), type.name(), module, probe};
-    enrolment_ = cbank_enrol(&declaration);
-  }
-  registrar(const registrar&) = delete;
-  registrar& operator=(const registrar&) = delete;
-  ~registrar() { cbank_withdraw(enrolment_); }
-
- private:
-  cbank_enrolment* enrolment_;
-};
-
 #if defined(__CUDACC__)
 
 // These are static, not inline: an inline function could bind to another library's cudart.
 
-static int resolve_symbol(void** address, const void* symbol) {
+/// A failure here is cbank's to report or skip, and must not fail the program's next check.
+template <class Call>
+static int quietly(Call call) {
   const bool was_clear = cudaPeekAtLastError() == cudaSuccess;
-  const cudaError_t status = cudaGetSymbolAddress(address, symbol);
-  // A file with no code for this GPU is skipped, and must not fail the program's next check.
+  const cudaError_t status = call();
   if (status != cudaSuccess && was_clear) static_cast<void>(cudaGetLastError());
   return status;
+}
+
+static int resolve_symbol(void** address, const void* symbol) {
+  return quietly([=] { return cudaGetSymbolAddress(address, symbol); });
+}
+
+__attribute__((unused)) static int measure_symbol(std::size_t* bytes, const void* symbol) {
+  return quietly([=] { return cudaGetSymbolSize(bytes, symbol); });
 }
 
 static int select_device(int device) {
@@ -56,91 +45,102 @@ static const cbank_module this_module{resolve_symbol, select_device,
 static const cbank_module this_module{resolve_symbol, select_device, ""};
 #endif
 
-// dlclose runs this before cudart unloads the file's device code; the registrars go after it.
+// dlclose runs this before cudart unloads the file's device code; the enrolments go after it.
 __attribute__((destructor)) static void close_module() { cbank_close_module(&this_module); }
 
+#define CBANK_DETAIL_MODULE &::cbank::detail::this_module, ::cbank::detail::measure_symbol
+#else
+#define CBANK_DETAIL_MODULE nullptr, nullptr
 #endif
+
+/// A declaration, as data that needs no code to build it.
+struct declared {
+  const void* object;
+  const void* initial;
+  std::size_t size;
+  std::size_t entry_size;
+  const std::type_info* key;
+  const std::type_info* type;
+  const void* probe;
+  const void* entry;
+  const cbank_module* module;
+  cbank_measurer measure;
+  const char* file;
+  unsigned line;
+  unsigned flags;
+};
+
+/// The key of a CBANK_SHARE: the compiler spells the variable's name, however the user did.
+template <class Pointer, Pointer Variable>
+struct named {};
+
+/// A pointer needs its own alignment, except in a packed struct, where none is an initialiser.
+template <class T, class Element = std::remove_all_extents_t<T>>
+using pointer_flag =
+    std::integral_constant<unsigned,
+                           (alignof(Element) < alignof(void*) || std::is_arithmetic<Element>::value)
+                               ? unsigned{cbank_has_no_pointer}
+                               : 0U>;
+
+__attribute__((noinline, unused)) static void enrol(const declared& one) noexcept {
+  // Made at the first enrolment, so it is destroyed after every ordinary static object.
+  static struct enrolments {
+    ~enrolments() { cbank_withdraw_all(&last); }
+    cbank_enrolment* last;
+  } file{nullptr};
+  const cbank_declaration declaration{one.object,      one.initial,      one.size,   one.entry_size,
+                                      one.key->name(), one.type->name(), one.module, one.probe};
+  const cbank_details details{sizeof details, one.file,    one.line,
+                              one.flags,      one.measure, one.entry};
+  cbank_enrol_in(&file.last, &declaration, &details);
+}
 
 }  // namespace detail
 }  // namespace v1
 }  // namespace cbank
 
+// A C cast, since a constant may be volatile or a restricted pointer.
+#define CBANK_DETAIL_ADDRESS(...) ((const void*)__builtin_addressof(__VA_ARGS__))
+
+// A file, a line and flags.
+#define CBANK_DETAIL_HERE \
+  __FILE__, __LINE__, (__INCLUDE_LEVEL__ == 0 ? unsigned{cbank_in_main_file} : 0U)
+
 // The key is a mangled type name, on which gcc and clang agree. The priority puts enrolment ahead
-// of every ordinary static initialiser.
-#define CBANK_DETAIL_ENROL(label, type, name, object, initial, entry_size, module, probe) \
-  static const ::cbank::detail::registrar label __attribute__((init_priority(101))) (     \
-      __builtin_addressof(object), initial, sizeof(type), entry_size,                     \
-      typeid(void(name##_cbank_tag*)), typeid(type), module, probe)
-
-// The tag has one type in every file, which `name` has not. CBANK_REF reads through it.
-#define CBANK_DETAIL_TAG(name)                     \
-  struct name##_cbank_tag {                        \
-    template <class = void>                        \
-    static CBANK_DETAIL_INLINE const auto& get() { \
-      return ::cbank::value(name);                 \
-    }                                              \
-  }
-
-#define CBANK_DETAIL_CHECK_TYPE(type, name)                                                    \
-  static_assert(__is_trivially_copyable(type), "cbank: the type of " #name                     \
-                                               " must be trivially copyable, with no virtual " \
-                                               "function");                                    \
-  static_assert(std::is_same<type, ::cbank::detail::bare<type>>::value,                        \
-                "cbank: the type of " #name                                                    \
-                " must not be const, volatile or a reference: the "                            \
-                "compiler would fold its first value into kernels")
-
-#if !defined(__CUDACC__)
-
-#define CBANK_DETAIL_STAND_IN(type, name, ...) \
-  static type name##_cbank_host __VA_ARGS__;   \
-  static constexpr const type& name = name##_cbank_host
-
-#define CBANK_DETAIL_OBJECT(type, name, entry_size, ...)                                  \
-  CBANK_DETAIL_STAND_IN(type, name, __VA_ARGS__);                                         \
-  CBANK_DETAIL_TAG(name);                                                                 \
-  CBANK_DETAIL_ENROL(name##_cbank_registrar, type, name, name, __builtin_addressof(name), \
-                     entry_size, nullptr, nullptr)
-
+// of every ordinary static initialiser. Each declaration has a function of its own, since gcc takes
+// quadratic time over one long initialiser; so does nvcc's device pass over typeid.
+//
+// `object` is in parentheses, and the rest are the members of `declared` from `probe` on. The
+// device pass still sees the address taken: without that, clang folds the initialiser into kernels.
+#if defined(__CUDA_ARCH__)
+#define CBANK_DETAIL_ENROL(label, object, initial, entry_size, key, probe, entry, ...) \
+  __attribute__((constructor(101))) static void label() {                              \
+    const void* const seen[] = {CBANK_DETAIL_ADDRESS object, initial, probe, entry};   \
+    static_cast<void>(seen);                                                           \
+  }                                                                                    \
+  static_assert(true, "takes the semicolon")
 #else
-
-#if !CBANK_DETAIL_RDC
-#define CBANK_DETAIL_STORAGE(...) static __constant__ __VA_ARGS__;
-#define CBANK_DETAIL_PROBE(name)
-#define CBANK_DETAIL_PROBE_ADDRESS(name) nullptr
-#else
-// Linked files share one copy. C++14 has no inline variables, but the compilers accept them. nvcc
-// 12 would merge the shadows of different shared libraries if they were not hidden.
-#if defined(__NVCC__)
-#define CBANK_DETAIL_NVCC(...) _Pragma(#__VA_ARGS__)
-#else
-#define CBANK_DETAIL_NVCC(...)
+#define CBANK_DETAIL_ENROL(label, object, initial, entry_size, key, ...) \
+  __attribute__((constructor(101))) static void label() {                \
+    static const ::cbank::detail::declared cbank_this{                   \
+        CBANK_DETAIL_ADDRESS object,                                     \
+        initial,                                                         \
+        sizeof object,                                                   \
+        entry_size,                                                      \
+        &typeid(CBANK_DETAIL_BARE(key)),                                 \
+        &typeid(::cbank::detail::bare<decltype object>),                 \
+        __VA_ARGS__};                                                    \
+    ::cbank::detail::enrol(cbank_this);                                  \
+  }                                                                      \
+  static_assert(true, "takes the semicolon")
 #endif
-// clang-format off
-#define CBANK_DETAIL_STORAGE(...)                            \
-  CBANK_DETAIL_NVCC(nv_diagnostic push)                      \
-  CBANK_DETAIL_NVCC(nv_diag_suppress 1407, 3033)             \
-  _Pragma("GCC diagnostic push")                             \
-  _Pragma("GCC diagnostic ignored \"-Wc++17-extensions\"")   \
-  _Pragma("GCC diagnostic ignored \"-Wattributes\"")         \
-  CBANK_DETAIL_HIDDEN inline __constant__ __VA_ARGS__;       \
-  _Pragma("GCC diagnostic pop")                              \
-  CBANK_DETAIL_NVCC(nv_diagnostic pop)
-// clang-format on
+
+#if CBANK_DETAIL_RDC
 // Two device links in one binary give two copies and one shadow. Only device code can tell.
-#define CBANK_DETAIL_PROBE(name) static __device__ const void* name##_cbank_probe = &name;
-#define CBANK_DETAIL_PROBE_ADDRESS(name) &name##_cbank_probe
-#endif
-
-// nvcc drops the initialiser from the shadow, so host code gets it from a second object. The
-// registrar stays visible to the device pass: without it clang folds the initialiser into kernels.
-#define CBANK_DETAIL_OBJECT(type, name, entry_size, ...)                    \
-  CBANK_DETAIL_STORAGE(type name __VA_ARGS__)                               \
-  CBANK_DETAIL_PROBE(name)                                                  \
-  static type name##_cbank_initial __VA_ARGS__;                             \
-  CBANK_DETAIL_TAG(name);                                                   \
-  CBANK_DETAIL_ENROL(name##_cbank_registrar, type, name, name,              \
-                     __builtin_addressof(name##_cbank_initial), entry_size, \
-                     &::cbank::detail::this_module, CBANK_DETAIL_PROBE_ADDRESS(name))
-
+#define CBANK_DETAIL_PROBE(label, ...) \
+  static __device__ const void* label = (const void*)&__VA_ARGS__;
+#define CBANK_DETAIL_PROBE_ADDRESS(label) &label
+#else
+#define CBANK_DETAIL_PROBE(label, ...)
+#define CBANK_DETAIL_PROBE_ADDRESS(label) nullptr
 #endif

@@ -58,11 +58,11 @@ cbank_target describe(const T& target) noexcept {
   static_assert(!is_function_table<T>::value,
                 "cbank: a function table is read-only: each module holds its own addresses");
   using element = element_of<T>;
-  return {__builtin_addressof(target),
+  return {detail::address_of(target),
           nullptr,
           typeid(element).name(),
           sizeof(element),
-          target_traits<T>::extent,
+          target_traits<bare<T>>::extent,
           false,
           0,
           0};
@@ -75,7 +75,7 @@ cbank_target describe(const slice_of<T>& slice) noexcept {
 
 /// `Target` is as a forwarding reference deduces it.
 template <class Target>
-cbank_target target_of(const bare<Target>& target) noexcept {
+cbank_target target_of(const std::remove_reference_t<Target>& target) noexcept {
   static_assert(std::is_lvalue_reference<Target>::value || has_shape<Target, shape::slice>::value,
                 "cbank: the target is a temporary. Name entries of a table with cbank::slice");
   static_assert(!std::is_same<bare<Target>, handle>::value,

@@ -19,7 +19,18 @@ template <class T>
 using same = typename identity<T>::type;
 
 template <class T>
-using bare = std::remove_cv_t<std::remove_reference_t<T>>;
+struct unrestricted : identity<T> {};
+template <class T>
+struct unrestricted<T* __restrict__> : identity<T*> {};
+
+template <class T>
+using bare = typename unrestricted<std::remove_cv_t<std::remove_reference_t<T>>>::type;
+
+/// A C cast, since a constant may be volatile or a restricted pointer.
+template <class T>
+const void* address_of(const T& object) noexcept {
+  return (const void*)__builtin_addressof(object);
+}
 
 template <bool Condition>
 using when = std::enable_if_t<Condition, int>;
@@ -28,6 +39,7 @@ using when = std::enable_if_t<Condition, int>;
 template <class T>
 union uninitialised {
   CBANK_DETAIL_INLINE uninitialised() {}
+  CBANK_DETAIL_INLINE ~uninitialised() {}
   T value;
 };
 

@@ -1,0 +1,143 @@
+#pragma once
+
+// What the declaring macros expand to: checks on the type, the object, its tag and its enrolment.
+
+#include <cbank/copy_as_bytes.hpp>
+#include <cbank/detail/enrol.hpp>
+#include <cbank/value.hpp>
+
+namespace cbank {
+inline namespace v1 {
+namespace detail {
+
+constexpr std::size_t greater(std::size_t a, std::size_t b) { return a > b ? a : b; }
+
+constexpr bool mentions(const char* text, const char* word) {
+  for (; *text != '\0'; ++text) {
+    std::size_t same = 0;
+    while (word[same] != '\0' && text[same] == word[same]) ++same;
+    if (word[same] == '\0') return true;
+  }
+  return false;
+}
+
+/// nvcc hands the host compiler such a type in a form that it cannot parse.
+constexpr bool has_loose_alignment(const char* type) {
+  return (mentions(type, "((aligned(") || mentions(type, "alignas(")) && !mentions(type, "{");
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace cbank
+
+// Whatever the user wrote before the macro lands on this variable, which is never defined. An
+// alignment is read back from it. `static` and `template` are errors, which quote its name.
+#define CBANK_DETAIL_PREFIX(name) \
+  name##_for_static_use_CBANK_LOCAL_and_for_a_template_use_CBANK_SHARE
+
+#if defined(__NVCC__)
+#define CBANK_DETAIL_CHECK_ALIGNMENT(text, name)             \
+  static_assert(!::cbank::detail::has_loose_alignment(text), \
+                "cbank: put the alignment of " #name         \
+                " before the macro, not in the type: "       \
+                "__align__(16) CBANK_CONSTANT(type, " #name ")");
+#else
+#define CBANK_DETAIL_CHECK_ALIGNMENT(text, name)
+#endif
+
+// The alias keeps a type's commas out of later argument lists.
+#define CBANK_DETAIL_BEGIN(type, name)                                                        \
+  extern char CBANK_DETAIL_PREFIX(name) __attribute__((unused));                              \
+  static_assert(__alignof__(CBANK_DETAIL_PREFIX(name)) != 0 && *__builtin_FUNCTION() == '\0', \
+                "cbank: declare " #name " at namespace scope, not in a function");            \
+  CBANK_DETAIL_CHECK_ALIGNMENT(#type, name)                                                   \
+  using name##_cbank_type = CBANK_DETAIL_BARE(type)
+
+#define CBANK_DETAIL_ALIGNED(type, name) \
+  __attribute__((                        \
+      aligned(::cbank::detail::greater(alignof(type), __alignof__(CBANK_DETAIL_PREFIX(name))))))
+
+#define CBANK_DETAIL_CHECK_TYPE(type, text)                                                        \
+  static_assert(::cbank::detail::is_bytes<type>::value,                                            \
+                "cbank: the type of " text                                                         \
+                " must be trivially copyable, with no virtual "                                    \
+                "function. If its copy constructor only copies, specialise cbank::copy_as_bytes"); \
+  static_assert(!std::is_const<type>::value && !std::is_reference<type>::value,                    \
+                "cbank: the type of " text                                                         \
+                " must not be const or a reference: the compiler "                                 \
+                "would fold its first value into kernels. Drop const, or, if nothing sets it, "    \
+                "leave it a plain __constant__")
+
+// The tag has one type in every file, which `name` has not. CBANK_REF reads through it.
+#define CBANK_DETAIL_TAG(name)                     \
+  extern "C++" {                                   \
+  struct name##_cbank_tag {                        \
+    template <class = void>                        \
+    static CBANK_DETAIL_INLINE const auto& get() { \
+      return ::cbank::value(name);                 \
+    }                                              \
+  };                                               \
+  }
+
+#define CBANK_DETAIL_KEY(name) (void(name##_cbank_tag*))
+
+// In `CBANK_DETAIL_OBJECT`, `scope` is SHARED or LOCAL, and the rest is the initialiser.
+#define CBANK_DETAIL_FLAG_SHARED 0U
+#define CBANK_DETAIL_FLAG_LOCAL \
+  unsigned { cbank_is_local }
+
+#if !defined(__CUDACC__)
+
+#define CBANK_DETAIL_STAND_IN(type, name, ...)                                   \
+  static type name##_cbank_initial CBANK_DETAIL_ALIGNED(type, name) __VA_ARGS__; \
+  static constexpr const auto& name = name##_cbank_initial;
+#define CBANK_DETAIL_VARIABLES(scope, type, name, ...) \
+  CBANK_DETAIL_STAND_IN(type, name, __VA_ARGS__)
+
+#else
+
+#define CBANK_DETAIL_STORAGE_LOCAL(...) static __constant__ __VA_ARGS__;
+#if !CBANK_DETAIL_RDC
+#define CBANK_DETAIL_STORAGE_SHARED CBANK_DETAIL_STORAGE_LOCAL
+#else
+// Linked files share one copy. C++14 has no inline variables, but the compilers accept them. nvcc
+// 12 would merge the shadows of different shared libraries if they were not hidden.
+#if defined(__NVCC__)
+#define CBANK_DETAIL_NVCC(...) _Pragma(#__VA_ARGS__)
+#else
+#define CBANK_DETAIL_NVCC(...)
+#endif
+// clang-format off
+#define CBANK_DETAIL_STORAGE_SHARED(...)                     \
+  CBANK_DETAIL_NVCC(nv_diagnostic push)                      \
+  CBANK_DETAIL_NVCC(nv_diag_suppress 1407, 3033)             \
+  _Pragma("GCC diagnostic push")                             \
+  _Pragma("GCC diagnostic ignored \"-Wc++17-extensions\"")   \
+  _Pragma("GCC diagnostic ignored \"-Wattributes\"")         \
+  CBANK_DETAIL_HIDDEN inline __constant__ __VA_ARGS__;       \
+  _Pragma("GCC diagnostic pop")                              \
+  CBANK_DETAIL_NVCC(nv_diagnostic pop)
+// clang-format on
+#endif
+
+// nvcc drops the initialiser from the shadow, so host code gets it from a second object.
+#define CBANK_DETAIL_VARIABLES(scope, type, name, ...)                                 \
+  CBANK_DETAIL_STORAGE_##scope(CBANK_DETAIL_ALIGNED(type, name) type name __VA_ARGS__) \
+      CBANK_DETAIL_PROBE_##scope(name##_cbank_probe,                                   \
+                                 name) static type name##_cbank_initial __VA_ARGS__;
+
+#endif
+
+#define CBANK_DETAIL_PROBE_SHARED CBANK_DETAIL_PROBE
+#define CBANK_DETAIL_PROBE_LOCAL(...)
+#define CBANK_DETAIL_PROBE_ADDRESS_SHARED CBANK_DETAIL_PROBE_ADDRESS
+#define CBANK_DETAIL_PROBE_ADDRESS_LOCAL(label) nullptr
+
+#define CBANK_DETAIL_OBJECT(scope, type, name, entry_size, entry, ...)                       \
+  CBANK_DETAIL_VARIABLES(scope, type, name, __VA_ARGS__)                                     \
+  CBANK_DETAIL_TAG(name)                                                                     \
+  CBANK_DETAIL_ENROL(                                                                        \
+      name##_cbank_enrol, (name), CBANK_DETAIL_ADDRESS(name##_cbank_initial), entry_size,    \
+      CBANK_DETAIL_KEY(name), CBANK_DETAIL_PROBE_ADDRESS_##scope(name##_cbank_probe), entry, \
+      CBANK_DETAIL_MODULE,                                                                   \
+      CBANK_DETAIL_HERE | CBANK_DETAIL_FLAG_##scope | ::cbank::detail::pointer_flag<type>::value)
