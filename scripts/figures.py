@@ -54,6 +54,15 @@ def side_by_side(pattern: str) -> str:
                    *(cost(one, variant) for variant in one["variants"])] for one in chosen])
 
 
+def growth() -> str:
+    rows = []
+    for one in matching("^Growth"):
+        small, large = one["variants"]
+        rows.append([one["work"].removeprefix("Growth: ").capitalize(), cost(one, small),
+                     cost(one, large), f"{large['median'] / small['median']:.1f}×"])
+    return table(["Work", "2,000", "20,000", "Ratio"], rows)
+
+
 def build_costs() -> str:
     return table(["Work", "Plain CUDA", "cbank", "cbank's first call"],
                  [[work, *(number(costs[key]) if key in costs else ""
@@ -88,6 +97,9 @@ TABLES: dict[str, Callable[[], str]] = {
     "guards": lambda: side_by_side("^4 threads"),
     "deep copy": lambda: against_baseline("^Upload"),
     "deep copy by length": lambda: side_by_side("by length"),
+    "bystanders": lambda: side_by_side("^Beside"),
+    "growth": growth,
+    "reserve": lambda: side_by_side("^Memory held"),
     "build": build_costs,
     "port": port,
     "watch time": watch_time,

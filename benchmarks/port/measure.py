@@ -74,7 +74,10 @@ def ported(folder: Path, library: Path) -> Build:
 def unity(folder: Path) -> Build:
     build = Build(folder, edited="unity.cu")
     parts = [(folder / name).rename(folder / f"{name}.part") for name in build.sources()]
-    (folder / "unity.cu").write_text("".join(f'#include "{part.name}"\n' for part in parts))
+    # Two files have a private constant of one name, which a unity build has to tell apart.
+    (folder / "unity.cu").write_text("".join(
+        f'#define weights weights_{number}\n#include "{part.name}"\n#undef weights\n'
+        for number, part in enumerate(parts)))
     return build
 
 

@@ -1,9 +1,10 @@
 find_package(nlohmann_json 3 REQUIRED)
 
 set(examples "${PROJECT_SOURCE_DIR}/examples")
-add_executable(cbank_benchmarks main.cpp aes.cu guards.cu links.cu reads.cu updates.cu
+add_executable(cbank_benchmarks main.cpp aes.cu bystanders.cu growth.cu guards.cu links.cu reads.cu
+  updates.cu
   "${examples}/aes/ctr.cu" "${examples}/aes/setup.cpp" "${examples}/common/files.cpp")
-target_include_directories(cbank_benchmarks PRIVATE "${examples}")
+target_include_directories(cbank_benchmarks PRIVATE "${examples}" "${PROJECT_SOURCE_DIR}/tests/runtime")
 target_link_libraries(cbank_benchmarks PRIVATE cbank::cbank cbank_files nlohmann_json::nlohmann_json)
 set_target_properties(cbank_benchmarks PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")

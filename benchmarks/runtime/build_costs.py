@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
-NVCC = ["nvcc", "-O2", "-arch=sm_90", f"-I{INCLUDE}"]
+NVCC = ["nvcc", "-arch=sm_90", f"-I{INCLUDE}"]
 
 MAIN = """
 #include <chrono>
@@ -35,7 +35,7 @@ def source(constants: int, banked: bool) -> str:
         "#include <cbank/cbank.hpp>" if banked else "",
         "namespace file0000 {",
         *(form.format(name) for name in names),
-        f"static __global__ void kernel(float* out) {{ *out = {' + '.join(names)}; }}",
+        f"static __global__ void kernel(float* out) {{ *out = {' + '.join(names[:50])}; }}",
         "__attribute__((used)) static void launch(float* out) { kernel<<<1, 1>>>(out); }",
         "}",
     ])
@@ -47,11 +47,11 @@ def medians(rounds: int, runs: list[Callable[[], float]]) -> list[float]:
     return [statistics.median(column) for column in zip(*costs)]
 
 
-def compile_seconds(folder: Path, constants: int, banked: bool) -> float:
+def compile_seconds(folder: Path, constants: int, banked: bool, level: str = "-O2") -> float:
     """CPU time."""
     (folder / "file.cu").write_text(source(constants, banked))
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*NVCC, "-c", "file.cu"], cwd=folder, check=True)
+    subprocess.run([*NVCC, level, "-c", "file.cu"], cwd=folder, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -66,8 +66,8 @@ def link(folder: Path, library: Path, files: int, banked: bool) -> Path:
     (folder / "main.cpp").write_text(MAIN)
     program = folder / f"program_{files}_{banked}"
     runtime = [str(library), "-Xlinker", f"-rpath={library.parent}"] if banked else []
-    subprocess.run([*NVCC, "--no-device-link", "main.cpp", *objects, *runtime, "-o", program.name],
-                   cwd=folder, check=True)
+    subprocess.run([*NVCC, "-O2", "--no-device-link", "main.cpp", *objects, *runtime,
+                    "-o", program.name], cwd=folder, check=True)
     return program
 
 
@@ -88,6 +88,11 @@ def main() -> None:
         plain, banked = medians(9, [lambda: compile_seconds(folder, 10, False),
                                     lambda: compile_seconds(folder, 10, True)])
         results["compile 10 constants, s"] = {"plain": plain, "cbank": banked}
+        # With optimisation, nvcc's own registration code takes quadratic time, without cbank too.
+        for constants in (1000, 10_000):
+            plain, banked = (compile_seconds(folder, constants, flag, "-O0")
+                             for flag in (False, True))
+            results[f"compile {constants:,} constants at -O0, s"] = {"plain": plain, "cbank": banked}
         for files in (200, 2000):
             without, with_cbank = (link(folder, library, files, flag) for flag in (False, True))
             plain, banked, first = medians(21, [lambda: start_milliseconds(without)[0],

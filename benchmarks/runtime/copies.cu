@@ -1,14 +1,9 @@
 // Compiled once for each GROUP, and linked GROUP times over.
 
-#include <cbank/cbank.hpp>
-
-#include "copies.hpp"
+#include "group.cuh"
 
 namespace bench {
 namespace GROUP_NAME {
-
-CBANK_CONSTANT(payload, banked);
-CBANK_TABLE(int, table);
 
 // Static: nvcc gives global symbols to functions in an anonymous namespace.
 static __constant__ payload plain;

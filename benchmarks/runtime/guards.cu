@@ -9,6 +9,7 @@
 
 #include "common/cuda.hpp"
 #include "results.hpp"
+#include "support/nanoseconds.cuh"
 
 namespace bench {
 namespace {
@@ -29,14 +30,9 @@ struct job {
   int* wrong;
 };
 
-__device__ unsigned long long now() {
-  unsigned long long time = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-  return time;
-}
-
 __device__ void work(const value& read, job what) {
-  for (const auto start = now(); what.nanoseconds != 0 && now() - start < what.nanoseconds;) {
+  for (const auto start = nanoseconds();
+       what.nanoseconds != 0 && nanoseconds() - start < what.nanoseconds;) {
   }
   if (read.words[0] != what.expected || read.words[255] != what.expected) *what.wrong = 1;
 }

@@ -79,8 +79,8 @@ double kernel_milliseconds(const std::function<void()>& launch) {
 int main(int argc, char** argv) {
   return example::run("cbank_benchmarks", [&] {
     bench::describe_machine();
-    for (const auto group :
-         {bench::updates, bench::reads, bench::aes, bench::guards, bench::links}) {
+    for (const auto group : {bench::updates, bench::reads, bench::aes, bench::guards, bench::links,
+                             bench::bystanders, bench::growth}) {
       group();
     }
     if (argc < 2) return 0;

@@ -37,5 +37,7 @@ void reads();
 void aes();
 void guards();
 void links();
+void bystanders();
+void growth();
 
 }  // namespace bench

@@ -97,6 +97,29 @@ void update_scalars(cudaStream_t on) {
   require(out[0] == 32 * steps && out[1] == 32 * steps, "32 scalars");
 }
 
+void update_blocking() {
+  constexpr int steps = 2000;
+  const auto variant_of = [](const char* name, auto upload) {
+    return repeated(name, steps, nullptr, [=](int i) {
+      check(upload(i));
+      scalars_kernel<<<1, 1>>>(nullptr);
+    });
+  };
+  compare("4 B by a blocking copy and a launch", "us",
+          {variant_of("cudaMemcpyToSymbol",
+                      [](int i) { return cudaMemcpyToSymbol(plain_a0, &i, sizeof i); }),
+           variant_of("cbank::copy_to_sync",
+                      [](int i) { return cbank::copy_to_sync(a0, &i, sizeof i); })});
+  compare(
+      "4 B to a plain constant and a launch", "us",
+      {variant_of("cudaMemcpyToSymbolAsync",
+                  [](int i) { return cudaMemcpyToSymbolAsync(plain_a0, &i, sizeof i); }),
+       variant_of("cbank::copy_to", [](int i) { return cbank::copy_to(plain_a1, &i, sizeof i); })});
+  int plain = 0;
+  check(cudaMemcpyFromSymbol(&plain, plain_a1, sizeof plain));
+  require(cbank::get(a0) == steps && plain == steps, "blocking copies");
+}
+
 }  // namespace
 
 void add_file(int group, file one) noexcept { groups()[group].push_back(one); }
@@ -111,6 +134,7 @@ void updates() {
     }
   }
   update_scalars(created.get());
+  update_blocking();
   update_files("1 KB table in 64 files and a launch", 64, created.get(), &file::set_plain_entries,
                &file::set_cbank_entries, 2);
 }
