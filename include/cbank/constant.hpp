@@ -40,11 +40,16 @@
   CBANK_DETAIL_DEFINE(label, type, name, = __VA_ARGS__)
 
 #define CBANK_DETAIL_CONSTANT(type, name, ...) \
-  CBANK_DETAIL_CHECK_TYPE(type, #name);        \
-  CBANK_DETAIL_OBJECT(SHARED, type, name, 0, nullptr, __VA_ARGS__)
+  CBANK_DETAIL_VALUE(CBANK_ALL_FILES, type, name, __VA_ARGS__)
 #define CBANK_DETAIL_LOCAL(type, name, ...) \
-  CBANK_DETAIL_CHECK_TYPE(type, #name);     \
-  CBANK_DETAIL_OBJECT(LOCAL, type, name, 0, nullptr, __VA_ARGS__)
+  CBANK_DETAIL_VALUE(CBANK_ONE_FILE, type, name, __VA_ARGS__)
+#define CBANK_DETAIL_VALUE(scope, type, name, ...)                                                 \
+  CBANK_DETAIL_CHECK_TYPE(type, #name);                                                            \
+  static_assert(!std::is_volatile<type>::value,                                                    \
+                "cbank: " #name                                                                    \
+                " need not be volatile: each kernel sees the last set. Drop volatile, or declare " \
+                "it plainly and add CBANK_SHARE(" #name ")");                                      \
+  CBANK_DETAIL_OBJECT(scope, type, name, 0, nullptr, __VA_ARGS__)
 
 // The shadow stands in for its own initialiser, so enrolment leaves it as it is.
 #define CBANK_DETAIL_SHARE(label, ...)                                                      \

@@ -27,7 +27,7 @@
 
 #if defined(__CUDACC__)
 #define CBANK_DETAIL_FUNCTION_TABLE(name, ...) \
-  CBANK_DETAIL_STORAGE_SHARED(const name##_cbank_table name = {{__VA_ARGS__}})
+  CBANK_DETAIL_STORAGE_CBANK_ALL_FILES(const name##_cbank_table name = {{__VA_ARGS__}})
 #else
 // Naming no function here lets a host-only file include a table of device-only ones.
 #define CBANK_DETAIL_FUNCTION_TABLE(name, ...) \

@@ -20,8 +20,8 @@
   static_assert(__alignof__(CBANK_DETAIL_PREFIX(name)) <= 256,                                   \
                 "cbank: a table's storage is aligned to 256 bytes, and no more");                \
   CBANK_DETAIL_ENTRY(name)                                                                       \
-  CBANK_DETAIL_OBJECT(SHARED, ::cbank::kind<name##_cbank_type>, name, sizeof(name##_cbank_type), \
-                      CBANK_DETAIL_ENTRY_ADDRESS(name), )
+  CBANK_DETAIL_OBJECT(CBANK_ALL_FILES, ::cbank::kind<name##_cbank_type>, name,                   \
+                      sizeof(name##_cbank_type), CBANK_DETAIL_ENTRY_ADDRESS(name), )
 
 // A table's own size is always 16. This tells the runtime an entry's size in device code.
 #if defined(__CUDACC__)

@@ -81,9 +81,10 @@ constexpr bool has_loose_alignment(const char* type) {
 
 #define CBANK_DETAIL_KEY(name) (void(name##_cbank_tag*))
 
-// In `CBANK_DETAIL_OBJECT`, `scope` is SHARED or LOCAL, and the rest is the initialiser.
-#define CBANK_DETAIL_FLAG_SHARED 0U
-#define CBANK_DETAIL_FLAG_LOCAL \
+// In `CBANK_DETAIL_OBJECT`, `scope` is CBANK_ALL_FILES or CBANK_ONE_FILE, and the rest is the
+// initialiser.
+#define CBANK_DETAIL_FLAG_CBANK_ALL_FILES 0U
+#define CBANK_DETAIL_FLAG_CBANK_ONE_FILE \
   unsigned { cbank_is_local }
 
 #if !defined(__CUDACC__)
@@ -96,9 +97,9 @@ constexpr bool has_loose_alignment(const char* type) {
 
 #else
 
-#define CBANK_DETAIL_STORAGE_LOCAL(...) static __constant__ __VA_ARGS__;
+#define CBANK_DETAIL_STORAGE_CBANK_ONE_FILE(...) static __constant__ __VA_ARGS__;
 #if !CBANK_DETAIL_RDC
-#define CBANK_DETAIL_STORAGE_SHARED CBANK_DETAIL_STORAGE_LOCAL
+#define CBANK_DETAIL_STORAGE_CBANK_ALL_FILES CBANK_DETAIL_STORAGE_CBANK_ONE_FILE
 #else
 // Linked files share one copy. C++14 has no inline variables, but the compilers accept them. nvcc
 // 12 would merge the shadows of different shared libraries if they were not hidden.
@@ -108,7 +109,7 @@ constexpr bool has_loose_alignment(const char* type) {
 #define CBANK_DETAIL_NVCC(...)
 #endif
 // clang-format off
-#define CBANK_DETAIL_STORAGE_SHARED(...)                     \
+#define CBANK_DETAIL_STORAGE_CBANK_ALL_FILES(...)                     \
   CBANK_DETAIL_NVCC(nv_diagnostic push)                      \
   CBANK_DETAIL_NVCC(nv_diag_suppress 1407, 3033)             \
   _Pragma("GCC diagnostic push")                             \
@@ -128,10 +129,10 @@ constexpr bool has_loose_alignment(const char* type) {
 
 #endif
 
-#define CBANK_DETAIL_PROBE_SHARED CBANK_DETAIL_PROBE
-#define CBANK_DETAIL_PROBE_LOCAL(...)
-#define CBANK_DETAIL_PROBE_ADDRESS_SHARED CBANK_DETAIL_PROBE_ADDRESS
-#define CBANK_DETAIL_PROBE_ADDRESS_LOCAL(label) nullptr
+#define CBANK_DETAIL_PROBE_CBANK_ALL_FILES CBANK_DETAIL_PROBE
+#define CBANK_DETAIL_PROBE_CBANK_ONE_FILE(...)
+#define CBANK_DETAIL_PROBE_ADDRESS_CBANK_ALL_FILES CBANK_DETAIL_PROBE_ADDRESS
+#define CBANK_DETAIL_PROBE_ADDRESS_CBANK_ONE_FILE(label) nullptr
 
 #define CBANK_DETAIL_OBJECT(scope, type, name, entry_size, entry, ...)                       \
   CBANK_DETAIL_VARIABLES(scope, type, name, __VA_ARGS__)                                     \

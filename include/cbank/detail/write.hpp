@@ -34,9 +34,14 @@ using list_for = std::initializer_list<
 template <class Target>
 using row_for = std::enable_if_t<has_rows<Target>::value, const element_of<Target>>;
 
-/// For `{pointer, count}`.
+/// For `{pointer, count}`. It is a type of its own, so that a real span has only one overload.
+template <class T>
+struct braced_span : span_of<const T> {
+  using span_of<const T>::span_of;
+};
+
 template <class Target>
-using span_for = std::enable_if_t<takes_range<Target>::value, span_of<const element_of<Target>>>;
+using span_for = std::enable_if_t<takes_range<Target>::value, braced_span<element_of<Target>>>;
 
 /// Whether `value_for` takes this source. An integer may be a literal 0, for a pointer.
 template <class Target, class Source>

@@ -13,6 +13,7 @@ using namespace cbank::runtime;
 
 struct cbank_batch {
   void add(const cbank_write& write) {
+    if (updates.empty()) checked_at = registry::instance().changes();
     update planned = plan_update(write);
     const std::size_t alignment = write.source.type.alignment;
     const std::size_t at = (used + alignment - 1) / alignment * alignment;
@@ -44,7 +45,8 @@ struct cbank_batch {
   std::size_t capacity = 1024;
   std::size_t used = 0;
   aligned_bytes values = allocate_on_host(capacity);
-  std::exception_ptr refusal;  ///< The first wrong write, which `commit` reports.
+  std::uint64_t checked_at = 0;  ///< The registry's count of changes before the first write.
+  std::exception_ptr refusal;    ///< The first wrong write, which `commit` reports.
 };
 
 namespace {
@@ -95,7 +97,9 @@ cbank_status cbank_batch_commit(cbank_batch* batch, cbank_destination to) noexce
     if (batch->refusal) std::rethrow_exception(batch->refusal);
     if (batch->updates.empty()) return;
     // A library may have come or gone since the writes were added.
-    for (const update& one : batch->updates) registry::instance().require_usable(*one.constant);
+    if (batch->checked_at != registry::instance().changes()) {
+      for (const update& one : batch->updates) registry::instance().require_usable(*one.constant);
+    }
     sort_and_check(batch->updates);
     write_all(batch->updates, to);
   });

@@ -1,8 +1,10 @@
 #pragma once
 
+// Host memory for values of any type, and the limits on their size and alignment.
+
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
-#include <new>
 
 #include "runtime/base/failure.hpp"
 
@@ -15,15 +17,14 @@ constexpr std::size_t max_alignment = 256;
 constexpr std::size_t max_bytes = std::size_t{1} << 40U;
 
 struct free_aligned {
-  void operator()(std::byte* bytes) const noexcept {
-    ::operator delete(bytes, std::align_val_t{max_alignment});
-  }
+  void operator()(std::byte* bytes) const noexcept { std::free(bytes); }
 };
 
 using aligned_bytes = std::unique_ptr<std::byte, free_aligned>;
 
-inline aligned_bytes allocate_on_host(std::size_t bytes) {
-  void* const memory = ::operator new(bytes, std::align_val_t{max_alignment}, std::nothrow);
+/// Ask for no more alignment than is needed: many small over-aligned blocks fragment the heap.
+inline aligned_bytes allocate_on_host(std::size_t bytes, std::size_t alignment = max_alignment) {
+  void* const memory = std::aligned_alloc(alignment, (bytes + alignment - 1) & ~(alignment - 1));
   if (memory == nullptr) fail(errc::out_of_memory, "out of host memory for ", bytes, " bytes");
   return aligned_bytes(static_cast<std::byte*>(memory));
 }

@@ -56,7 +56,7 @@ void reserve_on(const queue& target, record& constant, std::size_t bytes) {
 void release_on(const queue& target, record& constant) {
   target.refuse_capture("a graph cannot free a table");
   const relaxed_capture relaxed;
-  const std::shared_ptr<residence> state = claim_to_write(constant, target).state;
+  residence* const state = claim_to_write(constant, target).state;
   std::unique_lock lock(state->mutex);
   std::vector<allocation> retired = state->storage.retire();
   state->table.clear();
@@ -182,8 +182,8 @@ class device_values final : public store {
     memory staging = resources.take_pinned(graph.size(), target.key);
     const transfer whole{unified(copy->storage.get()), unified(staging.get()), graph.size()};
     graph.write(staging.get(), whole.to);
-    auto owner = std::make_unique<block_owner>(copy, staging.get() + graph.roots_offset(),
-                                               roots.count * roots.type.size);
+    auto owner = std::make_unique<block_owner>(
+        copy, cbank_objects{staging.get() + graph.roots_offset(), roots.count, roots.type});
     wait_for_uploads(keep_targets(*copy, {staging.get(), graph.size()}, std::move(declared)),
                      target);
     target.copy_and_keep({&whole, 1}, {std::move(staging), copy});
@@ -198,7 +198,7 @@ class device_values final : public store {
   static std::size_t ask(record& table, Question question) {
     // A table that no device has seen is empty, and saying so must not start CUDA.
     if (!has_device_state(table)) return 0;
-    const std::shared_ptr<residence> state = residence_of(table, current_context());
+    residence* const state = &residence_of(table, current_context());
     std::unique_lock lock(state->mutex);
     return state->generation == table.generation ? question(*state, lock) : 0;
   }

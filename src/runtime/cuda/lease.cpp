@@ -60,7 +60,7 @@ lease::~lease() {
 }
 
 void lease::take(record& constant, const queue& holder) {
-  const std::shared_ptr<residence> state = residence_of(constant, holder.owner);
+  const std::shared_ptr<residence> state = residence_of(constant, holder.owner).shared();
   lease_state& turn = state->lease;
   {
     std::unique_lock lock(state->mutex);

@@ -119,7 +119,7 @@ bool try_claim(claimed& one, const queue* writer) {
 
 void claim(std::span<claimed> all, context& current, bool capturing, const queue* writer) {
   for (claimed& one : all) {
-    one.state = residence_of(*one.constant, current);
+    one.state = &residence_of(*one.constant, current);
     // cudart unloads modules during the exit, and tells nobody. Only it knows which are left.
     if (is_exiting()) about(*one.constant, [&] { resolve(*one.constant, current); });
   }
@@ -145,14 +145,12 @@ void residence::wait_for_users() {
   wait_for(users);
 }
 
-std::shared_ptr<residence> residence_of(record& constant, const context& where) {
-  std::shared_ptr<context_state> state = find_state(constant, where.id);
-  if (state == nullptr) {
-    state = std::make_shared<residence>();
-    state->context = where.id;
-    state = add_state(constant, std::move(state));
-  }
-  return std::static_pointer_cast<residence>(std::move(state));
+residence& residence_of(record& constant, const context& where) {
+  if (context_state* const known = find_state(constant, where.id))
+    return static_cast<residence&>(*known);
+  auto fresh = std::make_shared<residence>();
+  fresh->context = where.id;
+  return static_cast<residence&>(add_state(constant, std::move(fresh)));
 }
 
 claimed claim_to_read(record& constant, context& current, bool capturing) {

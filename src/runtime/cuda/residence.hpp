@@ -39,6 +39,10 @@ using copy_list = std::vector<device_copy>;
 
 struct residence : context_state {
   void wait_for_users() override;
+  /// For what may outlive the context.
+  std::shared_ptr<residence> shared() {
+    return std::static_pointer_cast<residence>(shared_from_this());
+  }
 
   block_holds holds;
 
@@ -55,14 +59,14 @@ struct residence : context_state {
   lease_state lease;
 };
 
-std::shared_ptr<residence> residence_of(record& constant, const context& where);
+residence& residence_of(record& constant, const context& where);
 
 /// A constant that a call is using. Its copies stay loaded, and a table's storage allocated.
 struct claimed {
-  residence* operator->() const noexcept { return state.get(); }
+  residence* operator->() const noexcept { return state; }
 
   record* constant;
-  std::shared_ptr<residence> state;
+  residence* state;
   std::shared_ptr<const copy_list> copies;
 };
 

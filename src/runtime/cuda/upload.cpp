@@ -108,7 +108,7 @@ void upload::give_blocks_to_graph() const {
   for (const step& next : steps_) {
     if (next.write->held.empty()) continue;
     target_.give_to_graph(
-        {{}, std::make_shared<graph_holds>(next.constant->state, next.write->held)});
+        {{}, std::make_shared<graph_holds>(next.constant->state->shared(), next.write->held)});
   }
 }
 

@@ -128,14 +128,18 @@ block_bounds block_bounds::now() noexcept {
   return {begin, std::max(highest.load(), begin) - begin};
 }
 
-block_owner::block_owner(std::shared_ptr<block> memory, const std::byte* roots, std::size_t bytes)
-    : memory_(std::move(memory)), roots_(allocate_on_host(bytes)), bytes_(bytes) {
-  std::memcpy(roots_.get(), roots, bytes);
+block_owner::block_owner(std::shared_ptr<block> memory, const cbank_objects& roots)
+    : memory_(std::move(memory)),
+      bytes_(roots.count * roots.type.size),
+      roots_(allocate_on_host(bytes_, roots.type.alignment)) {
+  std::memcpy(roots_.get(), roots.data, bytes_);
+  if (memory_->place == host_place) return;
   const std::scoped_lock lock(locks().blocks);
   immortal<directory>().by_roots.emplace(roots_.get(), this);
 }
 
 block_owner::~block_owner() {
+  if (memory_->place == host_place) return;
   const std::scoped_lock lock(locks().blocks);
   immortal<directory>().by_roots.erase(roots_.get());
 }

@@ -6,6 +6,8 @@
 // that point into it. Every call that stores bytes passes them to `held_ranges`, and whatever keeps
 // the bytes (a constant, a table, a batch, a graph or another block) keeps the result.
 
+#include <cbank/detail/abi.hpp>
+
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -14,6 +16,9 @@
 #include "runtime/base/aligned_bytes.hpp"
 
 namespace cbank::runtime {
+
+/// Stands for the host where a context's id is expected.
+constexpr std::uint64_t host_place = ~std::uint64_t{0};
 
 /// Each store derives the kind that owns its memory. No destructor calls CUDA.
 class block {
@@ -81,21 +86,21 @@ struct block_bounds {
 /// What a `cbank::owned` has: a block, and a host copy of the roots that point into it.
 class block_owner {
  public:
-  block_owner(std::shared_ptr<block> memory, const std::byte* roots, std::size_t bytes);
+  block_owner(std::shared_ptr<block> memory, const cbank_objects& roots);
   block_owner(const block_owner&) = delete;
   block_owner& operator=(const block_owner&) = delete;
   ~block_owner();
 
-  /// The block whose owner's roots hold `source`, or null. Unlike the pointers in those roots,
-  /// this still tells the block after CUDA has given its address to something else.
+  /// The device block whose owner's roots hold `source`, or null. Unlike the pointers in those
+  /// roots, this still tells the block after CUDA has given its address to something else.
   static std::shared_ptr<block> origin_of(const void* source);
 
   const void* roots() const noexcept { return roots_.get(); }
 
  private:
   std::shared_ptr<block> memory_;
-  aligned_bytes roots_;
   std::size_t bytes_;
+  aligned_bytes roots_;
 };
 
 }  // namespace cbank::runtime

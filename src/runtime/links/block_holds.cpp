@@ -27,9 +27,10 @@ void block_holds::overwrite(std::size_t begin, std::size_t end, std::span<const 
                             block_list& dropped) {
   const std::scoped_lock lock(mutex_);
   if (begin < end) {
-    const auto last = cut(end);
-    for (auto one = cut(begin); one != last; one = runs_.erase(one)) {
-      dropped.push_back(one->second.held);
+    cut(end);
+    for (finger_ = cut(begin); finger_ != runs_.end() && finger_->first < end;) {
+      dropped.push_back(finger_->second.held);
+      finger_ = runs_.erase(finger_);
     }
   }
   for (const held_range& range : now) insert(range);
@@ -42,8 +43,21 @@ void block_holds::add(std::span<const held_range> ranges) {
   empty_ = runs_.empty();
 }
 
+block_holds::runs::iterator block_holds::seek(std::size_t at) {
+  const auto is_before = [&](runs::iterator one) { return one != runs_.end() && one->first < at; };
+  if (is_before(finger_)) {
+    ++finger_;
+  } else if (finger_ != runs_.begin() && !is_before(std::prev(finger_))) {
+    --finger_;
+  }
+  if (is_before(finger_) || (finger_ != runs_.begin() && !is_before(std::prev(finger_)))) {
+    finger_ = runs_.lower_bound(at);
+  }
+  return finger_;
+}
+
 block_holds::runs::iterator block_holds::cut(std::size_t at) {
-  const auto next = runs_.lower_bound(at);
+  const auto next = seek(at);
   if (next == runs_.begin() || std::prev(next)->second.end <= at) return next;
   run& before = std::prev(next)->second;
   const auto rest = runs_.emplace_hint(next, at, before);
@@ -62,6 +76,7 @@ void block_holds::insert(const held_range& range) {
       one->second.held = std::make_shared<either>(one->second.held, range.target);
     }
   }
+  finger_ = one;
 }
 
 }  // namespace cbank::runtime

@@ -31,12 +31,15 @@ class block_holds {
   };
   using runs = std::map<std::size_t, run>;
 
+  /// The first run that starts at `at` or later.
+  runs::iterator seek(std::size_t at);
   /// Splits the run around `at`, and returns the first that starts there or later.
   runs::iterator cut(std::size_t at);
   void insert(const held_range& range);
 
   std::mutex mutex_;
   runs runs_;
+  runs::iterator finger_ = runs_.end();  ///< Where the last call ended, and the next often starts.
   std::atomic<bool> empty_{true};
 };
 

@@ -123,16 +123,17 @@ object_graph::object_graph(const cbank_objects& roots,
   const auto begin = reinterpret_cast<std::uintptr_t>(roots.data);
   roots_ = {begin, begin + roots.count * roots.type.size, 0};
   walk walked(*this, roots, stays);
-  lay_out(std::move(walked.regions), walked.alignment);
+  alignment_ = walked.alignment;
+  lay_out(std::move(walked.regions));
 }
 
-void object_graph::lay_out(std::vector<region> regions, std::size_t alignment) {
+void object_graph::lay_out(std::vector<region> regions) {
   sort_by_address(regions);
   shifts_.resize(regions.size());
   for (const region& one : regions) {
     if (pieces_.empty() || one.begin > pieces_.back().end) {
       // A piece keeps its address modulo the alignment, and so does everything inside it.
-      pieces_.push_back({one.begin, one.begin, size_ + ((one.begin - size_) & (alignment - 1))});
+      pieces_.push_back({one.begin, one.begin, size_ + ((one.begin - size_) & (alignment_ - 1))});
     }
     piece& last = pieces_.back();
     last.end = std::max(last.end, one.end);

@@ -23,6 +23,7 @@ class object_graph {
   object_graph(const cbank_objects& roots, const std::function<bool(const pointer&)>& stays);
 
   std::size_t size() const noexcept { return size_; }
+  std::size_t alignment() const noexcept { return alignment_; }
   std::size_t roots_offset() const noexcept { return roots_.begin + shifts_.front(); }
 
   /// Fills `image` with the block as it must be to work at the address `base`.
@@ -50,13 +51,14 @@ class object_graph {
   };
   static constexpr std::uint32_t nowhere = ~std::uint32_t{0};
 
-  void lay_out(std::vector<region> regions, std::size_t alignment);
+  void lay_out(std::vector<region> regions);
 
   region roots_;
   std::deque<link> links_;
   std::vector<std::uintptr_t> shifts_;  ///< By region: its offset in the block, less its address.
   std::vector<piece> pieces_;
   std::size_t size_ = 0;
+  std::size_t alignment_ = 0;
 };
 
 }  // namespace cbank::runtime

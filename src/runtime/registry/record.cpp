@@ -14,15 +14,23 @@ std::shared_ptr<context_state> search(const record& constant, std::uint64_t cont
 
 }  // namespace
 
-std::shared_ptr<context_state> find_state(record& constant, std::uint64_t context) {
+context_state* find_state(record& constant, std::uint64_t context) {
+  if (constant.first_context.load(std::memory_order_acquire) == context) {
+    return constant.first_state.load(std::memory_order_relaxed);
+  }
   const std::scoped_lock lock(constant.states_mutex);
-  return search(constant, context);
+  return search(constant, context).get();
 }
 
-std::shared_ptr<context_state> add_state(record& constant, std::shared_ptr<context_state> fresh) {
+context_state& add_state(record& constant, std::shared_ptr<context_state> fresh) {
   const std::scoped_lock lock(constant.states_mutex);
-  if (auto standing = search(constant, fresh->context)) return standing;
-  return constant.states.emplace_back(std::move(fresh));
+  if (const auto standing = search(constant, fresh->context)) return *standing;
+  context_state& added = *constant.states.emplace_back(std::move(fresh));
+  if (constant.first_context == no_context) {
+    constant.first_state = &added;
+    constant.first_context = added.context;
+  }
+  return added;
 }
 
 bool has_device_state(record& constant) {
@@ -31,9 +39,11 @@ bool has_device_state(record& constant) {
 }
 
 void drop_state(record& constant, std::uint64_t context) {
-  const std::shared_ptr<context_state> ending = find_state(constant, context);  // Dies unlocked.
+  std::shared_ptr<context_state> ending;  // It dies after the lock is free.
   const std::scoped_lock lock(constant.states_mutex);
+  ending = search(constant, context);
   std::erase(constant.states, ending);
+  if (constant.first_context == context) constant.first_context = no_context;
 }
 
 void drain(record& constant) {

@@ -14,7 +14,7 @@
 namespace cbank::runtime {
 
 /// What the device store keeps about one constant in one CUDA context.
-struct context_state {
+struct context_state : std::enable_shared_from_this<context_state> {
   virtual ~context_state() = default;
 
   /// Returns when every call that is using the constant there now has finished with it.
@@ -23,8 +23,7 @@ struct context_state {
   std::uint64_t context = 0;  ///< Its id.
 };
 
-/// Stands for the host where a context's id is expected.
-constexpr std::uint64_t host_place = ~std::uint64_t{0};
+constexpr std::uint64_t no_context = ~std::uint64_t{0};
 
 /// A table's bytes in a bank or a shadow: `cbank::detail::descriptor`.
 struct descriptor {
@@ -67,6 +66,9 @@ struct cbank_record {
 
   std::mutex states_mutex;
   std::vector<std::shared_ptr<cbank::runtime::context_state>> states;
+  /// One of `states`, which is found without the lock. Most programs have one context.
+  std::atomic<std::uint64_t> first_context{cbank::runtime::no_context};
+  std::atomic<cbank::runtime::context_state*> first_state{nullptr};
 
  private:
   const std::string name_;
@@ -98,11 +100,11 @@ std::string names_of(Constants constants) {
   return names;
 }
 
-/// The constant's state in a context, or null.
-std::shared_ptr<context_state> find_state(record& constant, std::uint64_t context);
+/// The constant's state in a context, or null. It lasts as long as the context.
+context_state* find_state(record& constant, std::uint64_t context);
 
 /// Adds `fresh`, unless another thread was first, and returns the state that stands.
-std::shared_ptr<context_state> add_state(record& constant, std::shared_ptr<context_state> fresh);
+context_state& add_state(record& constant, std::shared_ptr<context_state> fresh);
 
 bool has_device_state(record& constant);
 

@@ -89,6 +89,7 @@ cbank_enrolment* registry::enrol(const cbank_enrolment& declaration) {
   const void* const initial = declaration.declared.initial;
   const write_lock lock(*this);
   queue_.push_back(enrolment.get());
+  ++changes_;
   // `cbank::value` reads a shadow without a call, so it must be right from here on.
   mirroring_ = mirroring_ || initial == nullptr;
   if (mirroring_) {
@@ -102,6 +103,7 @@ cbank_enrolment* registry::enrol(const cbank_enrolment& declaration) {
 record* registry::withdraw(cbank_enrolment* enrolment) {
   const std::unique_ptr<cbank_enrolment> owner(enrolment);
   const write_lock lock(*this);
+  ++changes_;
   if (enrolment->constant == nullptr) {
     remove_recent(queue_, enrolment);
     return nullptr;
@@ -229,12 +231,22 @@ void registry::forget(cbank_enrolment& enrolment) {
 
 std::optional<location> registry::locate(const void* address) {
   const auto wanted = reinterpret_cast<std::uintptr_t>(address);
+  // Loops set one constant again and again, and this spares them the lock.
+  thread_local struct {
+    std::uint64_t changes;
+    std::uintptr_t begin;
+    record* constant;
+  } last{};
+  if (last.changes == changes() && wanted - last.begin < last.constant->size) {
+    return location{last.constant, wanted - last.begin};
+  }
   const auto lock = read_lock();
   const auto after = by_address_.upper_bound(wanted);
   if (after == by_address_.begin()) return std::nullopt;
   const auto& [begin, entry] = *std::prev(after);
   if (wanted - begin >= entry.constant->size) return std::nullopt;
   check_usable(*entry.constant);
+  last = {changes(), begin, entry.constant};
   return location{entry.constant, wanted - begin};
 }
 

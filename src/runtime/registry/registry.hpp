@@ -63,6 +63,9 @@ class registry {
   /// Changes whenever declarations arrive.
   std::uint64_t arrivals() const noexcept { return arrivals_.load(std::memory_order_acquire); }
 
+  /// Changes whenever a declaration comes or goes, and so whenever `locate` may answer otherwise.
+  std::uint64_t changes() const noexcept { return changes_.load(std::memory_order_acquire); }
+
   /// Changes the host value: the same bytes in every shadow.
   void write_shadows(record& constant, std::size_t offset, std::span<const std::byte> bytes);
   void read_shadow(const record& constant, std::size_t offset, std::span<std::byte> out);
@@ -91,6 +94,7 @@ class registry {
   bool mirroring_ = false;  ///< Some shadow may need more than its own file's initialiser.
   std::uint64_t last_serial_ = 0;
   std::atomic<std::uint64_t> arrivals_{0};
+  std::atomic<std::uint64_t> changes_{1};
   std::vector<std::unique_ptr<record>> records_;
   by_name public_;         ///< One record for each type that the name has had.
   by_name spare_private_;  ///< Those whose files were unloaded.

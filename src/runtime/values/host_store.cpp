@@ -134,13 +134,14 @@ class host_values final : public store {
 
   std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots, cbank_destination) override {
     const object_graph graph(roots, [](const pointer&) { return false; });
-    const auto copy = std::make_shared<host_block>(allocate_on_host(graph.size()), graph.size());
+    const auto copy = std::make_shared<host_block>(
+        allocate_on_host(graph.size(), graph.alignment()), graph.size());
     std::byte* const image = copy->memory.get();
     graph.write(image, reinterpret_cast<std::uintptr_t>(image));
     keep_targets(*copy, {image, graph.size()}, {});
     block::publish(copy);
-    return std::make_unique<block_owner>(copy, image + graph.roots_offset(),
-                                         roots.count * roots.type.size);
+    return std::make_unique<block_owner>(
+        copy, cbank_objects{image + graph.roots_offset(), roots.count, roots.type});
   }
 };
 

@@ -43,10 +43,11 @@ update plan_update(const cbank_write& write) {
 }
 
 void sort_and_check(std::span<update> updates) {
-  std::ranges::sort(updates, [](const update& a, const update& b) {
+  const auto before = [](const update& a, const update& b) {
     if (a.constant != b.constant) return std::less<>{}(a.constant, b.constant);
     return a.offset < b.offset;
-  });
+  };
+  if (!std::ranges::is_sorted(updates, before)) std::ranges::sort(updates, before);
   const update* previous = nullptr;
   for (const update& next : updates) {
     // An empty range writes nothing, unless it empties a table.
