@@ -1,11 +1,23 @@
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_executable(host_test
-  host/values_test.cpp host/elsewhere.cpp host/links_test.cpp host/interval_set_test.cpp)
+  host/fork_test.cpp host/values_test.cpp host/elsewhere.cpp host/links_test.cpp
+  host/holds_test.cpp)
 target_compile_definitions(host_test PRIVATE CBANK_HOST_ONLY)
-target_include_directories(host_test PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(host_test PRIVATE cbank::cbank GTest::gtest_main)
 gtest_discover_tests(host_test)
+
+# The parts that the shared library hides.
+add_executable(internals_test host/interval_set_test.cpp host/block_holds_test.cpp)
+target_link_libraries(internals_test PRIVATE cbank_runtime GTest::gtest_main ${CMAKE_DL_LIBS})
+gtest_discover_tests(internals_test)
+
+add_executable(names_test names/names_test.cpp names/second.cpp)
+target_compile_definitions(names_test PRIVATE
+  CBANK_HOST_ONLY NAMES_TEST="$<TARGET_FILE:names_test>")
+target_link_libraries(names_test PRIVATE cbank::cbank GTest::gmock GTest::gtest_main)
+# One test: listing its cases would print its warnings in every build.
+add_test(NAME names COMMAND names_test)
 
 set(compilers CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1)
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
@@ -28,7 +40,8 @@ endif()
 add_library(device_tests OBJECT
   device/rig.cpp device/set_test.cpp device/table_test.cpp device/capture_test.cpp
   device/lease_test.cpp device/lifetime_test.cpp device/model_test.cpp device/deep_copy_test.cpp
-  device/memory_test.cpp device/per_thread_test.cpp)
+  device/memory_test.cpp device/per_thread_test.cpp device/graph_table_test.cpp
+  device/bystander_test.cpp device/copy_test.cpp)
 target_link_libraries(device_tests PUBLIC cbank::cbank GTest::gtest ${CMAKE_DL_LIBS})
 
 function(add_cuda_objects name rdc)

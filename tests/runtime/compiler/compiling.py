@@ -31,4 +31,4 @@ def host_compile(source: str, *flags: str) -> tuple[bool, str, bytes]:
 
 
 def nvcc(source: str, *flags: str) -> tuple[bool, str, bytes]:
-    return run([NVCC, "-arch=sm_90", "--brief-diagnostics=true", *flags], source)
+    return run([NVCC, "-arch=sm_90", *flags], source)

@@ -13,6 +13,8 @@ CBANK_CONSTANT(settings, params);
 CBANK_CONSTANT(float[4], weights);
 CBANK_CONSTANT(int[4], numbers);
 CBANK_CONSTANT(const float*, pointer);
+CBANK_CONSTANT(bool, flag);
+CBANK_CONSTANT(void*, anything);
 CBANK_TABLE(double, entries);
 CBANK_HOST_DEVICE float matte(float);
 CBANK_HOST_DEVICE int glossy(float);
@@ -26,8 +28,14 @@ STATEMENTS = {
     "cbank::set(params, 1, host);": "does not convert to the target's type",
     "cbank::set(params.dt, floats, host);": "a range needs an array",
     "cbank::set(pointer, five, host);": "a range needs an array",
-    "cbank::set(weights, &five[0], host);": "A pointer is a value, never a range",
-    "cbank::set(weights, 1.0f, host);": "needs a contiguous range",
+    "cbank::set(weights, &five[0], host);": "never a range: write cbank::span(pointer, count)",
+    "cbank::set(weights, &five[0], 2, host);": "Write cbank::span(pointer, count)",
+    "cbank::set(weights, five, 2, host);": "Write cbank::span(pointer, count)",
+    "cbank::batch(host).set(weights, &five[0], 2);": "Write cbank::span(pointer, count)",
+    "cbank::set(weights, cbank::slice(weights, 0, 2), host);": "write cbank::span(pointer, count)",
+    "cbank::set(params.dt, &five[0], host);": "Pass the value itself, without &",
+    "void* bytes = five; cbank::span(bytes, 2);": "Copy raw bytes with cbank::copy_to",
+    "cbank::set(weights, 1.0f, host);": "write cbank::set(name, {value})",
     "cbank::set(weights, five, host);": "longer than the target",
     "cbank::set(numbers, floats, host);": "different element types",
     "cbank::set(entries, floats, host);": "different element types",
@@ -55,6 +63,14 @@ DECLARATIONS = {
     "CBANK_CONSTANT(const int[2], fixed);": "the type of fixed must not be const",
     "CBANK_CONSTANT(copied, object);": "the type of object must be trivially copyable",
     "CBANK_CONSTANT(shape, object);": "the type of object must be trivially copyable",
+    "CBANK_CONSTANT(volatile int, busy);": "add CBANK_SHARE(busy)",
+    "CBANK_LOCAL(copied, object);": "specialise cbank::copy_as_bytes",
+    "static const int fixed = 1; CBANK_SHARE(fixed);": "leave it a plain __constant__",
+    "static CBANK_CONSTANT(int, own);": "for_static_use_CBANK_LOCAL",
+    "void f() { CBANK_CONSTANT(int, own); }": "declare own at namespace scope",
+    "CBANK_DECLARE(int, far); CBANK_DEFINE(long, far);": "CBANK_DECLARE gave far another type",
+    "template <> struct cbank::copy_as_bytes<shape> : std::true_type {};"
+    "CBANK_CONSTANT(shape, object);": "with no virtual function",
     "CBANK_TABLE(float[4], rows);": "the entries of rows must not be arrays",
     "CBANK_FUNCTIONS(float(float), all, matte, glossy);": "glossy does not have the signature",
     "struct node : shape { int* p; }; CBANK_POINTERS(node, p);": "node is polymorphic",
@@ -81,8 +97,38 @@ class Errors(unittest.TestCase):
             with self.subTest(source):
                 self.expect(host_compile(PRELUDE + source, "-DCBANK_HOST_ONLY"), message)
 
-    def test_without_rtti(self):
-        self.expect(host_compile(UMBRELLA, "-fno-rtti"), "without -fno-rtti")
+    def test_under_flags_that_the_headers_cannot_take(self):
+        for flag in ("-fno-rtti", "-fno-exceptions"):
+            self.expect(host_compile(UMBRELLA, flag), f"without {flag}")
+
+    def test_a_leftover_address_is_a_warning(self):
+        for body, warns in {
+            "bool v{}; cbank::set(flag, &v, host);": True,
+            "cbank::batch(host).set(flag, &five[0]);": True,
+            "void* p{}; cbank::set(anything, &p, host);": True,
+            "void* p{}; cbank::batch(host).set(anything, &p);": True,
+            "void* p{}; cbank::set(anything, static_cast<void*>(&p), host);": False,
+            "void** on_device{}; cbank::set(anything, on_device, host);": False,
+            "cbank::set(anything, &five[0], host); cbank::set(pointer, &five[0], host);": False,
+        }.items():
+            with self.subTest(body):
+                compiled, messages, _ = host_compile(f"{PRELUDE}void f() {{ {body} }}",
+                                                     "-DCBANK_HOST_ONLY")
+                self.assertTrue(compiled, messages)
+                self.assertEqual("Drop the &" in messages, warns, messages)
+
+    @needs_nvcc
+    def test_a_slip_in_a_port_is_one_error_that_names_the_spelling(self):
+        for source, message in {
+            "static CBANK_CONSTANT(int, own, 7);": "for_static_use_CBANK_LOCAL",
+            "CBANK_CONSTANT(int __align__(16) [8], wide);": "__align__(16) CBANK_CONSTANT(type, wide)",
+            "void f(float* p) { cbank::set(weights, p); }": "cbank::span(pointer, count)",
+            "void f(float* p) { cbank::set(weights, p, 2); }": "cbank::span(pointer, count)",
+        }.items():
+            with self.subTest(source):
+                result = nvcc(PRELUDE + source, "-ptx")
+                self.expect(result, message)
+                self.assertIn("1 error detected", result[1])
 
     @needs_nvcc
     def test_with_the_wrong_destination(self):
@@ -102,7 +148,8 @@ class Errors(unittest.TestCase):
             "CBANK_CONSTANT(const int, fixed, 1);": "must not be const",
             "CBANK_FUNCTIONS(float(float), all, glossy);": "glossy does not have the signature",
             "void f() { cbank::set(weights, five); }": "longer than the target",
+            "template <class T> CBANK_CONSTANT(T, each);": "for_a_template_use_CBANK_SHARE",
             "__shared__ cbank::staged<int, 4, 3> local;": "Copies must be",
         }.items():
             with self.subTest(source):
-                self.expect(nvcc(PRELUDE + source, "-ptx"), message)
+                self.expect(nvcc(PRELUDE + source, "-ptx", "--brief-diagnostics=true"), message)

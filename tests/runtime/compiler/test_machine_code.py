@@ -27,6 +27,10 @@ CBANK_CONSTANT(float[3], gravity, {0, 0, -9.8f});
 CBANK_CONSTANT(float[64], weights);
 #define VALUE(name) cbank::value(name)
 """
+PRIVATE = PLAIN.replace("__constant__", "static __constant__")
+LOCAL = BANKED.replace("CBANK_CONSTANT", "CBANK_LOCAL")
+SHARING = "CBANK_SHARE(params); CBANK_SHARE(gravity); CBANK_SHARE(weights);"
+ALIGNED = UMBRELLA + PLAIN.replace("__constant__ float weights[64]", "__align__(64) WEIGHTS")
 KERNEL = """
 extern "C" __global__ void kernel(float* out, int i) {
   float sum = VALUE(params).dt * gravity[2] + weights[i];
@@ -53,12 +57,21 @@ class MachineCode(unittest.TestCase):
         return output
 
     def test_a_constant_has_the_code_and_bank_of_a_plain_one(self):
-        for flags in (["-cubin"], ["-cubin", "-rdc=true"]):
-            plain, banked = (self.output(head + KERNEL, *flags) for head in (PLAIN, BANKED))
-            for name in (".text.kernel", ".nv.constant3"):
-                with self.subTest(flags=flags, section=name):
-                    self.assertTrue(section(plain, name))
-                    self.assertEqual(section(plain, name), section(banked, name))
+        pairs = {
+            "CBANK_CONSTANT": (PLAIN, BANKED),
+            "CBANK_LOCAL": (PRIVATE, LOCAL),
+            "CBANK_SHARE": (PLAIN, UMBRELLA + PLAIN + SHARING),
+            "static CBANK_SHARE": (PRIVATE, UMBRELLA + PRIVATE + SHARING),
+            "aligned": (ALIGNED.replace("WEIGHTS", "__constant__ float weights[64]"),
+                        ALIGNED.replace("WEIGHTS", "CBANK_CONSTANT(float[64], weights)")),
+        }
+        for macro, heads in pairs.items():
+            for flags in (["-cubin"], ["-cubin", "-rdc=true"]):
+                plain, banked = (self.output(head + KERNEL, *flags) for head in heads)
+                for name in (".text.kernel", ".nv.constant3"):
+                    with self.subTest(macro, flags=flags, section=name):
+                        self.assertTrue(section(plain, name))
+                        self.assertEqual(section(plain, name), section(banked, name))
 
     def test_a_ref_has_the_instructions_of_a_hand_written_index(self):
         def instructions(link, read):
@@ -92,9 +105,10 @@ class MachineCode(unittest.TestCase):
 
     @unittest.skipUnless(CLANG, "CBANK_CUDA_CLANG names no clang that knows this toolkit")
     def test_clang_does_not_fold_the_initialiser(self):
-        compiled, messages, ptx = run(
-            [CLANG, "-O2", "-S", "--cuda-device-only", "--cuda-gpu-arch=sm_90",
-             "-Wno-unknown-cuda-version"],
-            BANKED + "__global__ void kernel(float* out) { *out = gravity[2]; }")
-        self.assertTrue(compiled, messages)
-        self.assertRegex(ptx.decode(), r"ld\.const\S+\s+%\w+, \[\w*gravity")
+        for head in (BANKED, LOCAL, UMBRELLA + PRIVATE + SHARING):
+            compiled, messages, ptx = run(
+                [CLANG, "-O2", "-S", "--cuda-device-only", "--cuda-gpu-arch=sm_90",
+                 "-Wno-unknown-cuda-version"],
+                head + "__global__ void kernel(float* out) { *out = gravity[2]; }")
+            self.assertTrue(compiled, messages)
+            self.assertRegex(ptx.decode(), r"ld\.const\S+\s+%\w+, \[\w*gravity")

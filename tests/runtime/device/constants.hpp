@@ -23,6 +23,8 @@ CBANK_CONSTANT(float[64], weights);
 CBANK_CONSTANT(float[3], gravity, {0, 0, -9.8F});
 CBANK_CONSTANT(int[1200], pattern);
 CBANK_CONSTANT(holder[2], holders);
+CBANK_CONSTANT(const float*, pointer);
+CBANK_TABLE(holder, boxes);
 CBANK_TABLE(double, transition);
 CBANK_BUFFER(int, counts);
 

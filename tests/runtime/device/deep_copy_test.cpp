@@ -80,6 +80,105 @@ TEST(deep_copy, lives_while_a_constant_points_into_it) {
   EXPECT_EQ(value_behind(cbank::get(holders[1], on)), 3);
 }
 
+TEST(deep_copy, lives_whichever_call_stores_its_pointer) {
+  const stream on;
+  const pinned<holder> locked;
+  cbank::set(boxes, std::vector<holder>(3), on);
+  cbank::batch later(on);
+  later.set(holders[0], holder_of(1, on));
+  cbank::set(holders[1].value, holder_of(2, on)[0].value, on);
+  cbank::set(pointer, holder_of(3, on)[0].value, on);
+  EXPECT_CUDA(cbank::copy_to(boxes, holder_of(4, on).data(), 8, 0, cudaMemcpyDefault, on));
+  {
+    const auto copy = holder_of(5, on);
+    locked[0] = copy;
+    EXPECT_CUDA(cbank::copy_to(boxes, locked.get(), 8, 8, cudaMemcpyDefault, on));
+  }
+  churn(on);
+  later.commit();
+  churn(on);
+  std::vector<holder> entries;
+  cbank::get(boxes, entries, on);
+  EXPECT_EQ(value_behind(cbank::get(holders[0], on)), 1);
+  EXPECT_EQ(value_behind(cbank::get(holders[1], on)), 2);
+  EXPECT_EQ(value_behind({cbank::get(pointer, on)}), 3);
+  EXPECT_EQ(value_behind(entries[0]), 4);
+  EXPECT_EQ(value_behind(entries[1]), 5);
+}
+
+TEST(deep_copy, survives_its_pointer_being_copied_again_unseen) {
+  const stream on;
+  const pinned<holder> between;
+  cbank::set(holders[0], holder_of(1, on), on);
+  const holder same = cbank::get(holders[0], on);
+  for (const std::size_t half : {0U, 4U}) {
+    const char* const bytes = reinterpret_cast<const char*>(&same) + half;
+    EXPECT_CUDA(cbank::copy_to(holders, bytes, 4, half, cudaMemcpyDefault, on));
+  }
+  {
+    const gate busy(on);
+    EXPECT_CUDA(cbank::copy_from(between.get(), holders, 8, 0, cudaMemcpyDefault, on));
+    EXPECT_CUDA(cbank::copy_to(holders, between.get(), 8, 0, cudaMemcpyDefault, on));
+  }
+  churn(on);
+  EXPECT_EQ(value_behind(cbank::get(holders[0], on)), 1);
+}
+
+TEST(deep_copy, stays_after_the_graph_that_set_it_is_gone) {
+  const stream on;
+  cbank::set(holders[0], holder_of(1, on), on);
+  {
+    const auto second = holder_of(2, on);
+    const graph unused(on, [&] { cbank::set(holders[0], second, on); });
+    churn(on);
+    EXPECT_EQ(value_behind(cbank::get(holders[0], on)), 1);
+    graph(on, [&] { cbank::set(holders[0], second, on); }).launch(on);
+  }
+  churn(on);
+  churn(on);
+  EXPECT_EQ(value_behind(cbank::get(holders[0], on)), 2);
+}
+
+TEST(deep_copy, in_a_long_chain_is_freed_without_recursion) {
+  const stream on;
+  {
+    cbank::owned_value<node> list;
+    const node* top = nullptr;
+    for (int i = 0; i < 100'000; ++i) {
+      const node fresh{static_cast<float>(i), top, nullptr, 0, nullptr, 0};
+      list = cbank::deep_copy(node{0, &fresh, nullptr, 0, nullptr, 0}, on);
+      top = list[0].next;
+    }
+    on.wait();
+    node second{};
+    fetch(&second, top, sizeof second);
+    fetch(&second, second.next, sizeof second);
+    EXPECT_EQ(second.weight, 99'998);
+  }
+  cbank::set(transition, {1}, on);
+  cbank::release(transition, on);  // Collects what finished uploads kept.
+  EXPECT_CUDA(cudaDeviceSynchronize());
+}
+
+TEST(deep_copy, from_before_a_reset_is_refused) {
+  const auto stale = holder_of(77, nullptr);
+  const holder copied = stale;
+  cbank::batch later;
+  later.set(holders[0], stale);
+  EXPECT_CUDA(cudaDeviceReset());
+  std::vector<cbank::owned_value<holder>> fresh(1100);  // CUDA gives the old addresses out again.
+  for (auto& one : fresh) one = holder_of(5, nullptr);
+  constexpr const char* cause = "went with a device reset";
+  EXPECT_REFUSED(cbank::set(holders[0], stale), bad_pointer, cause);
+  EXPECT_REFUSED(cbank::set(holders[0], copied), bad_pointer, cause);
+  EXPECT_REFUSED(cbank::set(pointer, stale[0].value), bad_pointer, cause);
+  EXPECT_REFUSED(cbank::deep_copy(stale[0]), bad_pointer, cause);
+  EXPECT_REFUSED(later.commit(), bad_pointer, cause);
+  EXPECT_EQ(cbank::copy_to(holders, stale.data(), 8), cudaErrorInvalidValue);
+  EXPECT_EQ(cbank::get(holders[0]).value, nullptr);
+  for (const auto& one : fresh) cbank::set(holders[0], one);
+}
+
 TEST(deep_copy, lives_while_a_graph_can_bring_it_back) {
   const stream on;
   auto first = holder_of(1, on);

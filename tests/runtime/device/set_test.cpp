@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "device/rig.hpp"
@@ -131,50 +130,6 @@ TEST(batch, writes_nothing_if_any_write_is_wrong) {
                  out_of_range, "probe::transition");
   cbank::batch(on).set(params.steps, 3);
   EXPECT_EQ(seen(on).params.steps, 1);
-}
-
-TEST(copy_to, takes_names_and_handles_with_offsets) {
-  const stream on;
-  std::vector<float> source(64);
-  std::iota(source.begin(), source.end(), 0.0F);
-  EXPECT_CUDA(cbank::copy_to(weights, source.data(), sizeof weights));
-  EXPECT_CUDA(cudaDeviceSynchronize());
-  const cbank::handle named = cbank::find("probe::weights");
-  EXPECT_CUDA(cbank::copy_to(named, &source[60], 8, 4, cudaMemcpyHostToDevice, on));
-  float read[3] = {};
-  EXPECT_CUDA(cbank::copy_from(read, named, sizeof read, 4, cudaMemcpyDeviceToHost, on));
-  EXPECT_EQ(seen(on).weights[2], 61);
-  EXPECT_TRUE(std::ranges::equal(read, std::vector<float>{60, 61, 3}));
-  EXPECT_CUDA(cudaMemcpy(read, cbank::address(weights[2]), 4, cudaMemcpyDeviceToHost));
-  EXPECT_EQ(read[0], 61);
-}
-
-TEST(copy_to, reads_device_and_pinned_sources_in_stream_order) {
-  const stream on;
-  const pinned<float> between;
-  cbank::set(transition, {0}, on);
-  cbank::set(weights[0], 12, on);
-  {
-    const gate busy(on);
-    EXPECT_CUDA(cbank::copy_from(between.get(), weights, 4, 0, cudaMemcpyDefault, on));
-    EXPECT_CUDA(cbank::copy_to(weights, between.get(), 4, 4, cudaMemcpyHostToDevice, on));
-    EXPECT_CUDA(
-        cbank::copy_to(params, cbank::address(weights[1]), 4, 0, cudaMemcpyDeviceToDevice, on));
-  }
-  EXPECT_EQ(seen(on).params.dt, 12);
-}
-
-TEST(copy_to, returns_a_code_and_keeps_the_message) {
-  const float source[65] = {};
-  EXPECT_EQ(cbank::copy_to(weights, source, sizeof source), cudaErrorInvalidValue);
-  EXPECT_STREQ(cbank::last_error(),
-               "cbank::copy_to(probe::weights): a slice of 260 bytes from 0 goes past the end of "
-               "256 bytes");
-  EXPECT_EQ(cbank::copy_to(weights, source, 4, SIZE_MAX), cudaErrorInvalidValue);
-  EXPECT_EQ(cbank::copy_to(weights, nullptr, 4), cudaErrorInvalidValue);
-  EXPECT_EQ(cbank::copy_to(weights, source, 4, 0, cudaMemcpyDeviceToHost),
-            cudaErrorInvalidMemcpyDirection);
-  EXPECT_EQ(cbank::copy_to(cbank::handle(), source, 4), cudaErrorInvalidSymbol);
 }
 
 TEST(default_stream, is_the_legacy_one_here) {

@@ -52,6 +52,21 @@ TEST(table, keeps_its_contents_through_reserve) {
   EXPECT_EQ(seen(on).storage, reserved.storage);
 }
 
+TEST(table, holds_at_most_five_times_its_size_when_reserved_in_a_loop) {
+  const auto free_memory = [] {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    EXPECT_CUDA(cudaMemGetInfo(&free, &total));
+    return free;
+  };
+  cbank::release(counts);
+  const std::size_t before = free_memory();
+  std::size_t length = 0;
+  while (length < 4'096'000) cbank::reserve(counts, length += 4096);
+  EXPECT_LE(before - free_memory(), 5 * length * sizeof(int));
+  cbank::release(counts);
+}
+
 TEST(table, is_unchanged_when_memory_runs_out) {
   const stream on;
   cbank::set(transition, {1, 2, 3}, on);

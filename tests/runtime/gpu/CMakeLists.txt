@@ -11,8 +11,8 @@ list(GET readers 8 MODULE_reader)
 
 foreach(kind IN ITEMS whole rdc)
   string(COMPARE EQUAL ${kind} rdc rdc)
-  add_cuda_objects(first_${kind} ${rdc} ${first_readers} kernels_test.cu)
-  add_cuda_objects(last_${kind} ${rdc} ${last_readers} other_file.cu)
+  add_cuda_objects(first_${kind} ${rdc} ${first_readers} kernels_test.cu declared_test.cu)
+  add_cuda_objects(last_${kind} ${rdc} ${last_readers} other_file.cu declared_other.cu)
   foreach(type IN ITEMS SHARED MODULE)
     string(TOLOWER ${type}_${kind} library)
     add_library(${library} ${type} ${${type}_reader})
@@ -35,8 +35,8 @@ function(add_gpu_tests name copies libraries)
   cbank_add_gpu_test(${name} gpu_${name}_test)
 endfunction()
 
-# Every .cu file that includes device/constants.hpp has a copy: the readers and kernels_test.cu.
-add_gpu_tests(whole 9 whole first_whole last_whole)
+# Every .cu file that includes device/constants.hpp has a copy: the readers and two tests.
+add_gpu_tests(whole 10 whole first_whole last_whole)
 add_gpu_tests(rdc 2 rdc first_rdc last_rdc gpu_extern)
 add_gpu_tests(mixed 6 whole first_rdc last_whole gpu_extern)
 set_target_properties(gpu_rdc_test gpu_mixed_test PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -150,4 +151,37 @@ TEST(handles, are_listed_by_name) {
   EXPECT_TRUE(std::ranges::is_sorted(names));
   EXPECT_EQ(std::ranges::count(names, "sim::transition"), 1);
   EXPECT_EQ(std::ranges::count(names, "(anonymous namespace)::own"), 2);
+}
+
+TEST(spans, give_a_pointer_its_length) {
+  const float source[] = {1, 2, 3};
+  const float* const pointer = source;
+  cbank::set(sim::weights, std::vector<float>(64, 9), host);
+  cbank::set(sim::weights, cbank::span(pointer, 2), host);
+  cbank::batch(host).set(cbank::slice(sim::weights, 3, 1), {pointer + 2, 1}).commit();
+  float read[4] = {};
+  cbank::get(cbank::slice(sim::weights, 0, 4), cbank::span(&read[0], 4), host);
+  EXPECT_TRUE(std::ranges::equal(read, std::vector<float>{1, 2, 9, 3}));
+  EXPECT_REFUSED(cbank::set(sim::weights, cbank::span(pointer, -1), host), out_of_range,
+                 "do not fit in float[64]");
+  EXPECT_REFUSED(cbank::set(sim::weights, cbank::span<float>(nullptr, 1), host), invalid_argument,
+                 "null pointer");
+}
+
+TEST(host_values, of_several_dimensions_take_rows_or_elements) {
+  cbank::set(sim::grid, {{1, 2, 3}, {4, 5, 6}}, host);
+  cbank::set(sim::grid, std::vector<int>{7, 7, 7, 7}, host);
+  EXPECT_EQ(cbank::value(sim::grid)[1][0], 7);
+  EXPECT_EQ(cbank::value(sim::grid)[1][1], 5);
+  EXPECT_REFUSED(cbank::set(sim::grid, std::vector<int>(7), host), out_of_range, "7 ints");
+}
+
+TEST(host_tables, grow_in_few_steps_when_reserved_in_a_loop) {
+  cbank::release(sim::counts, host);
+  std::set<const int*> storage;
+  for (std::size_t frame = 1; frame <= 1000; ++frame) {
+    cbank::reserve(sim::counts, frame * 64, host);
+    storage.insert(cbank::value(sim::counts).data());
+  }
+  EXPECT_LE(storage.size(), 20U);
 }

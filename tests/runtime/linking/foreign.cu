@@ -1,10 +1,9 @@
 // Built for a GPU that the tests do not run on.
 
 #include "linking/shared.hpp"
+#include "linking/stranded.hpp"
 
 namespace traps {
-
-CBANK_CONSTANT(int, stranded);
 
 __global__ void foreign_kernel(long* out) { *out = level.value + stranded; }
 

@@ -1,10 +1,9 @@
 #include "linking/part.hpp"
 
 #include "linking/shared.hpp"
+#include "linking/stranded.hpp"
 
 namespace traps {
-
-CBANK_CONSTANT(int, stranded);
 
 template <class Call>
 static const char* message_of(Call call) {

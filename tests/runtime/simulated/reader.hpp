@@ -22,6 +22,8 @@ class simulated_reader {
     file_.declare<gravity_cbank_tag>(gravity, {0, 0, -9.8F});
     file_.declare<pattern_cbank_tag>(pattern, {});
     file_.declare<holders_cbank_tag>(holders, {});
+    file_.declare<pointer_cbank_tag>(pointer, {});
+    file_.declare<boxes_cbank_tag>(boxes, {}, sizeof(holder));
     file_.declare<transition_cbank_tag>(transition, {}, sizeof(double));
     file_.declare<counts_cbank_tag>(counts, {}, sizeof(int));
     add_reader({look, verify, count});

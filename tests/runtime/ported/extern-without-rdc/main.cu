@@ -1,6 +1,4 @@
-#include "ported/case.cuh"
-
-CBANK_CONSTANT(int, toll_rate);
+#include "toll.cuh"
 
 int toll_for(int x);
 

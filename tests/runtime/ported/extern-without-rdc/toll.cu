@@ -1,6 +1,4 @@
-#include "ported/case.cuh"
-
-CBANK_CONSTANT(int, toll_rate);
+#include "toll.cuh"
 
 __global__ void toll_kernel(int* out, int x) { *out = x * toll_rate; }
 

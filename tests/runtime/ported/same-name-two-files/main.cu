@@ -1,6 +1,4 @@
-#include "ported/case.cuh"
-
-CBANK_CONSTANT(int, grid_pitch);
+#include "pitch.cuh"
 
 int cell_below(int x);
 

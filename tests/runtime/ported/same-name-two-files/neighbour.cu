@@ -1,6 +1,4 @@
-#include "ported/case.cuh"
-
-CBANK_CONSTANT(int, grid_pitch);
+#include "pitch.cuh"
 
 __global__ void next_row_kernel(int* out, int x) { *out = x + grid_pitch; }
 

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <cbank/cbank.hpp>
+
+CBANK_CONSTANT(int, two_headers);

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "ported/case.cuh"
+
+CBANK_CONSTANT(int, grid_pitch);
