@@ -51,7 +51,7 @@ def compile_seconds(folder: Path, constants: int, banked: bool, level: str = "-O
     """CPU time."""
     (folder / "file.cu").write_text(source(constants, banked))
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*NVCC, level, "-c", "file.cu"], cwd=folder, check=True)
+    subprocess.run([*NVCC, level, "-w", "-c", "file.cu"], cwd=folder, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 

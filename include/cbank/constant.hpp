@@ -52,13 +52,14 @@
   CBANK_DETAIL_OBJECT(scope, type, name, 0, nullptr, __VA_ARGS__)
 
 // The shadow stands in for its own initialiser, so enrolment leaves it as it is.
-#define CBANK_DETAIL_SHARE(label, ...)                                                      \
-  CBANK_DETAIL_CHECK_TYPE(decltype(__VA_ARGS__), #__VA_ARGS__);                             \
-  CBANK_DETAIL_PROBE(CBANK_DETAIL_JOIN(label, _probe), __VA_ARGS__)                         \
-  CBANK_DETAIL_ENROL(label, (__VA_ARGS__), CBANK_DETAIL_ADDRESS(__VA_ARGS__), 0,            \
-                     (::cbank::detail::named<decltype(&__VA_ARGS__), &__VA_ARGS__>),        \
-                     CBANK_DETAIL_PROBE_ADDRESS(CBANK_DETAIL_JOIN(label, _probe)), nullptr, \
-                     CBANK_DETAIL_MODULE, CBANK_DETAIL_HERE | unsigned{cbank_is_shared})
+#define CBANK_DETAIL_SHARE(label, ...)                                                            \
+  CBANK_DETAIL_CHECK_TYPE(decltype(__VA_ARGS__), #__VA_ARGS__);                                   \
+  CBANK_DETAIL_PROBE(CBANK_DETAIL_JOIN(label, _probe), __VA_ARGS__)                               \
+  CBANK_DETAIL_ENROL(                                                                             \
+      label, (__VA_ARGS__), CBANK_DETAIL_ADDRESS(__VA_ARGS__), 0,                                 \
+      CBANK_DETAIL_TYPE_KEY(::cbank::detail::named<decltype(&__VA_ARGS__), &__VA_ARGS__>),        \
+      CBANK_DETAIL_PROBE_ADDRESS(CBANK_DETAIL_JOIN(label, _probe)), nullptr, CBANK_DETAIL_MODULE, \
+      CBANK_DETAIL_HERE | unsigned{cbank_is_shared})
 
 // A definition takes its type and place from the declaration, so `name` may be qualified.
 #define CBANK_DETAIL_PLACE(name)                                                     \
@@ -69,15 +70,15 @@
   };                                                                                 \
   __attribute__((unused)) static constexpr name##_cbank_place name##_cbank_declared{ \
       CBANK_DETAIL_HERE};
-#define CBANK_DETAIL_DEFINITION(label, type, name, object, ...)                                  \
-  static_assert(std::is_same<CBANK_DETAIL_BARE(type), name##_cbank_type>::value,                 \
-                "cbank: CBANK_DECLARE gave " #name " another type");                             \
-  CBANK_DETAIL_CHECK_TYPE(name##_cbank_type, #name);                                             \
-  static name##_cbank_type CBANK_DETAIL_JOIN(label, _initial) __VA_ARGS__;                       \
-  CBANK_DETAIL_ENROL(                                                                            \
-      label, (object), CBANK_DETAIL_ADDRESS(CBANK_DETAIL_JOIN(label, _initial)), 0,              \
-      CBANK_DETAIL_KEY(name), nullptr, nullptr, CBANK_DETAIL_MODULE, name##_cbank_declared.file, \
-      name##_cbank_declared.line,                                                                \
+#define CBANK_DETAIL_DEFINITION(label, type, name, object, ...)                     \
+  static_assert(std::is_same<CBANK_DETAIL_BARE(type), name##_cbank_type>::value,    \
+                "cbank: CBANK_DECLARE gave " #name " another type");                \
+  CBANK_DETAIL_CHECK_TYPE(name##_cbank_type, #name);                                \
+  static name##_cbank_type CBANK_DETAIL_JOIN(label, _initial) __VA_ARGS__;          \
+  CBANK_DETAIL_ENROL(                                                               \
+      label, (object), CBANK_DETAIL_ADDRESS(CBANK_DETAIL_JOIN(label, _initial)), 0, \
+      CBANK_DETAIL_TAG_KEY(name), nullptr, nullptr, CBANK_DETAIL_MODULE,            \
+      name##_cbank_declared.file, name##_cbank_declared.line,                       \
       name##_cbank_declared.flags | ::cbank::detail::pointer_flag<name##_cbank_type>::value)
 
 #if !defined(__CUDACC__)

@@ -16,7 +16,7 @@ class handle {
 
   /// The qualified name. The text lasts as long as the process.
   const char* name() const { return ask(cbank_name); }
-  /// Bytes: a constant's size, or the length of a table on the current device.
+  /// Bytes: a constant's size, or the length of a table on the current device now.
   std::size_t size() const { return ask(cbank_size); }
   /// How many copies a `set` writes on one device, counting any with no code for it.
   std::size_t copies() const { return ask(cbank_copies); }

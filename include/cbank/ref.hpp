@@ -78,7 +78,7 @@ class ref {
 };
 
 /// A link to `name[index]`. An index past the end throws in host code and traps in device code.
-/// In host code a table ends at the greater of its host length and its current device's.
+/// In host code a table ends at its greatest length on the host, the current device or a graph.
 template <class Target, class Index>
 CBANK_DETAIL_INLINE detail::position<detail::element_of<Target>> ref_to(const Target& name,
                                                                         Index index) {

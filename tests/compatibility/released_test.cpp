@@ -44,7 +44,9 @@ TEST(released, handles_find_the_same_constants) {
   EXPECT_STREQ(found.name(), "app::scale");
   EXPECT_EQ(found.size(), sizeof scale);
   EXPECT_EQ(found.copies(), CBANK_HAS_CUDA ? 2U : 0U);
-  EXPECT_EQ(cbank::list().size(), 4U);
+  EXPECT_EQ(cbank::list().size(), 5U);
+  cbank::set(größe, 6, cbank::host);
+  EXPECT_EQ(current_size(), 6);
 }
 
 TEST(released, errors_keep_their_codes) {

@@ -10,6 +10,12 @@ namespace cbank {
 inline namespace v1 {
 namespace detail {
 
+/// `value`, which the compiler looks up only once it knows `Deferred`. Most tags are never used.
+template <class Deferred, class T>
+CBANK_DETAIL_INLINE const T& value_when(const T& name) noexcept {
+  return cbank::value(name);
+}
+
 constexpr std::size_t greater(std::size_t a, std::size_t b) { return a > b ? a : b; }
 
 constexpr bool mentions(const char* text, const char* word) {
@@ -69,17 +75,25 @@ constexpr bool has_loose_alignment(const char* type) {
                 "leave it a plain __constant__")
 
 // The tag has one type in every file, which `name` has not. CBANK_REF reads through it.
-#define CBANK_DETAIL_TAG(name)                     \
-  extern "C++" {                                   \
-  struct name##_cbank_tag {                        \
-    template <class = void>                        \
-    static CBANK_DETAIL_INLINE const auto& get() { \
-      return ::cbank::value(name);                 \
-    }                                              \
-  };                                               \
+#define CBANK_DETAIL_TAG(name)                            \
+  extern "C++" {                                          \
+  struct name##_cbank_tag {                               \
+    template <class Deferred = void>                      \
+    static CBANK_DETAIL_INLINE const auto& get() {        \
+      return ::cbank::detail::value_when<Deferred>(name); \
+    }                                                     \
+  };                                                      \
   }
 
-#define CBANK_DETAIL_KEY(name) (void(name##_cbank_tag*))
+#define CBANK_DETAIL_TAG_KEY(name) CBANK_DETAIL_TYPE_KEY(void(name##_cbank_tag*))
+
+// For each new typeid, gcc walks over every name in the namespace. The enrolling function's own
+// name is free, but only gcc spells it in full: clang leaves out inline namespaces.
+#if defined(__clang__)
+#define CBANK_DETAIL_KEY CBANK_DETAIL_TAG_KEY
+#else
+#define CBANK_DETAIL_KEY(name) (nullptr, __PRETTY_FUNCTION__)
+#endif
 
 // In `CBANK_DETAIL_OBJECT`, `scope` is CBANK_ALL_FILES or CBANK_ONE_FILE, and the rest is the
 // initialiser.

@@ -60,6 +60,7 @@ struct declared {
   std::size_t size;
   std::size_t entry_size;
   const std::type_info* key;
+  const char* spelled_key;  ///< In place of `key`.
   const std::type_info* type;
   const void* probe;
   const void* entry;
@@ -88,8 +89,14 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
     ~enrolments() { cbank_withdraw_all(&last); }
     cbank_enrolment* last;
   } file{nullptr};
-  const cbank_declaration declaration{one.object,      one.initial,      one.size,   one.entry_size,
-                                      one.key->name(), one.type->name(), one.module, one.probe};
+  const cbank_declaration declaration{one.object,
+                                      one.initial,
+                                      one.size,
+                                      one.entry_size,
+                                      one.key != nullptr ? one.key->name() : one.spelled_key,
+                                      one.type->name(),
+                                      one.module,
+                                      one.probe};
   const cbank_details details{sizeof details, one.file,    one.line,
                               one.flags,      one.measure, one.entry};
   cbank_enrol_in(&file.last, &declaration, &details);
@@ -99,19 +106,22 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 }  // namespace v1
 }  // namespace cbank
 
-// A C cast, since a constant may be volatile or a restricted pointer.
-#define CBANK_DETAIL_ADDRESS(...) ((const void*)__builtin_addressof(__VA_ARGS__))
+#define CBANK_DETAIL_ADDRESS(...) ::cbank::detail::address(__builtin_addressof(__VA_ARGS__))
+
+// A key holds the qualified name. gcc and clang agree on a mangled type's.
+#define CBANK_DETAIL_TYPE_KEY(...) (&typeid(__VA_ARGS__), nullptr)
 
 // A file, a line and flags.
 #define CBANK_DETAIL_HERE \
   __FILE__, __LINE__, (__INCLUDE_LEVEL__ == 0 ? unsigned{cbank_in_main_file} : 0U)
 
-// The key is a mangled type name, on which gcc and clang agree. The priority puts enrolment ahead
-// of every ordinary static initialiser. Each declaration has a function of its own, since gcc takes
-// quadratic time over one long initialiser; so does nvcc's device pass over typeid.
+// The priority puts enrolment ahead of every ordinary static initialiser. Each declaration has a
+// function of its own, since gcc takes quadratic time over one long initialiser; so does nvcc's
+// device pass over typeid.
 //
-// `object` is in parentheses, and the rest are the members of `declared` from `probe` on. The
-// device pass still sees the address taken: without that, clang folds the initialiser into kernels.
+// `object` and `key` are in parentheses, and the rest are the members of `declared` from `probe`
+// on. The device pass still sees the address taken: without that, clang folds the initialiser into
+// kernels.
 #if defined(__CUDA_ARCH__)
 #define CBANK_DETAIL_ENROL(label, object, initial, entry_size, key, probe, entry, ...) \
   __attribute__((constructor(101))) static void label() {                              \
@@ -127,7 +137,7 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
         initial,                                                         \
         sizeof object,                                                   \
         entry_size,                                                      \
-        &typeid(CBANK_DETAIL_BARE(key)),                                 \
+        CBANK_DETAIL_BARE(key),                                          \
         &typeid(::cbank::detail::bare<decltype object>),                 \
         __VA_ARGS__};                                                    \
     ::cbank::detail::enrol(cbank_this);                                  \
@@ -138,7 +148,7 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 #if CBANK_DETAIL_RDC
 // Two device links in one binary give two copies and one shadow. Only device code can tell.
 #define CBANK_DETAIL_PROBE(label, ...) \
-  static __device__ const void* label = (const void*)&__VA_ARGS__;
+  static __device__ const void* label = ::cbank::detail::address(&__VA_ARGS__);
 #define CBANK_DETAIL_PROBE_ADDRESS(label) &label
 #else
 #define CBANK_DETAIL_PROBE(label, ...)

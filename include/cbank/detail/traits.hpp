@@ -26,10 +26,12 @@ struct unrestricted<T* __restrict__> : identity<T*> {};
 template <class T>
 using bare = typename unrestricted<std::remove_cv_t<std::remove_reference_t<T>>>::type;
 
-/// A C cast, since a constant may be volatile or a restricted pointer.
+/// `address(pointer)` drops `volatile` and `__restrict__`, which no one named cast does.
+using address = const void*;
+
 template <class T>
 const void* address_of(const T& object) noexcept {
-  return (const void*)__builtin_addressof(object);
+  return address(__builtin_addressof(object));
 }
 
 template <bool Condition>

@@ -29,6 +29,19 @@ std::string shared_name(const std::string& type) {
   return type;
 }
 
+/// The name in "void sim::gain_cbank_enrol()", as gcc spells a function. It calls an anonymous
+/// namespace "{anonymous}", unless nvcc has given that a reserved name.
+std::string spelled_name(std::string_view function) {
+  std::string name(
+      function.substr(0, function.rfind("_cbank_enrol")).substr(function.find(' ') + 1));
+  for (const char* hidden : {"{anonymous}", "_GLOBAL__N_"}) {
+    for (std::size_t at = 0; (at = name.find(hidden, at)) != std::string::npos;) {
+      name.replace(at, name.find("::", at) + 2 - at, anonymous);
+    }
+  }
+  return name;
+}
+
 /// As gcc and clang spell it.
 bool is_unnamed(const std::string& type) {
   return type.find("._") != std::string::npos || type.find("$_") != std::string::npos;
@@ -45,6 +58,7 @@ std::string type_name(const char* mangled) {
 }
 
 std::string constant_name(const char* key) {
+  if (std::string_view(key).ends_with(')')) return spelled_name(key);  // No mangled name ends so.
   constexpr std::string_view before = "void (";
   constexpr std::string_view after = "_cbank_tag*)";
   const std::string name = type_name(key);

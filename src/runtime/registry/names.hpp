@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads the names of constants and types out of what the compiler mangled.
+// Reads the names of constants and types out of what the compiler gave.
 
 #include <string>
 

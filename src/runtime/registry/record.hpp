@@ -60,6 +60,7 @@ struct cbank_record {
 
   // Guarded by the registry.
   std::vector<cbank_enrolment*> enrolments;
+  cbank_record* namesake = this;  ///< The next in a ring of the public name's records, one a type.
   const cbank_record* rival = nullptr;  ///< A loaded constant of the same name and another type.
   bool host_written = false;
   bool warned = false;

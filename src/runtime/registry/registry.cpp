@@ -38,6 +38,25 @@ bool has_type(const record& constant, const cbank_declaration& declaration) {
          is_same_type(constant.type, declaration.type);
 }
 
+/// The first record in the ring that starts at `first` for which `wanted` holds, or null.
+template <class Wanted>
+record* find_namesake(record* first, Wanted wanted) {
+  for (record* one = first; one != nullptr;
+       one = one->namesake != first ? one->namesake : nullptr) {
+    if (wanted(*one)) return one;
+  }
+  return nullptr;
+}
+
+void find_rivals(record& constant) {
+  record* one = &constant;
+  do {
+    one->rival = find_namesake(
+        one, [&](record& other) { return &other != one && !other.enrolments.empty(); });
+    one = one->namesake;
+  } while (one != &constant);
+}
+
 void check_usable(const record& constant) {
   about(constant, [&] {
     if (constant.enrolments.empty()) {
@@ -144,6 +163,8 @@ std::shared_lock<std::shared_mutex> registry::read_lock() {
 
 void registry::index_queue() {
   if (queue_.empty()) return;
+  // Growing step by step would visit every name again and again.
+  if (queue_.size() > public_.bucket_count()) public_.reserve(public_.size() + queue_.size());
   for (cbank_enrolment* enrolment : queue_) {
     // It is indexed already if an earlier pass ran out of memory further on.
     if (enrolment->constant == nullptr) index(*enrolment);
@@ -155,9 +176,10 @@ void registry::index_queue() {
 void registry::index(cbank_enrolment& enrolment) {
   record& constant = record_for(enrolment);
   look_for_merge(constant, enrolment);
-  shadow& entry =
-      by_address_.try_emplace(address_of(enrolment), shadow{&constant, ++last_serial_, 0})
-          .first->second;
+  shadow& entry = by_address_
+                      .try_emplace(by_address_.end(), address_of(enrolment),
+                                   shadow{&constant, ++last_serial_, 0})
+                      ->second;
   if (mirroring_) share_host_value(constant, enrolment);
   constant.enrolments.push_back(&enrolment);
   if (enrolment.declared.module != nullptr) {
@@ -174,22 +196,39 @@ record& registry::record_for(const cbank_enrolment& declaration) {
   std::string name = constant_name(declaration.declared.key);
   const bool hidden =
       (declaration.details.flags & cbank_is_local) != 0 || is_in_anonymous_namespace(name);
-  by_name& names = hidden ? spare_private_ : public_;
-  if (const auto known = names.find(name); known != names.end()) {
-    auto& records = known->second;
-    const auto match = std::find_if(records.rbegin(), records.rend(), [&](record* other) {
-      return has_type(*other, declaration.declared);
-    });
-    if (match != records.rend()) {
+  return hidden ? private_record(std::move(name), declaration.declared)
+                : public_record(std::move(name), declaration.declared);
+}
+
+record& registry::private_record(std::string name, const cbank_declaration& declaration) {
+  if (const auto known = spare_private_.find(name); known != spare_private_.end()) {
+    auto& spare = known->second;
+    const auto match = std::find_if(spare.rbegin(), spare.rend(),
+                                    [&](record* other) { return has_type(*other, declaration); });
+    if (match != spare.rend()) {
       record& constant = **match;
-      if (hidden) records.erase(std::prev(match.base()));
+      spare.erase(std::prev(match.base()));
       return constant;
     }
   }
-  record& constant = *records_.emplace_back(
-      std::make_unique<record>(std::move(name), declaration.declared, hidden));
-  if (!hidden) public_[constant.name()].push_back(&constant);
-  return constant;
+  return *records_.emplace_back(std::make_unique<record>(std::move(name), declaration, true));
+}
+
+record& registry::public_record(std::string name, const cbank_declaration& declaration) {
+  const auto known = public_.find(name);
+  record* const first = known != public_.end() ? known->second : nullptr;
+  if (record* const match =
+          find_namesake(first, [&](record& one) { return has_type(one, declaration); })) {
+    return *match;
+  }
+  record& fresh =
+      *records_.emplace_back(std::make_unique<record>(std::move(name), declaration, false));
+  if (first != nullptr) {
+    std::swap(fresh.namesake, first->namesake);
+  } else {
+    public_.emplace(fresh.name(), &fresh);
+  }
+  return fresh;
 }
 
 void registry::look_for_merge(record& constant, const cbank_enrolment& arrival) {
@@ -200,16 +239,6 @@ void registry::look_for_merge(record& constant, const cbank_enrolment& arrival) 
   const std::string warning = merge_warning(constant, **first, arrival);
   warnings_ += warning;
   constant.warned = !warning.empty();
-}
-
-void registry::find_rivals(const record& constant) {
-  if (constant.is_private) return;
-  const auto& records = public_.at(constant.name());
-  for (record* one : records) {
-    const auto other = std::ranges::find_if(
-        records, [&](record* next) { return next != one && !next->enrolments.empty(); });
-    one->rival = other != records.end() ? *other : nullptr;
-  }
 }
 
 void registry::forget(cbank_enrolment& enrolment) {
@@ -259,12 +288,10 @@ record* registry::find(std::string_view name) {
   const auto lock = read_lock();
   const auto known = public_.find(name);
   if (known == public_.end()) return nullptr;
-  for (record* constant : known->second) {
-    if (constant->enrolments.empty()) continue;
-    check_usable(*constant);
-    return constant;
-  }
-  return nullptr;
+  record* const constant =
+      find_namesake(known->second, [](record& one) { return !one.enrolments.empty(); });
+  if (constant != nullptr) check_usable(*constant);
+  return constant;
 }
 
 std::vector<record*> registry::loaded() {

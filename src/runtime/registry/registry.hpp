@@ -78,14 +78,14 @@ class registry {
   };
 
   class write_lock;
-  using by_name = std::unordered_map<std::string_view, std::vector<record*>>;
 
   std::shared_lock<std::shared_mutex> read_lock();
   void index_queue();
   void index(cbank_enrolment& enrolment);
   record& record_for(const cbank_enrolment& declaration);
+  record& private_record(std::string name, const cbank_declaration& declaration);
+  record& public_record(std::string name, const cbank_declaration& declaration);
   void look_for_merge(record& constant, const cbank_enrolment& arrival);
-  void find_rivals(const record& constant);
   void forget(cbank_enrolment& enrolment);
 
   std::shared_mutex& mutex_ = locks().registry;
@@ -96,8 +96,9 @@ class registry {
   std::atomic<std::uint64_t> arrivals_{0};
   std::atomic<std::uint64_t> changes_{1};
   std::vector<std::unique_ptr<record>> records_;
-  by_name public_;         ///< One record for each type that the name has had.
-  by_name spare_private_;  ///< Those whose files were unloaded.
+  std::unordered_map<std::string_view, record*> public_;
+  /// Private records whose files were unloaded.
+  std::unordered_map<std::string_view, std::vector<record*>> spare_private_;
   std::unordered_map<const void*, record*> plain_;
   std::map<std::uintptr_t, shadow> by_address_;
   std::unordered_map<const cbank_module*, std::vector<cbank_enrolment*>> by_module_;

@@ -22,6 +22,7 @@ __constant__ struct {
   int a, b;
 } unnamed;
 CBANK_SHARE(unnamed);
+CBANK_CONSTANT(int, hidden);
 }  // namespace
 
 CBANK_LOCAL(int, own, 1);

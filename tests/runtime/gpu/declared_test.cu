@@ -92,6 +92,9 @@ TEST(local_constants, of_one_name_do_not_meet) {
   EXPECT_EQ(result_of(own_kernel), 12);
   EXPECT_EQ(read_in_other_file().weights, 20);
   EXPECT_EQ(read_in_other_file().own, 1);
+  EXPECT_STREQ(cbank::handle_of(hidden).name(), "forms::(anonymous namespace)::hidden");
+  EXPECT_EQ(cbank::handle_of(hidden).copies(), 1U);
+  EXPECT_EQ(cbank::find("forms::from_c"), cbank::handle_of(from_c));
 }
 
 TEST(declarations, of_every_form_reach_kernels) {
