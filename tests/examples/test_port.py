@@ -12,6 +12,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 SOLVER = SOURCE / "examples" / "solver"
 BUILD = Path(os.environ["CBANK_BUILD"])
+ON_GPU = "--gpu" in sys.argv
 GUIDE = (SOURCE / "docs" / "porting.md").read_text()
 
 
@@ -20,20 +21,34 @@ def kernels(folder):
             for path in sorted(folder.glob("*.cu*"))]
 
 
+def replace(folder, old, new):
+    for path in folder.glob("*.cu"):
+        path.write_text(re.sub(old, new, path.read_text()))
+
+
 class Port(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
-        cls.before, cls.after = (shutil.copytree(SOLVER, Path(scratch.name, name))
-                                 for name in ("before", "after"))
-        subprocess.run(["patch", "--silent", "-p1", "-i", "port.diff"], cwd=cls.after, check=True)
+        folders = [shutil.copytree(SOLVER, Path(scratch.name, name))
+                   for name in ("before", "after", "halfway", "local", "merged")]
+        cls.before, cls.after, cls.halfway, cls.local, cls.merged = folders
+        for folder in (cls.after, cls.local, cls.merged):
+            subprocess.run(["patch", "--silent", "-p1", "-i", "port.diff"], cwd=folder, check=True)
+        # The guide's steps before any setter is deleted, and its two ways with a private constant.
+        shutil.copy(cls.after / "constants.cuh", cls.halfway)
+        for folder in (cls.halfway, cls.local, cls.merged):
+            replace(folder, "cudaMemcpyToSymbol", "cbank::copy_to_sync")
+        for folder, macro in ((cls.local, "CBANK_LOCAL"), (cls.merged, "CBANK_CONSTANT")):
+            replace(folder, r"static __constant__ float weights\[2\]", macro + "(float[2], weights)")
+
         sources = sorted(path.name for path in SOLVER.glob("*.cu"))
         command = [os.environ["NVCC"], "-O2", "-lineinfo", *sources, "-o", "solver"]
         cbank = [f"-I{SOURCE}/include", f"-L{BUILD}/lib", "-lcbank", "-Xlinker", f"-rpath={BUILD}/lib"]
-        builds = [subprocess.Popen(command, cwd=cls.before),
-                  subprocess.Popen(command + cbank, cwd=cls.after)]
-        assert [build.wait() for build in builds] == [0, 0]
+        builds = [subprocess.Popen(command + ([] if folder == cls.before else cbank), cwd=folder)
+                  for folder in (folders if ON_GPU else folders[:2])]
+        assert not any([build.wait() for build in builds])
 
     def check(self, folder):
         return subprocess.run([BUILD / "bin/cbank", "check", "solver"], cwd=folder,
@@ -55,12 +70,21 @@ class Port(unittest.TestCase):
         self.assertEqual(kernels(self.before), kernels(self.after))
 
     def results(self):
-        for folder in (self.before, self.after):
+        def run(folder):
             done = subprocess.run([folder / "solver"], capture_output=True, text=True, check=False)
             if done.returncode == 77:
                 self.skipTest("no GPU")
-            self.assertIn(done.stdout.split(" after ")[0], GUIDE)
+            return done.stdout.split(" after ")[0], done.stderr
+
+        faulty, right = re.findall(r"prints (?:a plausible )?`(mean dye [\d.]+)`", GUIDE)
+        self.assertEqual(run(self.before), (faulty, ""))
+        for folder in (self.after, self.halfway, self.local):
+            self.assertEqual(run(folder), (right, ""), folder.name)
+        result, warning = run(self.merged)
+        self.assertNotEqual(result, right)
+        self.assertIn(" ".join(warning.split()), " ".join(GUIDE.split()))
+        self.assertIn("CBANK_LOCAL", warning)
 
 
 if __name__ == "__main__":
-    unittest.main(argv=[sys.argv[0], "-v", "Port.results" if "--gpu" in sys.argv else "Port"])
+    unittest.main(argv=[sys.argv[0], "-v", "Port.results" if ON_GPU else "Port"])
