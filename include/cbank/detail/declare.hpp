@@ -16,7 +16,7 @@ CBANK_DETAIL_INLINE const T& value_when(const T& name) noexcept {
   return cbank::value(name);
 }
 
-constexpr std::size_t greater(std::size_t a, std::size_t b) { return a > b ? a : b; }
+constexpr std::size_t greater(std::size_t a, std::size_t b) noexcept { return a > b ? a : b; }
 
 constexpr bool mentions(const char* text, const char* word) {
   for (; *text != '\0'; ++text) {

@@ -48,6 +48,6 @@ cbank_status cbank_preload() noexcept {
     if (no_code && !has_code) std::rethrow_exception(no_code);
     // The first staged upload would otherwise stall on these.
     current.resources.take_pinned(1, nullptr);
-    current.resources.take_event();
+    current.resources.take_event(nullptr);
   });
 }

@@ -91,9 +91,9 @@ void release_on(const queue& target, record& constant) {
 
 /// Memory at no address that an owner from before a reset still points to. Such an owner's
 /// pointers can then be told from good ones.
-memory take_unclaimed(pool& resources, std::size_t bytes) {
+memory take_unclaimed(const queue& target, std::size_t bytes) {
   for (;;) {
-    memory fresh = resources.take_device(bytes);
+    memory fresh = target.owner.resources.take_device(bytes, target.key);
     const std::shared_ptr<block> stale = block::overlapping(unified(fresh.get()), bytes);
     if (stale == nullptr) return fresh;
     stale->keep(std::make_shared<memory>(std::move(fresh)));
@@ -175,11 +175,9 @@ class device_values final : public store {
         declared.push_back(home);
       return true;
     });
-    pool& resources = target.owner.resources;
-    const auto copy =
-        std::make_shared<device_block>(target.owner, take_unclaimed(resources, graph.size()),
-                                       graph.size(), resources.take_event());
-    memory staging = resources.take_pinned(graph.size(), target.key);
+    const auto copy = std::make_shared<device_block>(
+        target.owner, take_unclaimed(target, graph.size()), graph.size(), target.take_event());
+    memory staging = target.owner.resources.take_pinned(graph.size(), target.key);
     const transfer whole{unified(copy->storage.get()), unified(staging.get()), graph.size()};
     graph.write(staging.get(), whole.to);
     auto owner = std::make_unique<block_owner>(

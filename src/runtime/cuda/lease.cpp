@@ -79,7 +79,7 @@ void lease::take(record& constant, const queue& holder) {
   } else if (turn.done_on.value_or(stream_id_) != stream_id_) {
     driver().stream_wait(stream_, turn.done.get(), 0U);
   }
-  if (!turn.done) turn.done = holder.owner.resources.take_event();
+  if (!turn.done) turn.done = holder.take_event();
 }
 
 void lease::mark_end() {

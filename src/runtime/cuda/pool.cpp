@@ -25,13 +25,14 @@ pool::pool(CUcontext home) : home_(home) {
   }
 }
 
-event pool::take_event() {
+event pool::take_event(stream_key user) {
   for (;;) {
-    if (event spare = events_->take()) return spare;
+    if (event spare = events_->take(true)) return spare;
     const relaxed_capture relaxed;
-    sweep();
+    const bool leads = sweep(user);
     const auto [spare, total] = events_->count();
     if (2 * spare > total) continue;
+    if (event last = leads ? event() : events_->take(false)) return last;
     const context_scope scope(home_);
     for (std::size_t i = 0; i < std::max<std::size_t>(total, 16); ++i) {
       CUevent fresh = nullptr;
@@ -45,13 +46,15 @@ memory pool::take(memory_kind& kind, std::size_t bytes, stream_key user) {
   const std::size_t size = std::bit_ceil(std::max(bytes, max_alignment));
   shelf<std::byte*>& blocks = *kind.by_log2[static_cast<std::size_t>(std::countr_zero(size))];
   for (;;) {
-    if (memory spare = blocks.take()) return spare;
+    if (memory spare = blocks.take(size < large)) return spare;
     const relaxed_capture relaxed;
-    sweep();
+    const bool leads = sweep(user);
     const auto [spare, total] = blocks.count();
-    if (size >= large ? spare > 0 : 2 * spare > total) continue;
+    if (2 * spare > total) continue;
     const bool at_limit = kind.pinned && total * size >= staging_limit;
-    if (at_limit && (spare > 0 || wait_for_one_of(blocks, user))) continue;
+    const bool makes_do = !leads || at_limit || size >= large;
+    if (memory last = makes_do ? blocks.take(false) : memory()) return last;
+    if (at_limit && wait_for_one_of(blocks, user)) continue;
     const std::size_t slab =
         size >= large || at_limit ? size : std::max({first_slab, size, total * size});
     std::byte* const begin = allocate(kind, slab);
@@ -98,7 +101,7 @@ void pool::keep_for_legacy(memory staging) {
 
 void pool::mark_legacy_uploads() {
   if (!marker_is_due_.load(std::memory_order_relaxed)) return;
-  event marker = take_event();
+  event marker = take_event(CU_STREAM_LEGACY);
   driver().record_event(marker.get(), CU_STREAM_LEGACY);
   const std::scoped_lock lock(kept_mutex_);
   for (memory& staging : unmarked_) {
@@ -109,7 +112,7 @@ void pool::mark_legacy_uploads() {
   marker_is_due_ = false;
 }
 
-void pool::sweep() {
+bool pool::sweep(stream_key user) {
   const std::scoped_lock sweeping(sweep_mutex_);
   {
     const std::scoped_lock lock(kept_mutex_);
@@ -123,18 +126,28 @@ void pool::sweep() {
   std::erase_if(polled_, [&](const in_flight& work) {
     if (work.after == passed) return true;
     // A stream runs in order, so a stalled one costs a single question.
-    const auto place = std::ranges::lower_bound(busy_, work.stream);
-    if (place != busy_.end() && *place == work.stream) return false;
+    const auto place = std::ranges::lower_bound(busy_, std::pair(work.stream, std::size_t{0}));
+    if (place != busy_.end() && place->first == work.stream) {
+      ++place->second;
+      return false;
+    }
     const CUresult status = driver().query_event.attempt(work.after);
     if (status == CUDA_SUCCESS) {
       passed = work.after;
       return true;
     }
     if (status != CUDA_ERROR_NOT_READY) problem = status;
-    busy_.insert(place, work.stream);
+    busy_.emplace(place, work.stream, 1);
     return false;
   });
   if (problem != CUDA_SUCCESS) fail_call(driver().query_event.name, problem);
+  std::size_t own = 0;
+  std::size_t most = 0;
+  for (const auto& [stream, count] : busy_) {
+    if (stream == user) own = count;
+    most = std::max(most, count);
+  }
+  return 2 * own >= most;
 }
 
 bool pool::wait_for_one_of(const shelf<std::byte*>& staging, stream_key user) {
@@ -155,7 +168,7 @@ bool pool::wait_for_one_of(const shelf<std::byte*>& staging, stream_key user) {
 
 void pool::trim() {
   const relaxed_capture relaxed;
-  sweep();
+  sweep(nullptr);
   for (auto log2 = static_cast<std::size_t>(std::countr_zero(large)); log2 < pinned_.by_log2.size();
        ++log2) {
     while (const auto block = pinned_.by_log2[log2]->remove()) driver().free_pinned(*block);

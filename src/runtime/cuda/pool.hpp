@@ -3,9 +3,13 @@
 // One context's events, pinned staging and deep-copy memory.
 //
 // What a stream still needs is kept beside an event that was recorded after its last use. Events
-// are polled only when a shelf runs out, and a shelf that is then still more than half in use is
-// doubled. So a call polls about two events on average, and the pool stays within a small multiple
-// of what is in flight. No lock is held while a call allocates, frees or waits.
+// are polled only when a shelf is down to its last quarter, and a shelf that is then still more
+// than half in use is doubled. So a call polls a few events on average, and the pool stays within a
+// small multiple of what is in flight.
+//
+// No lock is held while a call allocates, frees or waits. But the driver itself holds up an
+// allocation while any thread is blocked on a full stream (seen, not documented). So the streams
+// with the most in flight do the doubling, and leave the last quarter to the others.
 
 #include <array>
 #include <atomic>
@@ -14,6 +18,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "runtime/cuda/driver.hpp"
@@ -35,10 +40,10 @@ class pool {
  public:
   explicit pool(CUcontext home);
 
-  event take_event();
+  event take_event(stream_key user);
   /// With much in flight, this waits for earlier uploads on the stream `user`, and on no other.
   memory take_pinned(std::size_t bytes, stream_key user) { return take(pinned_, bytes, user); }
-  memory take_device(std::size_t bytes) { return take(device_, bytes, nullptr); }
+  memory take_device(std::size_t bytes, stream_key user) { return take(device_, bytes, user); }
   /// Whether the address is in the memory that `take_device` gives out.
   bool owns(CUdeviceptr address);
 
@@ -69,7 +74,8 @@ class pool {
 
   memory take(memory_kind& kind, std::size_t bytes, stream_key user);
   std::byte* allocate(const memory_kind& kind, std::size_t bytes);
-  void sweep();
+  /// Returns whether `user` has at least half as much in flight as any stream.
+  bool sweep(stream_key user);
   bool wait_for_one_of(const shelf<std::byte*>& staging, stream_key user);
 
   CUcontext home_;
@@ -86,7 +92,7 @@ class pool {
 
   std::mutex sweep_mutex_;  ///< Apart from `kept_mutex_`, so that `keep` waits for no sweep.
   std::vector<in_flight> polled_;
-  std::vector<stream_key> busy_;
+  std::vector<std::pair<stream_key, std::size_t>> busy_;  ///< Sorted, with what each has in flight.
 };
 
 }  // namespace cbank::runtime::cuda

@@ -126,7 +126,7 @@ void queue::copy_and_keep(std::span<const transfer> transfers, keepsake what) co
     copy(transfers);
     return;
   }
-  event marker = owner.resources.take_event();
+  event marker = take_event();
   copy_then(transfers, [&] { keep(std::move(marker), std::move(what)); });
 }
 

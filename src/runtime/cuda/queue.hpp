@@ -35,6 +35,7 @@ class queue {
   /// Keeps `what` as long as the graph under capture lives, or any clone or executable of it.
   void give_to_graph(keepsake what) const;
 
+  event take_event() const { return owner.resources.take_event(key); }
   /// Keeps `what` until the work that is now in the stream has run.
   void keep(event marker, keepsake what) const;
 

@@ -48,10 +48,10 @@ class shelf : public std::enable_shared_from_this<shelf<Item>> {
     std::size_t total;
   };
 
-  /// Empty if there is none to spare.
-  borrowed<Item> take() {
+  /// Empty if there is none to spare, or only the last quarter and `leave_reserve` is set.
+  borrowed<Item> take(bool leave_reserve) {
     const std::scoped_lock lock(mutex_);
-    if (spare_.empty()) return {};
+    if (spare_.size() <= (leave_reserve ? total_ / 4 : 0)) return {};
     const Item item = spare_.back();
     spare_.pop_back();
     return {this->shared_from_this(), item};

@@ -128,7 +128,7 @@ void descriptor_write::add_transfers(std::pmr::vector<transfer>& transfers) cons
 
 void descriptor_write::finish() {
   if (!open_) return;
-  event done = writer_.owner.resources.take_event();
+  event done = writer_.take_event();
   driver().record_event(done.get(), writer_.stream);
   end(std::move(done));
 }

@@ -127,7 +127,7 @@ void upload::run(bool read_now) {
     return;
   }
 
-  event marker = target_.owner.resources.take_event();
+  event marker = target_.take_event();
   const auto dropped = std::make_shared<block_list>();
   try {
     copy(read_now);

@@ -139,10 +139,10 @@ TEST(plain_constants, take_every_copy_and_leave_the_last_error_alone) {
   EXPECT_EQ(value, 6);
   EXPECT_EQ(cbank::last_error(), before);
 
-  const int three[3] = {};
-  EXPECT_EQ(cbank::copy_to_sync(plain, three, sizeof three), cudaErrorInvalidValue);
+  EXPECT_EQ(cbank::copy_to_sync(plain, &value, sizeof value, 0, cudaMemcpyDeviceToHost),
+            cudaErrorInvalidMemcpyDirection);
   EXPECT_TRUE(std::string(cbank::last_error()).starts_with("cbank::copy_to_sync: the target is"));
-  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidValue) << "as after CUDA's own call";
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidMemcpyDirection) << "as after CUDA's own call";
 }
 
 TEST(void_pointer_constants, are_targets_and_not_symbols) {

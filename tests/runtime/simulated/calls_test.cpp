@@ -54,6 +54,24 @@ TEST(calls, on_the_legacy_stream_share_staging_and_events) {
   EXPECT_EQ(calls_of_repeat(many_sets), (calls{{"cuMemcpyAsync", 8 * 64}, {"cuEventRecord", 2}}));
 }
 
+TEST(calls, on_an_idle_stream_allocate_nothing_however_much_another_has_in_flight) {
+  EXPECT_CUDA(cudaDeviceReset());
+  const stream busy;
+  const stream idle;
+  const std::vector<int> source(1200);
+  const gate closed(busy);
+  for (int in_flight = 1; in_flight <= 100; ++in_flight) {
+    cbank::set(pattern, source, busy);
+    simulated::take_calls();
+    for (int i = 0; in_flight > 2 && i < 20; ++i) {
+      cbank::set(pattern, source, idle);
+      idle.wait();
+    }
+    calls made = simulated::take_calls();
+    EXPECT_EQ(made["cuMemHostAlloc"] + made["cuEventCreate"], 0) << in_flight;
+  }
+}
+
 TEST(calls, of_a_deep_copy_are_one_allocation_and_one_upload) {
   std::vector<node> list(50'000);
   for (std::size_t i = 1; i < list.size(); ++i) list[i - 1].next = &list[i];
