@@ -1,8 +1,8 @@
 # Objects first, so that tests can reach the parts that the shared library hides.
 add_library(cbank_runtime OBJECT
   base/failure.cpp base/libraries.cpp base/process.cpp base/scratch.cpp
-  registry/clashes.cpp registry/names.cpp registry/other_runtimes.cpp registry/record.cpp
-  registry/registry.cpp registry/selection.cpp
+  registry/clashes.cpp registry/name_index.cpp registry/names.cpp registry/other_runtimes.cpp
+  registry/record.cpp registry/registry.cpp registry/selection.cpp
   links/block.cpp links/block_holds.cpp links/held_ranges.cpp links/object_graph.cpp
   values/host_store.cpp values/update.cpp
   api/batch.cpp api/enrolment.cpp api/handles.cpp api/links.cpp api/values.cpp)
@@ -34,9 +34,10 @@ endfunction()
 if(CBANK_WITH_CUDA)
   target_sources(cbank_runtime PRIVATE
     api/copies.cpp api/device.cpp api/leases.cpp
-    cuda/addresses.cpp cuda/context.cpp cuda/device_store.cpp cuda/driver.cpp cuda/lease.cpp
-    cuda/library_pins.cpp cuda/pool.cpp cuda/queue.cpp cuda/residence.cpp cuda/resolve.cpp
-    cuda/table_access.cpp cuda/table_state.cpp cuda/table_storage.cpp cuda/upload.cpp)
+    cuda/addresses.cpp cuda/capacity.cpp cuda/context.cpp cuda/device_store.cpp cuda/driver.cpp
+    cuda/lease.cpp cuda/library_pins.cpp cuda/pool.cpp cuda/queue.cpp cuda/residence.cpp
+    cuda/resolve.cpp cuda/table_access.cpp cuda/table_state.cpp cuda/table_storage.cpp
+    cuda/upload.cpp)
   target_include_directories(cbank_runtime SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 else()
   target_sources(cbank_runtime PRIVATE values/no_cuda.cpp)

@@ -135,7 +135,7 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
     static const ::cbank::detail::declared cbank_this{                   \
         CBANK_DETAIL_ADDRESS object,                                     \
         initial,                                                         \
-        sizeof object,                                                   \
+        sizeof(decltype object),                                         \
         entry_size,                                                      \
         CBANK_DETAIL_BARE(key),                                          \
         &typeid(::cbank::detail::bare<decltype object>),                 \

@@ -1,14 +1,12 @@
 #include "runtime/registry/registry.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <ranges>
 #include <utility>
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/registry/clashes.hpp"
-#include "runtime/registry/names.hpp"
 
 namespace cbank::runtime {
 namespace {
@@ -31,30 +29,6 @@ void fill_shadow(const cbank_enrolment& enrolment, const void* value) {
 void remove_recent(std::vector<cbank_enrolment*>& list, const cbank_enrolment* enrolment) {
   const auto found = std::ranges::find(list | std::views::reverse, enrolment);
   list.erase(std::prev(found.base()));
-}
-
-bool has_type(const record& constant, const cbank_declaration& declaration) {
-  return constant.size == declaration.size && constant.entry_size == declaration.entry_size &&
-         is_same_type(constant.type, declaration.type);
-}
-
-/// The first record in the ring that starts at `first` for which `wanted` holds, or null.
-template <class Wanted>
-record* find_namesake(record* first, Wanted wanted) {
-  for (record* one = first; one != nullptr;
-       one = one->namesake != first ? one->namesake : nullptr) {
-    if (wanted(*one)) return one;
-  }
-  return nullptr;
-}
-
-void find_rivals(record& constant) {
-  record* one = &constant;
-  do {
-    one->rival = find_namesake(
-        one, [&](record& other) { return &other != one && !other.enrolments.empty(); });
-    one = one->namesake;
-  } while (one != &constant);
 }
 
 void check_usable(const record& constant) {
@@ -163,8 +137,7 @@ std::shared_lock<std::shared_mutex> registry::read_lock() {
 
 void registry::index_queue() {
   if (queue_.empty()) return;
-  // Growing step by step would visit every name again and again.
-  if (queue_.size() > public_.bucket_count()) public_.reserve(public_.size() + queue_.size());
+  names_.expect(queue_.size());
   for (cbank_enrolment* enrolment : queue_) {
     // It is indexed already if an earlier pass ran out of memory further on.
     if (enrolment->constant == nullptr) index(*enrolment);
@@ -174,7 +147,7 @@ void registry::index_queue() {
 }
 
 void registry::index(cbank_enrolment& enrolment) {
-  record& constant = record_for(enrolment);
+  record& constant = names_.record_for(enrolment);
   look_for_merge(constant, enrolment);
   shadow& entry = by_address_
                       .try_emplace(by_address_.end(), address_of(enrolment),
@@ -189,46 +162,7 @@ void registry::index(cbank_enrolment& enrolment) {
   enrolment.serial = entry.serial;
   enrolment.constant = &constant;
   ++constant.version;
-  if (constant.enrolments.size() == 1) find_rivals(constant);
-}
-
-record& registry::record_for(const cbank_enrolment& declaration) {
-  std::string name = constant_name(declaration.declared.key);
-  const bool hidden =
-      (declaration.details.flags & cbank_is_local) != 0 || is_in_anonymous_namespace(name);
-  return hidden ? private_record(std::move(name), declaration.declared)
-                : public_record(std::move(name), declaration.declared);
-}
-
-record& registry::private_record(std::string name, const cbank_declaration& declaration) {
-  if (const auto known = spare_private_.find(name); known != spare_private_.end()) {
-    auto& spare = known->second;
-    const auto match = std::find_if(spare.rbegin(), spare.rend(),
-                                    [&](record* other) { return has_type(*other, declaration); });
-    if (match != spare.rend()) {
-      record& constant = **match;
-      spare.erase(std::prev(match.base()));
-      return constant;
-    }
-  }
-  return *records_.emplace_back(std::make_unique<record>(std::move(name), declaration, true));
-}
-
-record& registry::public_record(std::string name, const cbank_declaration& declaration) {
-  const auto known = public_.find(name);
-  record* const first = known != public_.end() ? known->second : nullptr;
-  if (record* const match =
-          find_namesake(first, [&](record& one) { return has_type(one, declaration); })) {
-    return *match;
-  }
-  record& fresh =
-      *records_.emplace_back(std::make_unique<record>(std::move(name), declaration, false));
-  if (first != nullptr) {
-    std::swap(fresh.namesake, first->namesake);
-  } else {
-    public_.emplace(fresh.name(), &fresh);
-  }
-  return fresh;
+  if (constant.enrolments.size() == 1) names_.note_change(constant);
 }
 
 void registry::look_for_merge(record& constant, const cbank_enrolment& arrival) {
@@ -254,8 +188,7 @@ void registry::forget(cbank_enrolment& enrolment) {
   if (!constant.enrolments.empty()) return;
   constant.host_written = false;
   ++constant.generation;
-  if (constant.is_private) spare_private_[constant.name()].push_back(&constant);
-  find_rivals(constant);
+  names_.note_change(constant);
 }
 
 std::optional<location> registry::locate(const void* address) {
@@ -286,10 +219,7 @@ void registry::require_usable(const record& constant) {
 
 record* registry::find(std::string_view name) {
   const auto lock = read_lock();
-  const auto known = public_.find(name);
-  if (known == public_.end()) return nullptr;
-  record* const constant =
-      find_namesake(known->second, [](record& one) { return !one.enrolments.empty(); });
+  record* const constant = names_.find(name);
   if (constant != nullptr) check_usable(*constant);
   return constant;
 }
@@ -297,7 +227,7 @@ record* registry::find(std::string_view name) {
 std::vector<record*> registry::loaded() {
   const auto lock = read_lock();
   std::vector<record*> all;
-  for (const auto& constant : records_) {
+  for (const auto& constant : names_.all()) {
     if (!constant->enrolments.empty()) all.push_back(constant.get());
   }
   return all;
@@ -305,8 +235,8 @@ std::vector<record*> registry::loaded() {
 
 std::vector<record*> registry::known() {
   const auto lock = read_lock();
-  std::vector<record*> all(records_.size());
-  std::ranges::transform(records_, all.begin(), &std::unique_ptr<record>::get);
+  std::vector<record*> all(names_.all().size());
+  std::ranges::transform(names_.all(), all.begin(), &std::unique_ptr<record>::get);
   return all;
 }
 
@@ -322,21 +252,12 @@ device_declarations registry::declarations_of(const record& constant) {
 
 record* registry::plain(const void* variable) {
   const auto lock = read_lock();
-  const auto known = plain_.find(variable);
-  return known != plain_.end() ? known->second : nullptr;
+  return names_.plain(variable);
 }
 
 record& registry::add_plain(const void* variable) {
-  char name[64];
-  std::snprintf(name, sizeof name, "the plain variable at %p", variable);
-  cbank_declaration untyped{};
-  untyped.type = "";
   const write_lock lock(*this);
-  record*& known = plain_[variable];
-  if (known == nullptr) {
-    known = records_.emplace_back(std::make_unique<record>(name, untyped, true)).get();
-  }
-  return *known;
+  return names_.add_plain(variable);
 }
 
 const cbank_module* registry::first_module() {

@@ -17,6 +17,7 @@
 
 #include "runtime/base/process.hpp"
 #include "runtime/registry/enrolment.hpp"
+#include "runtime/registry/name_index.hpp"
 #include "runtime/registry/record.hpp"
 
 namespace cbank::runtime {
@@ -82,9 +83,6 @@ class registry {
   std::shared_lock<std::shared_mutex> read_lock();
   void index_queue();
   void index(cbank_enrolment& enrolment);
-  record& record_for(const cbank_enrolment& declaration);
-  record& private_record(std::string name, const cbank_declaration& declaration);
-  record& public_record(std::string name, const cbank_declaration& declaration);
   void look_for_merge(record& constant, const cbank_enrolment& arrival);
   void forget(cbank_enrolment& enrolment);
 
@@ -95,11 +93,7 @@ class registry {
   std::uint64_t last_serial_ = 0;
   std::atomic<std::uint64_t> arrivals_{0};
   std::atomic<std::uint64_t> changes_{1};
-  std::vector<std::unique_ptr<record>> records_;
-  std::unordered_map<std::string_view, record*> public_;
-  /// Private records whose files were unloaded.
-  std::unordered_map<std::string_view, std::vector<record*>> spare_private_;
-  std::unordered_map<const void*, record*> plain_;
+  name_index names_;
   std::map<std::uintptr_t, shadow> by_address_;
   std::unordered_map<const cbank_module*, std::vector<cbank_enrolment*>> by_module_;
 };

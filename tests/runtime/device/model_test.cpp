@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <list>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -72,7 +73,7 @@ class model {
     EXPECT_CUDA(cudaDeviceReset());
     now_ = {};
     capacity_ = 0;
-    created_.emplace();
+    created_ = std::make_unique<stream>();
     cbank::preload();
     const auto fresh = copy_of(2);
     EXPECT_REFUSED(cbank::set(holders[0], stale), bad_pointer, "reset");
@@ -238,7 +239,7 @@ class model {
   }
 
   std::mt19937 random_;
-  std::optional<stream> created_;
+  std::unique_ptr<stream> created_;
   cudaStream_t on_ = nullptr;
   mirror now_;
   std::size_t capacity_ = 0;  ///< The table has at least this.

@@ -1,0 +1,43 @@
+#pragma once
+
+// Owns the records, and decides by name and type which one a declaration belongs to. The registry's
+// lock guards it.
+
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/registry/enrolment.hpp"
+#include "runtime/registry/record.hpp"
+
+namespace cbank::runtime {
+
+class name_index {
+ public:
+  /// Prepares for this many declarations. Growing step by step would visit every name many times.
+  void expect(std::size_t declarations);
+  record& record_for(const cbank_enrolment& declaration);
+  /// Call when a record has gained its first declaration, or lost its last.
+  void note_change(record& constant);
+
+  /// A loaded constant that is not private, or null.
+  record* find(std::string_view name) const;
+  const std::vector<std::unique_ptr<record>>& all() const noexcept { return records_; }
+
+  /// Stands for a variable that cbank does not manage. Null until `add_plain`.
+  record* plain(const void* variable) const;
+  record& add_plain(const void* variable);
+
+ private:
+  record& private_record(std::string name, const cbank_declaration& declaration);
+  record& public_record(std::string name, const cbank_declaration& declaration);
+
+  std::vector<std::unique_ptr<record>> records_;
+  std::unordered_map<std::string_view, record*> public_;
+  /// Private records whose files were unloaded.
+  std::unordered_map<std::string_view, std::vector<record*>> spare_private_;
+  std::unordered_map<const void*, record*> plain_;
+};
+
+}  // namespace cbank::runtime
