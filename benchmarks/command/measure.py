@@ -16,8 +16,9 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Callable, NamedTuple, Sequence
+from typing import NamedTuple
 
 Command = Sequence[str | Path]
 
@@ -46,7 +47,7 @@ def interleaved(commands: Sequence[Command], rounds: int) -> list[Cost]:
 
 
 def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, capture_output=True, text=True).stdout
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
 def against_cuobjdump(cbank: Path, library: Path, rounds: int) -> None:

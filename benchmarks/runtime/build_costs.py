@@ -78,6 +78,14 @@ def start_milliseconds(program: Path) -> tuple[float, float]:
     return (entered - spawned) / 1e6, first_call / 1e6
 
 
+def start_costs(folder: Path, library: Path, files: int) -> dict[str, float]:
+    without, with_cbank = (link(folder, library, files, flag) for flag in (False, True))
+    plain, banked, first = medians(21, [lambda: start_milliseconds(without)[0],
+                                        lambda: start_milliseconds(with_cbank)[0],
+                                        lambda: start_milliseconds(with_cbank)[1]])
+    return {"plain": plain, "cbank": banked, "first call": first}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="libcbank.so")
@@ -94,12 +102,7 @@ def main() -> None:
                              for flag in (False, True))
             results[f"compile {constants:,} constants at -O0, s"] = {"plain": plain, "cbank": banked}
         for files in (200, 2000):
-            without, with_cbank = (link(folder, library, files, flag) for flag in (False, True))
-            plain, banked, first = medians(21, [lambda: start_milliseconds(without)[0],
-                                                lambda: start_milliseconds(with_cbank)[0],
-                                                lambda: start_milliseconds(with_cbank)[1]])
-            results[f"start {files} files, ms"] = {
-                "plain": plain, "cbank": banked, "first call": first}
+            results[f"start {files} files, ms"] = start_costs(folder, library, files)
     print(json.dumps(results, indent=1))
 
 

@@ -33,7 +33,7 @@ class CMakeFunction(unittest.TestCase):
 
         def build(target):
             command = [tool("CMAKE"), "--build", source / "build", "--target", target]
-            return subprocess.run(command, capture_output=True, text=True)
+            return subprocess.run(command, capture_output=True, text=True, check=False)
 
         for target, rule in (("strict", "private-copy"), ("strict", "private-copy"), ("tight", "bank-overflow")):
             done = build(target)

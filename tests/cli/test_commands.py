@@ -29,7 +29,7 @@ NO_HOST = ("note", "not-analysed", None)
 def on_terminal(*arguments, **environment):
     ours, theirs = pty.openpty()
     command = [tool("COMMAND"), *map(str, arguments)]
-    subprocess.run(command, stdout=theirs, env={"TERM": "xterm", **environment})
+    subprocess.run(command, stdout=theirs, env={"TERM": "xterm", **environment}, check=False)
     text = os.read(ours, 1 << 16).decode()
     os.close(ours)
     os.close(theirs)
@@ -241,7 +241,8 @@ class Inputs(unittest.TestCase):
 
     def test_a_full_disk_is_an_error(self):
         with open("/dev/full", "w") as full:
-            done = subprocess.run([tool("COMMAND"), "ls", SAMPLE], stdout=full, stderr=subprocess.PIPE)
+            done = subprocess.run([tool("COMMAND"), "ls", SAMPLE], stdout=full, stderr=subprocess.PIPE,
+                                  check=False)
         self.assertEqual(done.returncode, 2)
         self.assertIn(b"No space left", done.stderr)
 

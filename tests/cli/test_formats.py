@@ -38,7 +38,7 @@ def demangled(symbol):
 def reference_constants(cubin):
     """(symbol, offset, size) for each constant, and the size of the bank, from cuobjdump."""
     dump = run(tool("CUOBJDUMP"), "-elf", cubin)
-    section = re.search(r"^ *(\w+) .* \.nv\.constant3$", dump, re.M)[1]
+    section = re.search(r"^ *(\w+) .* \.nv\.constant3$", dump, re.MULTILINE)[1]
     table = dump[dump.index(".section .symtab") :].split(".section")[1]
     rows = [line.split() for line in table.splitlines()]
     constants = {

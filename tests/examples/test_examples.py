@@ -75,7 +75,7 @@ class Aes(Example):
 
 
 class Markov(Example):
-    SMALL = ["--walkers", 500, "--steps", 1100, "--warm-up", 100]
+    SMALL = ("--walkers", 500, "--steps", 1100, "--warm-up", 100)
 
     def test_visits_follow_the_files_byte_frequencies(self):
         report = self.output("markov", LICENSE, *self.SMALL).decode()

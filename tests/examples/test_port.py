@@ -48,7 +48,7 @@ class Port(unittest.TestCase):
         cbank = [f"-I{SOURCE}/include", f"-L{BUILD}/lib", "-lcbank", "-Xlinker", f"-rpath={BUILD}/lib"]
         builds = [subprocess.Popen(command + ([] if folder == cls.before else cbank), cwd=folder)
                   for folder in (folders if ON_GPU else folders[:2])]
-        assert not any([build.wait() for build in builds])
+        assert {build.wait() for build in builds} == {0}
 
     def check(self, folder):
         return subprocess.run([BUILD / "bin/cbank", "check", "solver"], cwd=folder,

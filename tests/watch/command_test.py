@@ -18,7 +18,8 @@ WARNED = [FAKE, TRACES / "float-sized-copy.bug.jsonl"]
 
 
 def cbank(*words, program=CBANK, **options):
-    return subprocess.run([program, *words], capture_output=True, text=True, timeout=60, **options)
+    return subprocess.run([program, *words], capture_output=True, text=True, timeout=60,
+                          check=False, **options)
 
 
 class Run(unittest.TestCase):
@@ -59,9 +60,10 @@ class Run(unittest.TestCase):
     def test_signals_reach_the_program(self):
         for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGUSR1:
             script = f"trap 'exit 42' {int(number)}; echo ready; while :; do sleep 0.02; done"
-            with subprocess.Popen([CBANK, "run", "--", *CLEAN, "sh", "-c", script], text=True,
-                                  stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                                  preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as run:
+            # A shell cannot trap a signal that it inherits as ignored.
+            command = ["env", "--default-signal", CBANK, "run", "--", *CLEAN, "sh", "-c", script]
+            with subprocess.Popen(command, text=True, stdout=subprocess.PIPE,
+                                  stderr=subprocess.PIPE) as run:
                 self.assertEqual(run.stdout.readline(), "ready\n")
                 run.send_signal(number)
                 self.assertEqual(run.wait(timeout=60), 42)

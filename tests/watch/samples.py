@@ -140,7 +140,8 @@ def replay(sample: Sample, cbank: str) -> list[str]:
     # Whoever adds a case may have no GPU to record it on.
     if sample.case and not trace.exists():
         raise Skipped("it has not been recorded")
-    done = subprocess.run([cbank, "check", "--format", "json", trace], capture_output=True)
+    done = subprocess.run([cbank, "check", "--format", "json", trace], capture_output=True,
+                          check=False)
     output = "" if sample.case else trace.with_suffix(".txt").read_text()
     return judge(sample, json.loads(done.stdout), output)
 
@@ -152,7 +153,7 @@ def build(sample: Sample, scratch: Path) -> list[str]:
             raise Skipped(f"{sample.needs} is not installed")
         return [sys.executable, str(sample.sources[0])]
     if sample.header and subprocess.run(["c++", "-E", "-xc++", "-include", sample.header, os.devnull],
-                                        capture_output=True).returncode != 0:
+                                        capture_output=True, check=False).returncode != 0:
         raise Skipped(f"{sample.header} is not installed")
     folder = sample.sources[0].parent
     own_target = any(flag.startswith("-gencode") for flag in sample.flags)
@@ -173,7 +174,7 @@ def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
             ["timeout", "--foreground", "--kill-after=10", str(PATIENCE), cbank, "run",
              "--report", scratch / "report", "--record", scratch / "trace", "--", *command],
             capture_output=True, text=True, timeout=PATIENCE + 20,
-            env=os.environ | sample.environment)
+            env=os.environ | sample.environment, check=False)
         if done.returncode == TIMED_OUT:
             return [f"no end after {PATIENCE} s; it printed {done.stdout!r}; its last events:",
                     *(scratch / "trace").read_text().splitlines()[-5:], done.stderr]
