@@ -10,7 +10,7 @@
 namespace forms {
 
 struct copied {
-  __host__ __device__ copied() {}
+  __host__ __device__ copied() noexcept {}
   __host__ __device__ copied(const copied& other) : x(other.x) {}
   int x;
 };
