@@ -25,7 +25,7 @@ void fill_shadow(const cbank_enrolment& enrolment, const void* value) {
   std::memcpy(shadow_of(enrolment), value, enrolment.declared.size);
 }
 
-/// Registrars are destroyed in reverse order, so the search ends at once.
+/// Declarations are withdrawn in reverse order, so the search ends at once.
 void remove_recent(std::vector<cbank_enrolment*>& list, const cbank_enrolment* enrolment) {
   const auto found = std::ranges::find(list | std::views::reverse, enrolment);
   list.erase(std::prev(found.base()));
