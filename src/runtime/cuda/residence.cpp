@@ -35,11 +35,10 @@ void wait_for(const snapshots& users) {
 
 /// Returns false if no copy had a value to give. Called and left with `lock` held.
 bool fill_late_copies(const record& constant, residence& state, std::unique_lock<std::mutex>& lock,
-                      const std::shared_ptr<const copy_list>& all, context& current,
-                      bool capturing) {
+                      const copy_list& all, context& current, bool capturing) {
   std::optional<CUdeviceptr> sibling;
   std::vector<CUdeviceptr> late;
-  for (const device_copy& copy : *all) {
+  for (const device_copy& copy : all) {
     if (std::ranges::binary_search(*state.copies, copy.serial, {}, &device_copy::serial)) {
       sibling = sibling.value_or(copy.address);
     } else {
@@ -54,7 +53,9 @@ bool fill_late_copies(const record& constant, residence& state, std::unique_lock
          "before the capture");
   }
   const snapshots writers = take_users(state);
-  remember(state, all);
+  // A snapshot of this call's own, so that a library that closes meanwhile waits just for the fill.
+  const auto in_use = std::make_shared<const copy_list>(all);
+  remember(state, in_use);
   state.filling = true;
   lock.unlock();
   const auto finish = [&] {
@@ -96,12 +97,11 @@ void refresh(const record& constant, residence& state, context& current, bool ca
     state.written = false;
     state.table.clear();
   }
-  auto copies = std::make_shared<const copy_list>(std::move(found.copies));
   if (state.written) {
-    state.written = fill_late_copies(constant, state, lock, copies, current, capturing);
+    state.written = fill_late_copies(constant, state, lock, found.copies, current, capturing);
   }
   remember(state, state.copies);
-  state.copies = std::move(copies);
+  state.copies = std::make_shared<copy_list>(std::move(found.copies));
   state.version = found.version;
 }
 

@@ -86,6 +86,11 @@ void file::add(cbank_declaration declaration) {
   cbank_enrol_in(&enrolments_, &declaration, &details);
 }
 
+std::optional<file>& file_in_a_library() {
+  static std::optional<file> room;
+  return room;
+}
+
 const void* file::address_of(const void* host) {
   return load(std::ranges::find(symbols_, host, &symbol::host)->shadow.data());
 }

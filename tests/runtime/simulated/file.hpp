@@ -3,6 +3,7 @@
 #include <cbank/detail/abi.hpp>
 
 #include <deque>
+#include <optional>
 #include <type_traits>
 #include <typeinfo>
 #include <vector>
@@ -52,5 +53,8 @@ class file {
   std::deque<symbol> symbols_;
   cbank_enrolment* enrolments_ = nullptr;
 };
+
+/// Room for a file inside a shared library, which the runtime has to pin before it calls it.
+std::optional<file>& file_in_a_library();
 
 }  // namespace simulated

@@ -1,4 +1,8 @@
-// Files whose device code is not what their host code expects.
+// Files that cannot be loaded, differ from their host code, or come and go at a bad moment.
+
+#include <chrono>
+#include <memory>
+#include <thread>
 
 #include "device/rig.hpp"
 #include "simulated/file.hpp"
@@ -47,4 +51,25 @@ TEST(a_copy_of_another_size, stops_every_write_to_that_constant_alone) {
   }
   EXPECT_EQ(seen(nullptr).params.steps, 1);
   EXPECT_EQ(seen(nullptr).weights[0], 1);
+}
+
+TEST(a_plugin, may_be_closed_while_another_library_is_being_filled) {
+  const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
+  const stream busy;
+  cbank::set(params.steps, 7, busy);
+  auto leaving = std::make_unique<plugin>();
+  cbank::preload();
+  {
+    const gate closed(busy);
+    simulated::file& late = simulated::file_in_a_library().emplace();
+    late.declare<params_cbank_tag>(params, {});
+    std::jthread filler(cbank::preload);  // It waits for the context.
+    pause();
+    const std::jthread closer([&] { leaving.reset(); });
+    pause();
+    closed.open();
+    filler.join();
+    EXPECT_EQ(late.on_device(params)->steps, 7);
+  }
+  simulated::file_in_a_library().reset();
 }
