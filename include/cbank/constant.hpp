@@ -62,13 +62,8 @@
       CBANK_DETAIL_HERE | unsigned{cbank_is_shared})
 
 // A definition takes its type and place from the declaration, so `name` may be qualified.
-#define CBANK_DETAIL_PLACE(name)                                                     \
-  struct name##_cbank_place {                                                        \
-    const char* file;                                                                \
-    unsigned line;                                                                   \
-    unsigned flags;                                                                  \
-  };                                                                                 \
-  __attribute__((unused)) static constexpr name##_cbank_place name##_cbank_declared{ \
+#define CBANK_DETAIL_PLACE(name)                                                                \
+  __attribute__((unused)) static constexpr ::cbank::detail::source_place name##_cbank_declared{ \
       CBANK_DETAIL_HERE};
 #define CBANK_DETAIL_DEFINITION(label, type, name, object, ...)                     \
   static_assert(std::is_same<CBANK_DETAIL_BARE(type), name##_cbank_type>::value,    \

@@ -71,6 +71,13 @@ struct declared {
   unsigned flags;
 };
 
+/// What `CBANK_DETAIL_HERE` gives.
+struct source_place {
+  const char* file;
+  unsigned line;
+  unsigned flags;
+};
+
 /// The key of a CBANK_SHARE: the compiler spells the variable's name, however the user did.
 template <class Pointer, Pointer Variable>
 struct named {};

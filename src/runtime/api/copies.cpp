@@ -84,9 +84,8 @@ cbank_status cbank_download(const char* call, void* out, const cbank_target* tar
     // A copy to pageable memory would wait too, but inside the driver's locks.
     if (to == memory_kind::pageable && !reader.capturing) reader.wait();
     const claimed constant = claim_to_read(*source.constant, reader.owner, reader.capturing);
-    const CUdeviceptr base = source.constant->is_table() ? storage_to_read(source, constant, reader)
-                                                         : constant.copies->front().address;
-    driver().copy(unified(out), base + source.offset, source.bytes, reader.stream);
+    driver().copy(unified(out), address_to_read(source, constant, reader), source.bytes,
+                  reader.stream);
   });
 }
 

@@ -58,9 +58,7 @@ class device_values final : public store {
     reader.refuse_capture(cannot_wait);
     reader.wait();
     const claimed constant = claim_to_read(*source.constant, reader.owner, false);
-    const CUdeviceptr base = source.constant->is_table() ? storage_to_read(source, constant, reader)
-                                                         : constant.copies->front().address;
-    download(out, base + source.offset, source.bytes, reader.stream);
+    download(out, address_to_read(source, constant, reader), source.bytes, reader.stream);
   }
 
   std::size_t length(record& table, cbank_destination from) override {

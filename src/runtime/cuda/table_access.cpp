@@ -43,6 +43,17 @@ CUdeviceptr checked(const selection& slice, descriptor table) {
   return table.data;
 }
 
+CUdeviceptr storage_to_read(const selection& slice, const claimed& table, const queue& reader) {
+  const outlook ahead = look_ahead(slice, table, reader);
+  if (ahead.known) return checked(slice, *ahead.known);
+  if (ahead.surely_fits && ahead.with_room.size() == 1) return ahead.with_room.front().storage;
+  if (!reader.capturing) return checked(slice, descriptor_after(table, reader));
+  // If the slice does not fit yet, a graph that lengthens the table will be launched first.
+  const descriptor now = descriptor_now(table, reader.owner);
+  if (fits(slice, now.length) || ahead.with_room.empty()) return checked(slice, now);
+  return ahead.with_room.back().storage;
+}
+
 }  // namespace
 
 descriptor descriptor_after(const claimed& table, const queue& reader) {
@@ -63,15 +74,10 @@ descriptor descriptor_now(const claimed& table, context& current) {
   return read_descriptor(table, current.own_stream());
 }
 
-CUdeviceptr storage_to_read(const selection& slice, const claimed& table, const queue& reader) {
-  const outlook ahead = look_ahead(slice, table, reader);
-  if (ahead.known) return checked(slice, *ahead.known);
-  if (ahead.surely_fits && ahead.with_room.size() == 1) return ahead.with_room.front().storage;
-  if (!reader.capturing) return checked(slice, descriptor_after(table, reader));
-  // If the slice does not fit yet, a graph that lengthens the table will be launched first.
-  const descriptor now = descriptor_now(table, reader.owner);
-  if (fits(slice, now.length) || ahead.with_room.empty()) return checked(slice, now);
-  return ahead.with_room.back().storage;
+CUdeviceptr address_to_read(const selection& source, const claimed& constant, const queue& reader) {
+  const CUdeviceptr base = source.constant->is_table() ? storage_to_read(source, constant, reader)
+                                                       : constant.copies->front().address;
+  return base + source.offset;
 }
 
 void storage_to_write(const selection& slice, const claimed& table, const queue& writer,

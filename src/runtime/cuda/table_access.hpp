@@ -16,10 +16,11 @@ descriptor descriptor_after(const claimed& table, const queue& reader);
 /// The descriptor after queued direct writes, and after the graphs that have run by now.
 descriptor descriptor_now(const claimed& table, context& current);
 
-/// The storage that holds a slice, which this checks against the length.
-CUdeviceptr storage_to_read(const selection& slice, const claimed& table, const queue& reader);
+/// Where a part of a constant, or a slice of a table, is read. This checks a slice's bounds.
+CUdeviceptr address_to_read(const selection& source, const claimed& constant, const queue& reader);
 
-/// The same for a write. Where graphs may choose among several, the slice goes to each.
+/// The storage that a slice is written to. Where graphs may choose among several, the slice goes to
+/// each.
 void storage_to_write(const selection& slice, const claimed& table, const queue& writer,
                       std::pmr::vector<CUdeviceptr>& all);
 

@@ -26,6 +26,14 @@ std::atomic<std::size_t> living{0};
 std::atomic<std::uintptr_t> lowest{~std::uintptr_t{0}};
 std::atomic<std::uintptr_t> highest{0};
 
+/// The entry around `address`, or else the first after it.
+auto first_from(std::uintptr_t address) {
+  auto& all = immortal<directory>().by_address;
+  const auto next = all.lower_bound(address);
+  const bool inside = next != all.begin() && std::prev(next)->second.identity->contains(address);
+  return inside ? std::prev(next) : next;
+}
+
 /// Lets go in a loop, not by recursion: a chain of blocks can be of any length.
 void let_go(std::vector<std::shared_ptr<void>>& needs) noexcept {
   using list = std::vector<std::shared_ptr<void>>;
@@ -70,8 +78,7 @@ void block::publish(const std::shared_ptr<block>& fresh) {
   auto& all = immortal<directory>().by_address;
   const std::uintptr_t end = fresh->begin_ + fresh->size_;
   const std::scoped_lock lock(locks().blocks);
-  auto next = all.lower_bound(fresh->begin_);
-  if (next != all.begin() && std::prev(next)->second.identity->contains(fresh->begin_)) --next;
+  auto next = first_from(fresh->begin_);
   while (next != all.end() && next->first < end) next = all.erase(next);
   all.emplace_hint(next, fresh->begin_, directory::entry{fresh.get(), fresh});
   living.store(all.size(), std::memory_order_relaxed);
@@ -82,9 +89,7 @@ void block::publish(const std::shared_ptr<block>& fresh) {
 std::shared_ptr<block> block::overlapping(std::uintptr_t begin, std::size_t size) {
   const auto& all = immortal<directory>().by_address;
   const std::scoped_lock lock(locks().blocks);
-  auto next = all.lower_bound(begin);
-  if (next != all.begin() && std::prev(next)->second.identity->contains(begin)) --next;
-  for (; next != all.end() && next->first < begin + size; ++next) {
+  for (auto next = first_from(begin); next != all.end() && next->first < begin + size; ++next) {
     if (auto found = next->second.alive.lock()) return found;
   }
   return nullptr;
