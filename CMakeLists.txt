@@ -11,6 +11,7 @@ option(CBANK_WARNINGS_AS_ERRORS "Stop at a warning in cbank's own code" OFF)
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 
+add_subdirectory(src/symbols)
 add_subdirectory(src/runtime)
 
 if(CBANK_BUILD_CLI OR CBANK_BUILD_EXAMPLES OR CBANK_BUILD_BENCHMARKS)

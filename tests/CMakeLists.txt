@@ -11,6 +11,7 @@ function(cbank_add_gpu_test name)
   set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endfunction()
 
+add_subdirectory(symbols)
 add_subdirectory(runtime)
 add_subdirectory(compatibility)
 add_subdirectory(package)

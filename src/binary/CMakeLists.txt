@@ -3,11 +3,11 @@ pkg_check_modules(CBANK_LIBELF REQUIRED IMPORTED_TARGET libelf)
 
 # Device code in memory. `cbank run` loads this into the watched program, so it needs only libelf.
 add_library(cbank_binary STATIC
-  cubin.cpp elf_file.cpp flow.cpp image.cpp names.cpp sass.cpp sass_arithmetic.cpp sass_control.cpp
+  cubin.cpp elf_file.cpp flow.cpp image.cpp sass.cpp sass_arithmetic.cpp sass_control.cpp
   sass_lowering.cpp sass_memory.cpp uses.cpp value.cpp)
 set_target_properties(cbank_binary PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_binary PUBLIC "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(cbank_binary PRIVATE PkgConfig::CBANK_LIBELF)
+target_link_libraries(cbank_binary PUBLIC cbank_symbols PRIVATE PkgConfig::CBANK_LIBELF)
 
 pkg_check_modules(CBANK_FILE_LIBS REQUIRED IMPORTED_TARGET capstone liblz4 libzstd)
 find_package(Threads REQUIRED)

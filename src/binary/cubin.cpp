@@ -7,9 +7,9 @@
 
 #include "binary/elf_file.hpp"
 #include "binary/limits.hpp"
-#include "binary/names.hpp"
 #include "binary/sass.hpp"
 #include "binary/sass_instruction.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -73,7 +73,7 @@ class cubin_reader {
       return memory_space::constant;
     }
     const bool global = home == ".nv.global" || home == ".nv.global.init";
-    if (global && wanted_ == scope::all_variables && !is_toolkit_variable(symbol.name)) {
+    if (global && wanted_ == scope::all_variables && !symbols::is_toolkit_variable(symbol.name)) {
       return memory_space::global;
     }
     return std::nullopt;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "binary/host_uses.hpp"
-#include "binary/names.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -72,7 +72,7 @@ void name_from_symbols(const host_image& host, const wrapper_map& wrappers, fatb
                                                               : wrapper->second.container);
     if (found == fatbins.end() || !found->second.source.empty()) continue;
     if (symbol.name.starts_with("__fatbinwrap")) {
-      found->second.source = source_file_in(symbol.name);
+      found->second.source = symbols::source_file_in(symbol.name);
     } else if (symbol.binding == STB_LOCAL && symbol.name.find("fat") != std::string_view::npos) {
       found->second.source = source_in_file_symbol(file);
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binary/names.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -222,7 +222,8 @@ std::string host_image::function_name(std::uint64_t address) const {
   const std::uint64_t start = function_at(address).address;
   const auto found =
       std::ranges::lower_bound(function_names_, std::pair(start, std::string_view()));
-  return found != function_names_.end() && found->first == start ? demangle(found->second) : "";
+  return found != function_names_.end() && found->first == start ? symbols::demangle(found->second)
+                                                                 : "";
 }
 
 }  // namespace cbank::binary

@@ -12,9 +12,6 @@ inline constexpr std::uint64_t image_bytes = std::uint64_t{1} << 30;
 /// One image's bank. A real bank holds 64 KiB; PTX can declare more, and that is a finding.
 inline constexpr std::uint64_t bank_bytes = std::uint64_t{16} << 20;
 
-/// Longer symbols are shown mangled, since demangling can multiply their length.
-inline constexpr std::size_t demangled_symbol = 4096;
-
 /// Basic blocks in one device function. Past this its computed addresses are not followed.
 inline constexpr std::size_t followed_blocks = 8192;
 

@@ -6,8 +6,8 @@
 #include <future>
 #include <thread>
 
-#include "binary/names.hpp"
 #include "binary/reconcile.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -75,10 +75,10 @@ std::vector<module> read_modules(std::span<const fatbin_source> sources,
 std::string source_in_symbols(const module& part) {
   for (const image& code : part.images) {
     for (const variable& one : code.variables) {
-      if (std::string file = source_file_in(one.symbol); !file.empty()) return file;
+      if (std::string file = symbols::source_file_in(one.symbol); !file.empty()) return file;
     }
     for (const kernel& one : code.kernels) {
-      if (std::string file = source_file_in(one.symbol); !file.empty()) return file;
+      if (std::string file = symbols::source_file_in(one.symbol); !file.empty()) return file;
     }
   }
   return {};

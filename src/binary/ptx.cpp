@@ -5,9 +5,9 @@
 #include "binary/bytes.hpp"
 #include "binary/flow.hpp"
 #include "binary/limits.hpp"
-#include "binary/names.hpp"
 #include "binary/ptx_lowering.hpp"
 #include "binary/ptx_tokens.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -121,7 +121,7 @@ class ptx_reader {
       tokens_.require("a declaration");
     }
     const bool listed = one.space == memory_space::constant ||
-                        (wanted_ == scope::all_variables && !is_toolkit_variable(name));
+                        (wanted_ == scope::all_variables && !symbols::is_toolkit_variable(name));
     const auto index = static_cast<std::uint32_t>(out_.variables.size());
     std::uint64_t rows = 0;
     for (int depth = 0; token != ";" && (token != "," || depth > 0);

@@ -7,9 +7,9 @@
 #include <unordered_set>
 
 #include "binary/bytes.hpp"
-#include "binary/names.hpp"
 #include "check/rules.hpp"
 #include "report/text.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
@@ -43,7 +43,7 @@ report::finding describe(bank full, std::string_view subject, std::uint64_t budg
       .fix = "move large tables to CBANK_TABLE or __device__ memory, and remove unused constants"};
   for (const occupant& one :
        std::span(full.occupants).first(std::min(full.occupants.size(), most_rows))) {
-    found.evidence.push_back({binary::source_name(one.constant->symbol),
+    found.evidence.push_back({symbols::source_name(one.constant->symbol),
                               report::counted(one.constant->size, "byte"),
                               binary::label_of(*one.file, *one.home)});
   }

@@ -7,7 +7,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "binary/names.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
@@ -41,7 +41,7 @@ std::vector<side> summarise(std::span<const binary::binary_file> files) {
             code.bank_bytes, {}};
         for (const binary::variable& constant : code.variables) {
           if (!constant.in_bank()) continue;
-          target.constants[one.names.emplace_back(binary::source_name(constant.symbol))] +=
+          target.constants[one.names.emplace_back(symbols::source_name(constant.symbol))] +=
               constant.size;
         }
       }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "binary/names.hpp"
 #include "report/text.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
@@ -93,7 +93,7 @@ std::vector<named_copies> collect_copies(std::span<const binary::binary_file> fi
   for (const binary::binary_file& file : files) {
     for (const binary::module& home : file.modules) {
       for (copy& one : copies_in(file, home)) {
-        auto& siblings = by_name[{binary::source_name(one.declared.symbol), one.declared.space}];
+        auto& siblings = by_name[{symbols::source_name(one.declared.symbol), one.declared.space}];
         siblings.push_back(std::move(one));
       }
     }
@@ -106,7 +106,7 @@ std::vector<named_copies> collect_copies(std::span<const binary::binary_file> fi
 
 std::string describe_readers(std::span<const reader> readers) {
   if (readers.empty()) return "no reader";
-  std::string first = binary::source_name(readers.front().kernel);
+  std::string first = symbols::source_name(readers.front().kernel);
   if (readers.size() == 1) return first;
   return fmt::format("{} and {} more", first, report::grouped(readers.size() - 1));
 }

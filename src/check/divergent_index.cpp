@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "binary/names.hpp"
 #include "check/rules.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
@@ -21,13 +21,13 @@ report::finding describe(const std::string& name, const std::vector<divergent_re
       .level = report::severity::warning,
       .symbol = name,
       .message = fmt::format("{} indexes {} differently in each lane of a warp",
-                             binary::source_name(reads.front().by->kernel), name),
+                             symbols::source_name(reads.front().by->kernel), name),
       .cause = "Constant memory serves one address at a time, so such a read takes up to 32 turns.",
       .fix = "declare it with CBANK_TABLE or __device__, or copy it to shared memory first",
       .where = {reads.front().of->file->path}};
   for (std::size_t i = 0; i < std::min(reads.size(), most_rows); ++i) {
     found.evidence.push_back(
-        {reads[i].of->module_label(), "indexed by " + binary::source_name(reads[i].by->kernel)});
+        {reads[i].of->module_label(), "indexed by " + symbols::source_name(reads[i].by->kernel)});
   }
   shorten(found, reads.size(), "kernels");
   if (reads.front().by->read != binary::certainty::definite) {

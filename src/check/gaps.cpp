@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
-#include "binary/names.hpp"
 #include "check/rules.hpp"
 #include "report/text.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
@@ -20,7 +20,7 @@ using report::severity;
 bool lacks_handles(const binary::module& home) {
   return home.handles.empty() && std::ranges::any_of(home.images, [](const binary::image& code) {
            return std::ranges::any_of(code.variables, [](const binary::variable& one) {
-             return one.in_bank() && !binary::is_toolkit_variable(one.symbol);
+             return one.in_bank() && !symbols::is_toolkit_variable(one.symbol);
            });
          });
 }

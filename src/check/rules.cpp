@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "binary/names.hpp"
 #include "report/text.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 
@@ -14,7 +14,7 @@ report::results check_files(file_list files, std::uint64_t budget) {
   find_bank_overflows(files, budget, all.findings);
   for (const named_copies& group : collect_copies(files)) {
     // The user cannot change what the toolkit declares.
-    if (binary::is_toolkit_variable(group.copies.front().declared.symbol)) continue;
+    if (symbols::is_toolkit_variable(group.copies.front().declared.symbol)) continue;
     find_unwritten_copies(group, all.findings);
     find_split_links(group, all.findings);
     find_divergent_indices(group, all.findings);

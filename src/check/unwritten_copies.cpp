@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
-#include "binary/names.hpp"
 #include "check/rules.hpp"
 #include "report/text.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
@@ -93,7 +93,7 @@ std::string describe_writes(const copy& one) {
   };
   const host_use use = one.handle == nullptr ? host_use::none : one.handle->use;
   if (use == host_use::written) return in(one.declared.managed ? "used" : "written");
-  if (is_written(one)) return "written by " + binary::source_name(one.writing_kernel);
+  if (is_written(one)) return "written by " + symbols::source_name(one.writing_kernel);
   if (use == host_use::dead_code) return in("written only") + ", in code that nothing calls";
   return use == host_use::read_back ? in("never written, only read back") : "never written";
 }
@@ -130,7 +130,7 @@ std::string doubt_about(const copy& one, const copy& twin) {
 report::finding start_finding(const std::string& name, const copy& one, std::string_view what) {
   const reader& by = chief_reader(one);
   return {.symbol = name,
-          .message = fmt::format("{} {} {}", binary::source_name(by.kernel),
+          .message = fmt::format("{} {} {}", symbols::source_name(by.kernel),
                                  by.read == certainty::possible ? "may read" : "reads", what),
           .evidence = {row_for(one, one)},
           .where = {one.file->path}};

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "binary/names.hpp"
 #include "cli/listing.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::cli {
 namespace {
@@ -61,7 +61,7 @@ std::string draw_bank(const bank_row& row, double top) {
   std::size_t drawn = 0;
   for (const binary::variable& one : row.code->variables) {
     if (!one.in_bank()) continue;
-    const std::string name = binary::source_name(one.symbol);
+    const std::string name = symbols::source_name(one.symbol);
     const double x = map_width * static_cast<double>(one.offset) / bytes;
     const double width = map_width * static_cast<double>(one.size) / bytes;
     svg += box(x, top + 27, width, 26, fills.at(drawn++ % fills.size()),

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "binary/names.hpp"
 #include "cli/listing.hpp"
 #include "report/json.hpp"
 #include "report/writers.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::cli {
 namespace {
@@ -26,7 +26,7 @@ json image_json(const binary::module& home, const binary::image& code) {
   std::vector<reader_lists> readers(code.variables.size());
   std::vector<std::string> unresolved;
   for (const binary::kernel& user : code.kernels) {
-    const std::string name = binary::source_name(user.symbol);
+    const std::string name = symbols::source_name(user.symbol);
     if (user.may_read_any) unresolved.push_back(name);
     for (const binary::use& one : user.uses) {
       reader_lists& lists = readers[one.variable];
@@ -43,7 +43,7 @@ json image_json(const binary::module& home, const binary::image& code) {
   json constants = json::array();
   for (const std::size_t i : order) {
     const binary::variable& one = code.variables[i];
-    constants.push_back({{"name", binary::source_name(one.symbol)},
+    constants.push_back({{"name", symbols::source_name(one.symbol)},
                          {"symbol", one.symbol},
                          {"offset", one.offset},
                          {"size", one.size},

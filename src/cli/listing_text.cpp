@@ -5,9 +5,9 @@
 #include <array>
 #include <set>
 
-#include "binary/names.hpp"
 #include "check/rules.hpp"
 #include "cli/listing.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::cli {
 namespace {
@@ -88,7 +88,7 @@ std::string describe_readers(const check::named_copies& group, std::size_t most)
   std::vector<std::string> names;
   for (const std::string_view kernel : kernels) {
     if (most == usual_rows && !names.empty()) break;
-    names.push_back(clipped(binary::source_name(kernel), most));
+    names.push_back(clipped(symbols::source_name(kernel), most));
   }
   const std::size_t others = kernels.size() - names.size();
   return fmt::format("{}{}{}", sure.empty() ? "perhaps " : "", fmt::join(names, "; "),

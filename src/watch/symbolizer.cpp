@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <span>
 
-#include "binary/names.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::watch {
 namespace {
@@ -66,7 +66,7 @@ std::vector<stack_frame> frames_at(Dwfl_Module* module, stack_frame frame) {
     GElf_Sym symbol{};
     const char* name =
         dwfl_module_addrinfo(module, frame.offset, &inside, &symbol, nullptr, nullptr, nullptr);
-    if (name != nullptr && inside < symbol.st_size) frame.function = binary::demangle(name);
+    if (name != nullptr && inside < symbol.st_size) frame.function = symbols::demangle(name);
 
     Dwarf_Addr bias = 0;
     Dwarf_Die* unit = unit_at(module, frame.offset, bias);

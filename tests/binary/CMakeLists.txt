@@ -1,4 +1,4 @@
-add_executable(binary_test names_test.cpp ptx_test.cpp uses_test.cpp)
+add_executable(binary_test ptx_test.cpp uses_test.cpp)
 target_link_libraries(binary_test PRIVATE cbank_binary_files GTest::gtest_main)
 gtest_discover_tests(binary_test TEST_PREFIX binary.)
 

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "binary/names.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::watch {
 namespace {
@@ -167,8 +167,8 @@ void modules::describe(module& found) {
     const binary::variable& variable = found.code.variables[i];
     place.variable = ++last_variable_;
     placements_[place.address + place.size] = place;
-    described.variables.push_back({place.variable, binary::source_name(variable.symbol), place.size,
-                                   !place.constant, variable.initialised});
+    described.variables.push_back({place.variable, symbols::source_name(variable.symbol),
+                                   place.size, !place.constant, variable.initialised});
   }
   emit_(described);
 }
@@ -195,7 +195,7 @@ id modules::describe_kernel(CUfunction function, CUcontext context) {
     std::vector<variable_use> uses = uses_of(*code, owner->places);
     if (uses.empty()) return 0;
     key = ++last_kernel_;
-    emit_(events::kernel_info{key, owner->key, binary::source_name(symbol), std::move(uses)});
+    emit_(events::kernel_info{key, owner->key, symbols::source_name(symbol), std::move(uses)});
   }
   return key;
 }

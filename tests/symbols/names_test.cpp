@@ -1,8 +1,8 @@
-#include "binary/names.hpp"
+#include "symbols/names.hpp"
 
 #include <gtest/gtest.h>
 
-namespace cbank::binary {
+namespace cbank::symbols {
 namespace {
 
 TEST(source_name, is_the_same_for_every_compilers_spelling) {
@@ -39,4 +39,4 @@ TEST(is_toolkit_variable, goes_by_the_outermost_namespace) {
 }
 
 }  // namespace
-}  // namespace cbank::binary
+}  // namespace cbank::symbols

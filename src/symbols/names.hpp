@@ -1,9 +1,11 @@
 #pragma once
 
+// Reads the symbols that nvcc and clang give to device variables and kernels.
+
 #include <string>
 #include <string_view>
 
-namespace cbank::binary {
+namespace cbank::symbols {
 
 /// The C++ spelling of a symbol; anything else is returned as it is.
 std::string demangle(std::string_view symbol);
@@ -18,4 +20,4 @@ std::string source_file_in(std::string_view symbol);
 /// Whether the compiler or the toolkit's headers made this variable, rather than the user.
 bool is_toolkit_variable(std::string_view symbol);
 
-}  // namespace cbank::binary
+}  // namespace cbank::symbols

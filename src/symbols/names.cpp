@@ -1,4 +1,4 @@
-#include "binary/names.hpp"
+#include "symbols/names.hpp"
 
 #include <cxxabi.h>
 
@@ -8,12 +8,12 @@
 #include <cstdlib>
 #include <memory>
 
-#include "binary/limits.hpp"
-
-namespace cbank::binary {
+namespace cbank::symbols {
 namespace {
 
 constexpr std::string_view static_prefix = "__nv_static_";
+/// Longer symbols are shown mangled, since demangling can multiply their length.
+constexpr std::size_t longest_demangled = 4096;
 constexpr auto npos = std::string_view::npos;
 
 /// Splits "<n>_<n characters><rest>". Leaves `text` alone, and returns nothing, if it is not that.
@@ -37,7 +37,7 @@ std::string_view without_static_prefix(std::string_view symbol) {
 
 std::string demangle(std::string_view symbol) {
   std::string text(symbol);
-  if (!symbol.starts_with("_Z") || symbol.size() > limits::demangled_symbol) return text;
+  if (!symbol.starts_with("_Z") || symbol.size() > longest_demangled) return text;
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
   return plain ? plain.get() : text;
@@ -89,4 +89,4 @@ bool is_toolkit_variable(std::string_view symbol) {
          std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-}  // namespace cbank::binary
+}  // namespace cbank::symbols

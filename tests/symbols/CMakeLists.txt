@@ -1,0 +1,3 @@
+add_executable(symbols_test names_test.cpp)
+target_link_libraries(symbols_test PRIVATE cbank_symbols GTest::gtest_main)
+gtest_discover_tests(symbols_test TEST_PREFIX symbols.)
