@@ -22,6 +22,15 @@ file(RELATIVE_PATH include_from_libdir
 if(NOT CBANK_WITH_CUDA)
   set(host_only_flag " -DCBANK_HOST_ONLY")
 endif()
+if(CBANK_WITH_CUDA)
+  install(TARGETS cbank_banks EXPORT cbank-library COMPONENT library)
+  # nvcc and host compilers both take this spelling.
+  get_target_property(banks_flags cbank_banks CBANK_LINKER_FLAGS)
+  list(JOIN banks_flags " -Xlinker " banks_flags)
+  configure_file(cmake/cbank-banks.pc.in cbank-banks.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/cbank-banks.pc"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)
+endif()
 configure_file(cmake/cbank.pc.in cbank.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/cbank.pc"
   DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cbank/bank.hpp>
 #include <cbank/batch.hpp>
 #include <cbank/capacity.hpp>
 #include <cbank/constant.hpp>

@@ -25,6 +25,7 @@ enum class errc {
   outside_main = 14,     ///< No call returns this: CUDA itself judges calls outside `main`.
   cuda = 15,             ///< CUDA itself failed: see `error::cuda_status`.
   layout_mismatch = 16,  ///< Host and device code give the type different sizes.
+  bank = 17,             ///< A bank cannot be made or used here.
 };
 
 /// What every cbank call throws. The message names the call, the constant and the cause.

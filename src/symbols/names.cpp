@@ -81,6 +81,8 @@ bool is_toolkit_variable(std::string_view symbol) {
   static constexpr auto prefixes = std::to_array<std::string_view>(
       {"$", ".", "_$_", "__unnamed", "__const_$_", "__cudart", "__nv_", "__cr_", "__UDT", "__UFT",
        "__T2", "__func__", "__PRETTY_FUNCTION__", "_ZTV", "_ZTI", "_ZTS", "_SREG",
+       // The read-only tables of cuRAND's device functions, and of the device runtime.
+       "precalc_xorwow_", "mrg32k3aM", "cudartError",
        // Customisation points and execution policies: empty objects that every includer defines.
        "cuda::", "thrust::", "cub::", "cute::"});
   symbol = without_static_prefix(symbol);

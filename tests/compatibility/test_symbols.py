@@ -11,7 +11,10 @@ withdraw"""
 RELEASED_WITH_CUDA = "address copy_from copy_to lease_acquire lease_release preload"
 ADDED = "enrol_in withdraw_all"
 ADDED_WITH_CUDA = """
-begin_blocking download end_blocking is_enrolled lease_acquire_any note_plain_failure upload"""
+begin_blocking download end_blocking is_enrolled lease_acquire_any note_plain_failure upload
+bank_create bank_destroy scope_enter scope_leave close_binary open_binary register_entity
+register_module route_attribute route_get_node route_handle route_kernel route_launch route_set_node
+route_symbol"""
 
 
 def output(*command):

@@ -14,6 +14,9 @@ struct cbank_enrolment;
 struct cbank_batch;
 struct cbank_lease;
 struct cbank_block;
+struct cbank_binary;
+struct cbank_bank;
+struct cbank_scope;
 
 /// Why a call failed. It belongs to the thread, and lasts until that thread's next failure.
 struct cbank_failure {
@@ -117,6 +120,11 @@ struct cbank_write {
   cbank_objects source;
 };
 
+struct cbank_bank_name {
+  cbank_target target;
+  const char* pattern;  ///< In place of `target`, unless it is null.
+};
+
 #pragma GCC visibility push(default)
 
 cbank_enrolment* cbank_enrol(const cbank_declaration* declaration) noexcept;
@@ -180,6 +188,12 @@ cbank_status cbank_lease_acquire(const cbank_target* targets, std::size_t count,
 cbank_status cbank_lease_acquire_any(const cbank_target* targets, std::size_t count, void* stream,
                                      cbank_measurer measure, cbank_lease** lease) noexcept;
 cbank_status cbank_lease_release(cbank_lease* lease) noexcept;
+
+cbank_status cbank_bank_create(cbank_binary* binary, const cbank_bank_name* names,
+                               std::size_t count, cbank_bank** bank) noexcept;
+void cbank_bank_destroy(cbank_bank* bank) noexcept;
+cbank_status cbank_scope_enter(cbank_bank* bank, cbank_scope** scope) noexcept;
+void cbank_scope_leave(cbank_scope* scope) noexcept;
 
 #pragma GCC visibility pop
 

@@ -8,6 +8,10 @@
 
 #include <typeinfo>
 
+#if defined(__CUDACC__)
+#include <cbank/detail/cudart.hpp>
+#endif
+
 namespace cbank {
 inline namespace v1 {
 namespace detail {
@@ -16,26 +20,12 @@ namespace detail {
 
 // These are static, not inline: an inline function could bind to another library's cudart.
 
-/// A failure here is cbank's to report or skip, and must not fail the program's next check.
-template <class Call>
-static int quietly(Call call) {
-  const bool was_clear = cudaPeekAtLastError() == cudaSuccess;
-  const cudaError_t status = call();
-  if (status != cudaSuccess && was_clear) static_cast<void>(cudaGetLastError());
-  return status;
-}
-
 static int resolve_symbol(void** address, const void* symbol) {
   return quietly([=] { return cudaGetSymbolAddress(address, symbol); });
 }
 
 __attribute__((unused)) static int measure_symbol(std::size_t* bytes, const void* symbol) {
   return quietly([=] { return cudaGetSymbolSize(bytes, symbol); });
-}
-
-static int select_device(int device) {
-  const cudaError_t status = device < 0 ? cudaGetDevice(&device) : cudaSuccess;
-  return status == cudaSuccess ? cudaSetDevice(device) : status;
 }
 
 #if defined(__CUDA_ARCH_LIST__)

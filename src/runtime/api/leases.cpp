@@ -22,7 +22,9 @@ namespace {
 
 /// A plain variable is known by its address, which is one file's, as its copy is.
 record& plain_variable(const void* object, cbank_measurer measure) {
-  if (record* const known = registry::instance().plain(object)) return *known;
+  record* const known = registry::instance().plain(object);
+  // On a new thread, the call below also starts CUDA: the program may have no other file that can.
+  if (known != nullptr && current_context_id() != no_context) return *known;
   const relaxed_capture relaxed;
   std::size_t bytes = 0;
   const int status = measure(&bytes, object);

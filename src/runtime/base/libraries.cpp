@@ -41,4 +41,17 @@ std::vector<std::string> libraries_holding(std::vector<const void*> addresses) {
   return std::move(wanted.paths);
 }
 
+bool is_read_only(const void* address) {
+  const auto holds = [](dl_phdr_info* object, std::size_t, void* wanted) -> int {
+    return std::ranges::any_of(
+        std::span(object->dlpi_phdr, object->dlpi_phnum), [&](const auto& part) {
+          const bool is_protected =
+              part.p_type == PT_GNU_RELRO || (part.p_type == PT_LOAD && (part.p_flags & PF_W) == 0);
+          const std::uintptr_t begin = object->dlpi_addr + part.p_vaddr;
+          return is_protected && reinterpret_cast<std::uintptr_t>(wanted) - begin < part.p_memsz;
+        });
+  };
+  return dl_iterate_phdr(holds, const_cast<void*>(address)) != 0;
+}
+
 }  // namespace cbank::runtime

@@ -44,6 +44,11 @@ std::optional<context_name> current_name() {
   return std::nullopt;
 }
 
+void select_through(int (*select)(int), int device) {
+  const relaxed_capture relaxed;
+  if (const int status = select(device)) fail_call("cudaSetDevice", status);
+}
+
 /// Goes through the program's own cudart, so that it stays the owner of the primary context.
 void select_device(int device) {
   for (;;) {
@@ -54,8 +59,7 @@ void select_device(int device) {
     }
     const library_pins pins({module});
     if (module != registry::instance().first_module()) continue;
-    const relaxed_capture relaxed;
-    if (const int status = module->select_device(device)) fail_call("cudaSetDevice", status);
+    select_through(module->select_device, device);
     return;
   }
 }
@@ -163,10 +167,10 @@ CUstream context::own_stream() {
   return standing;
 }
 
-binding current_binding() {
+binding current_binding(int (*select)(int)) {
   std::optional<context_name> name = current_name();
   if (!name) {
-    select_device(-1);
+    select != nullptr ? select_through(select, -1) : select_device(-1);
     name = current_name();
     if (!name) fail(errc::cuda, "cudaSetDevice left the thread without a context");
   }
@@ -176,6 +180,14 @@ binding current_binding() {
     last = {*name, &find_or_start(root_of(*name))};
   }
   return last;
+}
+
+std::uint64_t current_context_id() {
+  const std::optional<context_name> name = current_name();
+  if (!name) return no_context;
+  thread_local std::pair<std::uint64_t, std::uint64_t> last{no_context, no_context};
+  if (last.first != name->id) last = {name->id, root_of(*name).id};
+  return last.second;
 }
 
 bool knows_a_context() {

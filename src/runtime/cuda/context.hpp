@@ -10,6 +10,7 @@
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/pool.hpp"
 #include "runtime/cuda/turns.hpp"
+#include "runtime/registry/record.hpp"
 
 namespace cbank::runtime::cuda {
 
@@ -43,9 +44,13 @@ struct binding {
   context* state;  ///< The primary context's, if the current one is green.
 };
 
-/// The context that cudart would use on this thread. It is started if need be.
-binding current_binding();
+/// The context that cudart would use on this thread. If need be it is started, through
+/// `select` if that is given, which is a `cbank_module::select_device`.
+binding current_binding(int (*select)(int) = nullptr);
 inline context& current_context() { return *current_binding().state; }
+
+/// The id that `current_context` would have, or `no_context`. This starts and allocates nothing.
+std::uint64_t current_context_id();
 
 /// Whether any call has reached a device yet.
 bool knows_a_context();

@@ -13,6 +13,7 @@ namespace cbank::runtime::cuda {
 namespace {
 
 std::atomic<PFN_cuGetErrorName_v6000> error_name{nullptr};
+std::atomic<PFN_cuGetProcAddress_v12000> look_up{nullptr};
 std::atomic<const driver_api*> loaded{nullptr};
 
 errc kind_of(int status) {
@@ -46,28 +47,16 @@ const char* name_of(int status) {
 [[gnu::cold]] std::unique_ptr<driver_api> load() {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW);
   if (library == nullptr) fail(errc::no_device, "no GPU: no NVIDIA driver (", dlerror(), ")");
-  const auto look_up =
-      reinterpret_cast<PFN_cuGetProcAddress_v12000>(dlsym(library, "cuGetProcAddress_v2"));
+  look_up = reinterpret_cast<PFN_cuGetProcAddress_v12000>(dlsym(library, "cuGetProcAddress_v2"));
   if (look_up == nullptr) fail(errc::no_device, "the NVIDIA driver is older than CUDA 12.0");
   error_name = reinterpret_cast<PFN_cuGetErrorName_v6000>(dlsym(library, "cuGetErrorName"));
 
-  const auto bind = [&]<class Function>(entry_point<Function>& entry, const char* name,
-                                        int version) {
-    void* function = nullptr;
-    const CUresult status =
-        look_up(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
-    entry = {status == CUDA_SUCCESS ? reinterpret_cast<Function>(function) : nullptr, name};
-    return entry.attempt != nullptr;
-  };
   auto api = std::make_unique<driver_api>();
-#define CBANK_BIND(member, name, version) \
-  if (!bind(api->member, #name, 12000)) fail(errc::no_device, "no GPU: the driver lacks " #name);
-  CBANK_DRIVER_CALLS(CBANK_BIND)
-#undef CBANK_BIND
+  CBANK_DRIVER_CALLS(CBANK_DRIVER_BIND)
 #if CUDA_VERSION >= 12080
-  if (!is_set("CBANK_BATCH", "0")) bind(api->copy_batch, "cuMemcpyBatchAsync", 12080);
+  if (!is_set("CBANK_BATCH", "0")) api->copy_batch.bind("cuMemcpyBatchAsync", 12080);
 #endif
-  bind(api->stream_green_context, "cuStreamGetGreenCtx", 12040);
+  api->stream_green_context.bind("cuStreamGetGreenCtx", 12040);
   api->init(0U);
   note_cuda_started();
   return api;
@@ -85,12 +74,15 @@ void fail_call(std::string_view call, int status) {
                 status);
 }
 
-const driver_api& driver() {
-  const driver_api* known = loaded.load(std::memory_order_acquire);
-  if (known != nullptr) return *known;
-  // Not a function-local static: waiting for one while dlopen waits for the loader can deadlock.
-  std::unique_ptr<driver_api> fresh = load();
-  return loaded.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+void* find_entry_point(const char* name, int version, bool required) {
+  void* function = nullptr;
+  const CUresult status =
+      look_up.load()(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
+  if (status == CUDA_SUCCESS && function != nullptr) return function;
+  if (required) fail(errc::no_device, "no GPU: the driver lacks ", name);
+  return nullptr;
 }
+
+const driver_api& driver() { return load_once(loaded, load); }
 
 }  // namespace cbank::runtime::cuda

@@ -6,7 +6,9 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 namespace cbank::runtime::cuda {
@@ -14,8 +16,17 @@ namespace cbank::runtime::cuda {
 /// Throws the failure for a driver or cudart status. Their numbers agree.
 [[noreturn]] void fail_call(std::string_view call, int status);
 
+/// Null if the driver lacks it, unless it is `required`. `version` chooses the signature.
+void* find_entry_point(const char* name, int version, bool required);
+
 template <class Function>
 struct entry_point {
+  void bind(const char* wanted, int version, bool required = false) {
+    attempt = reinterpret_cast<Function>(find_entry_point(wanted, version, required));
+    name = wanted;
+  }
+  void require(const char* wanted) { bind(wanted, 12000, true); }
+
   template <class... Arguments>
   void operator()(Arguments... arguments) const {
     const CUresult status = attempt(arguments...);
@@ -61,16 +72,28 @@ struct entry_point {
   CALL(release_user_object, cuUserObjectRelease, 11030)                 \
   CALL(give_to_graph, cuGraphRetainUserObject, 11030)
 
+// Declare and fill the members for such a list.
+#define CBANK_DRIVER_MEMBER(member, name, version) entry_point<PFN_##name##_v##version> member;
+#define CBANK_DRIVER_BIND(member, name, version) api->member.require(#name);
+
 struct driver_api {
-#define CBANK_MEMBER(member, name, version) entry_point<PFN_##name##_v##version> member;
-  CBANK_DRIVER_CALLS(CBANK_MEMBER)
-#undef CBANK_MEMBER
+  CBANK_DRIVER_CALLS(CBANK_DRIVER_MEMBER)
   /// Null before CUDA 12.4, whose headers alone have the type of its second argument.
   entry_point<CUresult (*)(CUstream, void**)> stream_green_context;
 #if CUDA_VERSION >= 12080
   entry_point<PFN_cuMemcpyBatchAsync_v12080> copy_batch;  ///< Null if old, or CBANK_BATCH=0.
 #endif
 };
+
+/// The table that `load` makes, once. Not a function-local static: waiting for one while dlopen
+/// waits for the loader can deadlock.
+template <class Api>
+const Api& load_once(std::atomic<const Api*>& loaded, std::unique_ptr<Api> (*load)()) {
+  const Api* known = loaded.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  std::unique_ptr<Api> fresh = load();
+  return loaded.compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
+}
 
 /// Throws if there is no driver or no GPU.
 const driver_api& driver();

@@ -16,12 +16,6 @@ namespace {
 constexpr std::size_t few = 4;
 constexpr std::size_t small = 4096;
 
-bool is_stream_capturing(CUstream stream) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  driver().is_capturing(stream, &status);
-  return status != CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 stream_key key_of(CUstream stream, binding bound) {
   if (stream == CU_STREAM_PER_THREAD) {
     thread_local const char own = 0;
@@ -62,6 +56,45 @@ void move_sources(std::span<transfer> transfers, std::byte* block) {
 
 }  // namespace
 
+bool is_capturing(CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  driver().is_capturing(stream, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+void give_to_graph(CUstream stream, keepsake what) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUgraph graph = nullptr;
+  driver().capture_info(stream, &status, nullptr, &graph, nullptr, nullptr);
+  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) {
+    throw failure(errc::capture, "an earlier error has invalidated this stream's capture",
+                  CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  }
+  auto kept = std::make_unique<keepsake>(std::move(what));
+  CUuserObject object = nullptr;
+  driver().create_user_object(
+      &object, kept.get(), +[](void* own) { delete static_cast<keepsake*>(own); }, 1U,
+      unsigned{CU_USER_OBJECT_NO_DESTRUCTOR_SYNC});
+  static_cast<void>(kept.release());  // NOLINT(bugprone-unused-return-value): `object` owns it.
+  try {
+    driver().give_to_graph(graph, object, 1U, unsigned{CU_GRAPH_USER_OBJECT_MOVE});
+  } catch (...) {
+    driver().release_user_object.attempt(object, 1U);
+    throw;
+  }
+}
+
+void require_own_stream(CUstream stream, binding bound) {
+  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return;
+  CUcontext home = nullptr;
+  driver().stream_context(stream, &home);
+  if (home != bound.current.handle && !is_inside(home, *bound.state)) {
+    fail(errc::invalid_argument,
+         "the stream belongs to another device or context than the current one. Call "
+         "cudaSetDevice first");
+  }
+}
+
 queue::queue(void* user_stream) : queue(current_binding(), static_cast<CUstream>(user_stream)) {}
 
 queue::queue(binding bound, CUstream user_stream)
@@ -69,15 +102,8 @@ queue::queue(binding bound, CUstream user_stream)
       owner(*bound.state),
       stream(user_stream),
       key(key_of(stream, bound)),
-      capturing(is_stream_capturing(stream)) {
-  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return;
-  CUcontext home = nullptr;
-  driver().stream_context(stream, &home);
-  if (home != current.handle && !is_inside(home, owner)) {
-    fail(errc::invalid_argument,
-         "the stream belongs to another device or context than the current one. Call "
-         "cudaSetDevice first");
-  }
+      capturing(is_capturing(stream)) {
+  require_own_stream(stream, bound);
 }
 
 void queue::upload(std::span<transfer> transfers) const {
@@ -144,28 +170,6 @@ std::uint64_t queue::id() const {
   cuuint64_t id = 0;
   driver().capture_info(stream, &status, &id, nullptr, nullptr, nullptr);
   return id;
-}
-
-void queue::give_to_graph(keepsake what) const {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  CUgraph graph = nullptr;
-  driver().capture_info(stream, &status, nullptr, &graph, nullptr, nullptr);
-  if (status != CU_STREAM_CAPTURE_STATUS_ACTIVE) {
-    throw failure(errc::capture, "an earlier error has invalidated this stream's capture",
-                  CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
-  }
-  auto kept = std::make_unique<keepsake>(std::move(what));
-  CUuserObject object = nullptr;
-  driver().create_user_object(
-      &object, kept.get(), +[](void* own) { delete static_cast<keepsake*>(own); }, 1U,
-      unsigned{CU_USER_OBJECT_NO_DESTRUCTOR_SYNC});
-  static_cast<void>(kept.release());  // NOLINT(bugprone-unused-return-value): `object` owns it.
-  try {
-    driver().give_to_graph(graph, object, 1U, unsigned{CU_GRAPH_USER_OBJECT_MOVE});
-  } catch (...) {
-    driver().release_user_object.attempt(object, 1U);
-    throw;
-  }
 }
 
 void queue::refuse_capture(std::string_view why) const {

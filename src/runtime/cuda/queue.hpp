@@ -17,6 +17,14 @@ struct transfer {
   std::size_t bytes;
 };
 
+bool is_capturing(CUstream stream);
+
+/// Keeps `what` as long as the graph under capture lives, or any clone or executable of it.
+void give_to_graph(CUstream stream, keepsake what);
+
+/// Refuses a stream of another device or context.
+void require_own_stream(CUstream stream, binding bound);
+
 /// A stream of the current context. Hold its turn to upload.
 class queue {
  public:
@@ -32,8 +40,7 @@ class queue {
   /// Copies out of `what.staging`, and keeps `what` as long as the stream or its graph needs it.
   void copy_and_keep(std::span<const transfer> transfers, keepsake what) const;
 
-  /// Keeps `what` as long as the graph under capture lives, or any clone or executable of it.
-  void give_to_graph(keepsake what) const;
+  void give_to_graph(keepsake what) const { cuda::give_to_graph(stream, std::move(what)); }
 
   event take_event() const { return owner.resources.take_event(key); }
   /// Keeps `what` until the work that is now in the stream has run.

@@ -6,6 +6,8 @@
 
 #include "runtime/base/process.hpp"
 #include "runtime/cuda/lease.hpp"
+#include "runtime/cuda/overlay.hpp"
+#include "runtime/registry/clashes.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime::cuda {
@@ -86,6 +88,12 @@ bool fill_late_copies(const record& constant, residence& state, std::unique_lock
 }
 
 void refresh(const record& constant, residence& state, context& current, bool capturing) {
+  if (!state.banked_shadows.empty()) {
+    const std::uint64_t version = require_no_other_copy(constant, state.banked_shadows);
+    const std::scoped_lock lock(state.mutex);
+    state.version = version;
+    return;
+  }
   resolution found = resolve(constant, current);
   std::unique_lock lock(state.mutex);
   state.filled.wait(lock, [&] { return !state.filling; });
@@ -100,15 +108,19 @@ void refresh(const record& constant, residence& state, context& current, bool ca
   if (state.written) {
     state.written = fill_late_copies(constant, state, lock, found.copies, current, capturing);
   }
+  found.copies.insert(
+      found.copies.end(),
+      std::ranges::lower_bound(*state.copies, first_mirror, {}, &device_copy::serial),
+      state.copies->end());
   remember(state, state.copies);
   state.copies = std::make_shared<copy_list>(std::move(found.copies));
   state.version = found.version;
 }
 
-/// Takes a snapshot, unless a library has come or gone.
+/// Takes a snapshot, unless the copies have changed or are changing.
 bool try_claim(claimed& one, const queue* writer) {
   const std::scoped_lock lock(one->mutex);
-  if (one->version != one.constant->version) return false;
+  if (one->version != one.constant->version || one->filling) return false;
   if (writer != nullptr) {
     about(*one.constant, [&] { require_write_access(*one.state, *writer); });
     one->written = true;
@@ -146,8 +158,9 @@ void residence::wait_for_users() {
 }
 
 residence& residence_of(record& constant, const context& where) {
-  if (context_state* const known = find_state(constant, where.id))
-    return static_cast<residence&>(*known);
+  context_state* known = state_in_scope(constant, where);
+  if (known == nullptr) known = find_state(constant, where.id);
+  if (known != nullptr) return static_cast<residence&>(*known);
   auto fresh = std::make_shared<residence>();
   fresh->context = where.id;
   return static_cast<residence&>(add_state(constant, std::move(fresh)));
@@ -169,9 +182,20 @@ claimed claim_to_write(record& constant, const queue& writer) {
   return one;
 }
 
+std::uint64_t require_no_other_copy(const record& constant, std::span<const void* const> reached) {
+  const device_declarations found = registry::instance().declarations_of(constant);
+  for (const device_declaration& one : found.all) {
+    if (std::ranges::find(reached, one.declared.object) != reached.end()) continue;
+    fail(errc::linking, "a bank covers one executable or shared library, and the copy in ",
+         place_of(one), " belongs to another, whose kernels would not see the bank's value");
+  }
+  return found.version;
+}
+
 void catch_up(context& current) {
   const std::uint64_t arrivals = registry::instance().arrivals();
   if (current.arrivals.load(std::memory_order_acquire) == arrivals) return;
+  const unscoped shared_states;
   for (record* constant : registry::instance().loaded()) {
     if (find_state(*constant, current.id) == nullptr) continue;
     try {

@@ -45,6 +45,8 @@ struct residence : context_state {
   }
 
   block_holds holds;
+  /// In a bank's own state: the shadows whose copies the bank has. Else empty.
+  std::vector<const void*> banked_shadows;
 
   std::mutex mutex;           ///< Guards the rest.
   std::uint64_t version = 0;  ///< The record's, when `copies` was resolved.
@@ -52,13 +54,15 @@ struct residence : context_state {
   std::shared_ptr<const copy_list> copies = std::make_shared<copy_list>();
   std::vector<std::weak_ptr<const copy_list>> older;  ///< Snapshots that may still be in use.
   bool written = false;
-  bool filling = false;  ///< A call is filling late copies, and the others need them too.
+  graph_token graphs;    ///< Those that write the copies, if banks are enabled.
+  bool filling = false;  ///< A call is adding or removing copies, and the others wait for it.
   std::condition_variable filled;
   table_state table;
   table_storage storage;
   lease_state lease;
 };
 
+/// The state in the thread's bank, if that names the constant; else the shared one.
 residence& residence_of(record& constant, const context& where);
 
 /// A constant that a call is using. Its copies stay loaded, and a table's storage allocated.
@@ -78,6 +82,10 @@ claimed claim_to_read(record& constant, context& current, bool capturing);
 /// stream has leased.
 void claim_to_write(std::span<claimed> all, const queue& writer);
 claimed claim_to_write(record& constant, const queue& writer);
+
+/// Refuses a constant that has a copy besides the `reached` ones, which are a bank's binary's.
+/// Returns the version for which that holds.
+std::uint64_t require_no_other_copy(const record& constant, std::span<const void* const> reached);
 
 /// Fills the late copies of every written constant, if any library has been loaded since the last
 /// time. A constant that fails reports it at its own next use.

@@ -9,19 +9,13 @@
 #include <span>
 
 #include "runtime/cuda/library_pins.hpp"
+#include "runtime/cuda/overlay.hpp"
 #include "runtime/cuda/queue.hpp"
 #include "runtime/registry/clashes.hpp"
 #include "runtime/registry/registry.hpp"
 
 namespace cbank::runtime::cuda {
 namespace {
-
-/// Whether the status means that this driver can never load a file: it has no code for the GPU, or
-/// only PTX that the driver cannot compile. None of its kernels can run, so none can read its copy.
-bool cannot_load(int status) {
-  return status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
-         status == cudaErrorJitCompilerNotFound || status == cudaErrorJitCompilationDisabled;
-}
 
 /// Returns a status for which `cannot_load` holds, or success.
 int find_address(CUdeviceptr& found, const void* symbol, const device_declaration& in) {
@@ -110,6 +104,7 @@ void require_one_link(std::span<const device_declaration> sharers, context& curr
 std::vector<device_copy> resolve_pinned(std::span<const device_declaration> declarations,
                                         context& current) {
   const relaxed_capture relaxed;
+  const unscoped own_calls;
   std::vector<device_copy> copies;
   int status = CUDA_SUCCESS;
   for (auto first = declarations.begin(); first != declarations.end();) {
@@ -129,6 +124,11 @@ std::vector<device_copy> resolve_pinned(std::span<const device_declaration> decl
 }
 
 }  // namespace
+
+bool cannot_load(int status) {
+  return status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
+         status == cudaErrorJitCompilerNotFound || status == cudaErrorJitCompilationDisabled;
+}
 
 resolution resolve(const record& constant, context& current) {
   for (;;) {

@@ -13,10 +13,17 @@ struct device_copy {
   CUdeviceptr address;
 };
 
+/// Serials from here on are those of copies in banks that share the constant.
+constexpr std::uint64_t first_mirror = std::uint64_t{1} << 63U;
+
 struct resolution {
   std::uint64_t version;
   std::vector<device_copy> copies;  ///< By serial, and never empty.
 };
+
+/// Whether the status means that this driver can never load a file: it has no code for the GPU, or
+/// only PTX that the driver cannot compile. None of its kernels can run, so none can read its copy.
+bool cannot_load(int status);
 
 /// Finds every copy of a constant in the current context, loading modules as need be.
 /// It calls into the program's libraries, so hold no lock of the runtime.

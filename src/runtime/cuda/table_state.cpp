@@ -44,8 +44,7 @@ std::shared_ptr<void> table_state::capture(descriptor written, std::uint64_t cap
     const possibility only{written.data, written.length, written.length};
     one = captured_.insert(one, graph_write{only, {}});
   }
-  std::shared_ptr<void> graphs = one->graphs.lock();
-  if (graphs == nullptr) one->graphs = graphs = std::make_shared<char>();
+  std::shared_ptr<void> graphs = one->graphs.join();
   widen(one->leaves, written.length);
   capture_id_ = capture_id;
   capture_wrote_ = written;
@@ -67,7 +66,7 @@ bool table_state::begin_write(descriptor wanted, std::uint64_t stream) {
 
   queued_.reserve(queued_.size() + writers_ + 1);
   // CUDA ends a graph only after its last launch has run, so this write replaces what it left.
-  std::erase_if(captured_, [](const graph_write& one) { return one.graphs.expired(); });
+  std::erase_if(captured_, [](const graph_write& one) { return !one.graphs.has_graphs(); });
   contested_ = (writers_ != 0 && (contested_ || latest_begun_ != wanted)) ||
                std::ranges::any_of(queued_, [&](const queued_write& one) {
                  return !is_own(one) && one.value != wanted;

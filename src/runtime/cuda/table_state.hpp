@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/cuda/graph_token.hpp"
 #include "runtime/cuda/pool.hpp"
 #include "runtime/registry/record.hpp"
 
@@ -59,7 +60,7 @@ class table_state {
  private:
   struct graph_write {
     possibility leaves;
-    std::weak_ptr<void> graphs;
+    graph_token graphs;
   };
   /// The last write on one stream, until it is known to have run.
   struct queued_write {

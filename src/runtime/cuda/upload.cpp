@@ -4,6 +4,7 @@
 #include <forward_list>
 
 #include "runtime/cuda/addresses.hpp"
+#include "runtime/cuda/overlay.hpp"
 #include "runtime/cuda/table_access.hpp"
 
 namespace cbank::runtime::cuda {
@@ -112,7 +113,19 @@ void upload::give_blocks_to_graph() const {
   }
 }
 
+// A graph writes the copies that exist now, and would miss those of a later bank.
+void upload::note_graph() const {
+  for (const step& next : steps_) {
+    if (next.write->constant->is_table() && !next.write->is_whole_table()) continue;
+    std::unique_lock lock((*next.constant)->mutex);
+    std::shared_ptr<void> token = (*next.constant)->graphs.join();
+    lock.unlock();
+    target_.give_to_graph({{}, std::move(token)});
+  }
+}
+
 void upload::run(bool read_now) {
+  if (target_.capturing && banks_are_enabled()) note_graph();
   const bool has_blocks = std::ranges::any_of(steps_, [](const step& next) {
     return !next.write->held.empty() || !(*next.constant)->holds.empty();
   });

@@ -35,6 +35,7 @@ class upload {
   void copy(bool read_now);
   void run(bool read_now);
   void give_blocks_to_graph() const;
+  void note_graph() const;
 
   const queue& target_;
   scratch room_;

@@ -43,6 +43,14 @@ void block_holds::add(std::span<const held_range> ranges) {
   empty_ = runs_.empty();
 }
 
+std::vector<held_range> block_holds::ranges() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<held_range> all;
+  all.reserve(runs_.size());
+  for (const auto& [begin, one] : runs_) all.push_back({begin, one.end, one.held, false});
+  return all;
+}
+
 block_holds::runs::iterator block_holds::seek(std::size_t at) {
   const auto is_before = [&](runs::iterator one) { return one != runs_.end() && one->first < at; };
   if (is_before(finger_)) {

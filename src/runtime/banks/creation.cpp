@@ -1,0 +1,214 @@
+// Makes a bank, in three steps:
+//
+// 1. Load each module, with all its kernels. A kernel that loaded at its first launch would wait
+//    there for every other stream (seen, not documented).
+// 2. With uploads held up, copy the values that the program has changed, and join the lists that
+//    later uploads go by. A variable that nobody has written keeps its own initialiser, which may
+//    hold an address inside its own load.
+// 3. Copy function attributes.
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <thread>
+
+#include "runtime/banks/bank.hpp"
+#include "runtime/banks/choice.hpp"
+#include "runtime/banks/driver.hpp"
+#include "runtime/banks/gate.hpp"
+#include "runtime/base/libraries.hpp"
+#include "runtime/cuda/overlay.hpp"
+#include "runtime/cuda/pause.hpp"
+#include "runtime/registry/registry.hpp"
+
+namespace cbank::runtime::banks {
+namespace {
+
+/// CUDA tells of a graph's end on a thread of its own, a moment later.
+void refuse_graphs(const cuda::graph_token& graphs, const std::string& name) {
+  for (int tries = 0; tries < 200 && graphs.has_graphs(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (!graphs.has_graphs()) return;
+  fail(errc::bank, "a graph uploads ", name,
+       ", and would miss the new bank's copy. Make the bank before the capture, or name that "
+       "constant too");
+}
+
+/// Whether cudart takes `one` for its stub, which other modules have registered as well.
+bool is_the_one_in_use(const kernel& one, const variable& neighbour) {
+  void* function = nullptr;
+  const int status = one.home->binary->cudart.find_function(&function, one.stub);
+  if (cuda::cannot_load(status)) return false;
+  if (status != CUDA_SUCCESS) cuda::fail_call("cudaGetFuncBySymbol", status);
+  CUmodule home = nullptr;
+  CUdeviceptr address = 0;
+  modules().module_of(&home, static_cast<CUfunction>(function));
+  return unless(CUDA_ERROR_NOT_FOUND, modules().find_module_variable, &address, nullptr, home,
+                neighbour.symbol) &&
+         address == original_of(neighbour);
+}
+
+}  // namespace
+
+class creation {
+ public:
+  creation(bank& fresh, const bank* enclosing) : bank_(fresh), enclosing_(enclosing) {}
+
+  void run(const choice& chosen) {
+    for (const auto& [home, named] : chosen) add_load(*home, named);
+    join();
+    for (const auto& [stub, one] : bank_.kernels_) {
+      catalog::instance().add_alias(
+          one.function, {&bank_.binary, stub, stub, bank_.owner->id, bank_.weak_from_this()});
+    }
+    const std::shared_lock inside(gate::instance());
+    for (const auto& [stub, one] : bank_.kernels_) bank_.copy_attributes(*one.declared);
+  }
+
+ private:
+  /// One of cbank's constants or tables, and its copies in the new loads.
+  struct constant {
+    std::shared_ptr<cuda::residence> shared;
+    std::vector<const loaded_variable*> copies;
+    std::optional<cuda::pause> paused;
+  };
+
+  void add_load(device_module& home, std::span<variable* const> named) {
+    load& fresh = *bank_.loads_.emplace_back(take_load(home));
+    // The device linker drops what no kernel uses, and the host still registers it.
+    for (variable& one : home.variables) {
+      loaded_variable own{&one, 0, 0, std::ranges::binary_search(named, &one)};
+      if (unless(CUDA_ERROR_NOT_FOUND, modules().find_variable, &own.address, &own.size,
+                 fresh.library, one.symbol)) {
+        add_variable(bank_.variables_.emplace(one.shadow, own).first->second, fresh);
+      } else if (own.named) {
+        cuda::fail_call(modules().find_variable.name, CUDA_ERROR_NOT_FOUND);
+      }
+    }
+    for (const kernel& one : home.kernels) {
+      loaded_kernel own{&one, &fresh, nullptr, nullptr};
+      if (!unless(CUDA_ERROR_NOT_FOUND, modules().find_kernel, &own.handle, fresh.library,
+                  one.symbol)) {
+        continue;
+      }
+      const bool is_merged = catalog::instance().kernels_at(one.stub).size() > 1;
+      if (is_merged && !is_the_one_in_use(one, *named.front())) continue;
+      modules().load_function(&own.function, own.handle);
+      bank_.kernels_.emplace(one.stub, own);
+    }
+  }
+
+  void add_variable(const loaded_variable& own, load& in) {
+    if (in.named.contains(own.declared)) stale_.insert(&own);
+    if (own.named) in.named.insert(own.declared);
+    if (record* const known = record_of(*own.declared)) {
+      constant& entry = constants_[known];
+      // This fills the original too, if its library came after the last `set`.
+      if (entry.shared == nullptr) {
+        entry.shared = cuda::claim_to_read(*known, *bank_.owner, false)->shared();
+      }
+      entry.copies.push_back(&own);
+    } else if (own.named) {
+      own_state(registry::instance().add_plain(own.declared->shadow));
+    }
+  }
+
+  cuda::residence& own_state(const record& named) {
+    auto state = std::make_shared<cuda::residence>();
+    state->context = bank_.owner->id;
+    return *(bank_.own_states_[&named] = std::move(state));
+  }
+
+  void join() {
+    const std::scoped_lock closed(gate::instance());
+    for (auto& [known, entry] : constants_) {
+      const cuda::pause& paused = entry.paused.emplace(*entry.shared);
+      if (!entry.copies.front()->named) refuse_graphs(paused.graphs(), known->name());
+      if (paused.is_written()) stale_.insert(entry.copies.begin(), entry.copies.end());
+    }
+    copy_values();
+    for (auto& [known, entry] : constants_) adopt(*known, entry);
+    for (const auto& one : bank_.loads_) one->of->banks.push_back(&bank_);
+    constants_.clear();
+  }
+
+  /// Where the variable's value is, or zero if that is its initialiser.
+  CUdeviceptr source_of(const loaded_variable& own) const {
+    variable& one = *own.declared;
+    if (own.named && enclosing_ != nullptr) {
+      const loaded_variable* const outer = enclosing_->find_variable(one.shadow);
+      if (outer != nullptr && outer->named) return outer->address;
+    }
+    const history past = one.with_history(bank_.owner->id, [](const history& all) { return all; });
+    if (!own.named) {
+      refuse_graphs(past.graphs, one.name());
+      if (past.address_taken) {
+        fail(errc::bank, "the program or a graph's node has the address of ", one.name(),
+             ", and a write there would miss the new bank's copy. Name that constant too");
+      }
+    }
+    const bool kernels_write = own.named && one.kind == cbank_device_variable;
+    const bool has_changed =
+        past.written || past.address_taken || kernels_write || stale_.contains(&own);
+    return has_changed ? original_of(one) : 0;
+  }
+
+  void copy_values() const {
+    std::vector<cuda::transfer> transfers;
+    for (const auto& [shadow, own] : bank_.variables_) {
+      if (const CUdeviceptr from = source_of(own))
+        transfers.push_back({own.address, from, own.size});
+    }
+    if (transfers.empty()) return;
+    cuda::wait_for_context();  // Any stream may still hold a write.
+    CUstream stream = bank_.owner->own_stream();
+    for (const cuda::transfer& one : transfers) {
+      cuda::driver().copy(one.to, one.from, one.bytes, stream);
+    }
+    cuda::driver().wait_for_stream(stream);
+  }
+
+  void adopt(const record& known, constant& entry) {
+    if (!entry.copies.front()->named) {
+      bank_.shared_states_.push_back(entry.shared);
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `join` has paused them all.
+      for (const loaded_variable* one : entry.copies)
+        entry.paused->add_mirror(bank_.id, one->address);
+      return;
+    }
+    cuda::residence& state = own_state(known);
+    auto copies = std::make_shared<cuda::copy_list>();
+    for (const loaded_variable* one : entry.copies) copies->push_back({0, one->address});
+    state.copies = std::move(copies);
+    // Files without code for this GPU count too: they have no kernel that could miss a value.
+    for (const device_declaration& one : registry::instance().declarations_of(known).all) {
+      const auto registered = catalog::instance().variables_at(one.declared.object);
+      if (!registered.empty() && registered.front()->home->binary == &bank_.binary) {
+        state.banked_shadows.push_back(one.declared.object);
+      }
+    }
+    cuda::residence* const outer = enclosing_ != nullptr ? enclosing_->find_state(known) : nullptr;
+    state.holds.add((outer != nullptr ? *outer : *entry.shared).holds.ranges());
+  }
+
+  bank& bank_;
+  const bank* enclosing_;
+  std::map<record*, constant> constants_;
+  std::set<const loaded_variable*> stale_;  ///< Changed by `set`, or by an earlier bank.
+};
+
+std::shared_ptr<bank> bank::create(cbank_binary& binary, std::span<const cbank_bank_name> names,
+                                   const bank* enclosing) {
+  const cuda::unscoped own_calls;
+  cuda::context& current = *cuda::current_binding(binary.cudart.select_device).state;
+  const cuda::relaxed_capture relaxed;
+  const choice chosen = choose(binary, names);
+  auto fresh = std::make_shared<bank>(binary, current);
+  fresh->label_ = listed(chosen);
+  if (enclosing != nullptr && enclosing->owner != fresh->owner) enclosing = nullptr;
+  naming([&] { return fresh->label_; }, [&] { creation(*fresh, enclosing).run(chosen); });
+  return fresh;
+}
+
+}  // namespace cbank::runtime::banks

@@ -1,0 +1,95 @@
+#pragma once
+
+// How the wrappers in a program (wrap/) reach the banks in libcbank.so. Programs built with one
+// release call this in every later one, so functions may be added here, and nothing may change.
+
+#include <driver_types.h>
+
+#include <cbank/detail/abi.hpp>
+
+extern "C" {
+
+/// One binary's cudart, past the wrappers. This may gain members at its end.
+struct cbank_cudart {
+  std::size_t size;  ///< Of this struct.
+  int (*select_device)(int device);
+  int (*find_address)(void** address, const void* symbol);
+  int (*find_function)(void** function, const void* kernel);
+};
+
+enum cbank_entity_kind {
+  cbank_kernel,
+  cbank_constant_variable,
+  cbank_device_variable,
+  cbank_managed_variable,
+};
+
+/// What has become of a call that names a kernel.
+struct cbank_route {
+  cbank_status failure;
+  bool done;  ///< The driver has done it for a bank.
+  /// Else what to give cudart. With a failure, it is null, or a function that the driver would not
+  /// launch, and for which cudart will find the same reason.
+  const void* kernel;
+};
+
+enum cbank_handle_kind {
+  cbank_launch_handle,    ///< The compiler's, which it keeps for all later launches.
+  cbank_kernel_handle,    ///< A cudaKernel_t for the program.
+  cbank_function_handle,  ///< A cudaFunction_t.
+};
+
+/// In place of a cudaFuncAttribute.
+constexpr int cbank_cache_preference = -1;
+
+enum cbank_symbol_use {
+  cbank_reads,
+  cbank_uploads,
+  cbank_uploads_and_waits,
+  cbank_takes_address,  ///< The program, or a graph's node, may write there unseen.
+};
+
+struct cbank_symbol_call {
+  const char* name;
+  cbank_symbol_use use;
+  const void* symbol;
+  std::size_t offset;
+  std::size_t bytes;
+  cudaStream_t stream;   ///< For an upload. Never null: default streams are named by their handles.
+  cudaGraphNode_t node;  ///< Not null if the call changes one.
+  /// Makes the call, on `address` (which includes the offset), or on the symbol if that is null.
+  int (*perform)(void* closure, void* address);
+  void* closure;
+};
+
+#pragma GCC visibility push(default)
+
+cbank_binary* cbank_open_binary(const cbank_cudart* cudart) noexcept;
+/// `image` is the compiler's argument to cudart, and `module` cudart's answer.
+void cbank_register_module(cbank_binary* binary, const void* module, const void* image) noexcept;
+void cbank_register_entity(cbank_binary* binary, const void* module, cbank_entity_kind kind,
+                           const void* host, const char* name, std::size_t size) noexcept;
+/// Forgets all its modules and ends its banks. It may be repeated.
+void cbank_close_binary(cbank_binary* binary) noexcept;
+
+/// For a call that has the same answer or effect for every load of a kernel.
+cbank_route cbank_route_kernel(const char* call, const void* kernel) noexcept;
+/// The configuration's stream is never null. Without a configuration, a bank refuses the launch.
+cbank_route cbank_route_launch(const char* call, const void* kernel,
+                               const cudaLaunchConfig_t* configuration, void** arguments) noexcept;
+/// Changes a kernel node, in `executable` unless that is null.
+cbank_route cbank_route_set_node(const char* call, cudaGraphExec_t executable, cudaGraphNode_t node,
+                                 const cudaKernelNodeParams* parameters) noexcept;
+cbank_route cbank_route_get_node(const char* call, cudaGraphNode_t node,
+                                 cudaKernelNodeParams* parameters) noexcept;
+/// cudart has given `*handle` for `kernel`. In a scope, this may put the bank's in its place.
+cbank_status cbank_route_handle(cbank_binary* binary, const char* call, const void* kernel,
+                                cbank_handle_kind kind, void** handle) noexcept;
+/// cudart has set an attribute of `kernel`.
+cbank_status cbank_route_attribute(const char* call, const void* kernel, int attribute,
+                                   int value) noexcept;
+cbank_status cbank_route_symbol(const cbank_symbol_call* call) noexcept;
+
+#pragma GCC visibility pop
+
+}  // extern "C"
