@@ -11,6 +11,11 @@ function(cbank_add_gpu_test name)
   set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endfunction()
 
+function(cbank_add_skipped_test name why)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${why}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endfunction()
+
 add_subdirectory(symbols)
 add_subdirectory(runtime)
 add_subdirectory(compatibility)

@@ -36,13 +36,16 @@ if(NOT CBANK_WITH_CUDA)
   return()
 endif()
 
+add_library(device_rig STATIC device/rig.cpp)
+target_link_libraries(device_rig PUBLIC cbank::cbank GTest::gtest ${CMAKE_DL_LIBS})
+
 # Compiled once, and linked against the simulator and against each kind of GPU build.
 add_library(device_tests OBJECT
-  device/rig.cpp device/set_test.cpp device/table_test.cpp device/capture_test.cpp
+  device/set_test.cpp device/table_test.cpp device/capture_test.cpp
   device/lease_test.cpp device/lifetime_test.cpp device/model_test.cpp device/deep_copy_test.cpp
   device/memory_test.cpp device/per_thread_test.cpp device/graph_table_test.cpp
   device/bystander_test.cpp device/copy_test.cpp)
-target_link_libraries(device_tests PUBLIC cbank::cbank GTest::gtest ${CMAKE_DL_LIBS})
+target_link_libraries(device_tests PUBLIC device_rig)
 
 function(add_cuda_objects name rdc)
   add_library(${name} OBJECT ${ARGN})
@@ -53,5 +56,6 @@ endfunction()
 
 add_subdirectory(simulated)
 add_subdirectory(gpu)
+add_subdirectory(banks)
 add_subdirectory(linking)
 add_subdirectory(ported)

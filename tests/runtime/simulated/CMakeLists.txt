@@ -1,5 +1,6 @@
 # It has the driver's name, so the runtime's dlopen finds it already loaded.
-add_library(simulated_cuda SHARED machine.cpp driver.cpp cudart.cpp file.cpp)
+add_library(simulated_cuda SHARED machine.cpp driver.cpp cudart.cpp cudart_modules.cpp file.cpp
+  image.cpp)
 set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_link_libraries(simulated_cuda PUBLIC cbank::cbank)
 
@@ -8,7 +9,7 @@ target_link_libraries(simulated_plugin PRIVATE simulated_cuda)
 set_target_properties(simulated_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_options(simulated_plugin PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
 
-add_executable(simulated_test main.cpp calls_test.cpp devices_test.cpp faults_test.cpp
+add_executable(simulated_test main.cpp gate.cpp calls_test.cpp devices_test.cpp faults_test.cpp
   loading_test.cpp)
 target_link_libraries(simulated_test PRIVATE device_tests simulated_cuda)
 target_compile_definitions(simulated_test PRIVATE PLUGIN_PATH="$<TARGET_FILE:simulated_plugin>")

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "simulated/machine.hpp"
+#include "simulated/image.hpp"
 
 using simulated::graph;
 using simulated::locked;
@@ -24,6 +24,11 @@ cudaError_t clone(Handle* out, cudaGraph_t source) {
   return cudaSuccess;
 }
 
+bool is_read_at_once(const void* source, cudaStream_t stream) {
+  const locked gpu;
+  return gpu->find(source) == nullptr && !gpu->resolve(stream)->capture;
+}
+
 cudaError_t destroy(graph* ended) {
   const locked lock;
   delete ended;
@@ -36,6 +41,7 @@ cudaError_t destroy(graph* ended) {
 cudaError_t cudaSetDevice(int device) { return status_of(locked()->select(device)); }
 
 cudaError_t cudaGetDevice(int* device) {
+  if (device == nullptr) return simulated::fail(cudaErrorInvalidValue);
   const locked lock;
   *device = machine::current() != nullptr ? machine::current()->device : 0;
   return cudaSuccess;
@@ -95,17 +101,13 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind) {
-  return status_of(locked()->copy(to, from, bytes, nullptr, false));
+  return status_of(locked()->copy(to, from, bytes, nullptr, is_read_at_once(from, nullptr)));
 }
 
-// There are no plain `__constant__` variables here.
-cudaError_t cudaMemcpyToSymbolAsync(const void*, const void*, size_t, size_t, cudaMemcpyKind,
-                                    cudaStream_t) {
-  return cudaErrorInvalidSymbol;
-}
-cudaError_t cudaMemcpyFromSymbolAsync(void*, const void*, size_t, size_t, cudaMemcpyKind,
-                                      cudaStream_t) {
-  return cudaErrorInvalidSymbol;
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind,
+                            cudaStream_t stream) {
+  const locked gpu;
+  return status_of(gpu->copy(to, from, bytes, stream, is_read_at_once(from, stream)));
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {

@@ -1,8 +1,8 @@
-// The driver entry points that the library looks up, each counted and able to fail on request.
+// The driver's calls for contexts, streams, memory and capture, and the books on all calls.
 
 #include <utility>
 
-#include "simulated/machine.hpp"
+#include "simulated/entry_points.hpp"
 
 struct CUuserObject_st {
   std::shared_ptr<void> object;
@@ -26,14 +26,6 @@ bookkeeping& books() {
 
 void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
-machine& gpu() { return machine::instance(); }
-
-template <class Out, class Value>
-CUresult answer(Out* out, Value value) {
-  *out = value;
-  return CUDA_SUCCESS;
-}
-
 CUresult wait_until(const std::function<bool()>& finished) {
   if (gpu().is_forbidden()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   gpu().wait_until(finished);
@@ -47,162 +39,128 @@ CUresult queue(CUstream stream, CUevent event, operation work) {
   return CUDA_SUCCESS;
 }
 
-class entry_points {
- public:
-  entry_points() {
-    add_contexts();
-    add_streams();
-    add_memory();
-    add_graphs();
-  }
-
-  void* find(const std::string& name) const {
-    return all_.contains(name) ? all_.at(name) : nullptr;
-  }
-
- private:
-  template <class Body, class... Arguments>
-  void wrap(const char* name, CUresult (*)(Arguments...)) {
-    static const char* const own_name = name;
-    all_[name] = reinterpret_cast<void*>(+[](Arguments... arguments) {
-      const locked lock;
-      const CUresult status = enter(own_name);
-      return status != CUDA_SUCCESS ? status : Body{}(arguments...);
-    });
-  }
-  template <class Body>
-  void add(const char* name, Body body) {
-    wrap<Body>(name, +body);
-  }
-
-  void add_contexts() {
-    add("cuInit", [](unsigned) { return CUDA_SUCCESS; });
-    add("cuDeviceGetCount", [](int* out) { return answer(out, 2); });
-    add("cuDeviceGetAttribute", [](int* out, CUdevice_attribute which, CUdevice) {
-      return answer(out, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
-    });
-    add("cuCtxGetId", [](CUcontext of, unsigned long long* out) {
-      *out = of->id;
-      return *out != 0 ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
-    });
-    add("cuCtxGetCurrent", [](CUcontext* out) { return answer(out, machine::current()); });
-    add("cuCtxSetCurrent", [](CUcontext next) { return answer(&machine::current(), next); });
-    add("cuCtxGetDevice", [](CUdevice* out) { return answer(out, machine::current()->device); });
-    add("cuCtxSynchronize", [] {
-      gpu().invalidate_captures(gpu().started());
-      return gpu().wait_for(gpu().started()), CUDA_SUCCESS;
-    });
-    add("cuDevicePrimaryCtxRetain", [](CUcontext* out, CUdevice device) {
-      return answer(out, &gpu().contexts.at(static_cast<std::size_t>(device)));
-    });
-    add("cuDevicePrimaryCtxRelease", [](CUdevice) { return CUDA_SUCCESS; });
-  }
-
-  void add_streams() {
-    add("cuStreamCreate", [](CUstream* out, unsigned) { return answer(out, gpu().new_stream()); });
-    add("cuStreamDestroy", [](CUstream ended) { return answer(&ended->destroyed, true); });
-    add("cuStreamGetId", [](CUstream of, unsigned long long* out) {
-      if (gpu().resolve(of)->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-      return answer(out, gpu().resolve(of)->id);
-    });
-    add("cuStreamGetCtx", [](CUstream of, CUcontext* out) {
-      return answer(out, of->green != nullptr ? of->green : of->owner);
-    });
-    add("cuStreamGetGreenCtx", [](CUstream of, void** out) { return answer(out, of->green); });
-    add("cuStreamSynchronize", [](CUstream stream) {
-      return wait_until([&] { return gpu().resolve(stream)->queue.empty(); });
-    });
-    add("cuStreamWaitEvent", [](CUstream stream, CUevent event, unsigned) {
-      return queue(stream, event, [done = event->done] { return *done; });
-    });
-    add("cuEventCreate", [](CUevent* out, unsigned) {
-      auto event = std::make_unique<CUevent_st>(gpu().started());
-      *out = event.get();
-      gpu().events[*out] = std::move(event);
-      return CUDA_SUCCESS;
-    });
-    add("cuEventRecord", [](CUevent event, CUstream stream) {
-      if (event->owner != gpu().resolve(stream)->owner) return CUDA_ERROR_INVALID_HANDLE;
-      event->done = std::make_shared<bool>(false);
-      return queue(stream, event, [done = event->done] { return *done = true; });
-    });
-    add("cuEventQuery", [](CUevent event) {
-      if (gpu().is_forbidden()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-      return *event->done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
-    });
-    add("cuEventSynchronize",
-        [](CUevent event) { return wait_until([&] { return *event->done; }); });
-  }
-
-  void add_memory() {
-    add("cuMemAlloc",
-        [](void** out, std::size_t bytes) { return gpu().allocate(out, bytes, false); });
-    add("cuMemHostAlloc",
-        [](void** out, std::size_t bytes, unsigned) { return gpu().allocate(out, bytes, true); });
-    add("cuMemFree", [](CUdeviceptr begin) { return gpu().release(pointer(begin)); });
-    add("cuMemFreeHost", [](void* begin) { return gpu().release(begin); });
-    add("cuPointerGetAttributes",
-        [](unsigned count, CUpointer_attribute* which, void** out, CUdeviceptr address) {
-          const allocation* const found = gpu().find(pointer(address));
-          for (unsigned i = 0; found != nullptr && i < count; ++i) {
-            if (which[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID) {
-              *static_cast<unsigned long long*>(out[i]) = found->id;
-            } else if (which[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
-              *static_cast<unsigned*>(out[i]) =
-                  found->pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-            }
-          }
-          return CUDA_SUCCESS;
-        });
-    add("cuMemcpyAsync", [](CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
-      return gpu().copy(pointer(to), pointer(from), bytes, stream, false);
-    });
-#if CUDA_VERSION >= 12080
-    add("cuMemcpyBatchAsync", [](CUdeviceptr* to, CUdeviceptr* from, std::size_t* bytes,
-                                 std::size_t count, CUmemcpyAttributes* how, std::size_t*,
-                                 std::size_t, std::size_t*, CUstream stream) {
-      if (stream == CU_STREAM_LEGACY) return CUDA_ERROR_INVALID_VALUE;
-      if (gpu().resolve(stream)->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-      const bool now = how->srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
-      CUresult status = CUDA_SUCCESS;
-      // Backwards, since a batch has no order.
-      while (count-- > 0 && status == CUDA_SUCCESS) {
-        status = gpu().copy(pointer(to[count]), pointer(from[count]), bytes[count], stream, now);
-      }
-      return status;
-    });
-#endif
-  }
-
-  void add_graphs() {
-    add("cuThreadExchangeStreamCaptureMode", [](CUstreamCaptureMode* mode) {
-      return answer(mode, std::exchange(machine::capture_mode, *mode));
-    });
-    add("cuStreamIsCapturing", [](CUstream stream, CUstreamCaptureStatus* out) {
-      return answer(out, gpu().resolve(stream)->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
-                                                        : CU_STREAM_CAPTURE_STATUS_NONE);
-    });
-    add("cuStreamGetCaptureInfo", [](CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
-                                     graph** out, void*, void*) {
-      if (id != nullptr) *id = stream->capture->id;
-      if (out != nullptr) *out = stream->capture.get();
-      return answer(status, CU_STREAM_CAPTURE_STATUS_ACTIVE);
-    });
-    add("cuUserObjectCreate",
-        [](CUuserObject* out, void* object, CUhostFn end, unsigned, unsigned) {
-          return answer(out, new CUuserObject_st{std::shared_ptr<void>(object, end)});
-        });
-    add("cuUserObjectRelease", [](CUuserObject one, unsigned) { return delete one, CUDA_SUCCESS; });
-    add("cuGraphRetainUserObject", [](graph* owner, CUuserObject one, unsigned, unsigned) {
-      owner->objects.push_back(std::unique_ptr<CUuserObject_st>(one)->object);
-      return CUDA_SUCCESS;
-    });
-  }
-
-  std::map<std::string, void*> all_;
-};
-
 }  // namespace
+
+void entry_points::add_contexts() {
+  add("cuInit", [](unsigned) { return CUDA_SUCCESS; });
+  add("cuDeviceGetCount", [](int* out) { return answer(out, 2); });
+  add("cuDeviceGetAttribute", [](int* out, CUdevice_attribute which, CUdevice) {
+    return answer(out, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
+  });
+  add("cuCtxGetId", [](CUcontext of, unsigned long long* out) {
+    *out = of->id;
+    return *out != 0 ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  });
+  add("cuCtxGetCurrent", [](CUcontext* out) { return answer(out, machine::current()); });
+  add("cuCtxSetCurrent", [](CUcontext next) { return answer(&machine::current(), next); });
+  add("cuCtxGetDevice", [](CUdevice* out) { return answer(out, machine::current()->device); });
+  add("cuCtxSynchronize", [] {
+    gpu().invalidate_captures(gpu().started());
+    return gpu().wait_for(gpu().started()), CUDA_SUCCESS;
+  });
+  add("cuDevicePrimaryCtxRetain", [](CUcontext* out, CUdevice device) {
+    return answer(out, &gpu().contexts.at(static_cast<std::size_t>(device)));
+  });
+  add("cuDevicePrimaryCtxRelease", [](CUdevice) { return CUDA_SUCCESS; });
+}
+
+void entry_points::add_streams() {
+  add("cuStreamCreate", [](CUstream* out, unsigned) { return answer(out, gpu().new_stream()); });
+  add("cuStreamDestroy", [](CUstream ended) { return answer(&ended->destroyed, true); });
+  add("cuStreamGetId", [](CUstream of, unsigned long long* out) {
+    if (gpu().resolve(of)->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    return answer(out, gpu().resolve(of)->id);
+  });
+  add("cuStreamGetCtx", [](CUstream of, CUcontext* out) {
+    return answer(out, of->green != nullptr ? of->green : of->owner);
+  });
+  add("cuStreamGetGreenCtx", [](CUstream of, void** out) { return answer(out, of->green); });
+  add("cuStreamSynchronize", [](CUstream stream) {
+    return wait_until([&] { return gpu().resolve(stream)->queue.empty(); });
+  });
+  add("cuStreamWaitEvent", [](CUstream stream, CUevent event, unsigned) {
+    return queue(stream, event, [done = event->done] { return *done; });
+  });
+  add("cuEventCreate", [](CUevent* out, unsigned) {
+    auto event = std::make_unique<CUevent_st>(gpu().started());
+    *out = event.get();
+    gpu().events[*out] = std::move(event);
+    return CUDA_SUCCESS;
+  });
+  add("cuEventRecord", [](CUevent event, CUstream stream) {
+    if (event->owner != gpu().resolve(stream)->owner) return CUDA_ERROR_INVALID_HANDLE;
+    event->done = std::make_shared<bool>(false);
+    return queue(stream, event, [done = event->done] { return *done = true; });
+  });
+  add("cuEventQuery", [](CUevent event) {
+    if (gpu().is_forbidden()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    return *event->done ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  });
+  add("cuEventSynchronize", [](CUevent event) { return wait_until([&] { return *event->done; }); });
+}
+
+void entry_points::add_memory() {
+  add("cuMemAlloc",
+      [](void** out, std::size_t bytes) { return gpu().allocate(out, bytes, false); });
+  add("cuMemHostAlloc",
+      [](void** out, std::size_t bytes, unsigned) { return gpu().allocate(out, bytes, true); });
+  add("cuMemFree", [](CUdeviceptr begin) { return gpu().release(pointer(begin)); });
+  add("cuMemFreeHost", [](void* begin) { return gpu().release(begin); });
+  add("cuPointerGetAttributes", [](unsigned count, CUpointer_attribute* which, void** out,
+                                   CUdeviceptr address) {
+    const allocation* const found = gpu().find(pointer(address));
+    for (unsigned i = 0; found != nullptr && i < count; ++i) {
+      if (which[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID) {
+        *static_cast<unsigned long long*>(out[i]) = found->id;
+      } else if (which[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
+        *static_cast<unsigned*>(out[i]) = found->pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+      }
+    }
+    return CUDA_SUCCESS;
+  });
+  add("cuMemcpyAsync", [](CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+    return gpu().copy(pointer(to), pointer(from), bytes, stream, false);
+  });
+#if CUDA_VERSION >= 12080
+  add("cuMemcpyBatchAsync",
+      [](CUdeviceptr* to, CUdeviceptr* from, std::size_t* bytes, std::size_t count,
+         CUmemcpyAttributes* how, std::size_t*, std::size_t, std::size_t*, CUstream stream) {
+        if (stream == CU_STREAM_LEGACY) return CUDA_ERROR_INVALID_VALUE;
+        if (gpu().resolve(stream)->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+        const bool now = how->srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+        CUresult status = CUDA_SUCCESS;
+        // Backwards, since a batch has no order.
+        while (count-- > 0 && status == CUDA_SUCCESS) {
+          status = gpu().copy(pointer(to[count]), pointer(from[count]), bytes[count], stream, now);
+        }
+        return status;
+      });
+#endif
+}
+
+void entry_points::add_graphs() {
+  add("cuThreadExchangeStreamCaptureMode", [](CUstreamCaptureMode* mode) {
+    return answer(mode, std::exchange(machine::capture_mode, *mode));
+  });
+  add("cuStreamIsCapturing", [](CUstream stream, CUstreamCaptureStatus* out) {
+    return answer(out, gpu().resolve(stream)->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                      : CU_STREAM_CAPTURE_STATUS_NONE);
+  });
+  add("cuStreamGetCaptureInfo", [](CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
+                                   graph** out, void*, void*) {
+    if (id != nullptr) *id = stream->capture->id;
+    if (out != nullptr) *out = stream->capture.get();
+    return answer(status, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+  });
+  add("cuUserObjectCreate", [](CUuserObject* out, void* object, CUhostFn end, unsigned, unsigned) {
+    return answer(out, new CUuserObject_st{std::shared_ptr<void>(object, end)});
+  });
+  add("cuUserObjectRelease", [](CUuserObject one, unsigned) { return delete one, CUDA_SUCCESS; });
+  add("cuGraphRetainUserObject", [](graph* owner, CUuserObject one, unsigned, unsigned) {
+    owner->objects.push_back(std::unique_ptr<CUuserObject_st>(one)->object);
+    return CUDA_SUCCESS;
+  });
+}
 
 CUresult enter(const char* name) {
   const locked lock;

@@ -16,20 +16,9 @@ std::map<const void*, const std::vector<std::byte>*>& images() {
   return *all;
 }
 
-void* load(const void* shadow) {
-  const locked gpu;
-  void*& copy = gpu->started()->symbols[shadow];
-  if (copy == nullptr) {
-    const std::vector<std::byte>& image = *images().at(shadow);
-    gpu->allocate(&copy, image.size(), false);
-    std::memcpy(copy, image.data(), image.size());
-  }
-  return copy;
-}
-
 int resolve(void** address, const void* shadow) {
   if (const CUresult status = enter("cudaGetSymbolAddress")) return status;
-  *address = load(shadow);
+  *address = original_copy(shadow);
   return 0;
 }
 
@@ -50,6 +39,22 @@ int select_device(int device) {
 
 }  // namespace
 
+const std::vector<std::byte>* initial_bytes(const void* shadow) {
+  const locked lock;
+  return images().contains(shadow) ? images().at(shadow) : nullptr;
+}
+
+void* original_copy(const void* shadow) {
+  const locked gpu;
+  void*& copy = gpu->started()->symbols[shadow];
+  if (copy == nullptr) {
+    const std::vector<std::byte>& image = *images().at(shadow);
+    gpu->allocate(&copy, image.size(), false);
+    std::memcpy(copy, image.data(), image.size());
+  }
+  return copy;
+}
+
 file::file(const char* architectures)
     : module_{std::strstr(architectures, "900") != nullptr ? resolve : resolve_without_code,
               select_device, architectures} {}
@@ -68,15 +73,21 @@ file::~file() {
   cbank_withdraw_all(&enrolments_);
 }
 
+file::symbol& file::add_symbol(const void* host, const void* initial, std::size_t size) {
+  const auto* const first = static_cast<const std::byte*>(initial);
+  const std::vector<std::byte> bytes(first, first + size);
+  symbol& added = symbols_.emplace_back(symbol{host, bytes, bytes, std::vector<std::byte>(size)});
+  const locked lock;
+  images()[added.shadow.data()] = &added.on_device;
+  return added;
+}
+
+const void* file::declare_plain(int initial) {
+  return add_symbol(nullptr, &initial, sizeof initial).shadow.data();
+}
+
 void file::add(cbank_declaration declaration) {
-  const auto* const initial = static_cast<const std::byte*>(declaration.initial);
-  const std::vector<std::byte> bytes(initial, initial + declaration.size);
-  symbol& added = symbols_.emplace_back(
-      symbol{declaration.object, bytes, bytes, std::vector<std::byte>(declaration.size)});
-  {
-    const locked lock;
-    images()[added.shadow.data()] = &added.on_device;
-  }
+  symbol& added = add_symbol(declaration.object, declaration.initial, declaration.size);
   declaration.object = added.shadow.data();
   declaration.initial = added.initial.data();
   declaration.module = &module_;
@@ -91,8 +102,8 @@ std::optional<file>& file_in_a_library() {
   return room;
 }
 
-const void* file::address_of(const void* host) {
-  return load(std::ranges::find(symbols_, host, &symbol::host)->shadow.data());
+const void* file::shadow_of(const void* host) const {
+  return std::ranges::find(symbols_, host, &symbol::host)->shadow.data();
 }
 
 }  // namespace simulated

@@ -10,6 +10,11 @@
 
 namespace simulated {
 
+/// A variable's bytes in its image, or null if no file has that shadow.
+const std::vector<std::byte>* initial_bytes(const void* shadow);
+/// cudart's copy in the current context.
+void* original_copy(const void* shadow);
+
 /// What nvcc and cudart make of one .cu file: a shadow, and a copy in each context, of every
 /// constant that it declares.
 class file {
@@ -29,13 +34,19 @@ class file {
          nullptr, nullptr});
   }
 
+  /// A variable that cbank does not manage. Returns its shadow.
+  const void* declare_plain(int initial);
+
+  /// This file's own shadow, for the calling file's stand-in.
+  const void* shadow_of(const void* host) const;
+
   /// Gives the last declaration another size in device code.
   void resize_on_device(std::size_t bytes) { symbols_.back().on_device.resize(bytes); }
 
   /// This file's copy in the current context.
   template <class T>
   const T* on_device(const T& host) {
-    return static_cast<const T*>(address_of(&host));
+    return static_cast<const T*>(original_copy(shadow_of(&host)));
   }
 
  private:
@@ -47,7 +58,7 @@ class file {
   };
 
   void add(cbank_declaration declaration);
-  const void* address_of(const void* host);
+  symbol& add_symbol(const void* host, const void* initial, std::size_t size);
 
   cbank_module module_;
   std::deque<symbol> symbols_;

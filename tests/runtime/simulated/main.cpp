@@ -1,5 +1,3 @@
-#include <atomic>
-#include <chrono>
 #include <tuple>
 
 #include "device/rig.hpp"
@@ -10,15 +8,6 @@ namespace probe {
 std::size_t expected_copies() { return readers().size(); }
 
 const char* plugin_path() { return PLUGIN_PATH; }
-
-void launch_gate(int* flags, cudaStream_t stream) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
-  simulated::locked()->enqueue(stream, [=] {
-    if (std::atomic_ref(flags[0]) != 0) return true;
-    flags[1] = std::chrono::steady_clock::now() > deadline ? 1 : 0;
-    return flags[1] != 0;
-  });
-}
 
 }  // namespace probe
 

@@ -17,5 +17,5 @@ foreach(name IN ITEMS
   list(APPEND flags --undefined=__wrap_${name})
 endforeach()
 set_target_properties(cbank_banks PROPERTIES CBANK_LINKER_FLAGS "${flags}")
-list(JOIN flags , flags)
-target_link_options(cbank_banks INTERFACE "$<HOST_LINK:LINKER:${flags}>")
+list(TRANSFORM flags REPLACE .+ "$<HOST_LINK:LINKER:\\0>")
+target_link_options(cbank_banks INTERFACE ${flags})

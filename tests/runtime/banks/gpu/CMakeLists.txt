@@ -1,0 +1,16 @@
+add_library(banks_gpu_library MODULE first.cu)
+target_link_libraries(banks_gpu_library PRIVATE banks_library cbank::banks)
+set_target_properties(banks_gpu_library PROPERTIES CUDA_VISIBILITY_PRESET hidden)
+
+add_cuda_objects(banks_gpu_common OFF main.cpp contexts_test.cpp stateful.cu ../../gpu/gate.cu)
+target_link_libraries(banks_gpu_common PUBLIC device_rig)
+target_compile_definitions(banks_gpu_common PRIVATE LIBRARY_PATH="$<TARGET_FILE:banks_gpu_library>")
+
+foreach(kind IN ITEMS whole rdc)
+  add_executable(banks_${kind}_test first.cu second.cu toolkit_test.cu)
+  string(COMPARE EQUAL ${kind} rdc rdc)
+  set_target_properties(banks_${kind}_test PROPERTIES CUDA_SEPARABLE_COMPILATION ${rdc})
+  target_link_libraries(banks_${kind}_test PRIVATE banks_gpu_common banks_tests cbank::banks)
+  add_dependencies(banks_${kind}_test banks_gpu_library)
+  cbank_add_gpu_test(banks.${kind} banks_${kind}_test)
+endforeach()

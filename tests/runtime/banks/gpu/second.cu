@@ -1,0 +1,3 @@
+#include "banks/gpu/file.cuh"
+
+const subject::file& subject::second() { return this_file(); }
