@@ -24,9 +24,12 @@ if(NOT CBANK_WITH_CUDA)
 endif()
 if(CBANK_WITH_CUDA)
   install(TARGETS cbank_banks EXPORT cbank-library COMPONENT library)
-  # nvcc and host compilers both take this spelling.
-  get_target_property(banks_flags cbank_banks CBANK_LINKER_FLAGS)
-  list(JOIN banks_flags " -Xlinker " banks_flags)
+  # nvcc and the host compilers agree only on `-Xlinker FLAG`, and pkg-config and its callers drop
+  # repeats of that word. So the .pc file has it once, before a file that the compiler expands.
+  get_target_property(flags cbank_banks CBANK_LINKER_FLAGS)
+  list(JOIN flags "\n-Xlinker " flags)
+  file(CONFIGURE OUTPUT lib/cbank-banks.flags CONTENT "@flags@\n" @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/lib/cbank-banks.flags" TYPE LIB COMPONENT library)
   configure_file(cmake/cbank-banks.pc.in cbank-banks.pc @ONLY)
   install(FILES "${PROJECT_BINARY_DIR}/cbank-banks.pc"
     DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)

@@ -37,8 +37,10 @@ target_link_libraries(example_common PUBLIC CUDA::cudart_static)
 target_sources(aes PRIVATE aes/gpu.cpp aes/ctr.cu aes/single_block.cu)
 target_sources(markov PRIVATE markov/place.cu markov/advance.cu)
 
-add_executable(filters filters/main.cpp filters/worker.cpp filters/convolve.cu)
-target_link_libraries(filters PRIVATE example_common)
+add_library(filter_library STATIC filters/convolve.cu)
+target_include_directories(filter_library PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+add_executable(filters filters/main.cpp filters/worker.cpp filters/compare.cu)
+target_link_libraries(filters PRIVATE example_common cbank::banks filter_library)
 
 target_sources(raytracer_host PRIVATE raytracer/gpu.cpp)
 target_sources(raytracer PRIVATE raytracer/expose.cu raytracer/develop.cu)

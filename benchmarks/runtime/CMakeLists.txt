@@ -1,13 +1,24 @@
 find_package(nlohmann_json 3 REQUIRED)
 
 set(examples "${PROJECT_SOURCE_DIR}/examples")
-add_executable(cbank_benchmarks main.cpp aes.cu bystanders.cu growth.cu guards.cu links.cu reads.cu
-  updates.cu
+add_executable(cbank_benchmarks main.cpp aes.cu banks.cpp bystanders.cu growth.cu guards.cpp
+  links.cu reads.cu updates.cu
   "${examples}/aes/ctr.cu" "${examples}/aes/setup.cpp" "${examples}/common/files.cpp")
 target_include_directories(cbank_benchmarks PRIVATE "${examples}" "${PROJECT_SOURCE_DIR}/tests/runtime")
 target_link_libraries(cbank_benchmarks PRIVATE cbank::cbank cbank_files nlohmann_json::nlohmann_json)
 set_target_properties(cbank_benchmarks PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
+
+foreach(kind IN ITEMS with without)
+  add_library(launchers_${kind} SHARED launchers.cu)
+  target_compile_definitions(launchers_${kind} PRIVATE LAUNCHERS=${kind}_banks)
+  target_include_directories(launchers_${kind} PRIVATE "${PROJECT_SOURCE_DIR}/tests/runtime")
+  target_link_libraries(launchers_${kind} PRIVATE cbank::cbank)
+  set_target_properties(launchers_${kind} PROPERTIES CUDA_VISIBILITY_PRESET hidden)
+  target_link_libraries(cbank_benchmarks PRIVATE launchers_${kind})
+endforeach()
+target_compile_definitions(launchers_with PRIVATE WITH_BANKS)
+target_link_libraries(launchers_with PRIVATE cbank::banks)
 
 # An object with no global symbol can be linked many times, and each is a module of its own.
 foreach(copies IN ITEMS 1 8 64)

@@ -1,9 +1,10 @@
-// Usage: cbank_benchmarks [RESULTS.json]
+// Usage: cbank_benchmarks [RESULTS.json [GROUP...]]
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "common/cuda.hpp"
 #include "common/files.hpp"
@@ -79,10 +80,16 @@ double kernel_milliseconds(const std::function<void()>& launch) {
 int main(int argc, char** argv) {
   return example::run("cbank_benchmarks", [&] {
     bench::describe_machine();
-    for (const auto group : {bench::updates, bench::reads, bench::aes, bench::guards, bench::links,
-                             bench::bystanders, bench::growth}) {
-      group();
+    using namespace bench;
+    const std::pair<std::string, void (*)()> groups[] = {
+        {"updates", updates},       {"reads", reads},  {"aes", aes},
+        {"guards", guards},         {"banks", banks},  {"links", links},
+        {"bystanders", bystanders}, {"growth", growth}};
+    std::set<std::string> wanted(argv + std::min(argc, 2), argv + argc);
+    for (const auto& [name, run] : groups) {
+      if (argc <= 2 || wanted.erase(name) != 0) run();
     }
+    if (!wanted.empty()) throw std::runtime_error("there is no group " + *wanted.begin());
     if (argc < 2) return 0;
     const std::string text = bench::results().dump(1) + '\n';
     example::output_file output = example::open_output(argv[1]);

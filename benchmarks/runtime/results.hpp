@@ -36,6 +36,7 @@ void updates();
 void reads();
 void aes();
 void guards();
+void banks();
 void links();
 void bystanders();
 void growth();

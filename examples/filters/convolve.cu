@@ -1,32 +1,35 @@
-#include "common/cuda.hpp"
 #include "filters/convolve.hpp"
 
 namespace filters {
-namespace {
 
-__global__ void convolve_kernel(const int* image, int* out) {
-  const auto x = static_cast<int>(threadIdx.x);
-  const auto y = static_cast<int>(blockIdx.x);
-  out[y * side + x] = filtered(active, image, x, y);
+static __constant__ filter active;
+
+static __host__ __device__ int filtered(const filter& with, const int* image, int at) {
+  int sum = 0;
+  for (int dy = -radius; dy <= radius; ++dy) {
+    const int* const row = image + (at / side + dy + side) % side * side;
+    for (int dx = -radius; dx <= radius; ++dx) {
+      sum += with.weights[dy + radius][dx + radius] * row[(at + dx + side) % side];
+    }
+  }
+  return sum / with.divisor;
 }
 
-__global__ void compare_kernel(const int* got, const int* expected, unsigned long long* wrong) {
-  const unsigned at = blockIdx.x * side + threadIdx.x;
-  const int in_row = __syncthreads_count(got[at] != expected[at]);
-  if (threadIdx.x == 0 && in_row != 0) atomicAdd(wrong, in_row);
+static __global__ void convolve_kernel(const int* image, int* out) {
+  const auto at = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  out[at] = filtered(active, image, at);
 }
 
-}  // namespace
-
-void launch_convolve(const int* image, int* out, cudaStream_t stream) {
-  convolve_kernel<<<side, side, 0, stream>>>(image, out);
-  example::check(cudaGetLastError());
+cudaError_t convolve(const filter& with, const int* image, int* out, cudaStream_t stream) {
+  const cudaError_t status =
+      cudaMemcpyToSymbolAsync(active, &with, sizeof with, 0, cudaMemcpyHostToDevice, stream);
+  if (status != cudaSuccess) return status;
+  convolve_kernel<<<pixels / 1024, 1024, 0, stream>>>(image, out);
+  return cudaGetLastError();
 }
 
-void launch_compare(const int* got, const int* expected, unsigned long long* wrong,
-                    cudaStream_t stream) {
-  compare_kernel<<<side, side, 0, stream>>>(got, expected, wrong);
-  example::check(cudaGetLastError());
+void convolve_on_host(const filter& with, const int* image, int* out) {
+  for (int at = 0; at < pixels; ++at) out[at] = filtered(with, image, at);
 }
 
 }  // namespace filters

@@ -1,34 +1,60 @@
+#include <chrono>
+#include <cstdio>
 #include <future>
 #include <vector>
 
 #include "common/arguments.hpp"
-#include "filters/convolve.hpp"
 #include "filters/worker.hpp"
+
+namespace {
+
+using filters::guard;
+using filters::worker;
+
+long long count_wrong_images(std::vector<worker>& workers, guard with, int images) {
+  std::vector<std::future<int>> results;
+  results.reserve(workers.size());
+  for (worker& one : workers) {
+    results.push_back(std::async(std::launch::async, &worker::run, &one, with, images));
+  }
+  long long wrong = 0;
+  for (auto& result : results) wrong += result.get();
+  return wrong;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   return example::run("filters", [&] {
-    unsigned threads = 4;
-    int images = 2000;
-    bool no_lease = false;
-    CLI::App app(
-        "Several threads convolve images, each with its own filter, through one constant.");
+    const std::vector<std::pair<std::string, guard>> guards = {{"none", guard::none},
+                                                               {"mutex", guard::mutex},
+                                                               {"lease", guard::lease},
+                                                               {"bank", guard::bank}};
+    unsigned threads = 8;
+    int images = 1000;
+    std::string only;
+    CLI::App app("Several threads call a filter library that keeps its arguments in one constant.");
     app.option_defaults()->always_capture_default();
     app.add_option("--threads", threads)->check(CLI::Range(1, 256));
     app.add_option("--images", images, "For each thread")->check(CLI::Range(1, 1 << 30));
-    app.add_flag("--no-lease", no_lease, "Drop the lease, and race");
+    app.add_option("--guard", only, "Try only this one")->check(CLI::IsMember(guards));
     if (const auto status = example::parse(app, argc, argv)) return *status;
 
-    cbank::preload();
-    std::vector<std::future<unsigned long long>> workers;
+    std::vector<worker> workers;
     workers.reserve(threads);
-    for (unsigned id = 0; id < threads; ++id) {
-      workers.push_back(
-          std::async(std::launch::async, filters::count_wrong_pixels, id, images, !no_lease));
+    for (unsigned id = 0; id < threads; ++id) workers.emplace_back(id);
+    bool are_guards_right = true;
+    for (const auto& [name, with] : guards) {
+      if (!only.empty() && name != only) continue;
+      count_wrong_images(workers, with, 1);  // Loads the kernels.
+      const auto start = std::chrono::steady_clock::now();
+      const long long wrong = count_wrong_images(workers, with, images);
+      const std::chrono::duration<double, std::milli> taken =
+          std::chrono::steady_clock::now() - start;
+      std::printf("%-5s %6lld of %lld images wrong %7.1f ms\n", name.c_str(), wrong,
+                  1LL * threads * images, taken.count());
+      are_guards_right = are_guards_right && (with == guard::none || wrong == 0);
     }
-    unsigned long long wrong = 0;
-    for (auto& worker : workers) wrong += worker.get();
-    std::cout << (no_lease ? "without a lease: " : "with a lease: ") << wrong << " of "
-              << 1LL * threads * images * filters::pixels << " pixels are wrong\n";
-    return wrong == 0 ? 0 : 1;
+    return are_guards_right ? 0 : 1;
   });
 }

@@ -1,77 +1,81 @@
 #include "filters/worker.hpp"
 
-#include <optional>
-#include <random>
-#include <vector>
+#include <cbank/cbank.hpp>
 
-#include "common/cuda.hpp"
-#include "filters/convolve.hpp"
+#include <mutex>
+#include <vector>
 
 namespace filters {
 namespace {
 
 using example::check;
 
-filter random_blur(std::mt19937& random) {
-  filter blur{};
-  for (auto& row : blur.weights) {
-    for (int& weight : row) blur.divisor += weight = static_cast<int>(1 + random() % 16);
-  }
-  return blur;
-}
+std::mutex library_mutex;
 
-template <class T>
-example::device_array<T> to_device(const std::vector<T>& values, cudaStream_t stream) {
-  auto copy = example::make_device_array<T>(values.size());
-  check(cudaMemcpyAsync(copy.get(), values.data(), values.size() * sizeof(T), cudaMemcpyDefault,
+/// The library keeps its constant to itself, so its callers lease this one in its place.
+CBANK_CONSTANT(char, library_turn);
+
+example::device_array<int> to_device(const std::vector<int>& values, cudaStream_t stream) {
+  auto copy = example::make_device_array<int>(values.size());
+  check(cudaMemcpyAsync(copy.get(), values.data(), values.size() * sizeof(int), cudaMemcpyDefault,
                         stream));
   check(cudaStreamSynchronize(stream));
   return copy;
 }
 
-struct picture {
-  example::device_array<int> image;
-  example::device_array<int> expected;
-};
-
-picture random_picture(const filter& with, std::mt19937& random, cudaStream_t stream) {
-  std::vector<int> image(pixels);
-  for (int& pixel : image) pixel = static_cast<int>(random() % 65536);
-  std::vector<int> expected;
-  expected.reserve(pixels);
-  for (int at = 0; at < pixels; ++at) {
-    expected.push_back(filtered(with, image.data(), at % side, at / side));
-  }
-  return {to_device(image, stream), to_device(expected, stream)};
-}
-
 }  // namespace
 
-unsigned long long count_wrong_pixels(unsigned worker, int images, bool leased) {
-  const example::stream own = example::make_stream();
-  cudaStream_t stream = own.get();
-  std::mt19937 random(worker);
-  const filter mine = random_blur(random);
-  const picture pictures[] = {random_picture(mine, random, stream),
-                              random_picture(mine, random, stream)};
-  const auto out = example::make_device_array<int>(pixels);
-  const auto wrong = to_device(std::vector<unsigned long long>(1), stream);
-
-  for (int i = 0; i < images; ++i) {
-    const picture& next = pictures[i % 2];
-    {
-      std::optional<cbank::lease> held;
-      if (leased) held.emplace(stream, active);
-      cbank::set(active, mine, stream);
-      launch_convolve(next.image.get(), out.get(), stream);
-    }
-    launch_compare(out.get(), next.expected.get(), wrong.get(), stream);
+worker::worker(unsigned seed) {
+  std::mt19937 random(seed);
+  for (auto& row : filter_.weights) {
+    for (int& weight : row) filter_.divisor += weight = static_cast<int>(1 + random() % 16);
   }
+  for (picture& one : pictures_) one = random_picture(random);
+}
 
-  unsigned long long total = 0;
-  check(cudaMemcpyAsync(&total, wrong.get(), sizeof total, cudaMemcpyDefault, stream));
-  check(cudaStreamSynchronize(stream));
-  return total;
+worker::picture worker::random_picture(std::mt19937& random) const {
+  std::vector<int> image(pixels);
+  std::vector<int> expected(pixels);
+  for (int& pixel : image) pixel = static_cast<int>(random() % 65536);
+  convolve_on_host(filter_, image.data(), expected.data());
+  return {to_device(image, stream_.get()), to_device(expected, stream_.get())};
+}
+
+void worker::convolve_safely(guard with, const int* image) {
+  const auto call = [&] { check(convolve(filter_, image, out_.get(), stream_.get())); };
+  switch (with) {
+    case guard::none: call(); break;
+    case guard::mutex: {
+      const std::scoped_lock held(library_mutex);
+      call();
+      check(cudaStreamSynchronize(stream_.get()));
+      break;
+    }
+    case guard::lease: {
+      const cbank::lease held(stream_.get(), library_turn);
+      call();
+      break;
+    }
+    case guard::bank: {
+      const cbank::bank::scope in(bank_);
+      call();
+      break;
+    }
+  }
+}
+
+int worker::run(guard with, int images) {
+  check(cudaMemsetAsync(wrong_.get(), 0, sizeof(int), stream_.get()));
+  for (int i = 0; i < images; ++i) {
+    const picture& next = pictures_[i % 2];
+    convolve_safely(with, next.image.get());
+    count_if_wrong(out_.get(), next.expected.get(), wrong_.get(), stream_.get());
+  }
+  int wrong = 0;
+  check(cudaStreamSynchronize(stream_.get()));
+  check(cudaMemcpyAsync(&wrong, wrong_.get(), sizeof wrong, cudaMemcpyDefault, stream_.get()));
+  check(cudaStreamSynchronize(stream_.get()));
+  return wrong;
 }
 
 }  // namespace filters

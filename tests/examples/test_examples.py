@@ -124,19 +124,22 @@ class OnlyOnGpu(Example):
                                          "--width", 160, "--height", 90, "--frames", 2, "--compare")
                     self.assertEqual(report, b"0 pixels differ from the CPU's\n")
 
-    def test_filters_are_right_with_a_lease_and_race_without(self):
-        self.assertIn(b"with a lease: 0 of 524288000 pixels", run("filters").stdout)
-        self.assertRegex(run("filters", "--no-lease").stdout, rb"without a lease: [1-9]")
+    def test_filters_race_without_a_guard_and_are_right_with_each(self):
+        report = self.output("filters").decode()
+        wrong = dict(re.findall(r"^(\w+) +(\d+) of 8000 images wrong +[\d.]+ ms$", report, re.M))
+        self.assertGreater(int(wrong.pop("none")), 0)
+        self.assertEqual(wrong, {"mutex": "0", "lease": "0", "bank": "0"})
 
-    def test_cbank_run_finds_only_the_missing_lease(self):
+    def test_cbank_run_finds_only_the_missing_guard(self):
         cbank = FOLDER.parent / "bin" / "cbank"
         if not cbank.exists():
             self.skipTest("the command was not built")
         picture = [self.scratch / "a.png", "--width", 64, "--height", 36, "--frames", 2]
         for status, name, *arguments in [
-                (0, "aes", "--self-test"), (0, "markov", LICENSE), (0, "filters", "--images", 50),
+                (0, "aes", "--self-test"), (0, "markov", LICENSE),
+                *((0, "filters", "--images", 50, "--guard", guard) for guard in ("lease", "bank")),
                 (0, "raytracer", *picture), (0, "raytracer_rdc", *picture, "--spheres", 99),
-                (1, "filters", "--images", 50, "--no-lease")]:
+                (1, "filters", "--images", 50, "--guard", "none")]:
             with self.subTest(name):
                 done = subprocess.run(
                     [cbank, "run", "--fail-on", "warning", "--", FOLDER / name, *map(str, arguments)],

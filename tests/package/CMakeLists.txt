@@ -5,7 +5,8 @@ foreach(route IN ITEMS find_package pkg_config add_subdirectory fetch_content ta
 endforeach()
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   list(APPEND environment NVCC=${CMAKE_CUDA_COMPILER})
-  list(APPEND tests test_docs.Docs.test_snippets_compile)
+  list(APPEND tests
+    test_docs.Docs.test_snippets_compile test_routes.Routes.test_pkg_config_with_banks)
 endif()
 
 foreach(test IN LISTS tests)
@@ -17,3 +18,6 @@ endforeach()
 # Installing writes a manifest into the build folder.
 set_tests_properties(package.find_package package.pkg_config package.tarball package.deb
   PROPERTIES RESOURCE_LOCK install)
+if(TEST package.pkg_config_with_banks)
+  set_tests_properties(package.pkg_config_with_banks PROPERTIES RESOURCE_LOCK install)
+endif()

@@ -33,11 +33,16 @@ class Routes(unittest.TestCase):
     def runs(self):
         self.assertRegex(run(self.program), r"^214 60 on the [CG]PU\n$")
 
+    def runs_with_a_bank(self):
+        self.assertRegex(run(self.program.with_name("banked")), r"^(2 1|.*no GPU.*)\n$")
+
     def builds_with_cmake(self, *options):
         run("cmake", "-S", self.consumer, "-B", self.program.parent, "-G", "Ninja",
             f"-DWITH_CUDA={bool(NVCC)}", f"-DCMAKE_CUDA_COMPILER={NVCC}", *options)
         log = run("cmake", "--build", self.program.parent)
         self.runs()
+        if NVCC:
+            self.runs_with_a_bank()
         return log
 
     def builds_from_source(self, option):
@@ -78,6 +83,31 @@ class Routes(unittest.TestCase):
         run(NVCC or "c++", *sources, *flags, "-o", self.program,
             "-Xlinker", f"-rpath={description.parents[1]}", cwd=self.consumer)
         self.runs()
+
+    @unittest.skipUnless(NVCC, "no nvcc")
+    def test_pkg_config_with_banks(self):
+        [description] = self.moved_install("--component", "library").rglob("cbank-banks.pc")
+        environment = {**os.environ, "PKG_CONFIG_PATH": str(description.parent)}
+
+        def flags(package):
+            found = run("pkg-config", "--cflags", "--libs", package, env=environment)
+            return [*shlex.split(found), "-o", self.program.with_name("banked"),
+                    "-Xlinker", f"-rpath={description.parents[1]}"]
+
+        self.program.parent.mkdir()
+        run(NVCC, "-c", "-Xcompiler=-fPIC", f"-I{SOURCE}/include", "banked.cpp", "racy.cu",
+            cwd=self.consumer)
+        objects = [self.consumer / "banked.o", self.consumer / "racy.o"]
+        cudart = [f"-L{Path(NVCC).resolve().parents[1]}/lib64", "-lcudart_static"]
+        hosts = [["c++", f"-fuse-ld={name}", *objects, *cudart]
+                 for name in ("bfd", "gold", "lld", "mold") if shutil.which(f"ld.{name}")]
+        for command in [[NVCC, *objects], *hosts]:
+            with self.subTest(command[:2]):
+                run(*command, *flags("cbank-banks"))
+                self.runs_with_a_bank()
+                for missing in ([], ["-lcbank-banks"], ["-shared"]):
+                    with self.assertRaisesRegex(AssertionError, "needs_linking_with_cbank_banks"):
+                        run(*command, *flags("cbank"), *missing)
 
     def test_add_subdirectory(self):
         self.builds_from_source(f"-DCBANK_FOLDER={SOURCE}")

@@ -157,6 +157,7 @@ TEST_F(sharing, misses_no_upload_while_banks_come_and_go) {
     const int least = done;
     const reading now = look(fresh);
     ASSERT_GE(std::min(now.bias, now.pitch), least);
+    while (done == least) std::this_thread::yield();
   }
   writer.request_stop();
   writer.join();

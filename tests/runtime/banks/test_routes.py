@@ -12,7 +12,7 @@ ROUTES = set((SOURCE / "src/runtime/banks/wrap/routes.txt").read_text().split())
 INCLUDES = os.environ["CUDA_INCLUDE"].split(":")
 
 # A `const void*` by any other name may be a kernel or a symbol.
-DATA = {"code", "devPtr", "dptrs", "dsts", "ptr", "src", "srcs"}
+DATA = {"code", "devPtr", "dptrs", "dsts", "ppExportTable", "ptr", "src", "srcs"}
 KERNEL_TYPES = re.compile(
     r"\b(cudaKernel_t|cudaFunction_t|cudaKernelNodeParams\w*|cudaGraphNodeParams|cudaLaunchParams)\b")
 # These give the kernels of a library that the program has loaded itself, which no bank holds.

@@ -1,0 +1,33 @@
+#pragma once
+
+// One kernel that reads 1 KB, in two libraries that differ only in whether they link cbank::banks.
+
+#include <cbank/cbank.hpp>
+
+namespace bench {
+
+struct value {
+  int words[256];
+};
+
+struct job {
+  int expected;
+  unsigned nanoseconds;
+  unsigned blocks;
+  unsigned threads;
+  int* wrong;
+};
+
+struct launchers {
+  void (*upload)(const value&, cudaStream_t);
+  void (*upload_another)(const value&, cudaStream_t);  ///< To a constant that no bank names.
+  void (*launch)(job, cudaStream_t);
+  void (*under_lease)(const value&, job, cudaStream_t);
+  void (*by_parameter)(const value&, job, cudaStream_t);
+  cbank::bank (*make_bank)();
+};
+
+[[gnu::visibility("default")]] const launchers& without_banks();
+[[gnu::visibility("default")]] const launchers& with_banks();
+
+}  // namespace bench
