@@ -82,9 +82,10 @@ bool is_toolkit_variable(std::string_view symbol) {
       {"$", ".", "_$_", "__unnamed", "__const_$_", "__cudart", "__nv_", "__cr_", "__UDT", "__UFT",
        "__T2", "__func__", "__PRETTY_FUNCTION__", "_ZTV", "_ZTI", "_ZTS", "_SREG",
        // The read-only tables of cuRAND's device functions, and of the device runtime.
-       "precalc_xorwow_", "mrg32k3aM", "cudartError",
+       "precalc_xorwow_", "mrg32k3aM", "cudartError", "__CNPRT_",
        // Customisation points and execution policies: empty objects that every includer defines.
        "cuda::", "thrust::", "cub::", "cute::"});
+  if (source_file_in(symbol) == "cuda_device_runtime.cu") return true;
   symbol = without_static_prefix(symbol);
   const std::string name = symbol.starts_with("_ZN") ? source_name(symbol) : std::string(symbol);
   return name.empty() ||

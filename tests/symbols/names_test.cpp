@@ -38,5 +38,11 @@ TEST(is_toolkit_variable, goes_by_the_outermost_namespace) {
   EXPECT_FALSE(is_toolkit_variable("__constants"));
 }
 
+TEST(is_toolkit_variable, knows_the_device_runtime_by_its_file) {
+  EXPECT_TRUE(is_toolkit_variable(
+      "__nv_static_52__f4510a67_22_cuda_device_runtime_cu_3ecce0c0_2317245_set_kernel32"));
+  EXPECT_FALSE(is_toolkit_variable("set_kernel32"));
+}
+
 }  // namespace
 }  // namespace cbank::symbols

@@ -34,7 +34,9 @@ void variable::read_symbol() const {
     name_ = symbols::source_name(symbol);
     const bool is_ours = name_.find("cbank_") != std::string::npos &&
                          (name_.ends_with("_probe") || name_.ends_with("_cbank_entry"));
-    generated_ = is_ours || symbols::is_toolkit_variable(symbol);
+    // A program may have a namespace `cuda` too. What the toolkit declares there is empty.
+    const bool may_be_the_toolkits = size == 1 || name_.find("::") == std::string::npos;
+    generated_ = is_ours || (may_be_the_toolkits && symbols::is_toolkit_variable(symbol));
   });
 }
 

@@ -32,6 +32,7 @@ struct kernel {
 
 /// What the program has done with a variable's original in one context.
 struct history {
+  bool loaded = false;
   bool written = false;
   bool address_taken = false;
   cuda::graph_token graphs;  ///< Those that upload it.
@@ -59,6 +60,7 @@ class variable {
   const void* const shadow;
   const char* const symbol;
   const std::size_t size;
+  std::atomic<bool> was_ever_loaded{false};  ///< So there is a driver to ask.
 
  private:
   void read_symbol() const;

@@ -85,7 +85,7 @@ cbank_route route_launch(const void* name, const cudaLaunchConfig_t* configurati
                                    stream,
                                    reinterpret_cast<CUlaunchAttribute*>(attributes),
                                    count};
-    tried = own.item->function;
+    tried = own.item->handle;
     modules().launch(&converted, own.item->function, arguments, nullptr);
   });
   return done;

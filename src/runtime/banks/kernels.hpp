@@ -10,7 +10,7 @@ namespace cbank::runtime::banks {
 bool may_redirect_kernels() noexcept;
 
 cbank_route route_kernel(const void* name);
-/// Before it fails at the driver, it sets `tried` to the function.
+/// Before it fails at the driver, it sets `tried` to the bank's kernel.
 cbank_route route_launch(const void* name, const cudaLaunchConfig_t* configuration,
                          void** arguments, const void*& tried);
 cbank_route route_set_node(cudaGraphExec_t executable, cudaGraphNode_t node,

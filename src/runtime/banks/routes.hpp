@@ -28,7 +28,7 @@ enum cbank_entity_kind {
 struct cbank_route {
   cbank_status failure;
   bool done;  ///< The driver has done it for a bank.
-  /// Else what to give cudart. With a failure, it is null, or a function that the driver would not
+  /// Else what to give cudart. With a failure, it is null, or a kernel that the driver would not
   /// launch, and for which cudart will find the same reason.
   const void* kernel;
 };
@@ -55,7 +55,8 @@ struct cbank_symbol_call {
   const void* symbol;
   std::size_t offset;
   std::size_t bytes;
-  cudaStream_t stream;   ///< For an upload. Never null: default streams are named by their handles.
+  const void* source;
+  cudaStream_t stream;   ///< Never null in an upload: default streams are named by their handles.
   cudaGraphNode_t node;  ///< Not null if the call changes one.
   /// Makes the call, on `address` (which includes the offset), or on the symbol if that is null.
   int (*perform)(void* closure, void* address);

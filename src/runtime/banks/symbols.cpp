@@ -6,6 +6,7 @@
 #include "runtime/banks/gate.hpp"
 #include "runtime/banks/scopes.hpp"
 #include "runtime/base/libraries.hpp"
+#include "runtime/cuda/addresses.hpp"
 #include "runtime/cuda/overlay.hpp"
 
 namespace cbank::runtime::banks {
@@ -78,47 +79,71 @@ void take_address(const cbank_symbol_call& call, const variables& registered,
   }
 }
 
-// The mirrors are copied from the original, so they agree even after two threads' uploads on one
-// stream, and the source is read when CUDA says.
-void upload(const cbank_symbol_call& call, const variables& registered, std::uint64_t context,
-            CUdeviceptr original) {
-  std::vector<cuda::transfer> transfers;
-  for (const loaded_variable* own : mirrors_of(registered, context)) {
-    transfers.push_back({checked_address(call, *own), original + call.offset, call.bytes});
-  }
-  std::optional<cuda::queue> writer;
-  if (!transfers.empty()) writer.emplace(call.stream);
-  if (call.perform(call.closure, nullptr) != CUDA_SUCCESS || call.bytes == 0) return;
-
+/// Makes the program's own call, and returns whether it wrote anything.
+bool upload_original(const cbank_symbol_call& call, const variables& registered,
+                     std::uint64_t context) {
+  if (call.perform(call.closure, nullptr) != CUDA_SUCCESS || call.bytes == 0) return false;
+  const bool captured = call.stream != CU_STREAM_LEGACY && cuda::is_capturing(call.stream);
   for (variable* one : registered) {
-    one->with_history(context, [](history& past) { past.written = true; });
-    // The legacy stream cannot be captured.
-    if (call.stream == CU_STREAM_LEGACY || !cuda::is_capturing(call.stream)) continue;
-    cuda::give_to_graph(
-        call.stream,
-        {{}, one->with_history(context, [](history& past) { return past.graphs.join(); })});
+    std::shared_ptr<void> token = one->with_history(context, [&](history& past) {
+      past.written = true;
+      return captured ? past.graphs.join() : nullptr;
+    });
+    if (captured) cuda::give_to_graph(call.stream, {{}, std::move(token)});
   }
-  if (!writer) return;
-  writer->copy(transfers);
-  if (call.use == cbank_uploads_and_waits) writer->wait();
+  return true;
 }
 
-void write_shared(const cbank_symbol_call& call, const variables& registered) {
-  const variable& first = *registered.front();
-  // This starts CUDA and loads the module, which must not happen inside the gate.
-  void* original = nullptr;
-  const int status = first.home->binary->cudart.find_address(&original, call.symbol);
-  if (status != CUDA_SUCCESS) {
-    // As a rule, cudart then gives the same reason itself.
-    if (call.perform(call.closure, nullptr) != CUDA_SUCCESS) return;
+void upload(const cbank_symbol_call& call, const variables& registered, std::uint64_t context) {
+  const CUdeviceptr source = cuda::unified(call.source);
+  std::vector<cuda::transfer> transfers;
+  for (const loaded_variable* own : mirrors_of(registered, context)) {
+    transfers.push_back({checked_address(call, *own), source, call.bytes});
+  }
+  if (transfers.empty()) {
+    upload_original(call, registered, context);
+    return;
+  }
+  const cuda::queue writer(call.stream);
+  {
+    const cuda::turn own(writer.owner.writers, writer.key);
+    if (!upload_original(call, registered, context)) return;
+    // The source is read when cudart reads it: a graph's at each launch.
+    if (!writer.capturing && cuda::kind_of(source) == cuda::memory_kind::pageable) {
+      writer.upload(transfers);
+    } else {
+      writer.copy(transfers);
+    }
+  }
+  if (call.use == cbank_uploads_and_waits) writer.wait();
+}
+
+/// Starts CUDA and loads the variable's module, which must not happen inside the gate. Returns the
+/// context, or nothing if cudart has refused the program's call instead.
+std::optional<std::uint64_t> load_original(const cbank_symbol_call& call, variable& one) {
+  if (one.was_ever_loaded) {
+    const std::uint64_t context = cuda::current_context_id();
+    if (one.with_history(context, [](const history& past) { return past.loaded; })) return context;
+  }
+  void* address = nullptr;
+  if (const int status = one.home->binary->cudart.find_address(&address, one.shadow)) {
+    if (call.perform(call.closure, nullptr) != CUDA_SUCCESS) return std::nullopt;
     cuda::fail_call("cudaGetSymbolAddress", status);
   }
   const std::uint64_t context = cuda::current_context_id();
+  one.with_history(context, [](history& past) { past.loaded = true; });
+  one.was_ever_loaded = true;
+  return context;
+}
+
+void write_shared(const cbank_symbol_call& call, const variables& registered) {
+  const std::optional<std::uint64_t> context = load_original(call, *registered.front());
+  if (!context) return;
   const std::shared_lock inside(gate::instance());
   if (call.use == cbank_takes_address) {
-    take_address(call, registered, context);
+    take_address(call, registered, *context);
   } else {
-    upload(call, registered, context, cuda::unified(original));
+    upload(call, registered, *context);
   }
 }
 

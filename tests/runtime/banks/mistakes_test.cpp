@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "banks/fixture.hpp"
+#include "banks/stateful.hpp"
 
 using namespace subject;
 using cbank::bank;

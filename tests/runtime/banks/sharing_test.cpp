@@ -31,6 +31,35 @@ TEST_F(sharing, brings_an_upload_to_every_load_that_does_not_name_it) {
   EXPECT_EQ(look(bank(first().gain)).bias, 30);
 }
 
+TEST_F(sharing, reads_each_kind_of_source_when_cuda_does) {
+  const stream on;
+  const pinned<int> source;
+  void* on_device = nullptr;
+  EXPECT_CUDA(cudaMalloc(&on_device, sizeof(int)));
+  const bank one(first().gain);
+  const bank other(first().gain);
+  const auto biases = [&] {
+    on.wait();
+    return look().bias + look(one).bias + look(other).bias;
+  };
+  source[0] = 10;
+  EXPECT_CUDA(upload(first().bias, source.get(), on));
+  EXPECT_EQ(biases(), 30);
+
+  source[0] = 20;
+  EXPECT_CUDA(cudaMemcpyAsync(on_device, source.get(), sizeof(int), cudaMemcpyDefault, on));
+  EXPECT_CUDA(
+      cudaMemcpyToSymbolAsync(first().bias, on_device, sizeof(int), 0, cudaMemcpyDefault, on));
+  EXPECT_EQ(biases(), 60);
+  EXPECT_CUDA(cudaFree(on_device));
+
+  int pageable = 0;
+  const probe::graph recorded(on, [&] { EXPECT_CUDA(upload(first().bias, &pageable, on)); });
+  pageable = 30;
+  recorded.launch(on);
+  EXPECT_EQ(biases(), 90);
+}
+
 TEST_F(sharing, brings_sets_and_tables_to_every_load) {
   cbank::set(pitch, 4);
   cbank::set(steps, {1, 2});

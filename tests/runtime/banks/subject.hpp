@@ -37,14 +37,6 @@ struct file {
 const file& first();
 const file& second();
 
-/// A third, which never joins a device link: `count(int* out)` adds `rate` to `total`.
-struct counter {
-  const void* rate;
-  const void* total;  ///< A `__device__` variable.
-  const void* count;
-};
-const counter& stateful();
-
 /// A library that links cbank::banks itself. Its one file has a copy of each constant above.
 struct library_api {
   file own;

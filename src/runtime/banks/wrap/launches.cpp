@@ -15,7 +15,7 @@ cudaError_t launch(const char* call, const void* kernel, const cudaLaunchConfig_
   const cbank_route route = cbank_route_launch(call, kernel, &configuration, arguments);
   if (route.failure == nullptr || route.kernel == nullptr) return follow(route, real);
   // Only cudart can leave the true reason for cudaGetLastError. An older one does not know the
-  // bank's function.
+  // bank's kernel.
   const cudaError_t status = __real_cudaLaunchKernelExC(&configuration, route.kernel, arguments);
   return status == cudaErrorInvalidDeviceFunction ? refuse(route.failure) : status;
 }

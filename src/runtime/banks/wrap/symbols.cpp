@@ -22,6 +22,7 @@ struct access {
   const void* symbol;
   size_t offset = 0;
   size_t bytes = 0;
+  const void* source = nullptr;
   cudaStream_t stream = nullptr;
   cudaGraphNode_t node = nullptr;
 };
@@ -35,8 +36,8 @@ cudaError_t route(const access& what, BySymbol by_symbol, ByAddress by_address) 
   const auto call_back = [](void* closure, void* address) -> int {
     return (*static_cast<decltype(perform)*>(closure))(address);
   };
-  const cbank_symbol_call call{what.name,   what.use,  what.symbol, what.offset, what.bytes,
-                               what.stream, what.node, call_back,   &perform};
+  const cbank_symbol_call call{what.name,   what.use,    what.symbol, what.offset, what.bytes,
+                               what.source, what.stream, what.node,   call_back,   &perform};
   const cbank_status failure = cbank_route_symbol(&call);
   return failure != nullptr ? refuse(failure) : status;
 }
@@ -60,7 +61,7 @@ cudaError_t copy(const access& what, cudaMemcpyKind kind, BySymbol by_symbol,
              size_t offset, cudaMemcpyKind kind) {                                                 \
     const auto use = kind == cudaMemcpyDeviceToDevice ? cbank_uploads : cbank_uploads_and_waits;   \
     return copy(                                                                                   \
-        {CBANK_CALL, use, symbol, offset, bytes, meant}, kind,                                     \
+        {CBANK_CALL, use, symbol, offset, bytes, from, meant}, kind,                               \
         [&] { return __real_cudaMemcpyToSymbol##blocking(symbol, from, bytes, offset, kind); },    \
         [&](void* to) { return cudaMemcpy##blocking(to, from, bytes, kind); });                    \
   }                                                                                                \
@@ -74,7 +75,7 @@ cudaError_t copy(const access& what, cudaMemcpyKind kind, BySymbol by_symbol,
   CBANK_WRAP(cudaMemcpyToSymbolAsync##streamed, const void* symbol, const void* from,              \
              size_t bytes, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {              \
     return copy(                                                                                   \
-        {CBANK_CALL, cbank_uploads, symbol, offset, bytes, named(stream, meant)}, kind,            \
+        {CBANK_CALL, cbank_uploads, symbol, offset, bytes, from, named(stream, meant)}, kind,      \
         [&] {                                                                                      \
           return __real_cudaMemcpyToSymbolAsync##streamed(symbol, from, bytes, offset, kind,       \
                                                           stream);                                 \
@@ -116,7 +117,7 @@ CBANK_WRAP(cudaGetSymbolSize, size_t* out, const void* symbol) {
   CBANK_WRAP(name##ToSymbol, CBANK_BARE first, const void* symbol, const void* from, size_t bytes, \
              size_t offset, cudaMemcpyKind kind) {                                                 \
     return copy(                                                                                   \
-        {CBANK_CALL, cbank_takes_address, symbol, offset, bytes, nullptr, changed}, kind,          \
+        {CBANK_CALL, cbank_takes_address, symbol, offset, bytes, nullptr, nullptr, changed}, kind, \
         [&] {                                                                                      \
           return __real_##name##ToSymbol(CBANK_BARE passed, symbol, from, bytes, offset, kind);    \
         },                                                                                         \
@@ -125,7 +126,7 @@ CBANK_WRAP(cudaGetSymbolSize, size_t* out, const void* symbol) {
   CBANK_WRAP(name##FromSymbol, CBANK_BARE first, void* to, const void* symbol, size_t bytes,       \
              size_t offset, cudaMemcpyKind kind) {                                                 \
     return copy(                                                                                   \
-        {CBANK_CALL, cbank_reads, symbol, offset, bytes, nullptr, changed}, kind,                  \
+        {CBANK_CALL, cbank_reads, symbol, offset, bytes, nullptr, nullptr, changed}, kind,         \
         [&] {                                                                                      \
           return __real_##name##FromSymbol(CBANK_BARE passed, to, symbol, bytes, offset, kind);    \
         },                                                                                         \

@@ -1,4 +1,4 @@
-#include "banks/subject.hpp"
+#include "banks/stateful.hpp"
 
 namespace counting {
 

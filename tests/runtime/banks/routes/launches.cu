@@ -60,11 +60,13 @@ void every_launch_sees(int expected) {
   CHECK(seen() == expected);
 
   cudaFunction_t function = nullptr;
-  cudaKernel_t kernel = nullptr;
   CUDA(cudaGetFuncBySymbol(&function, reader()));
-  CUDA(cudaGetKernel(&kernel, reader()));
   CHECK(launched_by_the_driver(function) == expected);
+#if CUDART_VERSION >= 12080
+  cudaKernel_t kernel = nullptr;
+  CUDA(cudaGetKernel(&kernel, reader()));
   CHECK(launched_by_the_driver(kernel) == expected);
+#endif
 }
 
 void all_kinds() {
@@ -88,7 +90,7 @@ void all_kinds() {
   every_launch_sees(1);
 }
 
-/// The per-thread stream does not wait for other blocking streams, and can be captured.
+/// Unlike the legacy stream, the per-thread one can be captured.
 void the_null_stream_keeps_its_meaning() {
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
   const cbank::bank own(level);

@@ -1,3 +1,7 @@
+#include <cbank/lease.hpp>
+
+#include <thread>
+
 #include "../../support/gpu.hpp"
 #include "check.cuh"
 
@@ -86,6 +90,15 @@ void merged_templates() {
   CHECK(seen() == (reads_this_file ? 21 : 1));
 }
 
+/// This program declares none of cbank's constants, whose files could start CUDA on a thread.
+void new_threads_need_no_earlier_call() {
+  const cbank::bank own(shared);
+  for (int round = 0; round < 2; ++round) {
+    std::thread([] { const cbank::lease held(nullptr, pair); }).join();
+    std::thread([&] { const cbank::bank::scope in(own); }).join();
+  }
+}
+
 }  // namespace
 
 void check(bool holds, const char* text, const char* file, int line) {
@@ -117,6 +130,7 @@ int main() try {
   copies();
   initialisers_point_into_their_own_load();
   merged_templates();
+  new_threads_need_no_earlier_call();
   launches();
   nodes();
   std::printf("%d of %d checks of banks failed\n", failures, checks);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "banks/simulated/registered.hpp"
+#include "banks/stateful.hpp"
 #include "banks/subject.hpp"
 #include "simulated/file.hpp"
 
