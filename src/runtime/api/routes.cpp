@@ -53,10 +53,9 @@ cbank_route routed(const char* call, Work work) noexcept {
 
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-exception-escape): see the top of the file.
 cbank_binary* cbank_open_binary(const cbank_cudart* cudart) noexcept {
   cuda::enable_banks(state_in_bank);
-  auto* const binary = new cbank_binary;
+  auto* const binary = &catalog::instance().add_binary();
   std::memcpy(&binary->cudart, cudart, std::min(cudart->size, sizeof binary->cudart));
   return binary;
 }

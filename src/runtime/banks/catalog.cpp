@@ -52,6 +52,11 @@ bool variable::is_generated() const {
 
 catalog& catalog::instance() { return immortal<catalog>(); }
 
+cbank_binary& catalog::add_binary() {
+  const std::scoped_lock lock(mutex_);
+  return *binaries_.emplace_back(std::make_unique<cbank_binary>());
+}
+
 void catalog::add_module(cbank_binary& binary, const void* key, const void* image) {
   auto fresh = std::make_shared<device_module>();
   fresh->binary = &binary;

@@ -95,6 +95,7 @@ class catalog {
  public:
   static catalog& instance();
 
+  cbank_binary& add_binary();
   void add_module(cbank_binary& binary, const void* key, const void* image);
   void add_entity(cbank_binary& binary, const void* key, cbank_entity_kind kind, const void* host,
                   const char* symbol, std::size_t size);
@@ -113,6 +114,7 @@ class catalog {
 
  private:
   std::shared_mutex mutex_;
+  std::vector<std::unique_ptr<cbank_binary>> binaries_;
   std::unordered_multimap<const void*, kernel*> kernels_;
   std::unordered_multimap<const void*, variable*> variables_;
   std::unordered_map<const void*, alias> aliases_;
