@@ -85,6 +85,7 @@ TEST_F(mistakes, of_destroying_a_bank_in_its_scope_stop_its_launches) {
   std::optional<bank> own(std::in_place, first().gain, tone);
   {
     const bank::scope in(*own);
+    unsetenv("CBANK_QUIET");
     testing::internal::CaptureStderr();
     own.reset();
     for (int i = 0; i < 3; ++i) {

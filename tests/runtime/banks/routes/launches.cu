@@ -100,10 +100,18 @@ void the_null_stream_keeps_its_meaning() {
   size_t count = 0;
   CUDA(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
   CUDA(cudaMemcpyToSymbolAsync(level, &value, sizeof value));
-  read_level<<<1, 1>>>(result());
+  int* out = result();
+  void* arguments[] = {&out};
+  CUDA(cudaLaunchKernel(reader(), 1, 1, arguments, 0, nullptr));
+#if defined(__clang__)
+  read_level<<<1, 1, 0, cudaStreamPerThread>>>(
+      out);  // Its own null stream is always the legacy one.
+#else
+  read_level<<<1, 1>>>(out);
+#endif
   CUDA(cudaStreamEndCapture(cudaStreamPerThread, &graph));
   CUDA(cudaGraphGetNodes(graph, nullptr, &count));
-  CHECK(count == 2);
+  CHECK(count == 3);
   CUDA(cudaGraphDestroy(graph));
 #endif
 }
