@@ -48,7 +48,7 @@ def main() -> int:
         flags += parsing_flags(commands.get(path.resolve(), usual))
         if path.suffix == ".cu":
             flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}",
-                      "-Wno-unknown-cuda-version"]
+                      "-Wno-unknown-cuda-version", "-isystem", f"{toolkit}/include/cccl"]
         done = subprocess.run([arguments.clang_tidy, "--quiet", path, "--", *flags],
                               capture_output=True, text=True, check=False)
         if done.returncode != 0:

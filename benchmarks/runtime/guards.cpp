@@ -42,6 +42,7 @@ costs run(const guard& with, const workload& load) {
   check(cudaDeviceSynchronize());
   std::barrier together(load.threads + 1);
   std::vector<std::future<void>> workers;
+  workers.reserve(static_cast<std::size_t>(load.threads));
   for (int id = 0; id < load.threads; ++id) {
     workers.push_back(std::async(std::launch::async, [&, id] {
       const example::stream on = example::make_stream();

@@ -125,8 +125,8 @@ class OnlyOnGpu(Example):
                     self.assertEqual(report, b"0 pixels differ from the CPU's\n")
 
     def test_filters_race_without_a_guard_and_are_right_with_each(self):
-        report = self.output("filters").decode()
-        wrong = dict(re.findall(r"^(\w+) +(\d+) of 8000 images wrong +[\d.]+ ms$", report, re.M))
+        report = run("filters").stdout.decode()
+        wrong = dict(re.findall(r"(\w+) +(\d+) of 8000 images wrong +[\d.]+ ms\n", report))
         self.assertGreater(int(wrong.pop("none")), 0)
         self.assertEqual(wrong, {"mutex": "0", "lease": "0", "bank": "0"})
 

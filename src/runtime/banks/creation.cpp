@@ -71,7 +71,7 @@ class creation {
   struct constant {
     std::shared_ptr<cuda::residence> shared;
     std::vector<const loaded_variable*> copies;
-    std::optional<cuda::pause> paused;
+    std::unique_ptr<cuda::pause> paused;
   };
 
   void add_load(device_module& home, std::span<variable* const> named) {
@@ -123,7 +123,8 @@ class creation {
   void join() {
     const std::scoped_lock closed(gate::instance());
     for (auto& [known, entry] : constants_) {
-      const cuda::pause& paused = entry.paused.emplace(*entry.shared);
+      entry.paused = std::make_unique<cuda::pause>(*entry.shared);
+      const cuda::pause& paused = *entry.paused;
       if (!entry.copies.front()->named) refuse_graphs(paused.graphs(), known->name());
       if (paused.is_written()) stale_.insert(entry.copies.begin(), entry.copies.end());
     }
@@ -172,9 +173,9 @@ class creation {
   void adopt(const record& known, constant& entry) {
     if (!entry.copies.front()->named) {
       bank_.shared_states_.push_back(entry.shared);
-      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `join` has paused them all.
-      for (const loaded_variable* one : entry.copies)
+      for (const loaded_variable* one : entry.copies) {
         entry.paused->add_mirror(bank_.id, one->address);
+      }
       return;
     }
     cuda::residence& state = own_state(known);

@@ -38,7 +38,7 @@ const loaded_variable* named_in(const bank& one, const void* shadow) {
 
 /// Outside a scope, a node stays with the bank that it copies to or from, if that names `one`.
 std::shared_ptr<const bank> bank_of_node(cudaGraphNode_t node, const variable& one) {
-  CUDA_MEMCPY3D now{};
+  CUDA_MEMCPY3D now;
   if (!bank::any_exists() || bank_for(*one.home->binary) != nullptr ||
       !unless(CUDA_ERROR_INVALID_VALUE, modules().get_copy_node, node, &now)) {
     return nullptr;

@@ -40,7 +40,7 @@ TEST_F(mistakes, in_a_name_are_refused) {
   EXPECT_REFUSED(bank(cbank::matching(nullptr)), unknown_name, "no variable");
   EXPECT_REFUSED(bank{local}, not_enrolled, "no __constant__ or __device__ variable");
   EXPECT_REFUSED(bank("subject::tone"), not_enrolled, "put text in cbank::matching");
-  EXPECT_REFUSED(bank(cbank::handle()), not_enrolled, "the handle is empty");
+  EXPECT_REFUSED(bank{cbank::handle()}, not_enrolled, "the handle is empty");
   EXPECT_REFUSED(bank{steps}, invalid_argument, "tables and buffers are shared");
   EXPECT_REFUSED(bank(cbank::matching("*::steps")), invalid_argument, "tables and buffers");
   EXPECT_REFUSED(bank(*static_cast<const char*>(first().gain)), invalid_argument, "::gain whole");
