@@ -38,7 +38,7 @@ if(CBANK_WITH_CUDA)
     banks/bank.cpp banks/catalog.cpp banks/choice.cpp banks/creation.cpp banks/driver.cpp
     banks/kernels.cpp banks/loads.cpp banks/scopes.cpp banks/symbols.cpp
     cuda/addresses.cpp cuda/capacity.cpp cuda/context.cpp cuda/device_store.cpp cuda/driver.cpp
-    cuda/lease.cpp cuda/library_pins.cpp cuda/overlay.cpp cuda/pause.cpp cuda/pool.cpp
+    cuda/lanes.cpp cuda/lease.cpp cuda/library_pins.cpp cuda/overlay.cpp cuda/pause.cpp cuda/pool.cpp
     cuda/queue.cpp cuda/residence.cpp cuda/resolve.cpp cuda/table_access.cpp cuda/table_state.cpp
     cuda/table_storage.cpp cuda/upload.cpp)
   target_include_directories(cbank_runtime SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})

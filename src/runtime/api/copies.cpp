@@ -66,6 +66,7 @@ cbank_status cbank_upload(const char* call, const cbank_target* target, const vo
     if (!writer.capturing) catch_up(writer.owner);
     update write{planned, {source, planned.bytes, {1, 1, nullptr}}};
     if (from != memory_kind::device) write.held = held_ranges(write.source, write.offset);
+    if (from == memory_kind::pageable && try_short_upload(write, writer)) return;
     upload prepared({&write, 1}, writer);
     if (from == memory_kind::pageable) {
       prepared.submit();

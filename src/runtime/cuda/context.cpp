@@ -141,7 +141,12 @@ context& find_or_start(context_name root) {
 
 }  // namespace
 
-context::context(context_name name) : id(name.id), handle(name.handle), resources(name.handle) {
+context::context(context_name name)
+    : id(name.id),
+      handle(name.handle),
+      resources(name.handle),
+      small_uploads(resources),
+      side_marks{resources.take_event(nullptr), resources.take_event(nullptr)} {
   const relaxed_capture relaxed;
   const context_scope scope(handle);
   driver().allocate_pinned(&sentinel_, 1U, unsigned{CU_MEMHOSTALLOC_PORTABLE});
@@ -156,13 +161,13 @@ context::context(context_name name) : id(name.id), handle(name.handle), resource
 // CUDA frees a context's allocations with it, and has no other safe test for a dead handle.
 bool context::has_ended() const { return buffer_id(sentinel_) != sentinel_id_; }
 
-CUstream context::own_stream() {
-  CUstream standing = stream_.load();
+CUstream context::stream_in(std::atomic<CUstream>& place) const {
+  CUstream standing = place.load();
   if (standing != nullptr) return standing;
   const context_scope scope(handle);
   CUstream fresh = nullptr;
   driver().create_stream(&fresh, unsigned{CU_STREAM_NON_BLOCKING});
-  if (stream_.compare_exchange_strong(standing, fresh)) return fresh;
+  if (place.compare_exchange_strong(standing, fresh)) return fresh;
   driver().destroy_stream(fresh);
   return standing;
 }

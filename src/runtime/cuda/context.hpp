@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/lanes.hpp"
 #include "runtime/cuda/pool.hpp"
 #include "runtime/cuda/turns.hpp"
 #include "runtime/registry/record.hpp"
@@ -24,19 +25,26 @@ class context : public std::enable_shared_from_this<context> {
   bool has_ended() const;
 
   /// A stream that waits for nothing else, for the runtime's own reads.
-  CUstream own_stream();
+  CUstream own_stream() { return stream_in(stream_); }
+  /// One that batches for the legacy stream, between two events. Hold that stream's turn.
+  CUstream side_stream() { return stream_in(side_stream_); }
 
   const std::uint64_t id;
   CUcontext handle;
   pool resources;
+  lanes small_uploads;
+  event side_marks[2];
   turns writers;
   /// The registry's count of arrivals when late copies were last filled.
   std::atomic<std::uint64_t> arrivals{0};
 
  private:
+  CUstream stream_in(std::atomic<CUstream>& place) const;
+
   void* sentinel_ = nullptr;
   std::uint64_t sentinel_id_ = 0;
   std::atomic<CUstream> stream_{nullptr};
+  std::atomic<CUstream> side_stream_{nullptr};
 };
 
 struct binding {

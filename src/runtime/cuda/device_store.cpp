@@ -1,6 +1,6 @@
-#include "runtime/base/immortal.hpp"
 // Values on CUDA devices.
 
+#include "runtime/base/immortal.hpp"
 #include "runtime/base/process.hpp"
 #include "runtime/cuda/addresses.hpp"
 #include "runtime/cuda/capacity.hpp"
@@ -49,6 +49,7 @@ class device_values final : public store {
     }
     on_each(to, [&](const queue& target) {
       if (!target.capturing) catch_up(target.owner);
+      if (updates.size() == 1 && try_short_upload(updates.front(), target)) return;
       upload(updates, target).submit();
     });
   }

@@ -15,6 +15,8 @@ namespace {
 // source without waiting for the stream rests on experiment.
 constexpr std::size_t few = 4;
 constexpr std::size_t small = 4096;
+// The legacy stream cannot batch. Going through another costs about as much as two copies.
+constexpr std::size_t worth_a_side_stream = 3;
 
 stream_key key_of(CUstream stream, binding bound) {
   if (stream == CU_STREAM_PER_THREAD) {
@@ -53,6 +55,36 @@ void move_sources(std::span<transfer> transfers, std::byte* block) {
     next.from = unified(block + offset);
   });
 }
+
+#if CUDA_VERSION >= 12080
+
+bool has_batches() { return driver().copy_batch.attempt != nullptr; }
+
+void batch(std::span<const transfer> transfers, bool read_now, CUstream stream) {
+  const std::size_t count = transfers.size();
+  scratch room;
+  auto* const to = room.array<CUdeviceptr>(count);
+  auto* const from = room.array<CUdeviceptr>(count);
+  auto* const bytes = room.array<std::size_t>(count);
+  std::ranges::transform(transfers, to, &transfer::to);
+  std::ranges::transform(transfers, from, &transfer::from);
+  std::ranges::transform(transfers, bytes, &transfer::bytes);
+  CUmemcpyAttributes attributes{};
+  attributes.srcAccessOrder =
+      read_now ? CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL : CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
+  std::size_t first = 0;
+  std::size_t failed = 0;
+  // CUDA's rule is that only the host changes a constant. It names the symbol copies, which write
+  // the same addresses; that these copies serve as well rests on experiment.
+  driver().copy_batch(to, from, bytes, count, &attributes, &first, 1U, &failed, stream);
+}
+
+#else
+
+bool has_batches() { return false; }
+void batch(std::span<const transfer>, bool, CUstream) {}
+
+#endif
 
 }  // namespace
 
@@ -109,11 +141,16 @@ queue::queue(binding bound, CUstream user_stream)
 void queue::upload(std::span<transfer> transfers) const {
   if (transfers.empty()) return;
   const std::size_t bytes = pack(transfers, [](auto&&...) {});
+  if (lane* const own = lane_for(bytes)) {
+    if (upload_through(*own, transfers, bytes)) return;
+  } else if (bytes <= lane::largest && !capturing) {
+    owner.small_uploads.count(id());
+  }
   if (transfers.size() <= few && bytes <= small && can_batch()) {
     // The caller's memory may be pinned, and the driver reads that only in stream order.
     std::array<std::byte, small> pageable;
     move_sources(transfers, pageable.data());
-    batch(transfers, true);
+    batch(transfers, true, stream);
     return;
   }
   // An ordinary copy from pageable memory may wait for the stream, or read its source too late.
@@ -125,6 +162,19 @@ void queue::upload(std::span<transfer> transfers) const {
     return;
   }
   copy_and_keep(transfers, {std::move(staging), nullptr});
+}
+
+lane* queue::lane_for(std::size_t bytes) const {
+  return bytes <= lane::largest && !capturing ? owner.small_uploads.find(id()) : nullptr;
+}
+
+bool queue::upload_through(lane& own, std::span<transfer> transfers, std::size_t bytes) const {
+  const std::unique_lock held(own, std::try_to_lock);
+  std::byte* const staging = held ? own.take(bytes, stream) : nullptr;
+  if (staging == nullptr) return false;
+  move_sources(transfers, staging);
+  copy(transfers);
+  return true;
 }
 
 template <class Keep>
@@ -140,11 +190,38 @@ void queue::copy_then(std::span<const transfer> transfers, Keep then) const {
 
 void queue::copy(std::span<const transfer> transfers) const {
   if (transfers.size() > 1 && can_batch()) {
-    batch(transfers, false);
-    return;
+    batch(transfers, false, stream);
+  } else if (transfers.size() >= worth_a_side_stream && can_batch_aside()) {
+    batch_aside(transfers);
+  } else {
+    for (const transfer& next : transfers) driver().copy(next.to, next.from, next.bytes, stream);
   }
-  for (const transfer& next : transfers) driver().copy(next.to, next.from, next.bytes, stream);
 }
+
+// The first event follows all that the legacy stream follows, blocking streams too, and the wait
+// for the second precedes all that the legacy stream precedes.
+void queue::batch_aside(std::span<const transfer> transfers) const {
+  CUstream side = owner.side_stream();
+  const auto order = [](CUstream earlier, const event& mark, CUstream later) {
+    driver().record_event(mark.get(), earlier);
+    driver().stream_wait(later, mark.get(), 0U);
+  };
+  order(stream, owner.side_marks[0], side);
+  try {
+    batch(transfers, false, side);
+    order(side, owner.side_marks[1], stream);
+  } catch (...) {
+    // Copies may be queued that nothing else would wait for.
+    const relaxed_capture relaxed;
+    driver().wait_for_stream.attempt(side);
+    throw;
+  }
+}
+
+// A green context's legacy stream has a turn of its own, and so cannot share the side stream.
+bool queue::can_batch_aside() const { return has_batches() && key == CU_STREAM_LEGACY; }
+
+bool queue::can_batch() const { return has_batches() && !capturing && stream != CU_STREAM_LEGACY; }
 
 void queue::copy_and_keep(std::span<const transfer> transfers, keepsake what) const {
   if (capturing) {
@@ -160,7 +237,7 @@ void queue::keep(event marker, keepsake what) const {
   owner.resources.keep(stream, key, std::move(marker), std::move(what));
 }
 
-std::uint64_t queue::id() const {
+std::uint64_t queue::ask_id() const {
   if (!capturing) {
     unsigned long long id = 0;
     driver().stream_id(stream, &id);  // This would invalidate a capture.
@@ -180,38 +257,6 @@ void queue::wait() const {
   const relaxed_capture relaxed;
   driver().wait_for_stream(stream);
 }
-
-#if CUDA_VERSION >= 12080
-
-bool queue::can_batch() const {
-  return driver().copy_batch.attempt != nullptr && !capturing && stream != CU_STREAM_LEGACY;
-}
-
-void queue::batch(std::span<const transfer> transfers, bool read_now) const {
-  const std::size_t count = transfers.size();
-  scratch room;
-  auto* const to = room.array<CUdeviceptr>(count);
-  auto* const from = room.array<CUdeviceptr>(count);
-  auto* const bytes = room.array<std::size_t>(count);
-  std::ranges::transform(transfers, to, &transfer::to);
-  std::ranges::transform(transfers, from, &transfer::from);
-  std::ranges::transform(transfers, bytes, &transfer::bytes);
-  CUmemcpyAttributes attributes{};
-  attributes.srcAccessOrder =
-      read_now ? CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL : CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
-  std::size_t first = 0;
-  std::size_t failed = 0;
-  // CUDA's rule is that only the host changes a constant. It names the symbol copies, which write
-  // the same addresses; that these copies serve as well rests on experiment.
-  driver().copy_batch(to, from, bytes, count, &attributes, &first, 1U, &failed, stream);
-}
-
-#else
-
-bool queue::can_batch() const { return false; }
-void queue::batch(std::span<const transfer>, bool) const {}
-
-#endif
 
 void download(void* out, CUdeviceptr from, std::size_t bytes, CUstream stream) {
   const relaxed_capture relaxed;

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -34,6 +35,11 @@ class queue {
   /// Transfers with one source are next to each other.
   void upload(std::span<transfer> transfers) const;
 
+  /// The stream's lane, if it has one, and an upload of `bytes` may use it.
+  lane* lane_for(std::size_t bytes) const;
+  /// `upload` through that lane. For one copy it needs no turn. False if the lane has no room now.
+  bool upload_through(lane& own, std::span<transfer> transfers, std::size_t bytes) const;
+
   /// Copies that do not overlap, from memory that is read in stream order.
   void copy(std::span<const transfer> transfers) const;
 
@@ -47,7 +53,7 @@ class queue {
   void keep(event marker, keepsake what) const;
 
   /// Unlike the handle, this is never given to another stream. Under capture, the capture's id.
-  std::uint64_t id() const;
+  std::uint64_t id() const { return id_ ? *id_ : id_.emplace(ask_id()); }
 
   void refuse_capture(std::string_view why) const;
   void wait() const;
@@ -62,8 +68,12 @@ class queue {
   queue(binding bound, CUstream user_stream);
   template <class Keep>
   void copy_then(std::span<const transfer> transfers, Keep then) const;
+  std::uint64_t ask_id() const;
   bool can_batch() const;
-  void batch(std::span<const transfer> transfers, bool read_now) const;
+  bool can_batch_aside() const;
+  void batch_aside(std::span<const transfer> transfers) const;
+
+  mutable std::optional<std::uint64_t> id_;
 };
 
 /// Copies device memory to the host, and waits for `stream`, which is not capturing.

@@ -164,4 +164,16 @@ void upload::run(bool read_now) {
   if (!dropped->empty()) target_.keep(std::move(marker), {{}, dropped});
 }
 
+bool try_short_upload(const update& write, const queue& target) {
+  const bool is_plain = !write.constant->is_table() && write.source.type.visit == nullptr &&
+                        write.held.empty() && write.bytes != 0;
+  lane* const own = is_plain ? target.lane_for(write.bytes) : nullptr;
+  if (own == nullptr) return false;
+  const claimed constant = claim_to_write(*write.constant, target);
+  if (constant.copies->size() != 1 || !constant->holds.empty()) return false;
+  transfer only{constant.copies->front().address + write.offset, unified(write.source.data),
+                write.bytes};
+  return target.upload_through(*own, {&only, 1}, write.bytes);
+}
+
 }  // namespace cbank::runtime::cuda

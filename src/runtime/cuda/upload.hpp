@@ -45,4 +45,8 @@ class upload {
   std::pmr::vector<CUdeviceptr> storage_;
 };
 
+/// The commonest write by a shorter way: plain bytes, to a constant with one copy, on a stream that
+/// has a lane. False if it is another, and then nothing is written.
+bool try_short_upload(const update& write, const queue& target);
+
 }  // namespace cbank::runtime::cuda

@@ -115,6 +115,12 @@ TEST(another_threads_capture, survives_the_recovery_of_a_lease) {
   beside_a_capture([&] { const cbank::lease again(next, weights); });
 }
 
+TEST(another_threads_capture, survives_sets_on_the_legacy_stream) {
+  beside_a_capture([] {
+    for (int i = 0; i < 600; ++i) cbank::batch().set(weights[0], 1).set(gravity[0], 0).commit();
+  });
+}
+
 TEST(another_threads_capture, survives_blocking_copies) {
   beside_a_capture([] {
     float value = 3;

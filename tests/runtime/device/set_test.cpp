@@ -81,6 +81,27 @@ TEST(set, reads_its_source_at_once_and_does_not_wait) {
   }
 }
 
+TEST(set, on_a_busy_stream_reuses_no_staging_that_is_in_flight) {
+  EXPECT_CUDA(cudaDeviceReset());  // Only a context's first busy streams get a lane.
+  const stream created;
+  const pinned<int> wrong;
+  int value = 0;
+  const auto set_and_verify = [&](int times, cudaStream_t on) {
+    for (int i = 0; i < times; ++i) {
+      cbank::set(pattern, std::vector<int>(256, ++value), on);
+      readers().back().verify(value, wrong.get(), on);
+    }
+  };
+  for (cudaStream_t on : {cudaStream_t{created}, cudaStreamLegacy}) {
+    set_and_verify(400, on);
+    for (int round = 0; round < 3; ++round) {
+      const gate closed(on);
+      set_and_verify(40, on);
+    }
+  }
+  EXPECT_EQ(wrong[0], 0);
+}
+
 TEST(set, with_all_devices_has_landed_on_return) {
   cbank::set(params.steps, 77, cbank::all_devices);
   cbank::set(transition, {1, 2}, cbank::all_devices);

@@ -21,7 +21,7 @@ foreach(kind IN ITEMS whole rdc)
   endforeach()
 endforeach()
 
-add_cuda_objects(gpu_common OFF gate.cu contexts_test.cpp)
+add_cuda_objects(gpu_common OFF gate.cu contexts_test.cpp legacy_test.cpp)
 add_cuda_objects(gpu_extern ON extern_definitions.cu extern_reader.cu extern_test.cpp)
 
 function(add_gpu_tests name copies libraries)

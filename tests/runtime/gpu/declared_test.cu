@@ -30,6 +30,9 @@ struct cbank::copy_as_bytes<forms::copied> : std::true_type {};
 namespace forms {
 
 CBANK_LOCAL(float[2], weights);
+static __global__ void expect_weight(float expected, int* wrong) {
+  if (weights[1] != expected) *wrong = 1;
+}
 CBANK_CONSTANT(char, pad);
 __align__(16) CBANK_CONSTANT(unsigned[4], aligned);
 CBANK_CONSTANT(int[], unsized, {1, 7});
@@ -154,6 +157,20 @@ TEST(void_pointer_constants, are_targets_and_not_symbols) {
   EXPECT_CUDA(cbank::copy_to(plain_pointer, static_cast<const void*>(&address), sizeof address));
   EXPECT_CUDA(cbank::copy_from_sync(static_cast<void*>(&read), plain_pointer, sizeof read));
   EXPECT_EQ(read, address);
+}
+
+TEST(one_copy, reaches_each_launch_of_a_busy_stream) {
+  EXPECT_CUDA(cudaDeviceReset());
+  const probe::stream created;
+  const probe::pinned<int> wrong;
+  for (cudaStream_t on : {cudaStream_t{created}, cudaStreamLegacy}) {
+    for (int i = 0; i < probe::scaled(5000, 500'000); ++i) {
+      cbank::set(forms::weights[1], static_cast<float>(i), on);
+      forms::expect_weight<<<1, 1, 0, on>>>(static_cast<float>(i), wrong.get());
+    }
+    EXPECT_CUDA(cudaStreamSynchronize(on));
+  }
+  EXPECT_EQ(wrong[0], 0);
 }
 
 TEST(plain_constants, are_kept_apart_by_a_lease) {

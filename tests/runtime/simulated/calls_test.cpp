@@ -1,10 +1,13 @@
 // What the library asks of CUDA.
 
 #include "device/rig.hpp"
+#include "simulated/file.hpp"
 #include "simulated/machine.hpp"
 #include "support/random_graph.hpp"
 
 using namespace probe;
+
+CBANK_CONSTANT(int, single);
 
 namespace {
 
@@ -16,7 +19,7 @@ std::map<std::string, int> calls_of_repeat(const std::function<void()>& round) {
   round();
   std::map<std::string, int> calls = simulated::take_calls();
   for (const char* question :
-       {"cuCtxGetCurrent", "cuCtxGetId", "cuStreamIsCapturing", "cuStreamGetCtx",
+       {"cuCtxGetCurrent", "cuCtxGetId", "cuStreamIsCapturing", "cuStreamGetCtx", "cuStreamGetId",
         "cuThreadExchangeStreamCaptureMode", "cuEventQuery"}) {
     calls.erase(question);
   }
@@ -47,11 +50,32 @@ TEST(calls, for_a_table_of_unchanged_length_copy_only_its_entries) {
             (calls{{"cuMemcpyBatchAsync", 1}}));
 }
 
-TEST(calls, on_the_legacy_stream_share_staging_and_events) {
-  const auto many_sets = [] {
-    for (int i = 0; i < 64; ++i) cbank::set(params, {});
-  };
-  EXPECT_EQ(calls_of_repeat(many_sets), (calls{{"cuMemcpyAsync", 8 * 64}, {"cuEventRecord", 2}}));
+TEST(calls, on_the_legacy_stream_batch_between_two_events) {
+  cbank::preload();
+  calls made = calls_of_repeat([] { cbank::set(params, {}); });
+  if (has_batches()) {
+    EXPECT_EQ(made["cuMemcpyBatchAsync"], 1);
+    EXPECT_EQ(made["cuStreamWaitEvent"], 2);
+  }
+  EXPECT_EQ(made["cuMemcpyAsync"], has_batches() ? 0 : 8);
+}
+
+TEST(calls, of_a_busy_stream_are_one_copy_and_seldom_an_event) {
+  EXPECT_CUDA(cudaDeviceReset());
+  simulated::file only;
+  only.declare<single_cbank_tag>(single, 0);
+  const stream created;
+  for (cudaStream_t on : {cudaStream_t{created}, cudaStreamLegacy}) {
+    const auto many_sets = [&] {
+      for (int i = 1; i <= 512; ++i) {
+        cbank::set(single, i, on);
+        EXPECT_CUDA(cudaStreamSynchronize(on));
+        EXPECT_EQ(*only.on_device(single), i);
+      }
+    };
+    many_sets();
+    EXPECT_EQ(calls_of_repeat(many_sets), (calls{{"cuMemcpyAsync", 512}, {"cuEventRecord", 2}}));
+  }
 }
 
 TEST(calls, on_an_idle_stream_allocate_nothing_however_much_another_has_in_flight) {

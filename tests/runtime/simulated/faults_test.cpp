@@ -16,7 +16,7 @@ namespace {
 
 void write_on_streams(cudaStream_t on) {
   cbank::set(params, {1, 2}, on);
-  for (int i = 0; i < 40; ++i) cbank::set(weights[0], 3);
+  for (int i = 0; i < 600; ++i) cbank::set(weights[0], 3);
   cbank::set(weights[1], 4, cbank::all_devices);
   cbank::set(transition, {1, 2}, on);
   cbank::reserve(transition, 100, on);
