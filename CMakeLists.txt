@@ -19,11 +19,12 @@ if(CBANK_BUILD_CLI OR CBANK_BUILD_EXAMPLES OR CBANK_BUILD_BENCHMARKS)
 endif()
 
 if(CBANK_BUILD_CLI)
-  foreach(part IN ITEMS binary report check watch cli)
+  foreach(part IN ITEMS binary report check trim watch cli)
     add_subdirectory(src/${part})
   endforeach()
 endif()
 include(cmake/cbank_check.cmake)
+include(cmake/cbank_trim.cmake)
 
 if(CBANK_BUILD_EXAMPLES)
   add_subdirectory(examples)

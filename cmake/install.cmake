@@ -4,11 +4,12 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/cbank")
 
-install(TARGETS cbank EXPORT cbank-library COMPONENT library)
+install(TARGETS cbank cbank_static EXPORT cbank-library COMPONENT library)
 install(DIRECTORY include/cbank TYPE INCLUDE COMPONENT library)
 install(FILES LICENSE TYPE DOC COMPONENT library)
 install(EXPORT cbank-library NAMESPACE cbank:: DESTINATION "${package_folder}" COMPONENT library)
 
+set(package_files "\${CMAKE_CURRENT_LIST_DIR}")
 configure_package_config_file(cmake/cbank-config.cmake.in cbank-config.cmake
   INSTALL_DESTINATION "${package_folder}")
 write_basic_package_version_file(cbank-config-version.cmake COMPATIBILITY AnyNewerVersion)
@@ -19,9 +20,23 @@ install(FILES
 # Paths are relative to the .pc file, so that the install can be moved.
 file(RELATIVE_PATH include_from_libdir
   "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-if(NOT CBANK_WITH_CUDA)
-  set(host_only_flag " -DCBANK_HOST_ONLY")
-endif()
+function(install_pkg_config package compile_flags link_flags)
+  if(CBANK_WITH_CUDA)
+    # The toolkit has no .pc file that every version shares. --define-variable names another.
+    list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
+    set(toolkit_variable "cudaincludedir=${toolkit}")
+    string(APPEND compile_flags " -I\${cudaincludedir}")
+  else()
+    string(APPEND compile_flags " -DCBANK_HOST_ONLY")
+  endif()
+  configure_file(cmake/cbank.pc.in ${package}.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/${package}.pc"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)
+endfunction()
+set(static_runtime "-l:libcbank.a -lstdc++ -ldl -lpthread")
+install_pkg_config(cbank "" -lcbank)
+install_pkg_config(cbank-static -DCBANK_STATIC "${static_runtime}")
+
 if(CBANK_WITH_CUDA)
   install(TARGETS cbank_banks EXPORT cbank-library COMPONENT library)
   # nvcc and the host compilers agree only on `-Xlinker FLAG`, and pkg-config and its callers drop
@@ -30,17 +45,25 @@ if(CBANK_WITH_CUDA)
   list(JOIN flags "\n-Xlinker " flags)
   file(CONFIGURE OUTPUT lib/cbank-banks.flags CONTENT "@flags@\n" @ONLY)
   install(FILES "${PROJECT_BINARY_DIR}/lib/cbank-banks.flags" TYPE LIB COMPONENT library)
-  configure_file(cmake/cbank-banks.pc.in cbank-banks.pc @ONLY)
-  install(FILES "${PROJECT_BINARY_DIR}/cbank-banks.pc"
-    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)
+  set(wrappers "-lcbank-banks -Xlinker @\${libdir}/cbank-banks.flags")
+  install_pkg_config(cbank-banks "" "${wrappers} -lcbank")
+  install_pkg_config(cbank-static-banks -DCBANK_STATIC "${wrappers} ${static_runtime}")
 endif()
-configure_file(cmake/cbank.pc.in cbank.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/cbank.pc"
-  DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT library)
 
 if(CBANK_BUILD_CLI)
   install(EXPORT cbank-command NAMESPACE cbank:: DESTINATION "${package_folder}" COMPONENT command)
-  install(FILES cmake/cbank_check.cmake DESTINATION "${package_folder}" COMPONENT command)
+  install(FILES cmake/cbank_check.cmake cmake/cbank_trim.cmake
+    DESTINATION "${package_folder}" COMPONENT command)
+  # For the command alone. Two Debian packages cannot own one file, so this copy stands where
+  # find_package looks later, and leads back.
+  set(fallback_folder "${CMAKE_INSTALL_DATADIR}/cmake/cbank")
+  file(RELATIVE_PATH back "/${fallback_folder}" "/${package_folder}")
+  set(package_files "\${CMAKE_CURRENT_LIST_DIR}/${back}")
+  configure_package_config_file(cmake/cbank-config.cmake.in fallback/cbank-config.cmake
+    INSTALL_DESTINATION "${fallback_folder}")
+  install(FILES "${PROJECT_BINARY_DIR}/fallback/cbank-config.cmake"
+    "${PROJECT_BINARY_DIR}/cbank-config-version.cmake"
+    DESTINATION "${fallback_folder}" COMPONENT command)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -9,7 +9,10 @@ endif()
 option(CBANK_WITH_CUDA "Use the CUDA toolkit; without it only cbank::host exists" ${CUDAToolkit_FOUND})
 
 # The library itself has no device code, and needs only the toolkit's headers.
-if(CBANK_WITH_CUDA AND (CBANK_BUILD_TESTS OR CBANK_BUILD_EXAMPLES OR CBANK_BUILD_BENCHMARKS))
+include(CMakeDependentOption)
+cmake_dependent_option(CBANK_WITH_KERNELS "Build the tests that need a CUDA compiler" ON
+  "CBANK_WITH_CUDA;CBANK_BUILD_TESTS" OFF)
+if(CBANK_WITH_KERNELS OR (CBANK_WITH_CUDA AND (CBANK_BUILD_EXAMPLES OR CBANK_BUILD_BENCHMARKS)))
   if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # Hopper code, and PTX that the driver compiles for every other GPU from Turing on.
     set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPU architectures to build for")
@@ -37,8 +40,16 @@ set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# For code that becomes part of a user's binary, where objcopy or the linker must be able to hide it.
+function(cbank_prepare_for_hiding name)
+  set_target_properties(${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    INTERPROCEDURAL_OPTIMIZATION OFF)
+  target_compile_options(${name} PRIVATE -fno-lto "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
+endfunction()
+
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra>")
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CBANK_WARNINGS_AS_ERRORS})

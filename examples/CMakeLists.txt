@@ -29,11 +29,17 @@ target_compile_options(raytracer_host PUBLIC
 add_executable(raytracer)
 target_link_libraries(raytracer PRIVATE raytracer_host)
 
+enable_language(C)
+add_executable(gain gain/main.c gain/gain.cpp)
+target_link_libraries(gain PRIVATE cbank::static)
+set_target_properties(gain PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+
 if(NOT CBANK_WITH_CUDA)
   return()
 endif()
 
 target_link_libraries(example_common PUBLIC CUDA::cudart_static)
+target_sources(gain PRIVATE gain/amplify.cu)
 target_sources(aes PRIVATE aes/gpu.cpp aes/ctr.cu aes/single_block.cu)
 target_sources(markov PRIVATE markov/place.cu markov/advance.cu)
 

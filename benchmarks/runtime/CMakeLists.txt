@@ -21,15 +21,38 @@ target_compile_definitions(launchers_with PRIVATE WITH_BANKS)
 target_link_libraries(launchers_with PRIVATE cbank::banks)
 
 # An object with no global symbol can be linked many times, and each is a module of its own.
-foreach(copies IN ITEMS 1 8 64)
-  add_library(copies_${copies} OBJECT copies.cu)
-  target_compile_definitions(copies_${copies} PRIVATE GROUP=${copies} GROUP_NAME=group_${copies})
-  target_link_libraries(copies_${copies} PRIVATE cbank::cbank)
-  foreach(number RANGE 1 ${copies})
-    set(object copy_${number}_of_${copies}.o)
-    add_custom_command(OUTPUT ${object}
-      COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:copies_${copies}> ${object}
-      DEPENDS copies_${copies} $<TARGET_OBJECTS:copies_${copies}>)
-    target_sources(cbank_benchmarks PRIVATE ${object})
+function(add_files target group reads count)
+  set(name copies_${group}_${reads})
+  add_library(${name} OBJECT copies.cu)
+  target_compile_definitions(${name} PRIVATE GROUP="${group}" GROUP_NAME=${group} READS=${reads})
+  target_link_libraries(${name} PRIVATE cbank::cbank)
+  # Trimming needs the PTX of every architecture.
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "-real$" "" OUTPUT_VARIABLE architectures)
+  set_target_properties(${name} PROPERTIES
+    CUDA_ARCHITECTURES "${architectures}" POSITION_INDEPENDENT_CODE ON)
+  foreach(number RANGE 1 ${count})
+    add_custom_command(OUTPUT ${name}_${number}.o
+      COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:${name}> ${name}_${number}.o
+      DEPENDS ${name} $<TARGET_OBJECTS:${name}>)
+    target_sources(${target} PRIVATE ${name}_${number}.o)
   endforeach()
+endfunction()
+
+foreach(copies IN ITEMS 1 8 64)
+  add_files(cbank_benchmarks all_${copies} true ${copies})
 endforeach()
+
+add_files(cbank_benchmarks untrimmed_8 true 8)
+add_files(cbank_benchmarks untrimmed_8 false 56)
+if(CBANK_BUILD_CLI)
+  add_library(trimmed_files SHARED)
+  add_files(trimmed_files trimmed_8 true 8)
+  add_files(trimmed_files trimmed_8 false 56)
+  add_files(trimmed_files trimmed_1 true 1)
+  add_files(trimmed_files trimmed_1 false 63)
+  set_target_properties(trimmed_files PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(trimmed_files PRIVATE cbank::cbank CUDA::cudart_static)
+  cbank_trim(trimmed_files)
+  target_link_libraries(cbank_benchmarks PRIVATE trimmed_files)
+  target_link_options(cbank_benchmarks PRIVATE "$<HOST_LINK:LINKER:--no-as-needed>")
+endif()

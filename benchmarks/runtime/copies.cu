@@ -1,4 +1,5 @@
-// Compiled once for each GROUP, and linked GROUP times over.
+// Compiled once for each GROUP, and linked many times over. A file that READS nothing declares the
+// constants all the same, as one does that includes their header.
 
 #include "group.cuh"
 
@@ -10,7 +11,7 @@ static __constant__ payload plain;
 static __constant__ entries plain_entries;
 
 static __global__ void read_kernel(int* out) {
-  if (out == nullptr) return;
+  if (out == nullptr || !READS) return;
   out[0] = plain.words[15];
   out[1] = banked.words[15];
   out[2] = plain_entries.all[255];
@@ -18,7 +19,8 @@ static __global__ void read_kernel(int* out) {
 }
 
 __attribute__((constructor)) static void announce() {
-  add_file(GROUP, {[](const payload& value, cudaStream_t on) {
+  add_file(GROUP, {READS,
+                   [](const payload& value, cudaStream_t on) {
                      cudaMemcpyToSymbolAsync(plain, &value, sizeof value, 0, cudaMemcpyHostToDevice,
                                              on);
                    },

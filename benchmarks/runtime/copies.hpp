@@ -14,6 +14,7 @@ struct entries {
 
 /// What one of several identical files offers: a plain constant and a cbank one, of each size.
 struct file {
+  bool reads;
   void (*set_plain)(const payload&, cudaStream_t);
   void (*set_cbank)(const payload&, cudaStream_t);
   void (*set_plain_entries)(const entries&, cudaStream_t);
@@ -22,6 +23,6 @@ struct file {
   void (*launch)(int* out, cudaStream_t);
 };
 
-void add_file(int group, file one) noexcept;
+[[gnu::visibility("default")]] void add_file(const char* group, file one) noexcept;
 
 }  // namespace bench

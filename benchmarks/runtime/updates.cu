@@ -2,6 +2,7 @@
 
 #include <cbank/cbank.hpp>
 
+#include <cstdio>
 #include <map>
 
 #include "common/cuda.hpp"
@@ -28,8 +29,8 @@ __global__ void scalars_kernel(int* out) {
   THIRTY_TWO(ADD)
 }
 
-std::map<int, std::vector<file>>& groups() {
-  static std::map<int, std::vector<file>> all;
+std::map<std::string, std::vector<file>>& groups() {
+  static std::map<std::string, std::vector<file>> all;
   return all;
 }
 
@@ -45,12 +46,15 @@ variant repeated(const char* name, int steps, cudaStream_t on, Step step) {
           }};
 }
 
+/// By hand, the best is to upload in the files that read. `blindly` uploads in all.
 template <class Value>
-void update_files(const std::string& work, int copies, cudaStream_t on,
+void update_files(const std::string& work, const std::string& group, bool blindly, cudaStream_t on,
                   void (*file::*plain)(const Value&, cudaStream_t),
                   void (*file::*banked)(const Value&, cudaStream_t), std::size_t slot) {
-  const std::vector<file>& files = groups().at(copies);
-  const int steps = copies == 1 ? 4000 : copies == 8 ? 1000 : 300;
+  std::vector<file> readers = groups().at(group);
+  std::erase_if(readers, [](const file& one) { return !one.reads; });
+  const std::vector<file>& files = blindly ? groups().at(group) : readers;
+  const int steps = files.size() == 1 ? 4000 : files.size() == 8 ? 1000 : 300;
   const auto filled = [](int word) {
     Value value{};
     std::fill_n(reinterpret_cast<int*>(&value), sizeof value / sizeof word, word);
@@ -61,14 +65,14 @@ void update_files(const std::string& work, int copies, cudaStream_t on,
                     [&](int i) {
                       const Value value = filled(i);
                       for (const file& one : files) (one.*plain)(value, on);
-                      files[0].launch(nullptr, on);
+                      readers[0].launch(nullptr, on);
                     }),
            repeated("cbank::set", steps, on, [&](int i) {
-             (files[0].*banked)(filled(i), on);
-             files[0].launch(nullptr, on);
+             (readers[0].*banked)(filled(i), on);
+             readers[0].launch(nullptr, on);
            })});
   const auto out = example::make_pinned_array<int>(4);
-  for (const file& one : files) {
+  for (const file& one : readers) {
     one.launch(out.get(), on);
     check(cudaStreamSynchronize(on));
     require(out[slot] == steps && out[slot + 1] == steps, work);
@@ -122,7 +126,7 @@ void update_blocking() {
 
 }  // namespace
 
-void add_file(int group, file one) noexcept { groups()[group].push_back(one); }
+void add_file(const char* group, file one) noexcept { groups()[group].push_back(one); }
 
 void updates() {
   const example::stream created = example::make_stream();
@@ -130,13 +134,26 @@ void updates() {
     for (const int copies : {1, 8, 64}) {
       update_files("64 B to " + std::to_string(copies) + (copies == 1 ? " copy" : " copies") +
                        " and a launch" + (on == cudaStreamLegacy ? ", legacy stream" : ""),
-                   copies, on, &file::set_plain, &file::set_cbank, 0);
+                   "all_" + std::to_string(copies), false, on, &file::set_plain, &file::set_cbank,
+                   0);
     }
   }
+  const auto few_readers = [&](const char* work, const char* group, bool blindly) {
+    if (!groups().contains(group)) {
+      std::printf("%s: skipped, since the command was not built\n", work);
+      return;
+    }
+    update_files(work, group, blindly, created.get(), &file::set_plain, &file::set_cbank, 0);
+  };
+  few_readers("64 B to 8 readers among 64 files and a launch", "untrimmed_8", false);
+  few_readers("64 B to 8 readers among 64 files and a launch, trimmed", "trimmed_8", false);
+  few_readers("64 B to 1 reader among 64 files and a launch, trimmed", "trimmed_1", false);
+  few_readers("64 B to 1 reader among 64 files and a launch, trimmed; all 64 by hand", "trimmed_1",
+              true);
   update_scalars(created.get());
   update_blocking();
-  update_files("1 KB table in 64 files and a launch", 64, created.get(), &file::set_plain_entries,
-               &file::set_cbank_entries, 2);
+  update_files("1 KB table in 64 files and a launch", "all_64", false, created.get(),
+               &file::set_plain_entries, &file::set_cbank_entries, 2);
 }
 
 }  // namespace bench

@@ -10,6 +10,7 @@
 /// quotes its name where that is missing.
 extern "C" CBANK_DETAIL_HIDDEN cbank_binary* cbank_bank_needs_linking_with_cbank_banks() noexcept;
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 
@@ -32,7 +33,7 @@ namespace detail {
 inline cbank_bank_name bank_name_of(const matching& name) noexcept { return {{}, name.pattern()}; }
 
 template <class Name>
-cbank_bank_name bank_name_of(const Name& name) noexcept {
+CBANK_DETAIL_CALLS cbank_bank_name bank_name_of(const Name& name) noexcept {
   return {detail::symbol_of(name), nullptr};
 }
 
@@ -58,14 +59,14 @@ class bank {
   }
 
   bank(bank&& other) noexcept : own_(other.release()) {}
-  bank& operator=(bank&& other) noexcept {
+  CBANK_DETAIL_CALLS bank& operator=(bank&& other) noexcept {
     cbank_bank* const taken = other.release();
     cbank_bank_destroy(own_);
     own_ = taken;
     return *this;
   }
   /// Waits for the bank's work. Its scopes and graphs must have ended.
-  ~bank() { cbank_bank_destroy(own_); }
+  CBANK_DETAIL_CALLS ~bank() { cbank_bank_destroy(own_); }
 
   explicit operator bool() const noexcept { return own_ != nullptr; }
 
@@ -84,11 +85,13 @@ class bank {
 class bank::scope {
  public:
   /// Throws unless the bank's device is the current one.
-  explicit scope(const bank& entered) { detail::check(cbank_scope_enter(entered.own_, &own_)); }
+  CBANK_DETAIL_CALLS explicit scope(const bank& entered) {
+    detail::check(cbank_scope_enter(entered.own_, &own_));
+  }
   explicit scope(const bank&&) = delete;
   scope(const scope&) = delete;
   scope& operator=(const scope&) = delete;
-  ~scope() { cbank_scope_leave(own_); }
+  CBANK_DETAIL_CALLS ~scope() { cbank_scope_leave(own_); }
 
  private:
   cbank_scope* own_ = nullptr;
@@ -96,5 +99,6 @@ class bank::scope {
 
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES
 
 #endif

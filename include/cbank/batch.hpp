@@ -4,6 +4,7 @@
 #include <cbank/detail/write.hpp>
 #include <cbank/error.hpp>
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 
@@ -18,37 +19,37 @@ class batch {
   }
   batch& operator=(batch&&) = delete;
   /// Drops whatever was not committed.
-  ~batch() { cbank_batch_destroy(writes_); }
+  CBANK_DETAIL_CALLS ~batch() { cbank_batch_destroy(writes_); }
 
   template <class Target>
-  batch& set(Target&& target, detail::value_for<Target> value) {
+  CBANK_DETAIL_CALLS batch& set(Target&& target, detail::value_for<Target> value) {
     return add(detail::write_of<Target>(target, __builtin_addressof(value), 1));
   }
 
   template <class Target, class Range,
             detail::when<!detail::is_value_for<Target, Range>::value> = 0>
-  batch& set(Target&& target, const Range& range) {
+  CBANK_DETAIL_CALLS batch& set(Target&& target, const Range& range) {
     return add(detail::range_write<Target>(target, range));
   }
 
   template <class Target>
-  batch& set(Target&& target, detail::list_for<Target> list) {
+  CBANK_DETAIL_CALLS batch& set(Target&& target, detail::list_for<Target> list) {
     return add(detail::write_of<Target>(target, list.begin(), list.size()));
   }
 
   template <class Target, std::size_t Rows>
-  batch& set(Target&& target, detail::row_for<Target> (&&rows)[Rows]) {
+  CBANK_DETAIL_CALLS batch& set(Target&& target, detail::row_for<Target> (&&rows)[Rows]) {
     return set(static_cast<Target&&>(target), rows);
   }
 
   template <class Target>
-  batch& set(Target&& target, detail::span_for<Target> range) {
+  CBANK_DETAIL_CALLS batch& set(Target&& target, detail::span_for<Target> range) {
     return add(detail::write_of<Target>(target, range.data(), range.size()));
   }
 
   template <class Target, class Source,
             class = detail::when<detail::is_leftover_address<Target, Source>::value>>
-  CBANK_DETAIL_LEFTOVER_ADDRESS batch& set(Target&& target, Source&& address) {
+  CBANK_DETAIL_LEFTOVER_ADDRESS CBANK_DETAIL_CALLS batch& set(Target&& target, Source&& address) {
     return set(static_cast<Target&&>(target), static_cast<detail::bare<Target>>(address));
   }
 
@@ -59,10 +60,10 @@ class batch {
   }
 
   /// Writes nothing if any write is wrong or two overlap. Either way the batch is empty after it.
-  void commit() { detail::check(cbank_batch_commit(writes_, to_)); }
+  CBANK_DETAIL_CALLS void commit() { detail::check(cbank_batch_commit(writes_, to_)); }
 
  private:
-  batch& add(const cbank_write& write) {
+  CBANK_DETAIL_CALLS batch& add(const cbank_write& write) {
     detail::check(cbank_batch_add(&writes_, &write));
     return *this;
   }
@@ -73,3 +74,4 @@ class batch {
 
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES

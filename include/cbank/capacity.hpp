@@ -4,6 +4,7 @@
 #include <cbank/detail/target.hpp>
 #include <cbank/error.hpp>
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 
@@ -11,7 +12,7 @@ inline namespace v1 {
 /// It may make up to half as much again. No `set` of up to that many entries then allocates or
 /// moves it.
 template <class Table>
-void reserve(Table&& name, std::size_t count, destination to = {}) {
+CBANK_DETAIL_CALLS void reserve(Table&& name, std::size_t count, destination to = {}) {
   static_assert(detail::has_shape<Table, detail::shape::table>::value,
                 "cbank: only a table or a buffer has storage to reserve");
   const cbank_target target = detail::target_of<Table>(name);
@@ -21,7 +22,7 @@ void reserve(Table&& name, std::size_t count, destination to = {}) {
 /// Waits for the device, empties a table or buffer, and frees its storage, outgrown storage too.
 /// No graph that captured a `set` of it may be launched afterwards. It is harmless after `main`.
 template <class Table>
-void release(Table&& name, destination to = {}) {
+CBANK_DETAIL_CALLS void release(Table&& name, destination to = {}) {
   static_assert(detail::has_shape<Table, detail::shape::table>::value,
                 "cbank: only a table or a buffer has storage to release");
   const cbank_target target = detail::target_of<Table>(name);
@@ -30,3 +31,4 @@ void release(Table&& name, destination to = {}) {
 
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES

@@ -5,6 +5,7 @@
 #include <cbank/error.hpp>
 #include <cbank/pointers.hpp>
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 
@@ -15,7 +16,7 @@ template <class T>
 class owned {
  public:
   owned() = default;
-  owned(const T* roots, std::size_t count, cbank_destination to) : size_(count) {
+  CBANK_DETAIL_CALLS owned(const T* roots, std::size_t count, cbank_destination to) : size_(count) {
     static_assert(!std::is_polymorphic<T>::value, "cbank: a polymorphic type cannot be copied");
     static_assert(std::is_polymorphic<T>::value || detail::is_bytes<T>::value,
                   "cbank: deep_copy needs a trivially copyable type, or cbank::copy_as_bytes");
@@ -25,11 +26,11 @@ class owned {
     detail::check(cbank_deep_copy(&objects, to, &block_, &roots_));
   }
   owned(owned&& other) noexcept { swap(other); }
-  owned& operator=(owned&& other) noexcept {
+  CBANK_DETAIL_CALLS owned& operator=(owned&& other) noexcept {
     owned(static_cast<owned&&>(other)).swap(*this);
     return *this;
   }
-  ~owned() { cbank_block_release(block_); }
+  CBANK_DETAIL_CALLS ~owned() { cbank_block_release(block_); }
 
   const T* data() const noexcept { return static_cast<const T*>(roots_); }
   std::size_t size() const noexcept { return size_; }
@@ -57,7 +58,13 @@ class owned {
 /// The owner of a single root, which converts to it.
 template <class T>
 struct owned_value : owned<T> {
-  using owned<T>::owned;
+  owned_value() = default;
+  CBANK_DETAIL_CALLS owned_value(const T* roots, std::size_t count, cbank_destination to)
+      : owned<T>(roots, count, to) {}
+  owned_value(owned_value&&) = default;
+  CBANK_DETAIL_CALLS owned_value& operator=(owned_value&&) = default;
+  CBANK_DETAIL_CALLS ~owned_value() = default;
+
   operator const T&() const noexcept { return *this->data(); }
 };
 
@@ -66,16 +73,17 @@ struct owned_value : owned<T> {
 template <class Range,
           detail::when<detail::is_range<const Range>::value &&
                        (std::is_array<Range>::value || !detail::has_pointers<Range>::value)> = 0>
-auto deep_copy(const Range& roots, detail::stream_or_host to = {}) {
+CBANK_DETAIL_CALLS auto deep_copy(const Range& roots, detail::stream_or_host to = {}) {
   const auto range = detail::view_of(roots);
   return owned<detail::bare<detail::range_element<const Range>>>(range.data, range.size, to.raw());
 }
 
 template <class T, detail::when<!std::is_array<T>::value && (!detail::is_range<const T>::value ||
                                                              detail::has_pointers<T>::value)> = 0>
-owned_value<T> deep_copy(const T& root, detail::stream_or_host to = {}) {
+CBANK_DETAIL_CALLS owned_value<T> deep_copy(const T& root, detail::stream_or_host to = {}) {
   return owned_value<T>(__builtin_addressof(root), 1, to.raw());
 }
 
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES

@@ -4,16 +4,17 @@
 
 #if CBANK_HAS_CUDA
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 
 /// Loads and resolves every copy on the current device, and fills those that `dlopen` brought.
 /// Later calls then never stall on loading, and are safe under stream capture.
-inline void preload() { detail::check(cbank_preload()); }
+CBANK_DETAIL_CALLS inline void preload() { detail::check(cbank_preload()); }
 
 /// The device address of one copy, or of a table's entries, for the host to copy from.
 template <class Name>
-const void* address(const Name& name) {
+CBANK_DETAIL_CALLS const void* address(const Name& name) {
   const cbank_target target = detail::describe(name);
   const void* result = nullptr;
   detail::check(cbank_address(&target, &result));
@@ -22,5 +23,6 @@ const void* address(const Name& name) {
 
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES
 
 #endif

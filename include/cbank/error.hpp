@@ -28,7 +28,8 @@ enum class errc {
   bank = 17,             ///< A bank cannot be made or used here.
 };
 
-/// What every cbank call throws. The message names the call, the constant and the cause.
+/// What every cbank call throws. The message names the call, the constant and the cause. In a file
+/// without exceptions, the call prints it and aborts.
 class CBANK_DETAIL_EXPORT error : public std::exception {
  public:
   explicit error(const cbank_failure& failure) noexcept : failure_(failure) {}
@@ -43,12 +44,18 @@ class CBANK_DETAIL_EXPORT error : public std::exception {
 };
 
 /// The message of this thread's last failure, for the calls that return a code; else empty.
-inline const char* last_error() noexcept { return cbank_last_failure()->message; }
+CBANK_DETAIL_CALLS inline const char* last_error() noexcept {
+  return cbank_last_failure()->message;
+}
 
 namespace detail {
 
-inline void check(cbank_status status) {
+CBANK_DETAIL_CALLS inline void check(cbank_status status) {
+#if CBANK_DETAIL_THROWS
   if (status != nullptr) throw error(*status);
+#else
+  if (status != nullptr) cbank_abort(status);
+#endif
 }
 
 }  // namespace detail

@@ -5,13 +5,14 @@
 #include <cbank/detail/target.hpp>
 #include <cbank/error.hpp>
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 namespace detail {
 
 template <class Range>
-auto make_room(Range& out, const cbank_target& target, cbank_destination from, int)
-    -> decltype(void(out.resize(std::size_t{}))) {
+CBANK_DETAIL_CALLS auto make_room(Range& out, const cbank_target& target, cbank_destination from,
+                                  int) -> decltype(void(out.resize(std::size_t{}))) {
   std::size_t count = 0;
   check(cbank_measure(&target, from, &count));
   out.resize(count);
@@ -24,7 +25,7 @@ void make_room(Range&, const cbank_target&, cbank_destination, long) {}
 
 /// Waits for the stream, and returns a constant or one of its members or elements.
 template <class Target>
-auto get(Target&& target, detail::stream_or_host from = {}) {
+CBANK_DETAIL_CALLS auto get(Target&& target, detail::stream_or_host from = {}) {
   static_assert(detail::has_shape<Target, detail::shape::value>::value,
                 "cbank: read an array, slice or table with cbank::get(name, out, stream)");
   const cbank_target source = detail::target_of<Target>(target);
@@ -39,7 +40,7 @@ auto get(Target&& target, detail::stream_or_host from = {}) {
 template <class Target, class Range,
           detail::when<!std::is_convertible<Range, detail::stream_or_host>::value &&
                        !std::is_integral<detail::bare<Range>>::value> = 0>
-std::size_t get(Target&& target, Range&& out, detail::stream_or_host from = {}) {
+CBANK_DETAIL_CALLS std::size_t get(Target&& target, Range&& out, detail::stream_or_host from = {}) {
   static_assert(!detail::has_shape<Target, detail::shape::value>::value,
                 "cbank: read a single value with cbank::get(name, stream)");
   static_assert(detail::is_range<Range>::value, "cbank: out must be a contiguous range");
@@ -57,3 +58,4 @@ std::size_t get(Target&& target, Range&& out, detail::stream_or_host from = {}) 
 
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES

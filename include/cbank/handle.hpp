@@ -4,6 +4,7 @@
 #include <cbank/detail/target.hpp>
 #include <cbank/error.hpp>
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 
@@ -15,11 +16,11 @@ class handle {
   explicit handle(cbank_record* record) noexcept : record_(record) {}
 
   /// The qualified name. The text lasts as long as the process.
-  const char* name() const { return ask(cbank_name); }
+  CBANK_DETAIL_CALLS const char* name() const { return ask(cbank_name); }
   /// Bytes: a constant's size, or the length of a table on the current device now.
-  std::size_t size() const { return ask(cbank_size); }
+  CBANK_DETAIL_CALLS std::size_t size() const { return ask(cbank_size); }
   /// How many copies a `set` writes on one device, counting any with no code for it.
-  std::size_t copies() const { return ask(cbank_copies); }
+  CBANK_DETAIL_CALLS std::size_t copies() const { return ask(cbank_copies); }
 
   cbank_record* record() const noexcept { return record_; }
   explicit operator bool() const noexcept { return record_ != nullptr; }
@@ -28,7 +29,7 @@ class handle {
 
  private:
   template <class T>
-  T ask(cbank_status (*question)(cbank_record*, T*)) const {
+  CBANK_DETAIL_CALLS T ask(cbank_status (*question)(cbank_record*, T*)) const {
     T answer{};
     detail::check(question(record_, &answer));
     return answer;
@@ -36,6 +37,9 @@ class handle {
 
   cbank_record* record_ = nullptr;
 };
+
+class handle_list;
+CBANK_DETAIL_CALLS inline handle_list list();
 
 /// What `list` returns: a range of handles.
 class handle_list {
@@ -72,7 +76,7 @@ inline handle_list list() {
 }
 
 template <class Target>
-handle handle_of(Target&& name) {
+CBANK_DETAIL_CALLS handle handle_of(Target&& name) {
   const cbank_target target = detail::target_of<Target>(name);
   cbank_record* record = nullptr;
   detail::check(cbank_handle_of(&target, &record));
@@ -80,7 +84,7 @@ handle handle_of(Target&& name) {
 }
 
 /// Looks up a qualified name such as "sim::params", and throws if there is none.
-inline handle find(const char* name) {
+CBANK_DETAIL_CALLS inline handle find(const char* name) {
   cbank_record* record = nullptr;
   detail::check(cbank_find(name, name != nullptr ? __builtin_strlen(name) : 0, &record));
   return handle(record);
@@ -88,7 +92,7 @@ inline handle find(const char* name) {
 
 template <class String,
           detail::when<std::is_class<String>::value && detail::is_range<const String>::value> = 0>
-handle find(const String& name) {
+CBANK_DETAIL_CALLS handle find(const String& name) {
   cbank_record* record = nullptr;
   detail::check(cbank_find(name.data(), name.size(), &record));
   return handle(record);
@@ -103,3 +107,4 @@ inline cbank_target describe(handle name) noexcept {
 }  // namespace detail
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES

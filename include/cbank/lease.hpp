@@ -36,14 +36,14 @@ class lease {
   }
   lease(const lease&) = delete;
   lease& operator=(const lease&) = delete;
-  ~lease() { static_cast<void>(end()); }
+  CBANK_DETAIL_CALLS ~lease() { static_cast<void>(end()); }
 
   /// Ends the lease early, and reports what the destructor cannot. It has ended even if this
   /// throws.
-  void release() { detail::check(end()); }
+  CBANK_DETAIL_CALLS void release() { detail::check(end()); }
 
  private:
-  cbank_status end() noexcept {
+  CBANK_DETAIL_CALLS cbank_status end() noexcept {
     cbank_lease* const held = held_;
     held_ = nullptr;
     return held != nullptr ? cbank_lease_release(held) : nullptr;

@@ -3,6 +3,7 @@
 #include <cbank/detail/target.hpp>
 #include <cbank/error.hpp>
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 
@@ -15,7 +16,8 @@ struct slice_of {
 /// `count` elements of an array, table or buffer, from `first` on. An array's bounds are checked
 /// here; a table's are checked where the slice is used, since each device has its own length.
 template <class Target>
-slice_of<detail::element_of<Target>> slice(Target&& name, std::size_t first, std::size_t count) {
+CBANK_DETAIL_CALLS slice_of<detail::element_of<Target>> slice(Target&& name, std::size_t first,
+                                                              std::size_t count) {
   static_assert(detail::has_shape<Target, detail::shape::array>::value ||
                     detail::has_shape<Target, detail::shape::table>::value,
                 "cbank: only an array, a table or a buffer can be sliced");
@@ -31,3 +33,4 @@ slice_of<detail::element_of<Target>> slice(Target&& name, std::size_t first, std
 
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES

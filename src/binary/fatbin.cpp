@@ -142,13 +142,18 @@ bool entry_reader::surely_has_no_variables(const fatbin_entry& entry) {
   return false;
 }
 
+std::string_view entry_reader::text_of(const fatbin_entry& entry) {
+  const std::string_view text = c_string(unpack(entry, entry.unpacked_size));
+  if (!is_ptx(text)) throw input_error("damaged: a fatbin's PTX has no .version");
+  return text;
+}
+
 image entry_reader::read(const fatbin_entry& entry, bool relocatable) {
   image code{.kind = entry.kind};
   if (entry.kind == image_kind::lto_ir) {
     code.code_read = false;
   } else if (entry.kind == image_kind::ptx) {
-    const std::string_view text = c_string(unpack(entry, entry.unpacked_size));
-    if (!is_ptx(text)) throw input_error("damaged: a fatbin's PTX has no .version");
+    const std::string_view text = text_of(entry);
     if (may_declare_variables(text, wanted_)) code = read_ptx(text, wanted_, relocatable);
   } else if (relocatable || !surely_has_no_variables(entry)) {
     code = read_cubin(unpack(entry, entry.unpacked_size), wanted_);

@@ -42,6 +42,8 @@ class entry_reader {
   explicit entry_reader(scope wanted);
 
   image read(const fatbin_entry& entry, bool relocatable);
+  /// A PTX entry's text, which lasts until the next call.
+  std::string_view text_of(const fatbin_entry& entry);
 
  private:
   byte_view unpack(const fatbin_entry& entry, std::size_t size);

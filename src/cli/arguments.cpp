@@ -91,12 +91,23 @@ void add_diff(CLI::App& app, int& status) {
   command.add_flag("--exit-code", options.exit_code, "Exit 1 if anything changed");
 }
 
+void add_trim(CLI::App& app, int& status) {
+  auto [command, options] = add_command(
+      app, "trim", "Mark the copies that no kernel reads, so that cbank::set skips them",
+      trim_command, status);
+  command.add_option("FILE", options.paths, "Executables or shared libraries, changed in place")
+      ->required()
+      ->type_name("");
+  command.add_flag("-n,--dry-run", options.dry_run, "Say what would be marked, and change nothing");
+}
+
 }  // namespace
 
 void add_binary_commands(CLI::App& app, int& status) {
   add_ls(app, status);
   add_check(app, status);
   add_diff(app, status);
+  add_trim(app, status);
 }
 
 }  // namespace cbank::cli

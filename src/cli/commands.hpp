@@ -36,4 +36,10 @@ struct diff_options {
 };
 int diff_command(const diff_options& options);
 
+struct trim_options {
+  std::vector<std::string> paths;
+  bool dry_run = false;
+};
+int trim_command(const trim_options& options);
+
 }  // namespace cbank::cli

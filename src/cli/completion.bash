@@ -3,7 +3,7 @@ _cbank() {
   local cbank=${COMP_WORDS[0]} current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
   local words="" help
   if ((COMP_CWORD == 1)); then
-    words="ls check diff run --help --version"
+    words="ls check diff trim run --help --version"
   elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]]; then
     help=$("$cbank" "${COMP_WORDS[1]}" --help 2>/dev/null)
     if [[ $current == -* ]]; then

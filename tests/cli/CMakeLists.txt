@@ -8,7 +8,7 @@ set(CBANK_CUDA_CLANG "" CACHE FILEPATH "A clang++ that can compile CUDA with thi
 
 set(tools
   "COMMAND=$<TARGET_FILE:cbank_cli>" "CMAKE=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}"
-  "AR=${CMAKE_AR}" "STRIP=${CMAKE_STRIP}" "SARIF_SCHEMA=${CBANK_SARIF_SCHEMA}"
+  "LIBRARY=$<TARGET_FILE:cbank>" "AR=${CMAKE_AR}" "STRIP=${CMAKE_STRIP}" "SARIF_SCHEMA=${CBANK_SARIF_SCHEMA}"
   "CUOBJDUMP=${CBANK_CUOBJDUMP}" "NVDISASM=${CBANK_NVDISASM}")
 if(CBANK_WITH_CUDA)
   list(APPEND tools
@@ -22,3 +22,8 @@ foreach(name IN ITEMS cases cmake commands formats programs)
            COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "${tools}" SKIP_RETURN_CODE 77)
 endforeach()
+
+set(trim "${CMAKE_CURRENT_SOURCE_DIR}/test_trim.py")
+add_test(NAME cli.trim COMMAND Python3::Interpreter -B "${trim}" Trim)
+cbank_add_gpu_test(trim Python3::Interpreter -B "${trim}" OnGpu)
+set_tests_properties(cli.trim gpu.trim PROPERTIES ENVIRONMENT "${tools}" SKIP_RETURN_CODE 77)

@@ -1,20 +1,24 @@
-"""libcbank.so.0 exports exactly these names. A name may be added, and none may ever go."""
+"""libcbank.so.0 exports exactly these names, with or without CUDA.
+
+A name may be added, and none may ever go.
+"""
 
 import os
 import subprocess
 import unittest
 
 RELEASED = """
-batch_add batch_commit batch_destroy block_release check_index check_same check_slice close_module
-copies deep_copy enrol find get handle_of last_failure list measure name release reserve set size
-withdraw"""
-RELEASED_WITH_CUDA = "address copy_from copy_to lease_acquire lease_release preload"
-ADDED = "enrol_in withdraw_all"
-ADDED_WITH_CUDA = """
-begin_blocking download end_blocking is_enrolled lease_acquire_any note_plain_failure upload
+address batch_add batch_commit batch_destroy block_release check_index check_same check_slice
+close_module copies copy_from copy_to deep_copy enrol find get handle_of last_failure lease_acquire
+lease_release list measure name preload release reserve set size withdraw"""
+ADDED = """
+abort begin_blocking download end_blocking enrol_in is_enrolled lease_acquire_any note_plain_failure
+upload withdraw_all
 bank_create bank_destroy scope_enter scope_leave close_binary open_binary register_entity
 register_module route_attribute route_get_node route_handle route_kernel route_launch route_set_node
-route_symbol"""
+route_symbol
+constant_assign constant_declare constant_describe constant_find constant_forget constant_read
+constant_write error_cuda_status error_message lease_begin lease_end"""
 
 
 def output(*command):
@@ -23,11 +27,8 @@ def output(*command):
 
 class Symbols(unittest.TestCase):
     def test_the_exports(self):
-        groups = [RELEASED, ADDED]
-        if os.environ["WITH_CUDA"] == "1":
-            groups += [RELEASED_WITH_CUDA, ADDED_WITH_CUDA]
         exported = output("nm", "--dynamic", "--defined-only", "--format=just-symbols").split()
-        self.assertCountEqual(exported, [f"cbank_{name}" for name in " ".join(groups).split()])
+        self.assertCountEqual(exported, [f"cbank_{name}" for name in (RELEASED + ADDED).split()])
 
     def test_the_soname(self):
         self.assertIn("Library soname: [libcbank.so.0]", output("readelf", "--dynamic"))

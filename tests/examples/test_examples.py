@@ -111,6 +111,12 @@ class Raytracer(Example):
         self.refused("cannot write", "raytracer", self.scratch / "no" / "a.png", "--width", 1)
 
 
+class Gain(Example):
+    def test_c_sets_a_constant_of_cpp_code(self):
+        self.assertRegex(run("gain", cpu=False).stdout,
+                         rb"^10 on the GPU\n$" if ON_GPU else rb"^10 on the [CG]PU\n$")
+
+
 class OnlyOnGpu(Example):
     def test_markov_walks_the_same_paths_as_the_cpu(self):
         arguments = ["markov", FOLDER / "markov", *Markov.SMALL]
@@ -152,4 +158,5 @@ if __name__ == "__main__":
     if ON_GPU and b"on the GPU" not in run("aes", "--self-test").stderr:
         print("skipped: no GPU")
         sys.exit(77)
-    unittest.main(argv=[sys.argv[0], "-v", "Aes", "Markov", "Raytracer", *["OnlyOnGpu"] * ON_GPU])
+    unittest.main(argv=[sys.argv[0], "-v", "Aes", "Markov", "Raytracer", "Gain",
+                        *["OnlyOnGpu"] * ON_GPU])

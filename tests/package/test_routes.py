@@ -74,10 +74,72 @@ class Routes(unittest.TestCase):
     def test_find_package(self):
         self.works_at(self.moved_install())
 
+    def needs_no_runtime(self, prefix):
+        for library in prefix.rglob("libcbank.so*"):
+            library.unlink()
+        self.runs()
+        if NVCC:
+            self.runs_with_a_bank()
+
+    def pkg_config(self, prefix, package):
+        [description] = prefix.rglob(f"{package}.pc")
+        return shlex.split(run("pkg-config", "--cflags", "--libs", description))
+
+    def test_static(self):
+        prefix = self.moved_install("--component", "library")
+        self.builds_with_cmake(f"-DCMAKE_PREFIX_PATH={prefix}", "-DRUNTIME=cbank::static",
+                               "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--no-as-needed")
+        self.needs_no_runtime(prefix)
+        sources = ["main.cpp", "first.cu", "second.cu"] if NVCC else ["main.cpp"]
+        run(NVCC or "c++", *sources, *self.pkg_config(prefix, "cbank-static"), "-o", self.program,
+            cwd=self.consumer)
+        if NVCC:
+            run(NVCC, "banked.cpp", "racy.cu", *self.pkg_config(prefix, "cbank-static-banks"),
+                "-o", self.program.with_name("banked"), cwd=self.consumer)
+        self.needs_no_runtime(prefix)
+
+    def test_from_c(self):
+        prefix = self.moved_install("--component", "library")
+        source = SOURCE / "tests/runtime/c/interface_test.c"
+        (self.folder / "CMakeLists.txt").write_text(f"""
+            cmake_minimum_required(VERSION 3.25)
+            project(plain LANGUAGES C)
+            find_package(cbank REQUIRED)
+            foreach(runtime IN ITEMS cbank static)
+              add_executable(with_${{runtime}} "{source}")
+              target_link_libraries(with_${{runtime}} PRIVATE cbank::${{runtime}})
+            endforeach()""")
+        out = self.program.parent
+        run("cmake", "-S", self.folder, "-B", out, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+        run("cmake", "--build", out)
+        run("cc", "-std=c99", source, *self.pkg_config(prefix, "cbank-static"), "-o", out / "by_hand")
+        for name in ("with_cbank", "with_static", "by_hand"):
+            self.assertEqual(run(out / name), "")
+
+    @unittest.skipUnless(HAS_COMMAND, "the command was not built")
+    def test_command_alone(self):
+        prefix = self.moved_install("--component", "command")
+        (self.folder / "CMakeLists.txt").write_text("""
+            cmake_minimum_required(VERSION 3.25)
+            project(checked LANGUAGES CXX)
+            find_package(cbank 0.1 REQUIRED COMPONENTS ${PART})
+            add_executable(app app.cpp)
+            cbank_check(app)
+            cbank_trim(app)""")
+        (self.folder / "app.cpp").write_text("int main() {}")
+        configure = ["cmake", "-S", self.folder, "-B", self.program.parent, "-G", "Ninja",
+                     f"-DCMAKE_PREFIX_PATH={prefix}"]
+        run(*configure, "-DPART=command")
+        self.assertIn("skipped: it declares no", run("cmake", "--build", self.program.parent))
+        with self.assertRaisesRegex(AssertionError, "NOT\\s+FOUND"):
+            run(*configure, "-DPART=library")
+
     def test_pkg_config(self):
         prefix = self.moved_install("--component", "library")
         [description] = prefix.rglob("cbank.pc")
-        flags = shlex.split(run("pkg-config", "--cflags", "--libs", description))
+        flags = self.pkg_config(prefix, "cbank")
+        folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
+        self.assertEqual(any((one / "cuda_runtime_api.h").exists() for one in folders), bool(NVCC))
         sources = ["main.cpp", "first.cu", "second.cu"] if NVCC else ["main.cpp"]
         self.program.parent.mkdir()
         run(NVCC or "c++", *sources, *flags, "-o", self.program,

@@ -9,23 +9,29 @@ gtest_discover_tests(host_test)
 
 # The parts that the shared library hides.
 add_executable(internals_test host/interval_set_test.cpp host/block_holds_test.cpp)
-target_link_libraries(internals_test PRIVATE cbank_runtime GTest::gtest_main ${CMAKE_DL_LIBS})
+target_link_libraries(internals_test PRIVATE cbank_runtime cbank_exported_api
+  GTest::gtest_main ${CMAKE_DL_LIBS})
 gtest_discover_tests(internals_test)
 
 add_executable(names_test names/names_test.cpp names/second.cpp)
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 target_compile_definitions(names_test PRIVATE
-  CBANK_HOST_ONLY NAMES_TEST="$<TARGET_FILE:names_test>")
+  CBANK_HOST_ONLY NAMES_TEST="${emulator} $<TARGET_FILE:names_test>")
 target_link_libraries(names_test PRIVATE cbank::cbank GTest::gmock GTest::gtest_main)
 # One test: listing its cases would print its warnings in every build.
 add_test(NAME names COMMAND names_test)
 
-set(compilers CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1)
+add_subdirectory(c)
+add_subdirectory(lean)
+
+set(compilers CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1
+  STATIC_LIBRARY=$<TARGET_FILE:cbank_static>)
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   list(JOIN CUDAToolkit_INCLUDE_DIRS ":" toolkit_headers)
   list(APPEND compilers NVCC=${CMAKE_CUDA_COMPILER} CUDA_INCLUDE=${toolkit_headers}
     CBANK_CUDA_CLANG=${CBANK_CUDA_CLANG})
 endif()
-foreach(topic IN ITEMS errors headers machine_code)
+foreach(topic IN ITEMS errors headers hiding machine_code)
   add_test(NAME compiler.${topic} COMMAND Python3::Interpreter -m unittest -v test_${topic}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/compiler")
   set_tests_properties(compiler.${topic} PROPERTIES ENVIRONMENT "${compilers}")
@@ -44,7 +50,7 @@ add_library(device_tests OBJECT
   device/set_test.cpp device/table_test.cpp device/capture_test.cpp
   device/lease_test.cpp device/lifetime_test.cpp device/model_test.cpp device/deep_copy_test.cpp
   device/memory_test.cpp device/per_thread_test.cpp device/graph_table_test.cpp
-  device/bystander_test.cpp device/copy_test.cpp)
+  device/bystander_test.cpp device/copy_test.cpp device/c_test.cpp)
 target_link_libraries(device_tests PUBLIC device_rig)
 
 function(add_cuda_objects name rdc)
@@ -55,7 +61,9 @@ function(add_cuda_objects name rdc)
 endfunction()
 
 add_subdirectory(simulated)
-add_subdirectory(gpu)
 add_subdirectory(banks)
-add_subdirectory(linking)
-add_subdirectory(ported)
+if(CBANK_WITH_KERNELS)
+  add_subdirectory(gpu)
+  add_subdirectory(linking)
+  add_subdirectory(ported)
+endif()

@@ -1,7 +1,7 @@
 #pragma once
 
-// The C interface of libcbank.so. Programs built with one release call it in every later one, so
-// functions may be added here, and no function or struct may change.
+// What the headers call in the runtime. Programs built with one release call it in every later one,
+// so functions may be added here, and no function or struct may change.
 
 #include <cbank/detail/config.hpp>
 
@@ -48,11 +48,17 @@ struct cbank_declaration {
 };
 
 enum cbank_detail_flag : unsigned {
-  cbank_is_local = 1,        ///< CBANK_LOCAL.
-  cbank_is_shared = 2,       ///< CBANK_SHARE.
-  cbank_in_main_file = 4,    ///< In the compiled file's own text, not in a header.
-  cbank_has_no_pointer = 8,  ///< Equal initialisers have equal bytes.
+  cbank_is_local = 1,         ///< CBANK_LOCAL.
+  cbank_is_shared = 2,        ///< CBANK_SHARE.
+  cbank_in_main_file = 4,     ///< In the compiled file's own text, not in a header.
+  cbank_has_no_pointer = 8,   ///< Equal initialisers have equal bytes.
+  cbank_has_plain_name = 16,  ///< The key is the name itself.
+  cbank_is_unread = 32,       ///< `cbank trim` has found that no kernel can read this copy.
 };
+
+/// Lets `cbank trim` find a declaration in a stripped file. In the file, this number follows the
+/// declaration's flags, and the address of its shadow follows the number.
+constexpr unsigned long long cbank_trim_mark = 0x016d6972746b62c5;
 
 /// `cudaGetSymbolSize` in one binary's cudart.
 using cbank_measurer = int (*)(std::size_t* bytes, const void* symbol);
@@ -125,7 +131,7 @@ struct cbank_bank_name {
   const char* pattern;  ///< In place of `target`, unless it is null.
 };
 
-#pragma GCC visibility push(default)
+CBANK_DETAIL_BEGIN_INTERFACE
 
 cbank_enrolment* cbank_enrol(const cbank_declaration* declaration) noexcept;
 void cbank_withdraw(cbank_enrolment* enrolment) noexcept;
@@ -135,6 +141,8 @@ void cbank_enrol_in(cbank_enrolment** file, const cbank_declaration* declaration
 void cbank_withdraw_all(cbank_enrolment** file) noexcept;
 void cbank_close_module(const cbank_module* module) noexcept;
 cbank_status cbank_last_failure() noexcept;
+/// Prints the message, in a file without exceptions.
+[[noreturn]] void cbank_abort(cbank_status failure) noexcept;
 
 cbank_status cbank_set(const cbank_write* write, cbank_destination to) noexcept;
 cbank_status cbank_measure(const cbank_target* target, cbank_destination from,
@@ -163,7 +171,7 @@ cbank_status cbank_deep_copy(const cbank_objects* roots, cbank_destination to, c
                              const void** copied_roots) noexcept;
 void cbank_block_release(cbank_block* block) noexcept;
 
-// Only a library built with the CUDA toolkit has the rest.
+// In a library that was built without the CUDA toolkit, the rest fail with `no_device`.
 cbank_status cbank_copy_to(const cbank_target* target, const void* source, int kind,
                            void* stream) noexcept;
 cbank_status cbank_copy_from(void* out, const cbank_target* target, int kind,

@@ -14,12 +14,6 @@
 #if __cplusplus < 201402L
 #error "cbank needs C++14 or later: compile this file with -std=c++14"
 #endif
-#if !defined(__cpp_exceptions) && !defined(__EXCEPTIONS) && !defined(__CUDA_ARCH__)
-#error "cbank reports failures as exceptions: compile this file without -fno-exceptions"
-#endif
-#if !defined(__GXX_RTTI) && !defined(__CUDA_ARCH__)
-#error "cbank names constants through typeid: compile this file without -fno-rtti"
-#endif
 
 /// Marks a function that kernels and host code share. It is empty outside CUDA source.
 #if defined(__CUDACC__)
@@ -37,3 +31,31 @@
 #define CBANK_DETAIL_INLINE CBANK_HOST_DEVICE inline __attribute__((always_inline))
 #define CBANK_DETAIL_HIDDEN __attribute__((visibility("hidden")))
 #define CBANK_DETAIL_EXPORT __attribute__((visibility("default")))
+
+// For each function that calls the runtime, however indirectly. The linker must swap it neither for
+// another binary's, which may have another runtime, nor for one that fails in the other way.
+#if defined(__cpp_exceptions) || defined(__EXCEPTIONS)
+#define CBANK_DETAIL_THROWS 1
+#define CBANK_DETAIL_CALLS CBANK_DETAIL_HIDDEN
+#else
+#define CBANK_DETAIL_THROWS 0
+#define CBANK_DETAIL_CALLS __attribute__((visibility("hidden"), abi_tag("cbank_aborts")))
+#endif
+
+#if defined(__NVCC__)
+#define CBANK_DETAIL_NVCC(...) _Pragma(#__VA_ARGS__)
+#else
+#define CBANK_DETAIL_NVCC(...)
+#endif
+
+// Around templates that have it: nvcc warns of a visibility on an instance for a local type.
+#define CBANK_DETAIL_BEGIN_TEMPLATES \
+  CBANK_DETAIL_NVCC(nv_diagnostic push) CBANK_DETAIL_NVCC(nv_diag_suppress 1407)
+#define CBANK_DETAIL_END_TEMPLATES CBANK_DETAIL_NVCC(nv_diagnostic pop)
+
+// cbank::static defines CBANK_STATIC, so that no call can bind to libcbank.so.
+#if defined(CBANK_STATIC)
+#define CBANK_DETAIL_BEGIN_INTERFACE _Pragma("GCC visibility push(hidden)")
+#else
+#define CBANK_DETAIL_BEGIN_INTERFACE _Pragma("GCC visibility push(default)")
+#endif

@@ -92,7 +92,7 @@ constexpr bool has_loose_alignment(const char* type) {
 #if defined(__clang__)
 #define CBANK_DETAIL_KEY CBANK_DETAIL_TAG_KEY
 #else
-#define CBANK_DETAIL_KEY(name) (nullptr, __PRETTY_FUNCTION__)
+#define CBANK_DETAIL_KEY(name) ({}, __PRETTY_FUNCTION__)
 #endif
 
 // In `CBANK_DETAIL_OBJECT`, `scope` is CBANK_ALL_FILES or CBANK_ONE_FILE, and the rest is the
@@ -117,11 +117,6 @@ constexpr bool has_loose_alignment(const char* type) {
 #else
 // Linked files share one copy. C++14 has no inline variables, but the compilers accept them. nvcc
 // 12 would merge the shadows of different shared libraries if they were not hidden.
-#if defined(__NVCC__)
-#define CBANK_DETAIL_NVCC(...) _Pragma(#__VA_ARGS__)
-#else
-#define CBANK_DETAIL_NVCC(...)
-#endif
 // clang-format off
 #define CBANK_DETAIL_STORAGE_CBANK_ALL_FILES(...)                     \
   CBANK_DETAIL_NVCC(nv_diagnostic push)                      \

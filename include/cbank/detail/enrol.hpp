@@ -5,8 +5,7 @@
 
 #include <cbank/detail/abi.hpp>
 #include <cbank/detail/traits.hpp>
-
-#include <typeinfo>
+#include <cbank/detail/type_id.hpp>
 
 #if defined(__CUDACC__)
 #include <cbank/detail/cudart.hpp>
@@ -45,13 +44,12 @@ __attribute__((destructor)) static void close_module() { cbank_close_module(&thi
 
 /// A declaration, as data that needs no code to build it.
 struct declared {
-  const void* object;
   const void* initial;
   std::size_t size;
   std::size_t entry_size;
-  const std::type_info* key;
+  type_id key;
   const char* spelled_key;  ///< In place of `key`.
-  const std::type_info* type;
+  type_id type;
   const void* probe;
   const void* entry;
   const cbank_module* module;
@@ -59,6 +57,8 @@ struct declared {
   const char* file;
   unsigned line;
   unsigned flags;
+  unsigned long long mark;
+  const void* object;
 };
 
 /// What `CBANK_DETAIL_HERE` gives.
@@ -86,16 +86,18 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
     ~enrolments() { cbank_withdraw_all(&last); }
     cbank_enrolment* last;
   } file{nullptr};
-  const cbank_declaration declaration{one.object,
-                                      one.initial,
-                                      one.size,
-                                      one.entry_size,
-                                      one.key != nullptr ? one.key->name() : one.spelled_key,
-                                      one.type->name(),
-                                      one.module,
-                                      one.probe};
-  const cbank_details details{sizeof details, one.file,    one.line,
-                              one.flags,      one.measure, one.entry};
+  const cbank_declaration declaration{
+      one.object,
+      one.initial,
+      one.size,
+      one.entry_size,
+      one.spelled_key != nullptr ? one.spelled_key : mangled(one.key),
+      mangled(one.type),
+      one.module,
+      one.probe};
+  // `cbank trim` may have changed them since the compiler saw them.
+  const unsigned flags = *static_cast<const volatile unsigned*>(&one.flags);
+  const cbank_details details{sizeof details, one.file, one.line, flags, one.measure, one.entry};
   cbank_enrol_in(&file.last, &declaration, &details);
 }
 
@@ -106,7 +108,7 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 #define CBANK_DETAIL_ADDRESS(...) ::cbank::detail::address(__builtin_addressof(__VA_ARGS__))
 
 // A key holds the qualified name. gcc and clang agree on a mangled type's.
-#define CBANK_DETAIL_TYPE_KEY(...) (&typeid(__VA_ARGS__), nullptr)
+#define CBANK_DETAIL_TYPE_KEY(...) (CBANK_DETAIL_TYPE_ID(__VA_ARGS__), nullptr)
 
 // A file, a line and flags.
 #define CBANK_DETAIL_HERE \
@@ -117,8 +119,8 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 // device pass over typeid.
 //
 // `object` and `key` are in parentheses, and the rest are the members of `declared` from `probe`
-// on. The device pass still sees the address taken: without that, clang folds the initialiser into
-// kernels.
+// to `flags`. The device pass still sees the address taken: without that, clang folds the
+// initialiser into kernels.
 #if defined(__CUDA_ARCH__)
 #define CBANK_DETAIL_ENROL(label, object, initial, entry_size, key, probe, entry, ...) \
   __attribute__((constructor(101))) static void label() {                              \
@@ -130,13 +132,14 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 #define CBANK_DETAIL_ENROL(label, object, initial, entry_size, key, ...) \
   __attribute__((constructor(101))) static void label() {                \
     static const ::cbank::detail::declared cbank_this{                   \
-        CBANK_DETAIL_ADDRESS object,                                     \
         initial,                                                         \
         sizeof(decltype object),                                         \
         entry_size,                                                      \
         CBANK_DETAIL_BARE(key),                                          \
-        &typeid(::cbank::detail::bare<decltype object>),                 \
-        __VA_ARGS__};                                                    \
+        CBANK_DETAIL_TYPE_ID(::cbank::detail::bare<decltype object>),    \
+        __VA_ARGS__,                                                     \
+        cbank_trim_mark,                                                 \
+        CBANK_DETAIL_ADDRESS object};                                    \
     ::cbank::detail::enrol(cbank_this);                                  \
   }                                                                      \
   static_assert(true, "takes the semicolon")

@@ -6,6 +6,7 @@
 
 #if CBANK_HAS_CUDA
 
+CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 inline namespace v1 {
 namespace detail {
@@ -22,7 +23,7 @@ cbank_target symbol_of(const Name& name) noexcept {
 /// As in CUDA, a `const void*` holds a variable's address. But it may itself be a constant: one of
 /// cbank's, or a plain one, whose shadow is null.
 template <class Name, when<is_symbol_pointer<Name>::value> = 0>
-cbank_target symbol_of(const Name& name) noexcept {
+CBANK_DETAIL_CALLS cbank_target symbol_of(const Name& name) noexcept {
   if (name == nullptr || cbank_is_enrolled(static_cast<const void*>(&name))) {
     return detail::describe(name);
   }
@@ -32,5 +33,6 @@ cbank_target symbol_of(const Name& name) noexcept {
 }  // namespace detail
 }  // namespace v1
 }  // namespace cbank
+CBANK_DETAIL_END_TEMPLATES
 
 #endif

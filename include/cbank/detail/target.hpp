@@ -4,8 +4,7 @@
 
 #include <cbank/detail/abi.hpp>
 #include <cbank/detail/traits.hpp>
-
-#include <typeinfo>
+#include <cbank/detail/type_id.hpp>
 
 namespace cbank {
 inline namespace v1 {
@@ -60,7 +59,7 @@ cbank_target describe(const T& target) noexcept {
   using element = element_of<T>;
   return {detail::address_of(target),
           nullptr,
-          typeid(element).name(),
+          detail::mangled(CBANK_DETAIL_TYPE_ID(element)),
           sizeof(element),
           target_traits<bare<T>>::extent,
           false,

@@ -9,7 +9,6 @@
 #include "runtime/cuda/lease.hpp"
 #include "runtime/cuda/table_access.hpp"
 #include "runtime/cuda/upload.hpp"
-#include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
 using namespace cbank::runtime::cuda;
@@ -112,12 +111,4 @@ cbank_status cbank_end_blocking(const char* call, void* stream) noexcept {
     const relaxed_capture relaxed;
     driver().wait_for_stream(static_cast<CUstream>(stream));
   });
-}
-
-bool cbank_is_enrolled(const void* object) noexcept {
-  try {
-    return registry::instance().locate(object).has_value();
-  } catch (...) {
-    return true;  // The call that follows reports it.
-  }
 }

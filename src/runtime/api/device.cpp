@@ -2,7 +2,6 @@
 
 #include "runtime/api/dispatch.hpp"
 #include "runtime/cuda/table_access.hpp"
-#include "runtime/registry/other_runtimes.hpp"
 #include "runtime/registry/registry.hpp"
 
 using namespace cbank::runtime;
@@ -25,7 +24,6 @@ cbank_status cbank_address(const cbank_target* target, const void** address) noe
 
 cbank_status cbank_preload() noexcept {
   return guarded("preload", [] {
-    require_single_runtime();
     context& current = current_context();
     std::exception_ptr no_code;
     bool has_code = false;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <string_view>
 
 #include "runtime/api/dispatch.hpp"
@@ -22,9 +23,8 @@ cbank_status cbank_find(const char* name, std::size_t length, cbank_record** rec
     std::string_view wanted = name != nullptr ? std::string_view(name, length) : "";
     naming([&] { return text("\"", wanted, "\""); },
            [&] {
-             require_single_runtime();
              *record = registry::instance().find(wanted.substr(wanted.starts_with("::") ? 2 : 0));
-             if (*record != nullptr) return;
+             if (*record != nullptr) return require_sole_holder(**record);
              fail(errc::unknown_name,
                   "no loaded constant has this name. Give it with its namespace, as cbank::list "
                   "does");
@@ -34,7 +34,6 @@ cbank_status cbank_find(const char* name, std::size_t length, cbank_record** rec
 
 cbank_status cbank_list(cbank_record** records, std::size_t* room_then_count) noexcept {
   return guarded("list", [&] {
-    require_single_runtime();
     std::vector<record*> all = registry::instance().loaded();
     if (all.size() <= *room_then_count) {
       std::ranges::stable_sort(all, {}, &record::name);
@@ -59,9 +58,20 @@ cbank_status cbank_size(cbank_record* record, std::size_t* bytes) noexcept {
   });
 }
 
+bool cbank_is_enrolled(const void* object) noexcept {
+  try {
+    return registry::instance().locate(object).has_value();
+  } catch (...) {
+    return true;  // The call that follows reports it.
+  }
+}
+
 cbank_status cbank_copies(cbank_record* record, std::size_t* copies) noexcept {
   return guarded("handle::copies", [&] {
     auto declarations = registry::instance().declarations_of(named_by(record)).all;
+    if (!std::ranges::all_of(declarations, &device_declaration::is_unread)) {
+      std::erase_if(declarations, std::mem_fn(&device_declaration::is_unread));
+    }
     const auto repeated = std::ranges::unique(declarations, {}, &device_declaration::serial);
     *copies = declarations.size() - repeated.size();
   });

@@ -94,8 +94,9 @@ cbank_route cbank_route_launch(const char* call, const void* kernel,
 }
 
 cbank_route cbank_route_set_node(const char* call, cudaGraphExec_t executable, cudaGraphNode_t node,
+                                 const void* kernel,
                                  const cudaKernelNodeParams* parameters) noexcept {
-  return routed(call, [&] { return route_set_node(executable, node, *parameters); });
+  return routed(call, [&] { return route_set_node(executable, node, kernel, *parameters); });
 }
 
 cbank_route cbank_route_get_node(const char* call, cudaGraphNode_t node,

@@ -3,6 +3,8 @@
 // What the compiler has registered with cudart in the binaries that link cbank::banks: modules, and
 // their kernels and variables by host address. Nothing calls CUDA under the catalog's lock.
 
+#include <driver_types.h>
+
 #include <atomic>
 #include <cstdint>
 #include <deque>

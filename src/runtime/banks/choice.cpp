@@ -39,7 +39,7 @@ void add_constant(const cbank_binary& binary, const record& constant, variables&
     std::vector<const void*> reached;
     for (const device_declaration& one : registry::instance().declarations_of(constant).all) {
       if (variable* const own = own_variable(binary, one.declared.object)) {
-        named.push_back(own);
+        if (!one.is_unread()) named.push_back(own);
         reached.push_back(own->shadow);
       }
     }

@@ -103,6 +103,7 @@ class creation {
     if (in.named.contains(own.declared)) stale_.insert(&own);
     if (own.named) in.named.insert(own.declared);
     if (record* const known = record_of(*own.declared)) {
+      if (registry::instance().is_unread(own.declared->shadow)) return;
       constant& entry = constants_[known];
       // This fills the original too, if its library came after the last `set`.
       if (entry.shared == nullptr) {

@@ -91,9 +91,9 @@ cbank_route route_launch(const void* name, const cudaLaunchConfig_t* configurati
   return done;
 }
 
-cbank_route route_set_node(cudaGraphExec_t executable, cudaGraphNode_t node,
+cbank_route route_set_node(cudaGraphExec_t executable, cudaGraphNode_t node, const void* name,
                            const cudaKernelNodeParams& parameters) {
-  const alias named = identify(parameters.func);
+  const alias named = identify(name);
   auto own = find_kernel(named.stub);
   // Outside a scope, a node stays with the bank that it has.
   std::shared_ptr<const bank> present;

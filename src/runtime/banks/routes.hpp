@@ -3,9 +3,14 @@
 // How the wrappers in a program (wrap/) reach the banks in libcbank.so. Programs built with one
 // release call this in every later one, so functions may be added here, and nothing may change.
 
-#include <driver_types.h>
-
 #include <cbank/detail/abi.hpp>
+
+// A library without the toolkit has these functions too.
+struct CUgraphExec_st;
+struct CUgraphNode_st;
+struct CUstream_st;
+struct cudaKernelNodeParams;
+struct cudaLaunchConfig_st;
 
 extern "C" {
 
@@ -56,14 +61,14 @@ struct cbank_symbol_call {
   std::size_t offset;
   std::size_t bytes;
   const void* source;
-  cudaStream_t stream;   ///< Never null in an upload: default streams are named by their handles.
-  cudaGraphNode_t node;  ///< Not null if the call changes one.
+  CUstream_st* stream;   ///< Never null in an upload: default streams are named by their handles.
+  CUgraphNode_st* node;  ///< Not null if the call changes one.
   /// Makes the call, on `address` (which includes the offset), or on the symbol if that is null.
   int (*perform)(void* closure, void* address);
   void* closure;
 };
 
-#pragma GCC visibility push(default)
+CBANK_DETAIL_BEGIN_INTERFACE
 
 cbank_binary* cbank_open_binary(const cbank_cudart* cudart) noexcept;
 /// `image` is the compiler's argument to cudart, and `module` cudart's answer.
@@ -77,11 +82,12 @@ void cbank_close_binary(cbank_binary* binary) noexcept;
 cbank_route cbank_route_kernel(const char* call, const void* kernel) noexcept;
 /// The configuration's stream is never null. Without a configuration, a bank refuses the launch.
 cbank_route cbank_route_launch(const char* call, const void* kernel,
-                               const cudaLaunchConfig_t* configuration, void** arguments) noexcept;
+                               const cudaLaunchConfig_st* configuration, void** arguments) noexcept;
 /// Changes a kernel node, in `executable` unless that is null.
-cbank_route cbank_route_set_node(const char* call, cudaGraphExec_t executable, cudaGraphNode_t node,
+cbank_route cbank_route_set_node(const char* call, CUgraphExec_st* executable, CUgraphNode_st* node,
+                                 const void* kernel,
                                  const cudaKernelNodeParams* parameters) noexcept;
-cbank_route cbank_route_get_node(const char* call, cudaGraphNode_t node,
+cbank_route cbank_route_get_node(const char* call, CUgraphNode_st* node,
                                  cudaKernelNodeParams* parameters) noexcept;
 /// cudart has given `*handle` for `kernel`. In a scope, this may put the bank's in its place.
 cbank_status cbank_route_handle(cbank_binary* binary, const char* call, const void* kernel,

@@ -6,7 +6,7 @@
 namespace cbank::runtime {
 namespace {
 
-thread_local cbank_failure last_failure{};
+thread_local cbank_failure last{};
 
 /// The numbers are cudaError_t's, which a build without the toolkit cannot name.
 int nearest_cuda_status(errc code) {
@@ -26,10 +26,10 @@ int nearest_cuda_status(errc code) {
 }
 
 void store(errc code, int status, const char* call, const char* subject, const char* cause) {
-  last_failure.code = static_cast<int>(code);
-  last_failure.cuda_status = status;
+  last.code = static_cast<int>(code);
+  last.cuda_status = status;
   // A very long name is cut so that the cause still fits.
-  std::snprintf(last_failure.message, sizeof last_failure.message,
+  std::snprintf(last.message, sizeof last.message,
                 *subject != '\0' ? "cbank::%s(%.300s): %s" : "cbank::%s%s: %s", call, subject,
                 cause);
 }
@@ -40,6 +40,8 @@ failure::failure(errc kind, std::string why, int status)
     : code(kind),
       cuda_status(status != 0 ? status : nearest_cuda_status(kind)),
       cause(std::move(why)) {}
+
+cbank_status last_failure() noexcept { return &last; }
 
 cbank_status report_current_exception(const char* call) noexcept {
   try {
@@ -53,9 +55,7 @@ cbank_status report_current_exception(const char* call) noexcept {
     store(errc::invalid_argument, nearest_cuda_status(errc::invalid_argument), call, "",
           caught.what());
   }
-  return &last_failure;
+  return &last;
 }
 
 }  // namespace cbank::runtime
-
-cbank_status cbank_last_failure() noexcept { return &cbank::runtime::last_failure; }

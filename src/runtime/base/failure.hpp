@@ -48,6 +48,8 @@ decltype(auto) naming(Name&& name, Work&& work) {
   }
 }
 
+cbank_status last_failure() noexcept;
+
 /// Stores the exception being handled as this thread's last failure.
 cbank_status report_current_exception(const char* call) noexcept;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -101,12 +102,10 @@ void require_one_link(std::span<const device_declaration> sharers, context& curr
   fail(errc::no_code, "this program has no code for the GPU (sm_", major, minor, ")", list);
 }
 
-std::vector<device_copy> resolve_pinned(std::span<const device_declaration> declarations,
-                                        context& current) {
-  const relaxed_capture relaxed;
-  const unscoped own_calls;
+/// The copies that have code for this GPU. `status` is left as that of the last one tried.
+std::vector<device_copy> find_copies(std::span<const device_declaration> declarations,
+                                     context& current, int& status) {
   std::vector<device_copy> copies;
-  int status = CUDA_SUCCESS;
   for (auto first = declarations.begin(); first != declarations.end();) {
     const auto last = std::ranges::upper_bound(first, declarations.end(), first->serial, {},
                                                &device_declaration::serial);
@@ -119,6 +118,20 @@ std::vector<device_copy> resolve_pinned(std::span<const device_declaration> decl
     }
     first = last;
   }
+  return copies;
+}
+
+std::vector<device_copy> resolve_pinned(std::vector<device_declaration> declarations,
+                                        context& current) {
+  const relaxed_capture relaxed;
+  const unscoped own_calls;
+  const std::span unread =
+      std::ranges::stable_partition(declarations, std::not_fn(&device_declaration::is_unread));
+  int status = CUDA_SUCCESS;
+  std::vector<device_copy> copies = find_copies(
+      std::span(declarations).first(declarations.size() - unread.size()), current, status);
+  // The value needs a place even where no kernel reads it.
+  if (copies.empty()) copies = find_copies(unread, current, status);
   if (copies.empty()) fail_for_lack_of_code(declarations, status);
   return copies;
 }

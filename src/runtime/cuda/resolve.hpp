@@ -25,7 +25,8 @@ struct resolution {
 /// only PTX that the driver cannot compile. None of its kernels can run, so none can read its copy.
 bool cannot_load(int status);
 
-/// Finds every copy of a constant in the current context, loading modules as need be.
+/// Finds every copy of a constant in the current context, loading modules as need be, but for
+/// those that `cbank trim` has marked.
 /// It calls into the program's libraries, so hold no lock of the runtime.
 resolution resolve(const record& constant, context& current);
 

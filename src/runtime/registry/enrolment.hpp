@@ -6,6 +6,8 @@
 
 /// One file's declaration, while that file is loaded.
 struct cbank_enrolment {
+  bool is_unread() const noexcept { return (details.flags & cbank_is_unread) != 0; }
+
   cbank_declaration declared;
   cbank_details details{};             ///< All zero from the headers of release 0.1.
   cbank_enrolment* earlier = nullptr;  ///< The one before it in its file.

@@ -39,7 +39,9 @@ void name_index::expect(std::size_t declarations) {
 }
 
 record& name_index::record_for(const cbank_enrolment& declaration) {
-  std::string name = constant_name(declaration.declared.key);
+  const char* const key = declaration.declared.key;
+  std::string name =
+      (declaration.details.flags & cbank_has_plain_name) != 0 ? key : constant_name(key);
   const bool hidden =
       (declaration.details.flags & cbank_is_local) != 0 || is_in_anonymous_namespace(name);
   return hidden ? private_record(std::move(name), declaration.declared)

@@ -50,9 +50,18 @@ bool is_unnamed(const std::string& type) {
 }  // namespace
 
 std::string type_name(const char* mangled) {
+  // No mangled type starts so. Link-time optimisation may have added to a local symbol.
+  const bool is_symbol = std::string_view(mangled).starts_with("_Z");
+  std::string name = mangled;
+  if (is_symbol) name.resize(name.rfind("EPKcv") + 5);
   const std::unique_ptr<char, decltype(&std::free)> demangled(
-      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), &std::free);
-  std::string name = demangled ? demangled.get() : mangled;
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
+  if (demangled) name = demangled.get();
+  if (is_symbol && demangled) {
+    // "char const* cbank::v1::detail::type_symbol<T>()", from a file without RTTI.
+    name.resize(name.find_last_not_of(' ', name.rfind('>') - 1) + 1);
+    name.erase(0, name.find('<') + 1);
+  }
   if (const std::size_t gap = name.find(" ["); gap != std::string::npos) name.erase(gap, 1);
   return name;
 }

@@ -6,7 +6,7 @@
 
 namespace cbank::runtime {
 
-/// A mangled type name as C++ spells it.
+/// A mangled type name, or the symbol that holds one in a file without RTTI, as C++ spells it.
 std::string type_name(const char* mangled);
 
 /// The qualified name inside a declaration's key. CBANK_SHARE's leaves out anonymous namespaces.

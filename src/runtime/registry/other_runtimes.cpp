@@ -5,14 +5,27 @@
 #include <atomic>
 #include <cstdint>
 #include <cstring>
+#include <forward_list>
 #include <span>
 
-#include "runtime/base/failure.hpp"
+#include "runtime/base/immortal.hpp"
+#include "runtime/base/libraries.hpp"
+#include "runtime/registry/registry.hpp"
 
-// Each runtime carries an ELF note that holds the distance to its state. Symbols would not do:
-// version scripts and RTLD_LOCAL hide them. Every release keeps this layout.
+// Each runtime carries ELF notes that hold the distance to its state (type 1), and to a function
+// that knows its names (type 2, which release 0.1 lacks). Symbols would not do: version scripts and
+// RTLD_LOCAL hide them. Every release keeps this layout.
 extern "C" {
+
 __attribute__((used)) std::atomic<std::uint32_t> cbank_runtime_state{0};
+
+__attribute__((used)) bool cbank_runtime_holds(const char* name, std::size_t length) noexcept {
+  try {
+    return cbank::runtime::registry::instance().find({name, length}) != nullptr;
+  } catch (...) {
+    return true;  // With two types.
+  }
+}
 }
 
 asm(R"(
@@ -22,6 +35,10 @@ asm(R"(
   .asciz "cbank"
   .balign 4
   .long cbank_runtime_state - .
+  .long 6, 4, 2
+  .asciz "cbank"
+  .balign 4
+  .long cbank_runtime_holds - .
   .popsection
 )");
 
@@ -29,15 +46,15 @@ namespace cbank::runtime {
 namespace {
 
 constexpr std::uint32_t in_use = 1;
-constexpr std::uint32_t is_not_alone = 2;
+/// Another runtime has come. Release 0.1 refuses every call from then on.
+constexpr std::uint32_t has_company = 2;
 
-void meet(std::atomic<std::uint32_t>& other) {
-  if (&other == &cbank_runtime_state || (other & in_use) == 0) return;
-  other |= is_not_alone;
-  cbank_runtime_state |= is_not_alone;
-}
+struct runtime {
+  std::atomic<std::uint32_t>* state = nullptr;
+  decltype(&cbank_runtime_holds) holds = nullptr;
+};
 
-void read_notes(std::uintptr_t at, std::uintptr_t end, std::uintptr_t alignment) {
+void read_notes(std::uintptr_t at, std::uintptr_t end, std::uintptr_t alignment, runtime& into) {
   const auto aligned = [&](std::uintptr_t address) {
     return (address + alignment - 1) & ~(alignment - 1);
   };
@@ -45,35 +62,84 @@ void read_notes(std::uintptr_t at, std::uintptr_t end, std::uintptr_t alignment)
     const auto* note = reinterpret_cast<const ElfW(Nhdr)*>(at);
     const std::uintptr_t payload = aligned(at + sizeof *note + note->n_namesz);
     at = aligned(payload + note->n_descsz);
-    if (at > end || note->n_namesz != sizeof "cbank" || note->n_type != 1) continue;
+    if (at > end || note->n_namesz != sizeof "cbank") continue;
     if (std::memcmp(note + 1, "cbank", sizeof "cbank") != 0) continue;
     const std::intptr_t distance = *reinterpret_cast<const std::int32_t*>(payload);
-    meet(*reinterpret_cast<std::atomic<std::uint32_t>*>(payload +
-                                                        static_cast<std::uintptr_t>(distance)));
+    const std::uintptr_t target = payload + static_cast<std::uintptr_t>(distance);
+    if (note->n_type == 1) into.state = reinterpret_cast<decltype(into.state)>(target);
+    if (note->n_type == 2) into.holds = reinterpret_cast<decltype(into.holds)>(target);
   }
+}
+
+/// Those that have had an enrolment. None is ever unloaded.
+std::vector<runtime> other_runtimes() {
+  std::vector<runtime> all;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* out) {
+        runtime found;
+        for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+          if (segment.p_type != PT_NOTE) continue;
+          const std::uintptr_t begin = object->dlpi_addr + segment.p_vaddr;
+          read_notes(begin, begin + segment.p_memsz, segment.p_align == 8 ? 8 : 4, found);
+        }
+        if (found.state != nullptr && found.state != &cbank_runtime_state &&
+            (*found.state & in_use) != 0) {
+          static_cast<std::vector<runtime>*>(out)->push_back(found);
+        }
+        return 0;
+      },
+      &all);
+  return all;
+}
+
+/// Stands for the list while a thread makes it anew.
+constinit const std::vector<runtime> being_made;
+constexpr const std::vector<runtime>* outdated = &being_made;
+std::atomic<const std::vector<runtime>*> known_others{nullptr};
+
+[[gnu::cold]] const std::vector<runtime>* look_again() {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if ((cbank_runtime_state & has_company) != 0 || known_others == outdated) {
+    known_others = outdated;
+    cbank_runtime_state &= ~has_company;
+    // Other threads may still read an earlier list.
+    known_others =
+        &immortal<std::forward_list<std::vector<runtime>>>().emplace_front(other_runtimes());
+  }
+  return known_others;
+}
+
+std::string path_of(const runtime& one) {
+  const std::vector<std::string> paths = libraries_holding({one.state});
+  return paths.empty() ? "the program" : paths.front();
 }
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a full heap, as in the enrolment that follows.
 void announce_runtime() noexcept {
   if ((cbank_runtime_state.fetch_or(in_use) & in_use) != 0) return;
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t, void*) {
-        for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-          if (segment.p_type != PT_NOTE) continue;
-          const std::uintptr_t begin = object->dlpi_addr + segment.p_vaddr;
-          read_notes(begin, begin + segment.p_memsz, segment.p_align == 8 ? 8 : 4);
-        }
-        return 0;
-      },
-      nullptr);
+  for (const runtime& other : other_runtimes()) {
+    *other.state |= has_company;
+    cbank_runtime_state |= has_company;
+  }
 }
 
-void require_single_runtime() {
-  if ((cbank_runtime_state.load(std::memory_order_relaxed) & is_not_alone) == 0) return;
-  fail(errc::linking,
-       "this process has loaded the cbank runtime twice, and each sees only some copies. Link "
-       "every library against the same libcbank.so, under its own name");
+void require_sole_holder(const record& constant) {
+  const bool has_news = (cbank_runtime_state & has_company) != 0;
+  const std::vector<runtime>* others = known_others;
+  if (has_news || others == outdated) others = look_again();
+  if (others == nullptr || constant.is_private) return;
+  for (const runtime& other : *others) {
+    const std::string& name = constant.name();
+    if (other.holds != nullptr && !other.holds(name.data(), name.size())) continue;
+    fail(
+        errc::linking, "this process has loaded the cbank runtime twice, and ", path_of(other),
+        other.holds != nullptr ? " holds this name too" : " is too old to say which names it holds",
+        ", so each would see only some copies. If they are one constant, link both against the "
+        "same libcbank.so, under its own name. If not, link cbank::static");
+  }
 }
 
 }  // namespace cbank::runtime

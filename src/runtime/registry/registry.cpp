@@ -151,7 +151,7 @@ void registry::index(cbank_enrolment& enrolment) {
   look_for_merge(constant, enrolment);
   shadow& entry = by_address_
                       .try_emplace(by_address_.end(), address_of(enrolment),
-                                   shadow{&constant, ++last_serial_, 0})
+                                   shadow{&constant, ++last_serial_, 0, enrolment.is_unread()})
                       ->second;
   if (mirroring_) share_host_value(constant, enrolment);
   constant.enrolments.push_back(&enrolment);
@@ -210,6 +210,12 @@ std::optional<location> registry::locate(const void* address) {
   check_usable(*entry.constant);
   last = {changes(), begin, entry.constant};
   return location{entry.constant, wanted - begin};
+}
+
+bool registry::is_unread(const void* object) {
+  const auto lock = read_lock();
+  const auto found = by_address_.find(reinterpret_cast<std::uintptr_t>(object));
+  return found != by_address_.end() && found->second.unread;
 }
 
 void registry::require_usable(const record& constant) {

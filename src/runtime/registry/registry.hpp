@@ -47,6 +47,8 @@ class registry {
 
   /// The constant that holds `address`. Like `require_usable`, it throws if that has two types.
   std::optional<location> locate(const void* address);
+  /// Whether `cbank trim` has marked the copy behind a shadow.
+  bool is_unread(const void* object);
   void require_usable(const record& constant);
 
   record* find(std::string_view name);
@@ -75,7 +77,8 @@ class registry {
   struct shadow {
     record* constant;
     std::uint64_t serial;
-    std::size_t users;
+    unsigned users;
+    bool unread;
   };
 
   class write_lock;

@@ -59,7 +59,7 @@ std::optional<selection> try_selection(const cbank_target& target) {
   const std::optional<location> where = locate(target);
   if (!where) return std::nullopt;
   return about(*where->constant, [&] {
-    require_single_runtime();
+    require_sole_holder(*where->constant);
     return where->constant->is_table() ? plan_in_table(*where->constant, target)
                                        : plan_in_constant(*where, target);
   });

@@ -4,6 +4,9 @@ add_cuda_objects(banks_library OFF library.cpp)
 
 # Wrapping is the linker's work, so each one builds the tests on the simulator and the routes.
 set(linkers bfd gold lld mold)
+if(CMAKE_CROSSCOMPILING)
+  set(linkers bfd)
+endif()
 foreach(linker IN LISTS linkers)
   find_program(CBANK_LINKER_${linker} ld.${linker})
   if(NOT CBANK_LINKER_${linker})
@@ -13,8 +16,10 @@ foreach(linker IN LISTS linkers)
 endforeach()
 
 add_subdirectory(simulated)
-add_subdirectory(gpu)
-add_subdirectory(routes)
+if(CBANK_WITH_KERNELS)
+  add_subdirectory(gpu)
+  add_subdirectory(routes)
+endif()
 
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   add_test(NAME banks.routes COMMAND Python3::Interpreter -m unittest -v test_routes

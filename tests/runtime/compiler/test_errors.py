@@ -97,10 +97,6 @@ class Errors(unittest.TestCase):
             with self.subTest(source):
                 self.expect(host_compile(PRELUDE + source, "-DCBANK_HOST_ONLY"), message)
 
-    def test_under_flags_that_the_headers_cannot_take(self):
-        for flag in ("-fno-rtti", "-fno-exceptions"):
-            self.expect(host_compile(UMBRELLA, flag), f"without {flag}")
-
     def test_a_leftover_address_is_a_warning(self):
         for body, warns in {
             "bool v{}; cbank::set(flag, &v, host);": True,

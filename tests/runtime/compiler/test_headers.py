@@ -16,6 +16,10 @@ class Headers(unittest.TestCase):
                 result = host_compile(f'#include "{header}"\n', *WARNINGS, *TOOLKIT)
                 self.assertEqual(result[:2], (True, ""))
 
+    def test_all_compile_without_rtti_and_exceptions(self):
+        flags = ["-fno-rtti", "-fno-exceptions", *WARNINGS, *TOOLKIT]
+        self.assertEqual(host_compile(UMBRELLA, *flags)[:2], (True, ""))
+
     def test_none_includes_a_heavy_standard_header(self):
         _, included, _ = host_compile(UMBRELLA, "-H", *TOOLKIT)
         self.assertIn("/type_traits\n", included)

@@ -33,8 +33,16 @@ add_part(split part_api linked_first linked_second)
 set_target_properties(part_split PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
 
 cbank_add_runtime(cbank_twin)
-add_part(twin $<TARGET_OBJECTS:part_api> cbank_twin CUDA::cudart_static)
-target_sources(part_twin PRIVATE $<TARGET_OBJECTS:part_whole>)
+add_part(twin cbank_twin CUDA::cudart_static)
+target_sources(part_twin PRIVATE part.cpp $<TARGET_OBJECTS:part_whole>)
+target_compile_definitions(part_twin PRIVATE OWN_NAME=twins)
+
+# Unoptimised and with default visibility, so that the headers' functions could be swapped.
+foreach(name IN ITEMS static static_again)
+  add_part(${name} cbank::static CUDA::cudart_static)
+  target_sources(part_${name} PRIVATE part.cpp $<TARGET_OBJECTS:part_whole>)
+  target_compile_options(part_${name} PRIVATE -O0)
+endforeach()
 
 set(CBANK_FOREIGN_ARCHITECTURE 75 CACHE STRING "An architecture whose code the test GPU cannot run")
 add_cuda_objects(foreign_objects OFF foreign.cu)

@@ -3,7 +3,13 @@
 #include "linking/shared.hpp"
 #include "linking/stranded.hpp"
 
+#if !defined(OWN_NAME)
+#define OWN_NAME usual
+#endif
+
 namespace traps {
+
+CBANK_CONSTANT(int, OWN_NAME);
 
 template <class Call>
 static const char* message_of(Call call) {
@@ -24,10 +30,14 @@ static const char* set_device(int value) {
 static const char* set_stranded() {
   return message_of([] { cbank::set(stranded, 1); });
 }
+static int own_round_trip(int value) {
+  cbank::set(OWN_NAME, value, cbank::host);
+  return cbank::get(OWN_NAME, cbank::host);
+}
 static int device_sum() { return first_on_device() + second_on_device(); }
 static int copies() { return static_cast<int>(cbank::handle_of(level).copies()); }
 
-extern "C" const part_api part{set_host,   set_device, set_stranded, first_on_host,
-                               device_sum, copies,     sees_gpu};
+extern "C" const part_api part{set_host,      set_device, set_stranded, own_round_trip,
+                               first_on_host, device_sum, copies,       sees_gpu};
 
 }  // namespace traps

@@ -5,6 +5,8 @@ struct part_api {
   const char* (*set_host)(int value);
   const char* (*set_device)(int value);
   const char* (*set_stranded)();
+  /// Sets and reads a host value whose name no plugin of another runtime has.
+  int (*own_round_trip)(int value);
   int (*host_value)();
   /// The sum over the plugin's two .cu files.
   int (*device_sum)();

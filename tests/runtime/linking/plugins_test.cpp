@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <string>
+#include <thread>
 
 #include "linking/part.hpp"
 
@@ -82,16 +83,34 @@ TEST(linking, gcc_and_clang_agree_on_a_name) {
   EXPECT_EQ(clang->host_value(), 6);
 }
 
-TEST(linking, a_second_runtime_is_an_error_in_both) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");  // The error lasts as long as the process.
-  const auto load_both = [] {
-    const plugin first("plain");
+TEST(linking, a_second_shared_runtime_is_an_error_for_the_names_that_both_hold) {
+  const plugin first("plain");
+  EXPECT_STREQ(first->set_host(1), "");
+  {
     const plugin second("twin");
-    const bool both = contains(first->set_host(1), "runtime twice") &&
-                      contains(second->set_host(1), "runtime twice");
-    std::_Exit(both ? 0 : 1);
-  };
-  EXPECT_EXIT(load_both(), testing::ExitedWithCode(0), "");
+    EXPECT_TRUE(contains(first->set_host(1), "libcbank_twin.so holds this name too"));
+    EXPECT_TRUE(contains(second->set_host(1), "libcbank.so.0 holds this name too"));
+    EXPECT_EQ(first->own_round_trip(3) + second->own_round_trip(4), 7);
+  }
+  EXPECT_STREQ(first->set_host(2), "");
+}
+
+TEST(linking, static_runtimes_stand_apart_from_each_other_and_the_shared_one) {
+  const plugin first("static", RTLD_GLOBAL);
+  const plugin second("static_again", RTLD_GLOBAL);
+  const plugin shared("plain", RTLD_GLOBAL);
+  int value = 0;
+  for (const plugin* one : {&first, &second, &shared}) EXPECT_STREQ((*one)->set_host(++value), "");
+  for (const plugin* one : {&shared, &second, &first}) {
+    EXPECT_EQ((*one)->host_value(), value--);
+    EXPECT_EQ((*one)->copies(), 2);
+  }
+}
+
+TEST(linking, a_library_with_a_static_runtime_stays_loaded) {
+  // On the main thread, a thread_local with a destructor would keep it too.
+  std::thread([] { EXPECT_STREQ(plugin("static")->set_host(4), ""); }).join();
+  EXPECT_EQ(plugin("static")->host_value(), 4);
 }
 
 TEST(linking, no_gpu_is_an_error_that_names_the_constant) {
@@ -111,6 +130,16 @@ TEST_F(on_gpu, each_library_resolves_through_its_own_cudart) {
   EXPECT_EQ(rdc->device_sum(), 14);
   EXPECT_STREQ(hidden->set_device(10), "");
   for (const plugin* one : {&plain, &hidden, &rdc, &again}) EXPECT_EQ((*one)->device_sum(), 20);
+}
+
+TEST_F(on_gpu, each_static_runtime_writes_its_own_library) {
+  const plugin first("static", RTLD_GLOBAL);
+  const plugin second("static_again", RTLD_GLOBAL);
+  const plugin shared("plain", RTLD_GLOBAL);
+  int value = 0;
+  for (const plugin* one : {&first, &second, &shared})
+    EXPECT_STREQ((*one)->set_device(++value), "");
+  for (const plugin* one : {&shared, &second, &first}) EXPECT_EQ((*one)->device_sum(), 2 * value--);
 }
 
 TEST_F(on_gpu, two_device_links_fail_with_the_fix) {

@@ -14,9 +14,12 @@ CBANK_CONSTANT((boxed<long, 2>), level, {7});
 // Two of these are past the bank, so -rdc must merge them.
 CBANK_CONSTANT(char[40000], ballast);
 
+// Each plugin calls its own, even under RTLD_GLOBAL.
+#pragma GCC visibility push(hidden)
 int first_on_host();
 int first_on_device();
 int second_on_device();
 bool sees_gpu();
+#pragma GCC visibility pop
 
 }  // namespace traps

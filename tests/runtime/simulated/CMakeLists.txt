@@ -19,6 +19,7 @@ set_target_properties(simulated_test PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(simulated_test simulated_plugin)
 
 gtest_discover_tests(simulated_test TEST_PREFIX simulated.)
-add_test(NAME simulated.driver_without_batches COMMAND simulated_test)
+add_test(NAME simulated.driver_without_batches COMMAND simulated_test
+  --gtest_filter=-faults.at_start_up*)
 set_tests_properties(simulated.driver_without_batches PROPERTIES
   ENVIRONMENT CBANK_BATCH=0)

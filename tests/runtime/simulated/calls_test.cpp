@@ -44,6 +44,7 @@ TEST(calls, of_a_set_or_a_batch_copy_to_all_files_at_once) {
 
 TEST(calls, for_a_table_of_unchanged_length_copy_only_its_entries) {
   const stream on;
+  cbank::preload();
   cbank::release(transition, on);
   if (!has_batches()) GTEST_SKIP() << "the driver has no batched copies";
   EXPECT_EQ(calls_of_repeat([&] { cbank::set(transition, {1, 2}, on); }),

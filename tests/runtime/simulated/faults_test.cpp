@@ -136,7 +136,8 @@ TEST(faults, name_their_cause_and_leave_the_library_working) {
 }
 
 TEST(faults, at_start_up_say_that_there_is_no_gpu) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");  // A new process, whose driver is not loaded.
+  // It needs a process whose driver is not loaded. An emulator can fork, but not start one anew.
+  GTEST_FLAG_SET(death_test_style, simulated::looked_up().empty() ? "fast" : "threadsafe");
   const auto start_twice = [] {
     simulated::fail_call("cuInit", 1, CUDA_ERROR_NO_DEVICE);
     const bool refused = is_refused([] { cbank::set(params.steps, 1); }, cbank::errc::no_device,

@@ -93,7 +93,7 @@ void file::add(cbank_declaration declaration) {
   declaration.module = &module_;
   // Entries of a table have no variable here that would give their size.
   const cbank_details details{
-      sizeof details, nullptr, 0, 0, declaration.entry_size == 0 ? measure : nullptr, nullptr};
+      sizeof details, nullptr, 0, flags_, declaration.entry_size == 0 ? measure : nullptr, nullptr};
   cbank_enrol_in(&enrolments_, &declaration, &details);
 }
 

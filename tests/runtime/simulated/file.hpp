@@ -40,6 +40,9 @@ class file {
   /// This file's own shadow, for the calling file's stand-in.
   const void* shadow_of(const void* host) const;
 
+  /// Makes later declarations look as `cbank trim` leaves them.
+  void trim() { flags_ = cbank_is_unread; }
+
   /// Gives the last declaration another size in device code.
   void resize_on_device(std::size_t bytes) { symbols_.back().on_device.resize(bytes); }
 
@@ -61,6 +64,7 @@ class file {
   symbol& add_symbol(const void* host, const void* initial, std::size_t size);
 
   cbank_module module_;
+  unsigned flags_ = 0;
   std::deque<symbol> symbols_;
   cbank_enrolment* enrolments_ = nullptr;
 };

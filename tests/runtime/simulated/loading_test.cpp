@@ -34,6 +34,34 @@ TEST(files_whose_ptx_cannot_be_compiled, are_skipped_unless_all_are) {
   expect_skipped<cudaErrorJitCompilationDisabled>("PTX compiler is missing or turned off");
 }
 
+TEST(a_trimmed_copy, is_never_written_or_read_while_another_is) {
+  simulated::file unread;
+  simulated::file read;
+  unread.trim();
+  for (simulated::file* one : {&unread, &read})
+    one->declare<skewed::only_cbank_tag>(skewed::only, 0);
+  cbank::set(skewed::only, 5);
+  EXPECT_EQ(cbank::get(skewed::only), 5);
+  EXPECT_EQ(cbank::address(skewed::only), read.on_device(skewed::only));
+  EXPECT_EQ(*unread.on_device(skewed::only), 0);
+  EXPECT_EQ(cbank::handle_of(skewed::only).copies(), 1U);
+
+  simulated::file late;
+  late.declare<skewed::only_cbank_tag>(skewed::only, 0);
+  cbank::preload();
+  EXPECT_EQ(*late.on_device(skewed::only), 5);
+}
+
+TEST(a_trimmed_copy, holds_the_value_if_no_other_can) {
+  simulated::file unread;
+  simulated::file foreign("1000");
+  unread.trim();
+  for (simulated::file* one : {&unread, &foreign})
+    one->declare<skewed::only_cbank_tag>(skewed::only, 0);
+  cbank::set(skewed::only, 6);
+  EXPECT_EQ(cbank::get(skewed::only), 6);
+}
+
 TEST(a_copy_of_another_size, stops_every_write_to_that_constant_alone) {
   cbank::batch().set(params.steps, 1).set(weights[0], 1).commit();
   for (const std::size_t bytes : {4U, 12U}) {

@@ -37,7 +37,7 @@ template <class AsGiven>
 cudaError_t set_node(const char* call, cudaGraphExec_t executable, cudaGraphNode_t node,
                      const cudaKernelNodeParams* parameters, AsGiven as_given) {
   if (parameters == nullptr) return as_given();
-  return follow(cbank_route_set_node(call, executable, node, parameters),
+  return follow(cbank_route_set_node(call, executable, node, parameters->func, parameters),
                 [&](const void* original) {
                   if (original == parameters->func) return as_given();
                   cudaKernelNodeParams renamed = *parameters;

@@ -20,6 +20,9 @@ endforeach()
 add_routes(shared_cudart whole)
 set_target_properties(routes_shared_cudart PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 
+add_routes(static whole)
+target_link_libraries(routes_static PRIVATE cbank::static)
+
 add_routes(rdc rdc)
 set_target_properties(routes_rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 

@@ -1,0 +1,115 @@
+/* cbank's interface for C99, and for bindings to other languages. It needs no CUDA header.
+ *
+ * Every call is thread-safe. One that returns an int returns CBANK_OK or the kind of its failure.
+ * Each struct starts with its own size, which the caller sets; later releases add members only at
+ * the end, and take a missing one as zero. */
+
+#ifndef CBANK_CBANK_H
+#define CBANK_CBANK_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using) */
+
+/* The numbers of cbank::errc, where each is described. */
+enum {
+  CBANK_OK = 0,
+  CBANK_ERROR_NOT_ENROLLED = 1,
+  CBANK_ERROR_UNKNOWN_NAME = 2,
+  CBANK_ERROR_TYPE_CONFLICT = 3,
+  CBANK_ERROR_OUT_OF_RANGE = 4,
+  CBANK_ERROR_INVALID_ARGUMENT = 6,
+  CBANK_ERROR_NO_DEVICE = 7,
+  CBANK_ERROR_NO_CODE = 8,
+  CBANK_ERROR_OUT_OF_MEMORY = 9,
+  CBANK_ERROR_CAPTURE = 10,
+  CBANK_ERROR_LEASE = 11,
+  CBANK_ERROR_BAD_POINTER = 12,
+  CBANK_ERROR_LINKING = 13,
+  CBANK_ERROR_CUDA = 15,
+  CBANK_ERROR_LAYOUT_MISMATCH = 16,
+  CBANK_ERROR_BANK = 17
+};
+
+/* A constant, table or buffer. The pointer is what cbank::handle::record gives, and never dangles.
+ */
+typedef struct cbank_record cbank_constant;
+typedef struct cbank_lease cbank_lease;
+
+enum { CBANK_STREAM = 0, CBANK_ALL_DEVICES = 1, CBANK_HOST = 2 };
+
+/* Where a value is written or read. A null pointer to this means the legacy stream. */
+typedef struct cbank_where {
+  size_t size;
+  int place;
+  void* stream; /* A cudaStream_t, for CBANK_STREAM. Null is the legacy stream. */
+} cbank_where;
+
+typedef struct cbank_constant_options {
+  size_t size;
+  const char* name;    /* For messages and cbank::list. It is copied. */
+  size_t bytes;        /* Of a constant: 1 to 65,536. */
+  size_t entry_bytes;  /* In place of `bytes`, for a table. */
+  const void* initial; /* A constant's first value, or null for zeros. It is copied. */
+} cbank_constant_options;
+
+typedef struct cbank_constant_info {
+  size_t size;
+  const char* name;   /* It lasts as long as the process. */
+  size_t bytes;       /* A constant's size, or a table's present length. */
+  size_t entry_bytes; /* Zero unless it is a table or a buffer. */
+  size_t copies;      /* How many a write reaches on one device. */
+} cbank_constant_info;
+
+/* NOLINTEND(modernize-use-using) */
+
+#ifdef CBANK_STATIC
+#pragma GCC visibility push(hidden)
+#else
+#pragma GCC visibility push(default)
+#endif
+
+/* A constant that C++ or CUDA code has declared, by its qualified name, such as "sim::params". */
+int cbank_constant_find(const char* name, cbank_constant** constant);
+
+/* A new constant, apart from any other of its name. It has a host value, and no copy on a device.
+ */
+int cbank_constant_declare(const cbank_constant_options* options, cbank_constant** constant);
+/* Ends what cbank_constant_declare made. */
+int cbank_constant_forget(cbank_constant* constant);
+
+/* `where` matters only for a table's length, for which this waits for the stream. */
+int cbank_constant_describe(cbank_constant* constant, const cbank_where* where,
+                            cbank_constant_info* info);
+
+/* Writes bytes of every copy, or of a table's entries, in stream order. `source` is host memory,
+ * and is read before the call returns. */
+int cbank_constant_write(cbank_constant* constant, size_t offset, const void* source, size_t bytes,
+                         const cbank_where* where);
+/* The same for the whole value. A table takes the length of the source. */
+int cbank_constant_assign(cbank_constant* constant, const void* source, size_t bytes,
+                          const cbank_where* where);
+/* Waits for the stream, and reads into host memory. */
+int cbank_constant_read(cbank_constant* constant, size_t offset, void* out, size_t bytes,
+                        const cbank_where* where);
+
+/* As cbank::lease. End it on the same thread; it has ended even if that call fails. */
+int cbank_lease_begin(cbank_constant* const* constants, size_t count, void* stream,
+                      cbank_lease** lease);
+int cbank_lease_end(cbank_lease* lease);
+
+/* The message and the nearest cudaError_t of this thread's last failure. */
+const char* cbank_error_message(void);
+int cbank_error_cuda_status(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

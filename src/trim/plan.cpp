@@ -1,0 +1,170 @@
+#include "trim/plan.hpp"
+
+#include <cbank/detail/abi.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include "binary/cubin.hpp"
+#include "binary/registrations.hpp"
+#include "symbols/names.hpp"
+#include "trim/evidence.hpp"
+
+namespace cbank::trim {
+namespace {
+
+using namespace cbank::binary;
+
+void ignore(std::size_t) {}
+
+/// One file's copy of a constant.
+struct copy {
+  std::vector<patch> marks;  ///< As they are now. CBANK_SHARE may have been repeated.
+  std::vector<const registration*> registered;
+  std::string doubt;
+  bool is_read = false;
+};
+
+/// By the address of the stand-in.
+using copy_map = std::map<std::uint64_t, copy>;
+
+copy_map find_marks(byte_view file, const elf_file& elf, const host_image& host) {
+  copy_map copies;
+  for (const elf_section& section : elf.sections()) {
+    if (!section.name.starts_with(".data") && !section.name.starts_with(".rodata")) continue;
+    const auto start = static_cast<std::uint64_t>(section.bytes.data() - file.data());
+    const std::uint64_t address = host.address_of(section);
+    for (std::uint64_t at = 8 - address % 8; fits(section.bytes, at, 16); at += 8) {
+      if (at < 4 || load<std::uint64_t>(section.bytes, at) != cbank_trim_mark) continue;
+      if (const auto stand_in = host.pointer_at(address + at + 8)) {
+        copies[*stand_in].marks.push_back(
+            {start + at - 4, load<std::uint32_t>(section.bytes, at - 4)});
+      }
+    }
+  }
+  return copies;
+}
+
+/// cudaMemcpyFromSymbol and cudaGetSymbolAddress take the symbol second, and would see a stale
+/// copy.
+void doubt_host_reads(const host_image& host, call_tracer& tracer, copy_map& copies) {
+  std::vector<std::uint64_t> stand_ins;
+  for (const auto& [address, one] : copies) stand_ins.push_back(address);
+  reference_finder finder(host, std::move(stand_ins));
+  finder.search_everywhere(ignore);
+  std::set<std::uint64_t> functions;
+  for (const auto& [stand_in, places] : finder.found()) {
+    for (const std::uint64_t place : places) {
+      if (host.is_code(place)) functions.insert(host.function_at(place).address);
+    }
+  }
+  for (const std::uint64_t function : functions) {
+    for (const host_call& call : tracer.trace(function).calls) {
+      const auto found = copies.find(call.arguments[1].value);
+      if (found == copies.end() || call.arguments[1].site == 0) continue;
+      if (!registered_symbol(host, call).empty()) continue;
+      found->second.doubt = "host code may read it through CUDA's own calls";
+    }
+  }
+}
+
+void examine_modules(const elf_file& elf, const host_image& host, copy_map& copies) {
+  std::map<std::uint64_t, std::vector<copy*>> by_module;
+  for (auto& [address, one] : copies) {
+    const registration& first = *one.registered.front();
+    if (first.module != first.unit) {
+      one.doubt = "a device link (-rdc) keeps no PTX of its own";
+    } else if (one.registered.size() > 1) {
+      one.doubt = "several modules share its host address";
+    } else {
+      by_module[first.module].push_back(&one);
+    }
+  }
+  entry_reader reader(scope::constants);
+  for (const elf_section& section : elf.sections()) {
+    if (section.name != ".nv_fatbin") continue;
+    for_each_fatbin(section.bytes, [&](const fatbin& module) {
+      const auto offset = static_cast<std::uint64_t>(module.bytes.data() - section.bytes.data());
+      const auto own = by_module.extract(host.address_of(section) + offset);
+      if (!own) return;
+      symbol_set wanted;
+      for (const copy* one : own.mapped()) wanted.insert(one->registered.front()->symbol);
+      const evidence found = examine(module, wanted, reader);
+      for (copy* one : own.mapped()) {
+        one->is_read = found.named.contains(one->registered.front()->symbol);
+        if (!found.doubt.empty()) one->doubt = found.doubt;
+      }
+    });
+  }
+  for (const auto& [address, unseen] : by_module) {
+    for (copy* one : unseen) one->doubt = "its module's code is not where cbank looks";
+  }
+}
+
+bool is_private(const copy& one, const std::string& name) {
+  const std::uint32_t flags = one.marks.front().flags;
+  return (flags & cbank_is_local) != 0 || ((flags & cbank_is_shared) == 0 &&
+                                           name.find("(anonymous namespace)") != std::string::npos);
+}
+
+void decide(const std::vector<const copy*>& copies, constant_plan& summary,
+            std::vector<patch>& patches) {
+  const auto must_stay = [](const copy* one) { return one->is_read || !one->doubt.empty(); };
+  bool has_holder = std::ranges::any_of(copies, must_stay);
+  summary.copies = copies.size();
+  for (const copy* one : copies) {
+    const bool is_unread = !must_stay(one) && std::exchange(has_holder, true);
+    summary.unread += is_unread ? 1 : 0;
+    if (!one->is_read && !one->doubt.empty()) ++summary.doubts[one->doubt];
+    for (const patch& mark : one->marks) {
+      const std::uint32_t flags =
+          (mark.flags & ~cbank_is_unread) | (is_unread ? cbank_is_unread : 0U);
+      if (flags != mark.flags) patches.push_back({mark.offset, flags});
+    }
+  }
+}
+
+}  // namespace
+
+plan make_plan(byte_view file) {
+  const std::string wanted = "only a linked executable or shared library can be trimmed";
+  if (!is_elf(file) || is_cubin(file)) throw input_error(wanted);
+  const elf_file elf(file);
+  if (elf.header().e_type != ET_EXEC && elf.header().e_type != ET_DYN) throw input_error(wanted);
+  if (elf.header().e_machine != EM_X86_64 || elf.header().e_ident[EI_CLASS] != ELFCLASS64) {
+    return {{}, {}, "cbank reads only x86-64 host code, which says whose copy is whose"};
+  }
+  const host_image host(elf);
+  copy_map copies = find_marks(file, elf, host);
+  if (copies.empty()) {
+    return {{}, {}, "it declares no cbank constant, or was built with the headers of release 0.1"};
+  }
+
+  const wrapper_map wrappers = find_wrappers(elf, host);
+  std::vector<std::uint64_t> units;
+  for (const auto& [address, wrapper] : wrappers) {
+    if (!wrapper.device_link) units.push_back(address);
+  }
+  call_tracer tracer(host);
+  const auto calls = find_registrations(host, wrappers, std::move(units), tracer, ignore);
+  for (const registration& call : calls) {
+    const auto found = copies.find(call.handle.value);
+    if (found != copies.end()) found->second.registered.push_back(&call);
+  }
+  // A C++ file declares a constant without having a copy.
+  std::erase_if(copies, [](const auto& one) { return one.second.registered.empty(); });
+  if (copies.empty()) return {{}, {}, "cbank finds no device copy of its constants"};
+  doubt_host_reads(host, tracer, copies);
+  examine_modules(elf, host, copies);
+
+  std::map<std::string, std::vector<const copy*>> by_name;
+  for (const auto& [address, one] : copies) {
+    std::string name = symbols::source_name(one.registered.front()->symbol);
+    if (!is_private(one, name)) by_name[std::move(name)].push_back(&one);
+  }
+  plan result;
+  for (const auto& [name, all] : by_name) decide(all, result.constants[name], result.patches);
+  return result;
+}
+
+}  // namespace cbank::trim

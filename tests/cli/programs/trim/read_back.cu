@@ -1,0 +1,7 @@
+#include "shared.cuh"
+
+int seen_by_cuda() {
+  int seen = 0;
+  cudaMemcpyFromSymbol(&seen, level, sizeof seen);
+  return seen;
+}

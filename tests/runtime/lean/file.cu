@@ -1,0 +1,1 @@
+#include "file.cpp"  // NOLINT(bugprone-suspicious-include)
