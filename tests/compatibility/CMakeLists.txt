@@ -31,7 +31,7 @@ if(CBANK_WITH_KERNELS)
     LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "skipped: no GPU")
 endif()
 
-add_test(NAME released.symbols COMMAND Python3::Interpreter -m unittest test_symbols
+add_test(NAME released.symbols COMMAND ${Python3_EXECUTABLE} -m unittest test_symbols
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(released.symbols PROPERTIES ENVIRONMENT
   "LIBRARY=$<TARGET_FILE:cbank>;PYTHONDONTWRITEBYTECODE=1")

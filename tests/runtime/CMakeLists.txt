@@ -32,7 +32,7 @@ if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
     CBANK_CUDA_CLANG=${CBANK_CUDA_CLANG})
 endif()
 foreach(topic IN ITEMS errors headers hiding machine_code)
-  add_test(NAME compiler.${topic} COMMAND Python3::Interpreter -m unittest -v test_${topic}
+  add_test(NAME compiler.${topic} COMMAND ${Python3_EXECUTABLE} -m unittest -v test_${topic}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/compiler")
   set_tests_properties(compiler.${topic} PROPERTIES ENVIRONMENT "${compilers}")
 endforeach()

@@ -3,6 +3,10 @@
 // Calls that cbank makes in the program's own cudart. They are static, not inline: an inline
 // function could bind to another library's cudart.
 
+#include <cbank/detail/config.hpp>
+
+#if CBANK_HAS_CUDA
+
 #include <cuda_runtime_api.h>
 
 namespace cbank {
@@ -26,3 +30,5 @@ __attribute__((unused)) static int select_device(int device) {
 }  // namespace detail
 }  // namespace v1
 }  // namespace cbank
+
+#endif

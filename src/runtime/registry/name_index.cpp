@@ -34,9 +34,7 @@ void find_rivals(record& constant) {
 
 }  // namespace
 
-void name_index::expect(std::size_t declarations) {
-  if (declarations > public_.bucket_count()) public_.reserve(public_.size() + declarations);
-}
+void name_index::expect(std::size_t declarations) { public_.expect(declarations); }
 
 record& name_index::record_for(const cbank_enrolment& declaration) {
   const char* const key = declaration.declared.key;
@@ -63,8 +61,7 @@ record& name_index::private_record(std::string name, const cbank_declaration& de
 }
 
 record& name_index::public_record(std::string name, const cbank_declaration& declaration) {
-  const auto known = public_.find(name);
-  record* const first = known != public_.end() ? known->second : nullptr;
+  record* const first = public_.find(name);
   if (record* const match =
           find_namesake(first, [&](record& one) { return has_type(one, declaration); })) {
     return *match;
@@ -74,7 +71,7 @@ record& name_index::public_record(std::string name, const cbank_declaration& dec
   if (first != nullptr) {
     std::swap(fresh.namesake, first->namesake);
   } else {
-    public_.emplace(fresh.name(), &fresh);
+    public_.add_last();
   }
   return fresh;
 }
@@ -87,9 +84,7 @@ void name_index::note_change(record& constant) {
 }
 
 record* name_index::find(std::string_view name) const {
-  const auto known = public_.find(name);
-  if (known == public_.end()) return nullptr;
-  return find_namesake(known->second, [](record& one) { return !one.enrolments.empty(); });
+  return find_namesake(public_.find(name), [](record& one) { return !one.enrolments.empty(); });
 }
 
 record* name_index::plain(const void* variable) const {

@@ -9,13 +9,14 @@
 #include <vector>
 
 #include "runtime/registry/enrolment.hpp"
+#include "runtime/registry/name_table.hpp"
 #include "runtime/registry/record.hpp"
 
 namespace cbank::runtime {
 
 class name_index {
  public:
-  /// Prepares for this many declarations. Growing step by step would visit every name many times.
+  /// Call before `record_for`, with at least the number of declarations to come.
   void expect(std::size_t declarations);
   record& record_for(const cbank_enrolment& declaration);
   /// Call when a record has gained its first declaration, or lost its last.
@@ -34,7 +35,7 @@ class name_index {
   record& public_record(std::string name, const cbank_declaration& declaration);
 
   std::vector<std::unique_ptr<record>> records_;
-  std::unordered_map<std::string_view, record*> public_;
+  name_table public_{records_};  ///< The first record of each ring.
   /// Private records whose files were unloaded.
   std::unordered_map<std::string_view, std::vector<record*>> spare_private_;
   std::unordered_map<const void*, record*> plain_;

@@ -3,13 +3,7 @@
 #include "linking/shared.hpp"
 #include "linking/stranded.hpp"
 
-#if !defined(OWN_NAME)
-#define OWN_NAME usual
-#endif
-
 namespace traps {
-
-CBANK_CONSTANT(int, OWN_NAME);
 
 template <class Call>
 static const char* message_of(Call call) {

@@ -14,6 +14,13 @@ CBANK_CONSTANT((boxed<long, 2>), level, {7});
 // Two of these are past the bank, so -rdc must merge them.
 CBANK_CONSTANT(char[40000], ballast);
 
+#if !defined(OWN_NAME)
+#define OWN_NAME usual
+#endif
+#if !defined(__CUDACC__)
+CBANK_CONSTANT(int, OWN_NAME);
+#endif
+
 // Each plugin calls its own, even under RTLD_GLOBAL.
 #pragma GCC visibility push(hidden)
 int first_on_host();
