@@ -21,6 +21,7 @@ void replace(const std::string& path, binary::byte_view old, std::vector<trim::p
   files::output_file out(path);
   std::size_t done = 0;
   for (const trim::patch& one : patches) {
+    if (one.offset < done) throw binary::input_error("damaged: its sections overlap");
     out.write(bytes.substr(done, one.offset - done));
     out.write({reinterpret_cast<const char*>(&one.flags), sizeof one.flags});
     done = one.offset + sizeof one.flags;

@@ -30,12 +30,15 @@ std::string doubt_about(const binary::fatbin& module) {
 }
 
 /// A symbol's first mention is its declaration.
-void add_mentions(std::string_view ptx, const symbol_set& wanted, symbol_set& named) {
+void add_mentions(std::string_view ptx, const symbol_set& wanted, evidence& into) {
   symbol_set declared;
+  bool in_debug_section = false;
   binary::ptx::tokeniser tokens(ptx);
   for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
+    in_debug_section = token == ".section" || (in_debug_section && token != "}");
     const auto found = wanted.find(token);
-    if (found != wanted.end() && !declared.insert(*found).second) named.insert(*found);
+    if (found == wanted.end() || declared.insert(*found).second) continue;
+    (in_debug_section ? into.debugged : into.named).insert(*found);
   }
 }
 
@@ -57,7 +60,7 @@ evidence examine(const binary::fatbin& module, const symbol_set& wanted,
   if (!found.doubt.empty()) return found;
   for (const fatbin_entry& code : module.entries) {
     if (code.kind == image_kind::ptx) {
-      add_mentions(reader.text_of(code), wanted, found.named);
+      add_mentions(reader.text_of(code), wanted, found);
     } else {
       add_reads(reader.read(code, false), wanted, found.named);
     }

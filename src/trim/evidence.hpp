@@ -13,8 +13,9 @@ namespace cbank::trim {
 using symbol_set = std::set<std::string_view>;
 
 struct evidence {
-  std::string doubt = {};  ///< Why nothing can be said, or empty.
-  symbol_set named = {};   ///< Those of the wanted symbols that some code or initialiser names.
+  std::string doubt = {};    ///< Why nothing can be said, or empty.
+  symbol_set named = {};     ///< Those of the wanted symbols that some code or initialiser names.
+  symbol_set debugged = {};  ///< Those that debug information names, so that a debugger shows them.
 };
 
 /// Throws `binary::input_error`.

@@ -91,7 +91,9 @@ void examine_modules(const elf_file& elf, const host_image& host, copy_map& copi
       for (const copy* one : own.mapped()) wanted.insert(one->registered.front()->symbol);
       const evidence found = examine(module, wanted, reader);
       for (copy* one : own.mapped()) {
-        one->is_read = found.named.contains(one->registered.front()->symbol);
+        const std::string_view symbol = one->registered.front()->symbol;
+        one->is_read = found.named.contains(symbol);
+        if (found.debugged.contains(symbol)) one->doubt = "the debug information of -G names it";
         if (!found.doubt.empty()) one->doubt = found.doubt;
       }
     });

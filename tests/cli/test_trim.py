@@ -72,6 +72,7 @@ class Trim(unittest.TestCase):
         before = app.read_bytes()
         self.assertIn("5 kept: the module has sm_90 without its PTX. Build for compute_90", trim(app))
         self.assertEqual(app.read_bytes(), before)
+        self.assertIn("5 kept: the debug information of -G", trim(program("-arch=sm_90", "-G")))
         linked = program("-arch=sm_90", "-rdc=true")
         self.assertIn("trimmed 0 of 3 copies", trim(linked))
 
