@@ -67,7 +67,7 @@ void sweep(cuda::context& owner) {
   try {
     const cuda::relaxed_capture relaxed;
     const auto is_here = [&](const remains& one) { return one.owner.get() == &owner; };
-    if (std::ranges::any_of(ending, is_here) && !owner.has_ended()) {
+    if (!owner.has_ended()) {
       cuda::context_scope inside(owner.handle);
       cuda::wait_for_context();
       inside.restore();

@@ -35,8 +35,8 @@ struct remains {
 
 void retire(remains left);
 
-/// Frees what has been retired in a context, or in any that has ended, and is no longer needed. It
-/// waits for the context if there is any such thing.
+/// Waits for a context. Then it frees what has been retired there, or in any context that has
+/// ended, and is no longer needed.
 void sweep(cuda::context& owner);
 
 /// Unloads all that is left of a binary's banks, before its images go.

@@ -131,21 +131,25 @@ TEST_F(scopes, wait_for_no_other_stream) {
 }
 
 TEST_F(scopes, have_their_work_finished_when_the_bank_ends) {
-  const stream on;
-  const pinned<int> flags(2);
-  const pinned<reading> out;
-  std::jthread opener;
-  {
-    const bank own(first().gain);
-    const bank::scope in(own);
-    probe::launch_gate(flags.get(), on);
-    EXPECT_CUDA(launch_look(first(), out.get(), on));
-    opener = std::jthread([&] {
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-      std::atomic_ref<int>(flags[0]).store(1);
-    });
+  for (const bool a_graph_keeps_the_load : {false, true}) {
+    const stream on;
+    const pinned<int> flags(2);
+    const pinned<reading> out;
+    std::optional<probe::graph> recorded;
+    std::jthread opener;
+    {
+      const bank own(first().gain);
+      const bank::scope in(own);
+      if (a_graph_keeps_the_load) recorded.emplace(on, [&] { cbank::set(pitch, 1, on); });
+      probe::launch_gate(flags.get(), on);
+      EXPECT_CUDA(launch_look(first(), out.get(), on));
+      opener = std::jthread([&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        std::atomic_ref<int>(flags[0]).store(1);
+      });
+    }
+    EXPECT_EQ(out[0].bias, 2);
   }
-  EXPECT_EQ(out[0].bias, 2);
 }
 
 TEST_F(scopes, give_sixteen_threads_no_wrong_launch) {
