@@ -2,6 +2,7 @@
 
 // One kernel that reads 1 KB, in two libraries that differ only in whether they link cbank::banks.
 
+#include <cbank/bank.hpp>
 #include <cbank/cbank.hpp>
 
 namespace bench {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cbank/bank.hpp>
+// Everything but <cbank/bank.hpp>, which needs another library.
+
 #include <cbank/batch.hpp>
 #include <cbank/capacity.hpp>
 #include <cbank/constant.hpp>

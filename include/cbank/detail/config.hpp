@@ -42,7 +42,8 @@
 #define CBANK_DETAIL_CALLS __attribute__((visibility("hidden"), abi_tag("cbank_aborts")))
 #endif
 
-#if defined(__NVCC__)
+// nvcc also defines __NVCC__ for a .cpp file, which only the host compiler sees.
+#if defined(__NVCC__) && defined(__CUDACC__)
 #define CBANK_DETAIL_NVCC(...) _Pragma(#__VA_ARGS__)
 #else
 #define CBANK_DETAIL_NVCC(...)

@@ -14,7 +14,9 @@ using namespace cbank::runtime;
 
 cbank_enrolment* cbank_enrol(const cbank_declaration* declaration) noexcept {
   announce_runtime();
-  return registry::instance().enrol({.declared = *declaration});
+  cbank_enrolment* only = nullptr;
+  registry::instance().enrol({.declared = *declaration}, only);
+  return only;
 }
 
 void cbank_withdraw(cbank_enrolment* enrolment) noexcept {
@@ -24,13 +26,14 @@ void cbank_withdraw(cbank_enrolment* enrolment) noexcept {
 void cbank_enrol_in(cbank_enrolment** file, const cbank_declaration* declaration,
                     const cbank_details* details) noexcept {
   announce_runtime();
-  cbank_enrolment fresh{.declared = *declaration, .earlier = *file};
+  cbank_enrolment fresh{.declared = *declaration};
   std::memcpy(&fresh.details, details, std::min(details->size, sizeof fresh.details));
-  *file = registry::instance().enrol(fresh);
+  registry::instance().enrol(fresh, *file);
 }
 
 void cbank_withdraw_all(cbank_enrolment** file) noexcept {
-  while (*file != nullptr) cbank_withdraw(std::exchange(*file, (*file)->earlier));
+  cbank_enrolment* next = std::exchange(*file, nullptr);
+  while (next != nullptr) cbank_withdraw(std::exchange(next, next->earlier));
 }
 
 void cbank_close_module(const cbank_module* module) noexcept {

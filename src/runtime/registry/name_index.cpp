@@ -36,10 +36,15 @@ void find_rivals(record& constant) {
 
 void name_index::expect(std::size_t declarations) { public_.expect(declarations); }
 
-record& name_index::record_for(const cbank_enrolment& declaration) {
+std::string name_index::look_ahead(const cbank_enrolment& declaration) const {
   const char* const key = declaration.declared.key;
   std::string name =
       (declaration.details.flags & cbank_has_plain_name) != 0 ? key : constant_name(key);
+  public_.prefetch(name);
+  return name;
+}
+
+record& name_index::record_for(const cbank_enrolment& declaration, std::string name) {
   const bool hidden =
       (declaration.details.flags & cbank_is_local) != 0 || is_in_anonymous_namespace(name);
   return hidden ? private_record(std::move(name), declaration.declared)

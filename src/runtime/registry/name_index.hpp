@@ -18,7 +18,9 @@ class name_index {
  public:
   /// Call before `record_for`, with at least the number of declarations to come.
   void expect(std::size_t declarations);
-  record& record_for(const cbank_enrolment& declaration);
+  /// The declaration's name, for `record_for`. It starts to fetch what that will need.
+  std::string look_ahead(const cbank_enrolment& declaration) const;
+  record& record_for(const cbank_enrolment& declaration, std::string name);
   /// Call when a record has gained its first declaration, or lost its last.
   void note_change(record& constant);
 

@@ -30,6 +30,11 @@ class name_table {
     }
   }
 
+  /// There must be room.
+  void prefetch(std::string_view name) const noexcept {
+    __builtin_prefetch(&slots_[hash_of(name) & (slots_.size() - 1)]);
+  }
+
   record* find(std::string_view name) const noexcept {
     const std::uint32_t hash = hash_of(name);
     for (std::size_t at = hash; !slots_.empty(); ++at) {

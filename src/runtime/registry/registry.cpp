@@ -1,6 +1,7 @@
 #include "runtime/registry/registry.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <ranges>
 #include <utility>
@@ -77,7 +78,7 @@ class registry::write_lock {
 
 registry& registry::instance() { return immortal<registry>(); }
 
-cbank_enrolment* registry::enrol(const cbank_enrolment& declaration) {
+void registry::enrol(const cbank_enrolment& declaration, cbank_enrolment*& file) {
   auto enrolment = std::make_unique<cbank_enrolment>(declaration);
   const void* const initial = declaration.declared.initial;
   const write_lock lock(*this);
@@ -90,7 +91,8 @@ cbank_enrolment* registry::enrol(const cbank_enrolment& declaration) {
   } else {
     fill_shadow(*enrolment, initial);
   }
-  return enrolment.release();
+  enrolment->earlier = file;
+  file = enrolment.release();
 }
 
 record* registry::withdraw(cbank_enrolment* enrolment) {
@@ -138,16 +140,23 @@ std::shared_lock<std::shared_mutex> registry::read_lock() {
 void registry::index_queue() {
   if (queue_.empty()) return;
   names_.expect(queue_.size());
-  for (cbank_enrolment* enrolment : queue_) {
-    // It is indexed already if an earlier pass ran out of memory further on.
-    if (enrolment->constant == nullptr) index(*enrolment);
+  // A few names at a time, so that their cache misses in the table overlap.
+  std::array<std::string, 16> names;
+  for (std::span rest = queue_; !rest.empty();) {
+    const std::span some = rest.first(std::min(rest.size(), names.size()));
+    rest = rest.subspan(some.size());
+    for (std::size_t i = 0; i < some.size(); ++i) names[i] = names_.look_ahead(*some[i]);
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      // It is indexed already if an earlier pass ran out of memory further on.
+      if (some[i]->constant == nullptr) index(*some[i], std::move(names[i]));
+    }
   }
   queue_.clear();
   ++arrivals_;
 }
 
-void registry::index(cbank_enrolment& enrolment) {
-  record& constant = names_.record_for(enrolment);
+void registry::index(cbank_enrolment& enrolment, std::string name) {
+  record& constant = names_.record_for(enrolment, std::move(name));
   look_for_merge(constant, enrolment);
   shadow& entry = by_address_
                       .try_emplace(by_address_.end(), address_of(enrolment),

@@ -39,7 +39,10 @@ class registry {
  public:
   static registry& instance();
 
-  cbank_enrolment* enrol(const cbank_enrolment& declaration);
+  /// Puts it at the head of its file's list. That happens under the lock, since the thread
+  /// sanitizer does not see the loader order one library's end before another's start at the same
+  /// address.
+  void enrol(const cbank_enrolment& declaration, cbank_enrolment*& file);
   /// Returns the constant if this was its last declaration.
   record* withdraw(cbank_enrolment* enrolment);
   /// Forgets a file's device copies, and waits for the calls that are writing them.
@@ -85,7 +88,7 @@ class registry {
 
   std::shared_lock<std::shared_mutex> read_lock();
   void index_queue();
-  void index(cbank_enrolment& enrolment);
+  void index(cbank_enrolment& enrolment, std::string name);
   void look_for_merge(record& constant, const cbank_enrolment& arrival);
   void forget(cbank_enrolment& enrolment);
 

@@ -2,6 +2,7 @@
 
 // The code that the tests put in banks. gpu/ and simulated/ each provide it.
 
+#include <cbank/bank.hpp>
 #include <cbank/cbank.hpp>
 
 namespace subject {

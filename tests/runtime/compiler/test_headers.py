@@ -2,7 +2,7 @@
 
 import unittest
 
-from compiling import INCLUDE, TOOLKIT, UMBRELLA, host_compile
+from compiling import INCLUDE, TOOLKIT, UMBRELLA, host_compile, needs_nvcc, nvcc
 
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion"]
 
@@ -19,6 +19,10 @@ class Headers(unittest.TestCase):
     def test_all_compile_without_rtti_and_exceptions(self):
         flags = ["-fno-rtti", "-fno-exceptions", *WARNINGS, *TOOLKIT]
         self.assertEqual(host_compile(UMBRELLA, *flags)[:2], (True, ""))
+
+    @needs_nvcc
+    def test_nvcc_takes_them_in_a_cpp_file_without_a_warning(self):
+        self.assertEqual(nvcc(UMBRELLA, "-c", "-x", "c++", "-Xcompiler=-Wall")[:2], (True, ""))
 
     def test_none_includes_a_heavy_standard_header(self):
         _, included, _ = host_compile(UMBRELLA, "-H", *TOOLKIT)

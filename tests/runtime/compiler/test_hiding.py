@@ -10,6 +10,7 @@ from pathlib import Path
 from compiling import CXX, TOOLKIT, UMBRELLA, run
 
 TOUR = UMBRELLA + """
+#include <cbank/bank.hpp>
 #include <string>
 #include <vector>
 struct node { node* next; };

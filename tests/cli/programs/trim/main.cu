@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <cbank/bank.hpp>
+
 #include <cstdio>
 
 #include "shared.cuh"
