@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "binary/host_uses.hpp"
+#include "binary/host/uses.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::binary {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "binary/module_reader.hpp"
+#include "binary/device/module_reader.hpp"
 
 namespace cbank::binary {
 

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "binary/cubin.hpp"
+#include "binary/containers/elf_file.hpp"
+#include "binary/containers/mapped_file.hpp"
+#include "binary/device/cubin.hpp"
+#include "binary/device/ptx/reader.hpp"
 #include "binary/host_file.hpp"
 #include "binary/limits.hpp"
-#include "binary/mapped_file.hpp"
-#include "binary/ptx.hpp"
 
 namespace cbank::binary {
 namespace {

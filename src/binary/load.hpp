@@ -1,10 +1,11 @@
+// Reads files of every supported kind into the model.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
-#include "binary/module_reader.hpp"
+#include "binary/device/module_reader.hpp"
 
 namespace cbank::binary {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "binary/program.hpp"
+#include "binary/model/program.hpp"
 
 namespace cbank::check {
 

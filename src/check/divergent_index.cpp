@@ -1,5 +1,5 @@
 // divergent-index. The constant cache serves one address to a warp at a time. Which indices differ
-// between lanes is decided in binary/flow.cpp.
+// between lanes is decided in binary/device/flow/follow.cpp.
 #include <fmt/format.h>
 
 #include <map>

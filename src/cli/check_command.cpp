@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "binary/mapped_file.hpp"
+#include "binary/containers/mapped_file.hpp"
 #include "check/baseline.hpp"
 #include "check/rules.hpp"
 #include "cli/commands.hpp"

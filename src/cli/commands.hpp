@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "binary/image.hpp"
+#include "binary/model/image.hpp"
 #include "report/writers.hpp"
 
 namespace cbank::cli {

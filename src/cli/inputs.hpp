@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "binary/program.hpp"
+#include "binary/model/program.hpp"
 #include "report/finding.hpp"
 
 namespace cbank::cli {

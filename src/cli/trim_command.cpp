@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binary/mapped_file.hpp"
+#include "binary/containers/mapped_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binary/ptx_tokens.hpp"
+#include "binary/device/ptx/tokens.hpp"
 
 namespace cbank::trim {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "binary/fatbin.hpp"
+#include "binary/device/entry_reader.hpp"
 
 namespace cbank::trim {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "binary/cubin.hpp"
-#include "binary/registrations.hpp"
+#include "binary/device/cubin.hpp"
+#include "binary/host/registrations.hpp"
 #include "symbols/names.hpp"
 #include "trim/evidence.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "binary/program.hpp"
+#include "binary/model/program.hpp"
 
 namespace cbank::check {
 

@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "binary/image.hpp"
+#include "binary/model/image.hpp"
 #include "watch/inject/emitter.hpp"
 #include "watch/inject/streams.hpp"
 

@@ -1,6 +1,6 @@
 #include "watch/inject/watcher.hpp"
 
-#include "binary/cubin.hpp"
+#include "binary/device/cubin.hpp"
 
 namespace cbank::watch {
 

@@ -1,0 +1,128 @@
+#include "binary/containers/fatbin.hpp"
+
+#include <lz4.h>
+#include <zstd.h>
+
+#include <algorithm>
+
+#include "binary/limits.hpp"
+
+namespace cbank::binary {
+namespace {
+
+struct container_header {
+  std::uint32_t magic;
+  std::uint16_t version;
+  std::uint16_t header_size;
+  std::uint64_t entries_size;
+};
+
+struct entry_header {
+  std::uint16_t kind;
+  std::uint16_t format;
+  std::uint32_t header_size;
+  std::uint64_t padded_size;
+  std::uint32_t packed_size;
+  std::uint32_t options_offset;
+  std::uint32_t version;
+  std::uint32_t architecture;
+  std::uint32_t name_offset;
+  std::uint32_t name_size;
+  std::uint64_t flags;
+  std::uint64_t reserved;
+  std::uint64_t unpacked_size;
+};
+static_assert(sizeof(entry_header) == 64);
+
+constexpr std::uint32_t container_magic = 0xba55ed50;
+constexpr std::uint16_t ptx_kind = 1;
+constexpr std::uint16_t cubin_kind = 2;
+constexpr std::uint64_t lz4_flag = 0x2000;
+constexpr std::uint64_t zstd_flag = 0x8000;
+constexpr std::uint64_t suffix_a_flag = 0x100000;
+constexpr std::uint64_t suffix_f_flag = 0x200000;
+
+/// Reads the entry at the front of `rest` and moves past it.
+fatbin_entry take_entry(byte_view& rest) {
+  const auto header = load<entry_header>(rest, 0, "a fatbin entry");
+  if (header.header_size < sizeof header) throw input_error("damaged: a fatbin entry's header");
+  fatbin_entry entry{
+      .kind = header.kind == ptx_kind ? image_kind::ptx : image_kind::cubin,
+      .architecture = header.architecture,
+      .source = c_string(slice(rest, header.name_offset, header.name_size, "a source name")),
+      .payload = slice(rest, header.header_size, header.padded_size, "a fatbin entry"),
+      .unpacked_size = header.padded_size};
+  rest = rest.subspan(header.header_size + header.padded_size);
+  if ((header.flags & suffix_a_flag) != 0) entry.suffix = 'a';
+  if ((header.flags & suffix_f_flag) != 0) entry.suffix = 'f';
+  if (header.kind != ptx_kind && header.kind != cubin_kind) {
+    entry.kind = image_kind::lto_ir;
+    return entry;
+  }
+  if ((header.flags & (lz4_flag | zstd_flag)) != 0) {
+    entry.packing = (header.flags & zstd_flag) != 0 ? compression::zstd : compression::lz4;
+    entry.payload = slice(entry.payload, 0, header.packed_size, "compressed device code");
+    entry.unpacked_size = header.unpacked_size;
+  }
+  if (std::max<std::uint64_t>(entry.unpacked_size, entry.payload.size()) > limits::image_bytes) {
+    throw input_error("an image declares " + std::to_string(entry.unpacked_size) +
+                      " bytes, past the 1 GiB limit");
+  }
+  return entry;
+}
+
+}  // namespace
+
+bool is_fatbin(byte_view bytes) {
+  return bytes.size() >= 4 && load<std::uint32_t>(bytes, 0) == container_magic;
+}
+
+void for_each_fatbin(byte_view bytes, const std::function<void(fatbin)>& visit) {
+  // Linkers pad between containers with zeros.
+  for (std::size_t start = 0; (start = as_text(bytes).find_first_not_of('\0')) < bytes.size();) {
+    bytes = bytes.subspan(start);
+    const auto header = load<container_header>(bytes, 0, "a fatbin");
+    if (header.magic != container_magic || header.header_size < sizeof header) {
+      throw input_error("damaged: a fatbin does not start where one should");
+    }
+    byte_view rest = slice(bytes, header.header_size, header.entries_size, "a fatbin");
+    fatbin container{.bytes = bytes.first(header.header_size + rest.size())};
+    while (!rest.empty()) container.entries.push_back(take_entry(rest));
+    bytes = bytes.subspan(container.bytes.size());
+    visit(std::move(container));
+  }
+}
+
+unpacker::unpacker() : zstd_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  if (!zstd_) throw std::bad_alloc();
+  // By default, zstd refuses to unpack the front of a frame whose window is past 128 MiB.
+  ZSTD_DCtx_setParameter(zstd_.get(), ZSTD_d_windowLogMax, std::countr_zero(limits::image_bytes));
+}
+
+byte_view unpacker::front(const fatbin_entry& entry, std::size_t size) {
+  if (entry.packing == compression::none) return entry.payload.first(size);
+  if (size > capacity_) {
+    buffer_.reset();
+    buffer_ = std::make_unique_for_overwrite<std::uint8_t[]>(capacity_ = size);
+  }
+  const byte_view packed = entry.payload;
+  bool whole = false;
+  if (entry.packing == compression::lz4) {
+    const auto length = static_cast<int>(size);
+    whole = LZ4_decompress_safe_partial(reinterpret_cast<const char*>(packed.data()),
+                                        reinterpret_cast<char*>(buffer_.get()),
+                                        static_cast<int>(packed.size()), length, length) == length;
+  } else if (size == entry.unpacked_size) {
+    whole =
+        ZSTD_decompressDCtx(zstd_.get(), buffer_.get(), size, packed.data(), packed.size()) == size;
+  } else {
+    ZSTD_inBuffer in{packed.data(), packed.size(), 0};
+    ZSTD_outBuffer out{buffer_.get(), size, 0};
+    ZSTD_DCtx_reset(zstd_.get(), ZSTD_reset_session_only);
+    whole = ZSTD_isError(ZSTD_decompressStream(zstd_.get(), &out, &in)) == 0 && out.pos == size;
+  }
+  if (!whole) throw input_error("damaged: compressed device code does not unpack");
+  return {buffer_.get(), size};
+}
+
+}  // namespace cbank::binary

@@ -1,0 +1,31 @@
+// A file's bytes, without holding them all in memory.
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+
+#include "binary/bytes.hpp"
+
+namespace cbank::binary {
+
+/// A regular file, mapped for reading. Throws `input_error`.
+class mapped_file {
+ public:
+  explicit mapped_file(const std::filesystem::path& path);
+  mapped_file(const mapped_file&) = delete;
+  mapped_file& operator=(const mapped_file&) = delete;
+  ~mapped_file();
+
+  byte_view bytes() const { return {static_cast<const std::uint8_t*>(start_), size_}; }
+
+  /// Drops the mapped pages once enough have been read, so that memory use does not grow with the
+  /// file. They return when they are next touched. Safe on any thread.
+  void note_read(std::size_t count);
+
+ private:
+  void* start_ = nullptr;
+  std::size_t size_ = 0;
+  std::atomic<std::size_t> read_ = 0;
+};
+
+}  // namespace cbank::binary

@@ -1,0 +1,26 @@
+// Reads one entry of a fatbin into an image, unpacking no more of it than that needs.
+#pragma once
+
+#include <string_view>
+
+#include "binary/containers/fatbin.hpp"
+
+namespace cbank::binary {
+
+/// One for each thread.
+class entry_reader {
+ public:
+  explicit entry_reader(scope wanted) : wanted_(wanted) {}
+
+  image read(const fatbin_entry& entry, bool relocatable);
+  /// A PTX entry's text, which lasts until the next call.
+  std::string_view text_of(const fatbin_entry& entry);
+
+ private:
+  bool surely_has_no_variables(const fatbin_entry& entry);
+
+  scope wanted_;
+  unpacker unpacker_;
+};
+
+}  // namespace cbank::binary

@@ -1,0 +1,107 @@
+// Lowers machine code to steps. Only instructions that compute addresses and indices are modelled.
+// Any other may have overwritten its target, and loses whatever address it was given.
+#pragma once
+
+#include <array>
+#include <bitset>
+
+#include "binary/device/sass/instruction.hpp"
+#include "binary/device/sass/reader.hpp"
+
+namespace cbank::binary::sass {
+
+// Registers are named by one number: general ones, then uniform ones, then two scratch registers.
+inline constexpr unsigned first_uniform = 256;
+inline constexpr unsigned scratch = 512;
+inline constexpr unsigned scratch_2 = 513;
+inline constexpr unsigned register_names = 514;
+inline constexpr unsigned zero_register = 255;
+
+inline constexpr operand unknown{};
+inline constexpr operand zero = operand::number(0);
+
+/// `a()`, `b()` and `c()` are the current instruction's sources. Each `lower_` function that
+/// returns a bool says whether it knew the instruction.
+class lowering {
+ public:
+  explicit lowering(const section& text) : text_(text) { slots_.fill(unused); }
+
+  /// The steps that compute addresses, without the reads at fixed places.
+  routine run();
+
+ private:
+  static constexpr std::uint32_t unused = ~0U;
+
+  void lower_instruction();
+
+  // Operands.
+  std::uint32_t slot(unsigned name);
+  unsigned name_at(unsigned position, bool shared) const;
+  operand named(unsigned name);
+  operand field(unsigned position, bool shared);
+  bool is_uniform() const;
+  operand place(const reference& at);
+  const reference* patch() const;
+  /// The value of one word at a fixed place in a bank.
+  operand word_in(unsigned bank, std::uint32_t offset);
+  /// Bits 32 to 63 hold a register, a number, a constant or a uniform register.
+  operand flexible();
+  bool flexible_is_last() const;
+  operand a();
+  operand b();
+  operand c();
+  bool negates_flexible() const;
+
+  // Steps. A partial result goes to the scratch register.
+  operand compute(unsigned name, operation action, operand first, operand second = unknown,
+                  std::uint8_t size = 0);
+  operand partial(operation action, operand first, operand second);
+  unsigned target() const;
+  void result(operation action, operand first, operand second = unknown);
+  /// Gives the registers after the target, which hold the rest of a wide result, the same lanes.
+  void widen(unsigned size);
+  void blur(unsigned size, unsigned skip);
+  void effect(operation action, operand on);
+  void transfer(operation action, bool conditional, std::size_t to = 0);
+
+  /// Calls `visit` for each of the registers that hold `size` bytes, after the first `skip`.
+  template <class Visit>
+  static void for_registers(unsigned first, unsigned size, unsigned skip, Visit visit) {
+    if (first == zero_register) return;
+    for (unsigned i = skip; i < (size + 3) / 4 && (first + i) % 256 != zero_register; ++i) {
+      visit(first + i);
+    }
+  }
+
+  // arithmetic.cpp
+  unsigned general_code() const;
+  bool lower_integer();
+  operand signed_a();
+  void lower_scaled_add();
+  void lower_shift();
+  void lower_logic();
+  bool lower_other_arithmetic();
+
+  // memory.cpp
+  void lower_constant_load(const bank_operand& source);
+  operand load_address();
+  operand store_address();
+  bool lower_memory();
+
+  // control.cpp
+  std::optional<std::size_t> branch_target() const;
+  const std::bitset<register_names>& written_by(std::size_t first);
+  void lower_call();
+  void lower_return();
+  bool lower_control();
+
+  const section& text_;
+  std::size_t index_ = 0;
+  instruction now_{};
+  routine out_;
+  std::array<std::uint32_t, register_names> slots_{};
+  std::map<std::size_t, std::bitset<register_names>> callees_;  ///< What each writes.
+  std::bitset<register_names> written_by_callees_;
+};
+
+}  // namespace cbank::binary::sass

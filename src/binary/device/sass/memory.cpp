@@ -1,0 +1,91 @@
+// The lowering of loads, stores and atomics.
+#include "binary/device/sass/lowering.hpp"
+
+namespace cbank::binary::sass {
+
+void lowering::lower_constant_load(const bank_operand& source) {
+  if (!source.index || source.bank != user_bank) {
+    if (source.index && source.bank == address_bank) {
+      for (const auto& [offset, at] : *text_.addresses) effect(operation::escape, place(at));
+    }
+    // Without -rdc, a function pointer is an index into the caller's literals.
+    if (source.index && source.bank == literal_bank) {
+      effect(operation::excuse, field(24, source.uniform_index));
+    }
+    const bool known = !source.index && patch() == nullptr;
+    for_registers(target(), source.size, 0, [&](unsigned name) {
+      const std::uint32_t offset = source.offset + 4 * (name - target());
+      compute(name, operation::copy, known ? word_in(source.bank, offset) : unknown);
+    });
+    return;
+  }
+  const auto displacement = static_cast<std::int16_t>(source.offset);
+  const operand base = patch() != nullptr
+                           ? place(*patch())
+                           : operand::number(static_cast<std::uint32_t>(displacement));
+  const operand address = partial(operation::add, field(24, source.uniform_index), base);
+  compute(target(), operation::load_constant, address, unknown, source.size);
+  widen(source.size);
+}
+
+/// `[Ra + UR + displacement]`. Bit 91 brings in the uniform register, unless bit 76 makes it a
+/// cache descriptor.
+operand lowering::load_address() {
+  const bool short_form = now_.code() == ld && !now_.bit(91);
+  const auto displacement = short_form ? now_.signed_bits(32, 32) : now_.signed_bits(40, 24);
+  const operand base = now_.bit(91) && !now_.bit(76) ? field(32, true) : zero;
+  return partial(operation::add, partial(operation::add, a(), base),
+                 operand::number(static_cast<std::uint32_t>(displacement)));
+}
+
+operand lowering::store_address() {
+  return partial(operation::add, a(), now_.bit(91) ? field(64, true) : zero);
+}
+
+bool lowering::lower_memory() {
+  const std::uint8_t size = now_.transfer_size();
+  switch (now_.code()) {
+    case ldc:
+    case ldcu:
+    case uldc:
+    case uldc_indexed: {
+      const auto source = now_.constant_operand();
+      if (source) lower_constant_load(*source);
+      return source.has_value();
+    }
+    case ld:
+    case ldg:
+    case lds:
+    case ldl:
+      compute(target(), operation::load, now_.code() <= ldg ? load_address() : a(), unknown, size);
+      widen(size);
+      return true;
+    case atom:
+    case atomg:
+      compute(scratch_2, operation::load, store_address(), unknown, 4);
+      effect(operation::store, store_address());
+      effect(operation::escape, field(32, false));
+      // Each lane gets its own ticket.
+      result(operation::copy, unknown);
+      blur(8, 1);
+      return true;
+    case red:
+      effect(operation::store, store_address());
+      effect(operation::escape, field(32, false));
+      return true;
+    case st:
+    case stg: effect(operation::store, store_address()); [[fallthrough]];
+    case stl:
+    case sts: {
+      const unsigned data = now_.code() == st && !now_.bit(91) ? 64 : 32;
+      for_registers(name_at(data, false), size, 0, [&](unsigned name) {
+        effect(operation::escape, named(name));
+        if (now_.code() == sts) effect(operation::excuse, named(name));
+      });
+      return true;
+    }
+    default: return false;
+  }
+}
+
+}  // namespace cbank::binary::sass

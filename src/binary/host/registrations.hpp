@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "binary/host/calls.hpp"
+#include "binary/host/references.hpp"
+
+namespace cbank::binary {
+
+/// The record through which host code hands a fatbin to the CUDA runtime.
+struct fatbin_wrapper {
+  std::uint64_t container = 0;  ///< The fatbin's address.
+  bool device_link = false;
+};
+
+/// By address.
+using wrapper_map = std::map<std::uint64_t, fatbin_wrapper>;
+
+wrapper_map find_wrappers(const elf_file& elf, const host_image& host);
+
+/// A call that pairs a device symbol with a host address: a variable's stand-in or a kernel's stub.
+struct registration {
+  std::uint64_t unit = 0;    ///< The address of the fatbin of the source file that makes the call.
+  std::uint64_t module = 0;  ///< The same, or under `-rdc` that of its device link.
+  std::string_view symbol = {};
+  known_value handle = {};
+};
+
+/// The device symbol, if this call is shaped like a registration.
+std::string_view registered_symbol(const host_image& host, const host_call& call);
+
+/// Finds the registrations that follow the use of any of the `wanted` wrappers. Needs no symbols.
+std::vector<registration> find_registrations(const host_image& host, const wrapper_map& wrappers,
+                                             std::vector<std::uint64_t> wanted, call_tracer& tracer,
+                                             const read_notice& notice);
+
+}  // namespace cbank::binary

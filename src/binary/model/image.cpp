@@ -1,0 +1,28 @@
+#include "binary/model/image.hpp"
+
+#include <algorithm>
+
+#include "binary/bytes.hpp"
+
+namespace cbank::binary {
+
+std::uint64_t live_bytes(const image& code) {
+  std::vector<const variable*> constants;
+  for (const variable& one : code.variables) {
+    if (one.in_bank()) constants.push_back(&one);
+  }
+  std::ranges::sort(constants, {}, &variable::offset);
+  std::uint64_t bytes = 0;
+  for (const variable* one : constants) bytes = round_up(bytes, one->alignment) + one->size;
+  return std::min(bytes, code.bank_bytes);
+}
+
+std::string architecture_name(const image& code) {
+  std::string name = "sm_";
+  if (code.kind != image_kind::cubin) name = code.kind == image_kind::ptx ? "compute_" : "lto_";
+  name += std::to_string(code.architecture);
+  if (code.suffix != '\0') name += code.suffix;
+  return name;
+}
+
+}  // namespace cbank::binary
