@@ -14,6 +14,7 @@ struct reader {
   std::string_view kernel;  ///< Mangled.
   binary::certainty read = binary::certainty::no;
   bool divergent = false;
+  binary::source_line where = {};
 };
 
 struct copy {

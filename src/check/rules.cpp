@@ -1,10 +1,8 @@
 #include "check/rules.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "report/text.hpp"
+#include "check/kernels/rules.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::check {
@@ -17,7 +15,7 @@ report::results check_files(file_list files, std::uint64_t budget) {
     if (symbols::is_toolkit_variable(group.copies.front().declared.symbol)) continue;
     find_unwritten_copies(group, all.findings);
     find_split_links(group, all.findings);
-    find_divergent_indices(group, all.findings);
+    find_kernel_faults(group, all.findings);
     find_unused(group, all.findings);
   }
   find_gaps(files, all);
@@ -32,13 +30,6 @@ bool is_inconclusive(std::span<const report::finding> all) {
   return std::ranges::any_of(all, [](const report::finding& one) {
     return one.rule == "not-analysed" && one.level > report::severity::note;
   });
-}
-
-void shorten(report::finding& one, std::size_t total, std::string_view things) {
-  if (total <= most_rows) return;
-  one.evidence.resize(std::min(one.evidence.size(), most_rows - 1));
-  one.evidence.push_back(
-      {fmt::format("and {} more {}", report::grouped(total - one.evidence.size()), things)});
 }
 
 }  // namespace cbank::check

@@ -18,6 +18,12 @@ struct location {
   std::uint32_t line = 0;  ///< 0 when unknown.
 };
 
+/// A second source line that plays a part.
+struct related_line {
+  location where = {};
+  std::string role = {};  ///< "uploaded here".
+};
+
 /// One fault, told like a compiler error: what, where, why, and what to do.
 struct finding {
   std::string rule = {};
@@ -29,6 +35,9 @@ struct finding {
   std::string fix = {};
   location where = {};
   std::uint64_t count = 1;  ///< How often it happened.
+  std::vector<related_line> related = {};
+  std::string binary =
+      {};  ///< The built file that has the fault, even if `where` is in its source.
 };
 
 /// An input that could not be read, or a run that could not be watched.
@@ -42,6 +51,8 @@ struct results {
   std::vector<finding> findings = {};
   std::vector<failure> failures = {};
   std::vector<std::string> remarks = {};  ///< Neither faults nor failures: "x has no CUDA code".
+  std::vector<std::string> unchecked =
+      {};  ///< For the summary: "3 modules", "uploads to 2 constants".
 };
 
 struct rule {

@@ -62,6 +62,21 @@ std::string source_name(std::string_view symbol) {
   return name;
 }
 
+std::string short_name(std::string_view symbol) {
+  constexpr std::string_view unnamed = "(anonymous namespace)::";
+  std::string name = source_name(symbol);
+  for (std::size_t at = 0; (at = name.find(unnamed, at)) != npos;) name.erase(at, unnamed.size());
+  std::string kept;
+  int depth = 0;
+  for (const char one : name) {
+    if (one == '(' && depth == 0) break;
+    if (one == '<' || one == '(') ++depth;
+    if (depth == 0) kept += one;
+    if ((one == '>' || one == ')') && depth > 0) --depth;
+  }
+  return kept.substr(kept.rfind(' ') + 1);
+}
+
 std::string source_file_in(std::string_view symbol) {
   // A module id is `_<eight hex digits>_<n>_<file name of n characters>_<anything>`.
   for (std::size_t at = 0; (at = symbol.find('_', at)) != npos; ++at) {

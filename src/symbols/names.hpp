@@ -14,6 +14,9 @@ std::string demangle(std::string_view symbol);
 /// unique are removed, so all copies of one declaration have one name.
 std::string source_name(std::string_view symbol);
 
+/// A function's qualified name alone, for people: no result, parameters or template arguments.
+std::string short_name(std::string_view symbol);
+
 /// The file that a private symbol or a module id came from, such as "amp.cu", or nothing.
 std::string source_file_in(std::string_view symbol);
 

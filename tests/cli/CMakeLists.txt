@@ -8,7 +8,7 @@ set(CBANK_CUDA_CLANG "" CACHE FILEPATH "A clang++ that can compile CUDA with thi
 
 set(tools
   "COMMAND=$<TARGET_FILE:cbank_cli>" "CMAKE=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}"
-  "LIBRARY=$<TARGET_FILE:cbank>" "AR=${CMAKE_AR}" "STRIP=${CMAKE_STRIP}" "SARIF_SCHEMA=${CBANK_SARIF_SCHEMA}"
+  "LIBRARY=$<TARGET_FILE:cbank>" "INCLUDE=${PROJECT_SOURCE_DIR}/include" "AR=${CMAKE_AR}" "STRIP=${CMAKE_STRIP}" "SARIF_SCHEMA=${CBANK_SARIF_SCHEMA}"
   "CUOBJDUMP=${CBANK_CUOBJDUMP}" "NVDISASM=${CBANK_NVDISASM}")
 if(CBANK_WITH_CUDA)
   list(APPEND tools
@@ -17,7 +17,10 @@ if(CBANK_WITH_CUDA)
 endif()
 list(TRANSFORM tools PREPEND CBANK_TEST_)
 
-foreach(name IN ITEMS cases cmake commands formats programs)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
+list(TRANSFORM scripts REPLACE "^test_(.*)\\.py$" "\\1")
+list(REMOVE_ITEM scripts trim)
+foreach(name IN LISTS scripts)
   add_test(NAME cli.${name}
            COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "${tools}" SKIP_RETURN_CODE 77)

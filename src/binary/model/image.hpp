@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "binary/model/source_line.hpp"
+
 namespace cbank::binary {
 
 /// The size of the bank that holds a module's `__constant__` variables.
@@ -55,6 +57,7 @@ struct use {
   bool indexed = false;                ///< Read at an offset that is computed at run time.
   bool divergent = false;              ///< That offset differs between the lanes of a warp.
   std::vector<byte_range> fixed = {};  ///< Constant bytes read at fixed offsets; sorted, disjoint.
+  source_line where = {};              ///< One of the surest reads, with `-lineinfo` or `-G`.
 };
 
 struct kernel {

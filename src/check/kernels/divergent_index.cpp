@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "check/rules.hpp"
+#include "check/kernels/rules.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::check {

@@ -1,0 +1,1 @@
+target_sources(cbank_rules PRIVATE divergent_index.cpp)

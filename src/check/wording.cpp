@@ -1,0 +1,29 @@
+#include "check/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/text.hpp"
+
+namespace cbank::check {
+
+void locate(report::finding& one, const binary::binary_file& file,
+            const binary::source_line& line) {
+  one.binary = binary::label_of(file);
+  one.where = line.known() ? report::location{line.file, line.line} : report::location{file.path};
+}
+
+void relate(report::finding& one, const binary::source_line& line, std::string_view role) {
+  if (!line.known() || (line.file == one.where.file && line.line == one.where.line)) return;
+  one.related.push_back({{line.file, line.line}, std::string(role)});
+}
+
+void shorten(report::finding& one, std::size_t total, std::string_view things) {
+  if (total <= most_rows) return;
+  one.evidence.resize(std::min(one.evidence.size(), most_rows - 1));
+  one.evidence.push_back(
+      {fmt::format("and {} more {}", report::grouped(total - one.evidence.size()), things)});
+}
+
+}  // namespace cbank::check

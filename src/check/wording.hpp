@@ -1,0 +1,27 @@
+// What the findings of all static rules have in common: their place, and the length of their lists.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "binary/model/program.hpp"
+#include "report/finding.hpp"
+
+namespace cbank::check {
+
+using findings = std::vector<report::finding>;
+
+/// Points a finding at a source line if that is known, and else at the built file.
+void locate(report::finding& one, const binary::binary_file& file,
+            const binary::source_line& line = {});
+
+/// Adds a second line to a finding, if it is known and is not the first.
+void relate(report::finding& one, const binary::source_line& line, std::string_view role);
+
+/// Cuts evidence down to a few rows, and says how many `things` were left out of `total`.
+void shorten(report::finding& one, std::size_t total, std::string_view things);
+
+/// The most rows of evidence in one finding.
+inline constexpr std::size_t most_rows = 6;
+
+}  // namespace cbank::check
