@@ -1,3 +1,4 @@
+// What the rules of `check` and `run` have to say, apart from how it is shown.
 #pragma once
 
 #include <cstdint>
@@ -36,8 +37,9 @@ struct finding {
   location where = {};
   std::uint64_t count = 1;  ///< How often it happened.
   std::vector<related_line> related = {};
-  std::string binary =
-      {};  ///< The built file that has the fault, even if `where` is in its source.
+  /// The built file that has the fault, even if `where` is in its source.
+  std::string binary = {};
+  std::vector<std::string> also_in = {};  ///< Other built files with the very same finding.
 };
 
 /// An input that could not be read, or a run that could not be watched.
@@ -51,8 +53,8 @@ struct results {
   std::vector<finding> findings = {};
   std::vector<failure> failures = {};
   std::vector<std::string> remarks = {};  ///< Neither faults nor failures: "x has no CUDA code".
-  std::vector<std::string> unchecked =
-      {};  ///< For the summary: "3 modules", "uploads to 2 constants".
+  /// For the summary: "3 modules", "uploads to 2 constants".
+  std::vector<std::string> unchecked = {};
 };
 
 struct rule {

@@ -14,6 +14,10 @@ namespace {
 json text_or_null(const std::string& text) { return text.empty() ? json() : json(text); }
 
 json finding_json(const finding& one) {
+  json related = json::array();
+  for (const auto& [where, role] : one.related) {
+    related.push_back({{"file", where.file}, {"line", where.line}, {"role", role}});
+  }
   return {{"rule", one.rule},
           {"severity", name_of(one.level)},
           {"symbol", text_or_null(one.symbol)},
@@ -23,7 +27,10 @@ json finding_json(const finding& one) {
           {"evidence", one.evidence},
           {"cause", one.cause},
           {"fix", one.fix},
-          {"count", one.count}};
+          {"count", one.count},
+          {"related", std::move(related)},
+          {"binary", text_or_null(one.binary)},
+          {"also_in", one.also_in}};
 }
 
 std::string uri_of(std::string_view path) {
@@ -96,7 +103,8 @@ std::string to_json(const results& all) {
   return serialise({{"version", json_version},
                     {"findings", std::move(findings)},
                     {"failures", failures_json(all.failures)},
-                    {"remarks", all.remarks}});
+                    {"remarks", all.remarks},
+                    {"unchecked", all.unchecked}});
 }
 
 std::string to_sarif(const results& all) {

@@ -21,9 +21,10 @@ bool is_harmless(wchar_t code) {
   return !control && !reorders && !forbidden_in_xml;
 }
 
+bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
+
 std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
 }
 
 }  // namespace
@@ -47,6 +48,39 @@ std::string printable(std::string_view text) {
   }
   uselocale(previous);
   return shown;
+}
+
+std::string clipped(std::string_view text, std::size_t width) {
+  constexpr std::string_view gap = "...";
+  const std::string shown = printable(text);
+  const std::size_t whole = width_of(shown);
+  if (whole <= width) return shown;
+  const auto offset_of = [&](std::size_t character) {
+    std::size_t at = 0;
+    while (at < shown.size() && (is_continuation(shown[at]) || character-- > 0)) ++at;
+    return at;
+  };
+  const std::size_t kept = width - gap.size();
+  return fmt::format("{}{}{}", shown.substr(0, offset_of(kept / 2)), gap,
+                     shown.substr(offset_of(whole - (kept - kept / 2))));
+}
+
+std::string wrapped(std::string_view text, std::size_t start, std::string_view indent) {
+  constexpr std::size_t line_width = 160;
+  std::string lines;
+  for (std::size_t column = start; !text.empty();) {
+    const std::size_t end = std::min(text.find(' '), text.size());
+    const std::string word = clipped(text.substr(0, end), line_width - indent.size());
+    text.remove_prefix(std::min(end + 1, text.size()));
+    if (!lines.empty()) {
+      const bool fits = column + 1 + width_of(word) <= line_width;
+      lines += fits ? " " : '\n' + std::string(indent);
+      column = fits ? column + 1 : indent.size();
+    }
+    lines += word;
+    column += width_of(word);
+  }
+  return lines;
 }
 
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {

@@ -1,3 +1,4 @@
+// Text for a terminal: safe names, counts, columns and colours.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,14 @@ namespace cbank::report {
 /// Makes a name from a binary safe to show. Control characters, direction overrides and bytes that
 /// are not UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
+
+/// Printable text of at most `width` characters. Its middle is dropped, since both ends of a path
+/// or of a sentence matter.
+std::string clipped(std::string_view text, std::size_t width);
+
+/// Printable text broken at spaces into lines of about 160 characters. The first follows `start`
+/// characters, and the others follow `indent`. Only a word that fills a line is clipped.
+std::string wrapped(std::string_view text, std::size_t start, std::string_view indent);
 
 /// "1 copy", "2 copies". The plural defaults to the singular and an s.
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {});

@@ -1,8 +1,10 @@
+// Findings as a compiler would print them.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "report/source_files.hpp"
 #include "report/writers.hpp"
 
 namespace cbank::report {
@@ -13,21 +15,67 @@ tone tone_of(severity level) {
   return level == severity::warning ? tone::yellow : tone::cyan;
 }
 
-std::string describe(const finding& one, palette paint) {
+constexpr std::size_t longest_line = 200;
+constexpr std::size_t longest_cell = 100;
+
+std::string describe_place(const location& where, std::string_view role, source_files& sources,
+                           palette paint) {
+  std::string text = fmt::format("  {} {}", paint(tone::faint, "-->"),
+                                 clipped(nearby_path(where.file), longest_line));
+  if (where.line != 0) text += fmt::format(":{}", where.line);
+  if (!role.empty()) text += fmt::format(": {}", clipped(role, longest_cell));
+  text += '\n';
+  if (const std::string code = sources.line(where); !code.empty()) {
+    text += fmt::format("  {} {}\n", paint(tone::faint, fmt::format("{:>2} |", where.line)),
+                        clipped(code, longest_cell + longest_cell / 2));
+  }
+  return text;
+}
+
+std::string describe_places(const finding& one, source_files& sources, palette paint) {
+  constexpr std::size_t most_copies = 3;
+  std::string text;
+  const bool in_source = one.where.line != 0;
+  if (!one.where.file.empty()) {
+    const location shown = in_source || one.binary.empty() ? one.where : location{one.binary};
+    text += describe_place(shown, "", sources, paint);
+  }
+  for (const auto& [where, role] : one.related) text += describe_place(where, role, sources, paint);
+  if (in_source && !one.binary.empty()) {
+    text += fmt::format("  in {}\n", clipped(nearby_path(one.binary), longest_line));
+  }
+  for (std::size_t i = 0; i < std::min(one.also_in.size(), most_copies); ++i) {
+    const bool more = i + 1 == most_copies && one.also_in.size() > most_copies;
+    text += fmt::format("  also in {}{}\n", clipped(nearby_path(one.also_in[i]), longest_line),
+                        more ? fmt::format(" and {} more", one.also_in.size() - most_copies) : "");
+  }
+  return text;
+}
+
+/// A fix may be code to paste, so it is neither clipped nor broken anew.
+std::string describe_fix(std::string_view fix, palette paint) {
+  std::string text = "  " + paint(tone::green, "fix:") + ' ';
+  for (std::size_t end = 0; (end = fix.find('\n')) != std::string_view::npos;) {
+    text += printable(fix.substr(0, end)) + "\n       ";
+    fix.remove_prefix(end + 1);
+  }
+  return text + printable(fix) + '\n';
+}
+
+std::string describe(const finding& one, source_files& sources, palette paint) {
   std::string text = fmt::format(
       "{}: {}", paint(tone_of(one.level), fmt::format("{}[{}]", name_of(one.level), one.rule)),
-      paint(tone::strong, printable(one.message)));
+      paint(tone::strong, clipped(one.message, longest_line)));
   if (one.count > 1) text += fmt::format(" ({} times)", grouped(one.count));
-  text += '\n';
-  if (!one.where.file.empty()) {
-    text += fmt::format("  {} {}", paint(tone::faint, "-->"), printable(one.where.file));
-    text += one.where.line == 0 ? "\n" : fmt::format(":{}\n", one.where.line);
+  text += '\n' + describe_places(one, sources, paint);
+  std::vector<std::vector<std::string>> rows = one.evidence;
+  for (auto& row : rows) {
+    for (std::string& cell : row)
+      cell = clipped(cell, row.size() == 1 ? longest_line : longest_cell);
   }
-  text += columns(one.evidence, "  ");
-  if (!one.cause.empty()) text += fmt::format("  {}\n", printable(one.cause));
-  if (!one.fix.empty()) {
-    text += fmt::format("  {} {}\n", paint(tone::green, "fix:"), printable(one.fix));
-  }
+  text += columns(rows, "  ");
+  if (!one.cause.empty()) text += fmt::format("  {}\n", wrapped(one.cause, 2, "  "));
+  if (!one.fix.empty()) text += describe_fix(one.fix, paint);
   return text;
 }
 
@@ -38,14 +86,19 @@ std::string tally(const results& all) {
     if (count > 0) parts.push_back(counted(static_cast<std::uint64_t>(count), name_of(level)));
   }
   if (!all.failures.empty()) parts.push_back(counted(all.failures.size(), "failure"));
-  return parts.empty() ? "no findings" : fmt::to_string(fmt::join(parts, ", "));
+  std::string text = parts.empty() ? "no findings" : fmt::to_string(fmt::join(parts, ", "));
+  if (!all.unchecked.empty()) {
+    text += printable(fmt::format("; not checked: {}", fmt::join(all.unchecked, ", ")));
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string to_text(const results& all, palette paint) {
   std::string text;
-  for (const finding& one : all.findings) text += describe(one, paint) + '\n';
+  source_files sources;
+  for (const finding& one : all.findings) text += describe(one, sources, paint) + '\n';
   for (const std::string& remark : all.remarks) text += printable(remark) + '\n';
   return text + tally(all) + '\n';
 }

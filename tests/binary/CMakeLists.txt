@@ -1,6 +1,7 @@
 add_executable(binary_test)
 target_link_libraries(binary_test PRIVATE cbank_binary_files GTest::gtest_main)
 gtest_discover_tests(binary_test TEST_PREFIX binary.)
+add_subdirectory(containers)
 add_subdirectory(device)
 
 # fuzz.sh builds this, with every library instrumented.

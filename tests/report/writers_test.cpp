@@ -32,6 +32,43 @@ TEST(writers, text_reads_like_a_compiler_error) {
             "1 error, 1 failure\n");
 }
 
+TEST(writers, text_has_every_place_and_what_was_not_checked) {
+  const results all{.findings = {{.rule = "not-reentrant",
+                                  .level = severity::warning,
+                                  .message = "gain races",
+                                  .fix = "paste\nbank mine(gain);",
+                                  .where = {"a.cu", 7},
+                                  .related = {{{"b.cu", 9}, "uploaded here"}},
+                                  .binary = "x.whl(a.so)",
+                                  .also_in = {"x.whl(b.so)"}}},
+                    .unchecked = {"3 modules", "uploads to 2 constants"}};
+  EXPECT_EQ(to_text(all),
+            "warning[not-reentrant]: gain races\n"
+            "  --> a.cu:7\n"
+            "  --> b.cu:9: uploaded here\n"
+            "  in x.whl(a.so)\n"
+            "  also in x.whl(b.so)\n"
+            "  fix: paste\n"
+            "       bank mine(gain);\n"
+            "\n"
+            "1 warning; not checked: 3 modules, uploads to 2 constants\n");
+  const auto document = nlohmann::json::parse(to_json(all));
+  EXPECT_EQ(document["unchecked"][0], "3 modules");
+  EXPECT_EQ(document["findings"][0]["binary"], "x.whl(a.so)");
+  EXPECT_EQ(document["findings"][0]["related"][0]["line"], 9);
+}
+
+TEST(writers, text_clips_everything_but_a_fix) {
+  const std::string name(5000, 'n');
+  const std::string text = to_text({.findings = {{.message = name,
+                                                  .evidence = {{name, name}},
+                                                  .cause = name,
+                                                  .fix = "use " + name,
+                                                  .where = {name}}}});
+  EXPECT_LT(text.find("  fix: use " + name), 900U);
+  EXPECT_EQ(clipped("größer als möglich", 11), "größ...lich");
+}
+
 TEST(writers, json_has_null_for_no_symbol_and_survives_bad_bytes) {
   const auto document = nlohmann::json::parse(to_json({.findings = {{.message = "a\xff"}}}));
   EXPECT_TRUE(document["findings"][0]["symbol"].is_null());

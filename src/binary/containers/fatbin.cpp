@@ -71,6 +71,35 @@ fatbin_entry take_entry(byte_view& rest) {
   return entry;
 }
 
+/// Reads the container at the front of `bytes`.
+fatbin read_container(byte_view bytes) {
+  const auto header = load<container_header>(bytes, 0, "a fatbin");
+  if (header.magic != container_magic || header.header_size < sizeof header) {
+    throw input_error("damaged: a fatbin does not start where one should");
+  }
+  byte_view rest = slice(bytes, header.header_size, header.entries_size, "a fatbin");
+  fatbin container{.bytes = bytes.first(header.header_size + rest.size())};
+  while (!rest.empty()) container.entries.push_back(take_entry(rest));
+  return container;
+}
+
+/// How many bytes of well-formed entry headers follow the container header at the front.
+std::uint64_t well_formed_entries(byte_view bytes) {
+  const std::uint64_t size = load<container_header>(bytes, 0).entries_size;
+  if (!fits(bytes, sizeof(container_header), size)) return 0;
+  const byte_view entries = bytes.subspan(sizeof(container_header), size);
+  std::uint64_t at = 0;
+  while (fits(entries, at, sizeof(entry_header))) {
+    const auto entry = load<entry_header>(entries, at);
+    if (entry.format >> 8 != 1 || entry.header_size < sizeof entry ||
+        !fits(entries, at + entry.header_size, entry.padded_size)) {
+      break;
+    }
+    at += entry.header_size + entry.padded_size;
+  }
+  return at;
+}
+
 }  // namespace
 
 bool is_fatbin(byte_view bytes) {
@@ -80,15 +109,28 @@ bool is_fatbin(byte_view bytes) {
 void for_each_fatbin(byte_view bytes, const std::function<void(fatbin)>& visit) {
   // Linkers pad between containers with zeros.
   for (std::size_t start = 0; (start = as_text(bytes).find_first_not_of('\0')) < bytes.size();) {
-    bytes = bytes.subspan(start);
-    const auto header = load<container_header>(bytes, 0, "a fatbin");
-    if (header.magic != container_magic || header.header_size < sizeof header) {
-      throw input_error("damaged: a fatbin does not start where one should");
+    fatbin container = read_container(bytes.subspan(start));
+    bytes = bytes.subspan(start + container.bytes.size());
+    visit(std::move(container));
+  }
+}
+
+void find_fatbins(byte_view bytes, const std::function<void(fatbin)>& visit) {
+  // The magic number, version 1, and a header of 16 bytes.
+  constexpr std::string_view mark("\x50\xed\x55\xba\x01\x00\x10\x00", 8);
+  for (std::size_t start = 0; (start = find_text(as_text(bytes), mark)) < bytes.size();) {
+    const byte_view candidate = bytes.subspan(start);
+    if (candidate.size() < sizeof(container_header)) return;
+    // The search goes on past what was walked, so that no input makes it quadratic.
+    const std::uint64_t walked = well_formed_entries(candidate);
+    bytes = candidate.subspan(walked == 0 ? mark.size() : sizeof(container_header) + walked);
+    if (walked == 0 || walked != load<container_header>(candidate, 0).entries_size) continue;
+    fatbin container;
+    try {
+      container = read_container(candidate);
+    } catch (const input_error&) {
+      continue;
     }
-    byte_view rest = slice(bytes, header.header_size, header.entries_size, "a fatbin");
-    fatbin container{.bytes = bytes.first(header.header_size + rest.size())};
-    while (!rest.empty()) container.entries.push_back(take_entry(rest));
-    bytes = bytes.subspan(container.bytes.size());
     visit(std::move(container));
   }
 }

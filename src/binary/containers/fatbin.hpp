@@ -36,6 +36,10 @@ bool is_fatbin(byte_view bytes);
 /// Visits the containers that lie back to back in a section or a file. Throws `input_error`.
 void for_each_fatbin(byte_view bytes, const std::function<void(fatbin)>& visit);
 
+/// Visits the well-formed containers that lie anywhere in other data. A chance match is passed
+/// over.
+void find_fatbins(byte_view bytes, const std::function<void(fatbin)>& visit);
+
 /// Unpacks entries, reusing its buffer. One for each thread.
 class unpacker {
  public:

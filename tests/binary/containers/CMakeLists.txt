@@ -1,0 +1,1 @@
+target_sources(binary_test PRIVATE fatbin_test.cpp)
