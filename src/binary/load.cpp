@@ -1,86 +1,152 @@
 #include "binary/load.hpp"
 
-#include <ar.h>
-
 #include <algorithm>
-#include <set>
 
-#include "binary/containers/elf_file.hpp"
+#include "binary/any_file.hpp"
+#include "binary/containers/archive.hpp"
 #include "binary/containers/mapped_file.hpp"
-#include "binary/device/cubin.hpp"
-#include "binary/device/ptx/reader.hpp"
-#include "binary/host_file.hpp"
-#include "binary/limits.hpp"
+#include "binary/containers/package.hpp"
+#include "binary/containers/package_limits.hpp"
 
 namespace cbank::binary {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_archive(byte_view bytes) { return as_text(bytes).starts_with(ARMAG); }
-bool is_bitcode(byte_view bytes) { return as_text(bytes).starts_with("BC\xc0\xde"); }
+using start_notice = std::function<void(const std::string&)>;
 
-bool is_supported(byte_view bytes) {
-  return is_elf(bytes) || is_archive(bytes) || is_fatbin(bytes) || is_bitcode(bytes) ||
-         is_ptx(as_text(bytes));
+std::size_t entries_in(const inventory& found) {
+  return found.files.size() + found.unreadable.size();
 }
 
-std::string why_foreign(std::string_view text) {
-  if (text.empty()) return "the file is empty";
-  if (text.starts_with("!<thin>")) return "a thin archive; name its objects instead";
-  if (text.starts_with("MZ")) return "a Windows binary; cbank reads ELF";
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    return "UTF-16 text; save PTX as UTF-8";
-  }
-  return "not an executable, library, object, archive, fatbin, cubin or PTX file";
+/// The tar file in which a .deb or a .conda keeps its contents. Users never see its name.
+bool is_inner_tar(std::string_view name) {
+  return name.starts_with("data.tar") || (name.starts_with("pkg-") && name.ends_with(".tar.zst"));
 }
 
-std::vector<module> read_device_file(byte_view bytes, const read_options& options) {
-  if (is_fatbin(bytes)) {
-    std::vector<fatbin_source> sources;
-    for_each_fatbin(bytes, [&](fatbin one) { sources.push_back({std::move(one)}); });
-    return read_modules(sources, options);
-  }
-  if (bytes.size() > limits::image_bytes) throw input_error("an image is past the 1 GiB limit");
-  std::vector<module> modules(1);
-  modules[0].images.push_back(is_cubin(bytes) ? read_cubin(bytes, options.wanted())
-                                              : read_ptx(as_text(bytes), options.wanted()));
-  return modules;
-}
+/// Walks one input down to the files in it.
+class walker {
+ public:
+  walker(std::string path, std::size_t size, read_options options, const start_notice& starting)
+      : path_(std::move(path)), budget_(size), options_(std::move(options)), starting_(starting) {}
 
-binary_file read_file(byte_view bytes, const read_options& options) {
-  if (is_elf(bytes) && !is_cubin(bytes)) return read_host_file(bytes, options);
-  if (is_bitcode(bytes)) {
-    return {.kind = file_kind::object,
-            .opaque_content = mentions_registration(bytes) ? "LLVM bitcode" : ""};
+  /// `on_disk` lets a thin archive name files. Of a package that is past a limit, nothing is kept.
+  inventory walk(byte_view bytes, bool on_disk) && try {
+    on_disk_ = on_disk;
+    add(bytes, options_.notice, 0);
+    return std::move(found_);
+  } catch (const package_too_large& problem) {
+    return {.unreadable = {{path_, problem.what()}}};
   }
-  if (!is_supported(bytes) || is_archive(bytes)) throw input_error(why_foreign(as_text(bytes)));
-  binary_file file{.modules = read_device_file(bytes, options)};
-  for (module& part : file.modules) {
-    if (part.source.empty()) part.source = source_in_symbols(part);
-  }
-  return file;
-}
 
-void add_file(byte_view bytes, const binary_file& place, const read_options& options,
-              inventory& into) {
-  try {
-    binary_file file = read_file(bytes, options);
-    file.path = place.path;
-    file.member = place.member;
-    const std::string name = fs::path(file.member.empty() ? file.path : file.member).filename();
-    if (file.library_name.empty()) file.library_name = name;
-    const bool one_source = file.kind == file_kind::object || file.kind == file_kind::device_code;
-    if (one_source && file.modules.size() == 1 && file.modules[0].source.empty()) {
-      file.modules[0].source = name;
+ private:
+  /// "lib/libsim.a(amp.o)".
+  std::string member() const {
+    std::string text;
+    for (const std::string& name : names_) text += (text.empty() ? "" : "(") + name;
+    return text.append(names_.empty() ? 0 : names_.size() - 1, ')');
+  }
+
+  void keep(binary_file file) {
+    file.path = path_;
+    file.member = member();
+    // Labels repeat the names around them, so they could outgrow what was unpacked.
+    budget_.spend(file.member.size());
+    found_.files.push_back(std::move(file));
+  }
+
+  /// Runs `read`, and lays what goes wrong to the member `name`.
+  void within(std::string_view name, const std::function<void()>& read) {
+    if (!name.empty()) names_.emplace_back(name);
+    try {
+      read();
+    } catch (const package_too_large&) {
+      throw;
+    } catch (const input_error& problem) {
+      found_.unreadable.push_back({label_of({.path = path_, .member = member()}), problem.what()});
+      budget_.spend(found_.unreadable.back().label.size());
     }
-    into.files.push_back(std::move(file));
-  } catch (const input_error& problem) {
-    into.unreadable.push_back({label_of(place), problem.what()});
+    if (!name.empty()) names_.pop_back();
   }
+
+  void add(byte_view bytes, const read_notice& notice, unsigned depth, std::string_view name = {}) {
+    within(depth == 1 && is_inner_tar(name) ? "" : name, [&] {
+      const bool has_members = is_archive(bytes) || is_package(bytes);
+      if (has_members && depth == limits::package_depth) {
+        throw package_too_large("its packages nest past the limit of " +
+                                std::to_string(limits::package_depth) + " levels");
+      }
+      if (is_thin_archive(bytes)) return add_thin_archive(bytes, depth);
+      if (is_archive(bytes)) return add_archive(bytes, notice, depth);
+      if (has_members) return add_package(bytes, notice, depth);
+      const std::string own_name = fs::path(names_.empty() ? path_ : names_.back()).filename();
+      read_options options = options_;
+      options.notice = notice;
+      starting_(own_name);
+      keep(read_any_file(bytes, own_name, options));
+    });
+  }
+
+  void add_archive(byte_view bytes, const read_notice& notice, unsigned depth) {
+    const std::size_t before = entries_in(found_);
+    bool is_deb = false;
+    for_each_archive_member(bytes, [&](std::string_view name, byte_view contents) {
+      is_deb |= name == "debian-binary";
+      if (is_input(contents)) add(contents, notice, depth + 1, name);
+      notice(contents.size());
+    });
+    // A static library without objects is an ordinary thing, and has no CUDA code.
+    if (entries_in(found_) == before && !is_deb) keep({.kind = file_kind::object});
+  }
+
+  void add_thin_archive(byte_view bytes, unsigned depth) {
+    if (depth > 0 || !on_disk_) {
+      return keep({.kind = file_kind::object, .opaque_content = "a thin archive"});
+    }
+    std::error_code ignored;
+    const fs::path folder = fs::canonical(path_, ignored).parent_path();
+    // An archive within a thin one is named once for each of its own members.
+    std::set<fs::path> seen;
+    for_each_archive_member(bytes, [&](std::string_view name, byte_view) {
+      if (!seen.insert(fs::weakly_canonical(folder / name, ignored)).second) return;
+      within(name, [&] {
+        mapped_file mapping(folder / name);
+        const read_notice notice = [&](std::size_t count) { mapping.note_read(count); };
+        if (is_input(mapping.bytes())) add(mapping.bytes(), notice, 1);
+        mapping.require_whole();
+      });
+    });
+    if (entries_in(found_) == 0) keep({.kind = file_kind::object});
+  }
+
+  void add_package(byte_view bytes, const read_notice& notice, unsigned depth) {
+    package_reader package(bytes, budget_, notice);
+    const read_notice member_notice = [&](std::size_t count) { package.note_read(count); };
+    while (package.next()) {
+      if (is_input(package.front())) add(package.whole(), member_notice, depth + 1, package.name());
+    }
+  }
+
+  std::string path_;
+  std::vector<std::string> names_;  ///< Of the members that are open, the outermost first.
+  bool on_disk_ = false;
+  unpack_budget budget_;
+  read_options options_;
+  const start_notice& starting_;
+  inventory found_;
+};
+
+void append(inventory more, inventory& into) {
+  std::ranges::move(more.files, std::back_inserter(into.files));
+  std::ranges::move(more.unreadable, std::back_inserter(into.unreadable));
 }
 
-/// Sorted, and each file once however many links lead to it. Links to folders are not followed.
+/// A package without binaries may compile its kernels at run time, so it must not pass as checked.
+binary_file without_binaries(const std::string& path) {
+  return {.path = path, .kind = file_kind::object, .opaque_content = "only source code or data"};
+}
+
+/// Sorted. Links to folders are not followed.
 std::vector<fs::path> files_beneath(const fs::path& folder, inventory& into) {
   std::vector<fs::path> files;
   for (std::vector<fs::path> pending{folder}; !pending.empty();) {
@@ -98,49 +164,51 @@ std::vector<fs::path> files_beneath(const fs::path& folder, inventory& into) {
     if (problem) into.unreadable.push_back({current, problem.message()});
   }
   std::ranges::sort(files);
-  std::set<fs::path> seen;
-  std::erase_if(files, [&](const fs::path& file) {
-    std::error_code ignored;
-    return !seen.insert(fs::weakly_canonical(file, ignored)).second;
-  });
   return files;
 }
 
 }  // namespace
 
+bool is_input(byte_view front) {
+  return is_known_file(front) || is_archive(front) || is_package(front);
+}
+
 void load_bytes(byte_view bytes, const std::string& path, const read_options& options,
                 inventory& into) {
-  if (!is_archive(bytes)) return add_file(bytes, {.path = path}, options, into);
-  try {
-    std::vector<archive_member> members = archive_members(bytes);
-    std::erase_if(members, [](const archive_member& one) { return !is_supported(one.bytes); });
-    if (members.empty()) into.files.push_back({.path = path, .kind = file_kind::object});
-    for (const archive_member& one : members) {
-      add_file(one.bytes, {.path = path, .member = one.name}, options, into);
-      options.notice(one.bytes.size());
-    }
-  } catch (const input_error& problem) {
-    into.unreadable.push_back({path, problem.what()});
-  }
+  const start_notice nobody = [](const auto&) {};
+  inventory found = walker(path, bytes.size(), options, nobody).walk(bytes, false);
+  if (entries_in(found) == 0) found.files.push_back(without_binaries(path));
+  append(std::move(found), into);
 }
 
 void load_path(const fs::path& path, read_options options, inventory& into,
-               const std::function<void(const std::string&)>& starting) {
+               const start_notice& starting) {
   std::error_code ignored;
   const bool folder = fs::is_directory(path, ignored);
-  const std::size_t before = into.files.size() + into.unreadable.size();
+  const std::size_t before = entries_in(into);
+  bool repeats = false;
   for (const fs::path& file : folder ? files_beneath(path, into) : std::vector{path}) {
+    const fs::path identity = fs::weakly_canonical(fs::absolute(file, ignored), ignored);
+    if (!identity.empty() && into.seen.contains(identity)) {
+      repeats = true;
+      continue;
+    }
+    const std::size_t earlier = entries_in(into);
     try {
       mapped_file mapping(file);
-      if (folder && !is_supported(mapping.bytes())) continue;
-      starting(file);
+      const byte_view bytes = mapping.bytes();
+      if (folder && !is_input(bytes)) continue;
       options.notice = [&](std::size_t count) { mapping.note_read(count); };
-      load_bytes(mapping.bytes(), file, options, into);
+      inventory found = walker(file, bytes.size(), options, starting).walk(bytes, true);
+      mapping.require_whole();
+      if (!folder && entries_in(found) == 0) found.files.push_back(without_binaries(file));
+      append(std::move(found), into);
     } catch (const input_error& problem) {
       into.unreadable.push_back({file, problem.what()});
     }
+    if (entries_in(into) > earlier) into.seen.insert(identity);
   }
-  if (into.files.size() + into.unreadable.size() == before) {
+  if (entries_in(into) == before && !repeats) {
     into.unreadable.push_back({path, "the folder has no binaries"});
   }
 }

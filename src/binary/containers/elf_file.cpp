@@ -1,7 +1,5 @@
 #include "binary/containers/elf_file.hpp"
 
-#include <ar.h>
-
 #include <algorithm>
 
 namespace cbank::binary {
@@ -123,27 +121,6 @@ std::vector<std::string> elf_file::dynamic_strings(std::int64_t tag) const {
     strings.emplace_back(string_at(section->header.sh_link, entry.d_un.d_val));
   }
   return strings;
-}
-
-std::vector<archive_member> archive_members(byte_view bytes) {
-  const elf_handle archive = open_memory(bytes);
-  std::vector<archive_member> members;
-  std::uint64_t end = SARMAG;
-  while (end < bytes.size()) {
-    // libelf shortens a member that runs past the end, so a cut shows only in the declared size.
-    const auto raw = load<ar_hdr>(bytes, end, "an archive member");
-    const std::string digits(raw.ar_size, sizeof raw.ar_size);
-    const byte_view contents = slice(
-        bytes, end + sizeof raw, std::strtoull(digits.c_str(), nullptr, 10), "an archive member");
-    const elf_handle member(elf_begin(-1, ELF_C_READ_MMAP, archive.get()), elf_end);
-    const Elf_Arhdr* header = member ? elf_getarhdr(member.get()) : nullptr;
-    if (header == nullptr) fail("an archive member");
-    // The symbol index and the table of long names start with a slash.
-    if (header->ar_name[0] != '/') members.push_back({header->ar_name, contents});
-    end = round_up(end + sizeof raw + contents.size(), 2);
-    elf_next(member.get());
-  }
-  return members;
 }
 
 }  // namespace cbank::binary

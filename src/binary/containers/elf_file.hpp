@@ -62,13 +62,6 @@ class elf_file {
   std::vector<elf_section> sections_;
 };
 
-struct archive_member {
-  std::string name;
-  byte_view bytes;
-};
-
-std::vector<archive_member> archive_members(byte_view bytes);
-
 inline bool is_elf(byte_view bytes) { return as_text(bytes).starts_with(ELFMAG); }
 
 }  // namespace cbank::binary

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "binary/limits.hpp"
 
@@ -37,27 +38,74 @@ static_assert(sizeof(entry_header) == 64);
 constexpr std::uint32_t container_magic = 0xba55ed50;
 constexpr std::uint16_t ptx_kind = 1;
 constexpr std::uint16_t cubin_kind = 2;
+constexpr std::uint16_t concatenated_kind = 0x100;
 constexpr std::uint64_t lz4_flag = 0x2000;
 constexpr std::uint64_t zstd_flag = 0x8000;
 constexpr std::uint64_t suffix_a_flag = 0x100000;
 constexpr std::uint64_t suffix_f_flag = 0x200000;
 
-/// Reads the entry at the front of `rest` and moves past it.
-fatbin_entry take_entry(byte_view& rest) {
-  const auto header = load<entry_header>(rest, 0, "a fatbin entry");
-  if (header.header_size < sizeof header) throw input_error("damaged: a fatbin entry's header");
+/// What the header at the front of `bytes` says, apart from where the payload is.
+fatbin_entry describe(const entry_header& header, byte_view bytes) {
   fatbin_entry entry{
-      .kind = header.kind == ptx_kind ? image_kind::ptx : image_kind::cubin,
+      .kind = image_kind::lto_ir,
       .architecture = header.architecture,
-      .source = c_string(slice(rest, header.name_offset, header.name_size, "a source name")),
-      .payload = slice(rest, header.header_size, header.padded_size, "a fatbin entry"),
+      .source = c_string(slice(bytes, header.name_offset, header.name_size, "a source name")),
       .unpacked_size = header.padded_size};
-  rest = rest.subspan(header.header_size + header.padded_size);
+  if (header.kind == ptx_kind) entry.kind = image_kind::ptx;
+  if (header.kind == cubin_kind) entry.kind = image_kind::cubin;
   if ((header.flags & suffix_a_flag) != 0) entry.suffix = 'a';
   if ((header.flags & suffix_f_flag) != 0) entry.suffix = 'f';
-  if (header.kind != ptx_kind && header.kind != cubin_kind) {
-    entry.kind = image_kind::lto_ir;
-    return entry;
+  return entry;
+}
+
+/// An inner header does not give its own length. It ends with the last of its texts.
+std::uint64_t inner_length(const entry_header& header, byte_view bytes) {
+  std::uint64_t end = sizeof header;
+  const auto include = [&](std::uint64_t offset, std::uint64_t size) {
+    if (offset != 0) end = std::max(end, offset + size + 1);
+  };
+  include(header.name_offset, header.name_size);
+  if (header.options_offset != 0) {
+    const auto options = load<std::array<std::uint32_t, 2>>(bytes, header.options_offset);
+    include(options[0], options[1]);
+  }
+  return round_up(end, 8);
+}
+
+/// The table is a count, its own size, and a header for each image. In those, the field for the
+/// header's size holds the image's offset in the unpacked payload.
+void add_concatenated(const fatbin_entry& all, byte_view table, std::vector<fatbin_entry>& into) {
+  constexpr std::string_view what = "a concatenated fatbin entry";
+  std::uint64_t at = 8;
+  std::uint64_t end = 0;
+  for (auto count = load<std::uint32_t>(table, 0, what); count > 0; --count) {
+    const auto header = load<entry_header>(table, at, what);
+    const std::uint64_t offset = header.header_size;
+    if (header.format >> 8 != 1 || offset < end || offset > all.unpacked_size ||
+        header.padded_size > all.unpacked_size - offset) {
+      throw input_error("damaged: " + std::string(what));
+    }
+    fatbin_entry entry = describe(header, table.subspan(at));
+    entry.packing = all.packing;
+    entry.payload = all.payload;
+    entry.shared_size = all.unpacked_size;
+    entry.shared_offset = offset;
+    into.push_back(entry);
+    end = offset + header.padded_size;
+    at += inner_length(header, table.subspan(at));
+  }
+}
+
+/// Reads the entry at the front of `rest` and moves past it.
+void take_entry(byte_view& rest, std::vector<fatbin_entry>& into) {
+  const byte_view bytes = rest;
+  const auto header = load<entry_header>(bytes, 0, "a fatbin entry");
+  if (header.header_size < sizeof header) throw input_error("damaged: a fatbin entry's header");
+  fatbin_entry entry = describe(header, bytes);
+  entry.payload = slice(bytes, header.header_size, header.padded_size, "a fatbin entry");
+  rest = bytes.subspan(header.header_size + header.padded_size);
+  if (entry.kind == image_kind::lto_ir && header.kind != concatenated_kind) {
+    return into.push_back(entry);
   }
   if ((header.flags & (lz4_flag | zstd_flag)) != 0) {
     entry.packing = (header.flags & zstd_flag) != 0 ? compression::zstd : compression::lz4;
@@ -68,7 +116,8 @@ fatbin_entry take_entry(byte_view& rest) {
     throw input_error("an image declares " + std::to_string(entry.unpacked_size) +
                       " bytes, past the 1 GiB limit");
   }
-  return entry;
+  if (header.kind != concatenated_kind) return into.push_back(entry);
+  add_concatenated(entry, bytes.first(header.header_size).subspan(sizeof header), into);
 }
 
 /// Reads the container at the front of `bytes`.
@@ -79,7 +128,7 @@ fatbin read_container(byte_view bytes) {
   }
   byte_view rest = slice(bytes, header.header_size, header.entries_size, "a fatbin");
   fatbin container{.bytes = bytes.first(header.header_size + rest.size())};
-  while (!rest.empty()) container.entries.push_back(take_entry(rest));
+  while (!rest.empty()) take_entry(rest, container.entries);
   return container;
 }
 
@@ -142,7 +191,15 @@ unpacker::unpacker() : zstd_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
 }
 
 byte_view unpacker::front(const fatbin_entry& entry, std::size_t size) {
-  if (entry.packing == compression::none) return entry.payload.first(size);
+  if (entry.packing == compression::none) return entry.payload.subspan(entry.shared_offset, size);
+  if (entry.shared_size == 0) return unpack(entry, size, entry.unpacked_size);
+  if (shared_ != entry.payload.data()) unpack(entry, entry.shared_size, entry.shared_size);
+  shared_ = entry.payload.data();
+  return {buffer_.get() + entry.shared_offset, size};
+}
+
+byte_view unpacker::unpack(const fatbin_entry& entry, std::size_t size, std::uint64_t whole_size) {
+  shared_ = nullptr;
   if (size > capacity_) {
     buffer_.reset();
     buffer_ = std::make_unique_for_overwrite<std::uint8_t[]>(capacity_ = size);
@@ -154,7 +211,7 @@ byte_view unpacker::front(const fatbin_entry& entry, std::size_t size) {
     whole = LZ4_decompress_safe_partial(reinterpret_cast<const char*>(packed.data()),
                                         reinterpret_cast<char*>(buffer_.get()),
                                         static_cast<int>(packed.size()), length, length) == length;
-  } else if (size == entry.unpacked_size) {
+  } else if (size == whole_size) {
     whole =
         ZSTD_decompressDCtx(zstd_.get(), buffer_.get(), size, packed.data(), packed.size()) == size;
   } else {

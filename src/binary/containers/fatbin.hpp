@@ -24,6 +24,9 @@ struct fatbin_entry {
   compression packing = compression::none;
   byte_view payload = {};
   std::uint64_t unpacked_size = 0;
+  /// Under `nvcc --concat`, images share one payload: all that it unpacks to, and this one's place.
+  std::uint64_t shared_size = 0;
+  std::uint64_t shared_offset = 0;
 };
 
 struct fatbin {
@@ -40,7 +43,7 @@ void for_each_fatbin(byte_view bytes, const std::function<void(fatbin)>& visit);
 /// over.
 void find_fatbins(byte_view bytes, const std::function<void(fatbin)>& visit);
 
-/// Unpacks entries, reusing its buffer. One for each thread.
+/// Unpacks entries, reusing its buffer. One for each thread, and for each file.
 class unpacker {
  public:
   unpacker();
@@ -53,9 +56,12 @@ class unpacker {
   static constexpr std::size_t block = (std::size_t{128} << 10) - 1;
 
  private:
+  byte_view unpack(const fatbin_entry& entry, std::size_t size, std::uint64_t whole_size);
+
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> zstd_;
   std::unique_ptr<std::uint8_t[]> buffer_;
   std::size_t capacity_ = 0;
+  const std::uint8_t* shared_ = nullptr;  ///< The shared payload that the buffer holds, if any.
 };
 
 }  // namespace cbank::binary

@@ -1,0 +1,17 @@
+// Tells one file's kind from its first bytes, and hands it to the reader of that kind.
+#pragma once
+
+#include <string_view>
+
+#include "binary/device/module_reader.hpp"
+
+namespace cbank::binary {
+
+/// Whether it is code that `read_any_file` reads, or can at least name. Archives and packages that
+/// cbank can open are not.
+bool is_known_file(byte_view front);
+
+/// `name` is the file's own, without folders. Throws `input_error`, also for an unknown kind.
+binary_file read_any_file(byte_view bytes, std::string_view name, const read_options& options);
+
+}  // namespace cbank::binary

@@ -1,0 +1,19 @@
+// `ar` archives: GNU, BSD, Windows and thin ones. libarchive reads neither of the last two.
+#pragma once
+
+#include <functional>
+
+#include "binary/bytes.hpp"
+
+namespace cbank::binary {
+
+bool is_archive(byte_view bytes);
+
+/// One whose members are the files that it names. Their bytes are not in it.
+bool is_thin_archive(byte_view bytes);
+
+/// Visits the members in place, without the symbol index. Throws `input_error`.
+void for_each_archive_member(byte_view bytes,
+                             const std::function<void(std::string_view name, byte_view)>& visit);
+
+}  // namespace cbank::binary
