@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "binary/host/elf_layout.hpp"
 #include "binary/host/uses.hpp"
 #include "symbols/names.hpp"
 
@@ -12,8 +13,9 @@ namespace {
 constexpr std::string_view loadable_section = ".nv_fatbin";
 constexpr std::string_view units_section = "__nv_relfatbin";
 
-std::string foreign_host_of(const GElf_Ehdr& header) {
-  if (header.e_machine == EM_X86_64 && header.e_ident[EI_CLASS] == ELFCLASS64) return {};
+std::string foreign_host_of(const elf_file& elf) {
+  const GElf_Ehdr& header = elf.header();
+  if (machine_of(elf) != nullptr) return {};
   if (header.e_machine == EM_AARCH64) return "AArch64";
   if (header.e_machine == EM_PPC64) return "POWER";
   return "ELF machine " + std::to_string(header.e_machine);
@@ -62,7 +64,7 @@ std::string source_in_file_symbol(std::string_view name) {
 
 /// A file's local symbols follow its `STT_FILE` symbol, and one of them marks its fatbin or
 /// wrapper.
-void name_from_symbols(const host_image& host, const wrapper_map& wrappers, fatbin_map& fatbins) {
+void name_from_symbols(const elf_layout& host, const wrapper_map& wrappers, fatbin_map& fatbins) {
   std::string_view file;
   for (const elf_symbol& symbol : host.symbols()) {
     if (symbol.type == STT_FILE) file = symbol.name;
@@ -91,13 +93,13 @@ bool units_are_linked(const elf_file& elf, const wrapper_map& wrappers) {
 
 binary_file read_host_file(byte_view bytes, const read_options& options) {
   const elf_file elf(bytes);
-  binary_file file{.kind = kind_of(elf), .foreign_host = foreign_host_of(elf.header())};
+  binary_file file{.kind = kind_of(elf), .foreign_host = foreign_host_of(elf)};
   read_linking(elf, file);
   if (elf.find(loadable_section) == nullptr && elf.find(units_section) == nullptr) return file;
 
-  std::optional<host_image> host;
-  if (file.foreign_host.empty()) host.emplace(elf);
-  const wrapper_map wrappers = host ? find_wrappers(elf, *host) : wrapper_map{};
+  std::optional<elf_layout> host;
+  if (file.foreign_host.empty()) host.emplace(elf, *machine_of(elf));
+  const wrapper_map wrappers = host ? host->wrappers() : wrapper_map{};
   const bool linked = units_are_linked(elf, wrappers);
 
   fatbin_map fatbins;
@@ -132,7 +134,8 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
     found->second.loaded->device_link = true;
     found->second.loaded->source.clear();
   }
-  if (host && options.for_checking) read_host_uses(*host, wrappers, fatbins, options.notice);
+  if (host && options.for_checking)
+    read_host_uses(host->image(), wrappers, fatbins, options.notice);
   return file;
 }
 

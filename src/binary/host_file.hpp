@@ -1,3 +1,4 @@
+// Reads an ELF executable, library or object: its modules, and what its host code does with them.
 #pragma once
 
 #include "binary/device/module_reader.hpp"

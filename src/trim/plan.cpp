@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "binary/device/cubin.hpp"
-#include "binary/host/registrations.hpp"
+#include "binary/host/elf_layout.hpp"
 #include "symbols/names.hpp"
 #include "trim/evidence.hpp"
 
@@ -28,7 +28,7 @@ struct copy {
 /// By the address of the stand-in.
 using copy_map = std::map<std::uint64_t, copy>;
 
-copy_map find_marks(byte_view file, const elf_file& elf, const host_image& host) {
+copy_map find_marks(byte_view file, const elf_file& elf, const elf_layout& host) {
   copy_map copies;
   for (const elf_section& section : elf.sections()) {
     if (!section.name.starts_with(".data") && !section.name.starts_with(".rodata")) continue;
@@ -36,7 +36,7 @@ copy_map find_marks(byte_view file, const elf_file& elf, const host_image& host)
     const std::uint64_t address = host.address_of(section);
     for (std::uint64_t at = 8 - address % 8; fits(section.bytes, at, 16); at += 8) {
       if (at < 4 || load<std::uint64_t>(section.bytes, at) != cbank_trim_mark) continue;
-      if (const auto stand_in = host.pointer_at(address + at + 8)) {
+      if (const auto stand_in = host.image().pointer_at(address + at + 8)) {
         copies[*stand_in].marks.push_back(
             {start + at - 4, load<std::uint32_t>(section.bytes, at - 4)});
       }
@@ -68,7 +68,7 @@ void doubt_host_reads(const host_image& host, call_tracer& tracer, copy_map& cop
   }
 }
 
-void examine_modules(const elf_file& elf, const host_image& host, copy_map& copies) {
+void examine_modules(const elf_file& elf, const elf_layout& host, copy_map& copies) {
   std::map<std::uint64_t, std::vector<copy*>> by_module;
   for (auto& [address, one] : copies) {
     const registration& first = *one.registered.front();
@@ -133,22 +133,22 @@ plan make_plan(byte_view file) {
   if (!is_elf(file) || is_cubin(file)) throw input_error(wanted);
   const elf_file elf(file);
   if (elf.header().e_type != ET_EXEC && elf.header().e_type != ET_DYN) throw input_error(wanted);
-  if (elf.header().e_machine != EM_X86_64 || elf.header().e_ident[EI_CLASS] != ELFCLASS64) {
+  if (machine_of(elf) == nullptr || elf.header().e_machine != EM_X86_64) {
     return {{}, {}, "cbank reads only x86-64 host code, which says whose copy is whose"};
   }
-  const host_image host(elf);
+  const elf_layout host(elf, *machine_of(elf));
   copy_map copies = find_marks(file, elf, host);
   if (copies.empty()) {
     return {{}, {}, "it declares no cbank constant, or was built with the headers of release 0.1"};
   }
 
-  const wrapper_map wrappers = find_wrappers(elf, host);
+  const wrapper_map wrappers = host.wrappers();
   std::vector<std::uint64_t> units;
   for (const auto& [address, wrapper] : wrappers) {
     if (!wrapper.device_link) units.push_back(address);
   }
-  call_tracer tracer(host);
-  const auto calls = find_registrations(host, wrappers, std::move(units), tracer, ignore);
+  call_tracer tracer(host.image());
+  const auto calls = find_registrations(host.image(), wrappers, std::move(units), tracer, ignore);
   for (const registration& call : calls) {
     const auto found = copies.find(call.handle.value);
     if (found != copies.end()) found->second.registered.push_back(&call);
@@ -156,7 +156,7 @@ plan make_plan(byte_view file) {
   // A C++ file declares a constant without having a copy.
   std::erase_if(copies, [](const auto& one) { return one.second.registered.empty(); });
   if (copies.empty()) return {{}, {}, "cbank finds no device copy of its constants"};
-  doubt_host_reads(host, tracer, copies);
+  doubt_host_reads(host.image(), tracer, copies);
   examine_modules(elf, host, copies);
 
   std::map<std::string, std::vector<const copy*>> by_name;

@@ -43,20 +43,16 @@ struct function_trace {
   const host_mention* mention_of(std::uint64_t target, std::uint64_t place) const;
 };
 
-/// Decodes x86-64 functions in address order, tracking the constants in registers.
+/// Decodes functions in address order, tracking the constants in registers.
 class call_tracer {
  public:
-  explicit call_tracer(const host_image& host);
-  ~call_tracer();
+  explicit call_tracer(const host_image& host) : host_(host) {}
 
   /// The trace from `address` to the end of its function. It lives as long as the tracer.
   const function_trace& trace(std::uint64_t address);
 
  private:
-  class decoder;
-
   const host_image& host_;
-  std::unique_ptr<decoder> decoder_;
   std::unordered_map<std::uint64_t, function_trace> traces_;
 };
 

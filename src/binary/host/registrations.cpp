@@ -108,18 +108,14 @@ std::string_view registered_symbol(const host_image& host, const host_call& call
   return symbol == string_in(3) ? symbol : "";
 }
 
-wrapper_map find_wrappers(const elf_file& elf, const host_image& host) {
+wrapper_map read_wrappers(const host_image& host, std::uint64_t address, byte_view bytes) {
   constexpr std::uint32_t magic = 0x466243b1;
   constexpr std::uint32_t linked_version = 2;
   wrapper_map wrappers;
-  for (const elf_section& section : elf.sections()) {
-    if (section.name != ".nvFatBinSegment") continue;
-    for (std::size_t at = 0; at + 24 <= section.bytes.size(); at += 8) {
-      if (load<std::uint32_t>(section.bytes, at) != magic) continue;
-      const std::uint64_t address = host.address_of(section) + at;
-      wrappers[address] = {host.pointer_at(address + 8).value_or(0),
-                           load<std::uint32_t>(section.bytes, at + 4) == linked_version};
-    }
+  for (std::size_t at = 0; at + 24 <= bytes.size(); at += 8) {
+    if (load<std::uint32_t>(bytes, at) != magic) continue;
+    wrappers[address + at] = {host.pointer_at(address + at + 8).value_or(0),
+                              load<std::uint32_t>(bytes, at + 4) == linked_version};
   }
   return wrappers;
 }
@@ -129,12 +125,12 @@ std::vector<registration> find_registrations(const host_image& host, const wrapp
                                              const read_notice& notice) {
   // A shared library can reach its own wrapper through the GOT.
   const std::set<std::uint64_t> direct(wanted.begin(), wanted.end());
-  for (const auto& [place, target] : host.relocated_pointers()) {
+  for (const auto& [place, target] : host.layout().pointers) {
     if (direct.contains(target)) wanted.push_back(place);
   }
   reference_finder users(host, std::move(wanted));
   for (const std::uint64_t address :
-       std::set(host.constructors().begin(), host.constructors().end())) {
+       std::set(host.layout().constructors.begin(), host.layout().constructors.end())) {
     const host_function function = host.function_at(address);
     users.search_code(function.address, function.code);
     notice(function.code.size() + 4096);

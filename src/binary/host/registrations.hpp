@@ -1,3 +1,4 @@
+// Finds the calls that pair each device symbol with its host address.
 #pragma once
 
 #include <map>
@@ -18,7 +19,8 @@ struct fatbin_wrapper {
 /// By address.
 using wrapper_map = std::map<std::uint64_t, fatbin_wrapper>;
 
-wrapper_map find_wrappers(const elf_file& elf, const host_image& host);
+/// The wrappers among the `bytes` that lie at `address`.
+wrapper_map read_wrappers(const host_image& host, std::uint64_t address, byte_view bytes);
 
 /// A call that pairs a device symbol with a host address: a variable's stand-in or a kernel's stub.
 struct registration {

@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 
+#include "symbols/names.hpp"
+
 namespace cbank::binary {
 namespace {
 
@@ -54,7 +56,9 @@ class use_finder {
       const host_use use = classify(address, place, managed);
       if (use <= handle.use) continue;
       handle.use = use;
-      handle.function = host_.is_code(place) ? host_.function_name(place) : "";
+      handle.function = host_.is_code(place)
+                            ? symbols::demangle(host_.name_of(host_.function_at(place).address))
+                            : "";
       if (use == host_use::written) break;
     }
     return handle;
@@ -89,7 +93,7 @@ class use_finder {
   }
 
   bool is_exported(std::uint64_t address) const {
-    return std::ranges::binary_search(host_.exported(), address);
+    return std::ranges::binary_search(host_.layout().exported, address);
   }
 
   /// Where the address that an instruction makes goes, as far as the trace shows.

@@ -1,0 +1,18 @@
+// The x86-64 processor, with the System V calling convention.
+#pragma once
+
+#include "binary/host/processor.hpp"
+
+namespace cbank::binary {
+
+class x86_64 final : public processor {
+ public:
+  function_trace trace(const host_image& host, const host_function& function) const override;
+  void find_references(const host_image& host, const host_function& code, address_range wanted,
+                       const reference_visitor& visit) const override;
+  void find_successors(
+      const host_image& host, const host_function& function,
+      const std::function<void(std::uint64_t site, std::uint64_t)>& visit) const override;
+};
+
+}  // namespace cbank::binary
