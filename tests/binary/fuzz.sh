@@ -29,6 +29,17 @@ compile -c "${plain[@]}" examples/faulty/main.cu -o $seeds/main.o
 compile -shared -cudart=none "${plain[@]}" $seeds/{amp,main}.o -o $seeds/faulty.so
 compile -shared -cudart=none -rdc=true "${plain[@]}" $programs/linked/*.cu -o $seeds/linked.so
 ar rcs $seeds/faulty.a $seeds/{amp,main}.o
+ar rcsT $seeds/thin.a $seeds/amp.o
+compile -fatbin "${plain[@]}" examples/faulty/amp.cu -o $seeds/amp.fatbin
+python3 tests/binary/containers/samples.py $seeds/amp.fatbin
+(
+  cd $seeds
+  python3 -m zipfile -c amp.whl amp.fatbin reader.ptx
+  for ending in tar tar.gz tar.xz; do python3 -m tarfile -c amp.$ending amp.fatbin amp.whl; done
+  echo 2.0 >debian-binary
+  cp amp.tar data.tar
+  ar rcS amp.deb debian-binary data.tar
+)
 echo '{"cbank_baseline": 1, "findings": [{"rule": "unused", "symbol": "x", "severity": "note"}]}' \
   >$seeds/baseline.json
 

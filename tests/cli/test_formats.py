@@ -2,13 +2,17 @@
 
 import functools
 import re
+import runpy
+import shutil
 import struct
 import unittest
+from types import SimpleNamespace
 
-from support import PROGRAMS, cbank, findings, fresh, main, nvcc, report, run, tool, write
+from support import HERE, PROGRAMS, cbank, findings, fresh, main, nvcc, report, run, tool, write
 
 SOURCE = PROGRAMS / "reads" / "main.cu"
 FATBIN_ENTRY = 16
+samples = SimpleNamespace(**runpy.run_path(HERE.parent / "binary" / "containers" / "samples.py"))
 
 
 def known_targets():
@@ -22,6 +26,10 @@ def build(name, *flags):
 
 def images(path):
     return [image for module in report("ls", path)["modules"] for image in module["images"]]
+
+
+def plain_fatbin():
+    return build("reads.fatbin", "-fatbin", "-arch=sm_90", "-Xfatbin=-compress=false")
 
 
 def changed(path, offset, layout, value):
@@ -98,11 +106,25 @@ class Containers(unittest.TestCase):
         return build("reads.fatbin", "-fatbin", "-arch=sm_90", "-Xfatbin=-compress-all", *flags)
 
     def test_compression(self):
-        plain = images(build("reads.fatbin", "-fatbin", "-arch=sm_90", "-Xfatbin=-compress=false"))
+        plain = images(plain_fatbin())
         self.assertEqual({one["arch"] for one in plain}, {"sm_90", "compute_90"})
         self.assertEqual(images(self.packed()), plain)
         if "--compress-mode" in run(tool("NVCC"), "--help"):
             self.assertEqual(images(self.packed("--compress-mode=speed")), plain)
+
+    def test_concatenated_entries(self):
+        joined = write("joined.fatbin", samples.concatenated(plain_fatbin().read_bytes()))
+        self.assertEqual(images(joined), images(plain_fatbin()))
+        first_inner_size = FATBIN_ENTRY + 64 + 8 + 8
+        done = cbank("check", changed(joined, first_inner_size, "<Q", 1 << 29))
+        self.assertIn("damaged: a concatenated fatbin entry", done.stderr)
+
+    def test_concatenated_entries_from_nvcc(self):
+        if "--concat" not in run(tool("NVCC"), "--help"):
+            self.skipTest("needs an nvcc with --concat")
+        both = [f"-gencode=arch=compute_{one},code=[sm_{one},compute_{one}]" for one in (80, 90)]
+        self.assertCountEqual(images(build("joined.fatbin", "-fatbin", "--concat", *both)),
+                              images(build("apart.fatbin", "-fatbin", *both)))
 
     def test_a_large_compressed_cubin_keeps_its_constants(self):
         source = write("large.cu", "__device__ char filler[600000] = {1}; __constant__ int late;")
@@ -130,6 +152,40 @@ class Containers(unittest.TestCase):
         self.assertEqual([one["file"] for one in listing["failures"]], [f"{archive}(a_member_with_a_long_name.o)"])
         self.assertEqual([(one["member"], one["source"]) for one in listing["modules"]], [("reads.o", "main.cu")])
         self.assertEqual(cbank("ls", write("cut.a", archive.read_bytes()[:-50])).returncode, 2)
+
+
+@unittest.skipUnless(shutil.which("clang") and shutil.which("lld-link"), "needs clang and lld-link")
+class Windows(unittest.TestCase):
+    def setUp(self):
+        self.fatbin = f'.incbin "{plain_fatbin()}"'
+
+    def library(self, sections, *more):
+        return samples.windows_library(fresh("k.pyd"), samples.windows_object(fresh("k.obj"), sections), *more)
+
+    def test_each_kind_of_file(self):
+        unit = samples.windows_object(fresh("k.obj"), {".nv_fatbin": self.fatbin})
+        archive = fresh("k.lib")
+        run("lld-link", "-lib", f"-out:{archive}", unit)
+        for path in (unit, archive, samples.windows_library(fresh("k.dll"), unit),
+                     self.library({".rdata": f".quad 1\n{self.fatbin}"})):
+            self.assertEqual(images(path), images(plain_fatbin()), path)
+            self.assertIn(("note", "unused", "unread"), findings(path))
+            self.assertIn("Windows", cbank("check", path).stdout)
+
+    def test_a_device_link_stands_for_its_units(self):
+        path = self.library({".nv_fatbin": f"linked: {self.fatbin}", "__nv_relfatbin": self.fatbin,
+                             ".nvFatBinSegment": ".long 0x466243b1, 2\n.quad linked, 0"})
+        self.assertEqual([one["device_link"] for one in report("ls", path)["modules"]], [True])
+
+    def test_a_library_that_loads_modules(self):
+        path = self.library(*samples.importing_from_the_driver(fresh("driver").parent))
+        self.assertIn("modules loaded at run time", cbank("ls", path).stdout)
+
+    def test_cut(self):
+        whole = self.library({".nv_fatbin": self.fatbin}).read_bytes()
+        done = cbank("check", write("cut.dll", whole[:-2000]))
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("cut or damaged", done.stderr)
 
 
 class NotAnalysed(unittest.TestCase):
