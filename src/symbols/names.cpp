@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view static_prefix = "__nv_static_";
 /// Longer symbols are shown mangled, since demangling can multiply their length.
 constexpr std::size_t longest_demangled = 4096;
+constexpr std::size_t longest_for_the_runtime = 1024;
 constexpr auto npos = std::string_view::npos;
 
 /// Splits "<n>_<n characters><rest>". Leaves `text` alone, and returns nothing, if it is not that.
@@ -33,11 +34,28 @@ std::string_view without_static_prefix(std::string_view symbol) {
   return !take_counted(rest).empty() && rest.starts_with('_') ? rest.substr(1) : symbol;
 }
 
+/// Customisation points and execution policies: empty objects that every includer of the toolkit's
+/// C++ libraries defines. A program may have a namespace `cuda` too, so the next name decides.
+bool is_library_object(std::string_view name) {
+  static constexpr auto prefixes = std::to_array<std::string_view>(
+      {"cuda::std::", "cuda::experimental::", "thrust::THRUST_", "thrust::_V_", "thrust::system::",
+       "thrust::placeholders::", "thrust::cuda_cub::", "cub::CUB_", "cub::_V_"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"thrust::seq", "thrust::device", "thrust::host", "cute::_", "cute::product"});
+  // libcu++ declares everything within an inline namespace of a reserved name, such as `__4`.
+  return (name.starts_with("cuda::") && name.find("::__") != npos) ||
+         std::ranges::find(names, name) != names.end() ||
+         std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
 }  // namespace
 
 std::string demangle(std::string_view symbol) {
   std::string text(symbol);
   if (!symbol.starts_with("_Z") || symbol.size() > longest_demangled) return text;
+  if (symbol.size() > longest_for_the_runtime && long_demangler != nullptr) {
+    return long_demangler(text);
+  }
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
   return plain ? plain.get() : text;
@@ -62,21 +80,6 @@ std::string source_name(std::string_view symbol) {
   return name;
 }
 
-std::string short_name(std::string_view symbol) {
-  constexpr std::string_view unnamed = "(anonymous namespace)::";
-  std::string name = source_name(symbol);
-  for (std::size_t at = 0; (at = name.find(unnamed, at)) != npos;) name.erase(at, unnamed.size());
-  std::string kept;
-  int depth = 0;
-  for (const char one : name) {
-    if (one == '(' && depth == 0) break;
-    if (one == '<' || one == '(') ++depth;
-    if (depth == 0) kept += one;
-    if ((one == '>' || one == ')') && depth > 0) --depth;
-  }
-  return kept.substr(kept.rfind(' ') + 1);
-}
-
 std::string source_file_in(std::string_view symbol) {
   // A module id is `_<eight hex digits>_<n>_<file name of n characters>_<anything>`.
   for (std::size_t at = 0; (at = symbol.find('_', at)) != npos; ++at) {
@@ -97,13 +100,11 @@ bool is_toolkit_variable(std::string_view symbol) {
       {"$", ".", "_$_", "__unnamed", "__const_$_", "__cudart", "__nv_", "__cr_", "__UDT", "__UFT",
        "__T2", "__func__", "__PRETTY_FUNCTION__", "_ZTV", "_ZTI", "_ZTS", "_SREG",
        // The read-only tables of cuRAND's device functions, and of the device runtime.
-       "precalc_xorwow_", "mrg32k3aM", "cudartError", "__CNPRT_",
-       // Customisation points and execution policies: empty objects that every includer defines.
-       "cuda::", "thrust::", "cub::", "cute::"});
+       "precalc_xorwow_", "mrg32k3aM", "cudartError", "__CNPRT_"});
   if (source_file_in(symbol) == "cuda_device_runtime.cu") return true;
   symbol = without_static_prefix(symbol);
   const std::string name = symbol.starts_with("_ZN") ? source_name(symbol) : std::string(symbol);
-  return name.empty() ||
+  return name.empty() || is_library_object(name) ||
          std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 

@@ -1,6 +1,5 @@
-#pragma once
-
 // Reads the symbols that nvcc and clang give to device variables and kernels.
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -10,11 +9,15 @@ namespace cbank::symbols {
 /// The C++ spelling of a symbol; anything else is returned as it is.
 std::string demangle(std::string_view symbol);
 
+/// Takes the symbols that are too long for the C++ runtime. See long_symbols.hpp.
+inline std::string (*long_demangler)(const std::string& symbol) = nullptr;
+
 /// A device variable or kernel as the source spells it. The marks that make a file's private names
 /// unique are removed, so all copies of one declaration have one name.
 std::string source_name(std::string_view symbol);
 
 /// A function's qualified name alone, for people: no result, parameters or template arguments.
+/// It has at most 100 bytes.
 std::string short_name(std::string_view symbol);
 
 /// The file that a private symbol or a module id came from, such as "amp.cu", or nothing.

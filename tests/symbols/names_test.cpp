@@ -1,3 +1,4 @@
+// How symbols are spelt, and whose they are.
 #include "symbols/names.hpp"
 
 #include <gtest/gtest.h>
@@ -22,6 +23,49 @@ TEST(source_name, keeps_what_only_looks_generated) {
   EXPECT_EQ(source_name("i"), "i");  // Not `int`.
   EXPECT_EQ(source_name("_ZN13MY_INTERNAL_x1aE"), "MY_INTERNAL_x::a");
   EXPECT_EQ(source_name("__nv_static_99_x"), "__nv_static_99_x");
+}
+
+TEST(short_name, keeps_only_the_qualified_name) {
+  for (const auto& [symbol, name] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"plain", "plain"},
+           {"_ZN3sim4stepIfLi4EEEvPT_", "sim::step"},
+           {"_ZN12_GLOBAL__N_14gridIiE3runEv", "grid::run"},
+           {"_ZNK3vecIfEclEi", "vec::operator()"},
+           {"_ZNKR3vecixEi", "vec::operator[]"},
+           {"_ZN3vecltERKS_", "vec::operator<"},
+           {"_ZlsIiEvR3logT_", "operator<<"},
+           {"_ZN3ptrptEv", "ptr::operator->"},
+           {"_ZNK3veccvjEv", "vec::operator unsigned int"},
+           {"_ZN3vecD1Ev", "vec::~vec"},
+           {"_Z9operatorsv", "operators"},
+           {"_ZZNK3sim3runEiENKUlfE_clEf", "sim::run::lambda"},
+           {"_Z5applyIZ4mainEUlfE_EvT_", "apply"},
+           {"_Z4nameB5cxx11v.cold", "name"},
+           {"_Z1fILi3EENSt9enable_ifIXltT_Li4EEvE4typeEv", "f"},
+           {"_Z1fILi3EENSt9enable_ifIXgeT_Li4EEvE4typeEv", "f"},
+           {"_Z1fILi3EENSt9enable_ifIXgtT_Li4EEvE4typeEv", "f"},
+           {"_Z1fIiEDTplfp_fp_ET_", "f"},
+           {"_Z9constantsIiEPKcv", "constants"}}) {
+    EXPECT_EQ(short_name(symbol), name) << demangle(symbol);
+  }
+}
+
+TEST(short_name, reads_the_front_of_a_symbol_too_long_to_demangle) {
+  EXPECT_EQ(short_name("_ZN12_GLOBAL__N_13sim4gemmI" + std::string(5000, 'i') + "EEvv"),
+            "sim::gemm");
+  EXPECT_EQ(short_name("_Z4gemm4tile" + std::string(5000, 'i')), "gemm");
+  EXPECT_EQ(short_name(std::string(5000, 'x')).size(), 100U);
+}
+
+TEST(is_toolkit_variable, spares_a_programs_own_namespace_of_that_name) {
+  for (const char* symbol : {"_ZN4cuda4gainE", "_ZN4cuda6detail5tableE", "_ZN6thrust5forceE",
+                             "_ZN3cub4sideE", "_ZN4cute6kittenE", "_ZN4cuda12_GLOBAL__N_14gainE"}) {
+    EXPECT_FALSE(is_toolkit_variable(symbol)) << symbol;
+  }
+  for (const char* symbol : {"_ZN4cuda3__44wideE", "_ZN6thrust23THRUST_300001_SM_750_NS3seqE",
+                             "_ZN6thrust12placeholders2_1E", "_ZN4cute1_E", "_ZN4cute7productE"}) {
+    EXPECT_TRUE(is_toolkit_variable(symbol)) << symbol;
+  }
 }
 
 TEST(source_file_in, reads_a_module_id) {
