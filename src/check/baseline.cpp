@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
@@ -13,42 +17,112 @@ namespace {
 using json = nlohmann::ordered_json;
 using report::severity;
 
-constexpr int baseline_version = 1;
+constexpr unsigned baseline_version = 1;
 
 /// Rule, symbol and level.
 using entry = std::tuple<std::string, std::string, severity>;
 
 entry entry_for(const report::finding& one) {
-  return {one.rule, report::printable(one.symbol), one.level};
+  return {one.rule, report::printable(symbols::source_name(one.symbol)), one.level};
 }
 
-severity level_named(const std::string& name) {
+[[noreturn]] void refuse(const std::string& cause) {
+  throw std::invalid_argument("not a valid baseline: " + cause);
+}
+
+std::optional<severity> level_named(const std::string& name) {
   for (const severity level : {severity::note, severity::warning, severity::error}) {
     if (name == name_of(level)) return level;
   }
-  throw std::invalid_argument(fmt::format("'{}' is not a severity", name));
+  return std::nullopt;
 }
 
-std::multiset<entry> parse(std::string_view text) try {
-  // The sorted kind of object, whose look-ups stay fast however many keys a file has.
-  const auto document = nlohmann::json::parse(text);
-  if (!document.contains("cbank_baseline")) {
+/// Takes the version and the entries from a document, and keeps nothing else of it. A tree of the
+/// whole could take 80 times the file's size.
+class baseline_reader : public nlohmann::json_sax<json> {
+ public:
+  std::optional<std::uint64_t> version;
+  bool has_findings = false;
+  std::string flaw;  ///< It counts only if the version is ours.
+  std::multiset<entry> entries;
+
+  bool null() override { return scalar(); }
+  bool boolean(bool) override { return scalar(); }
+  bool number_integer(number_integer_t) override { return scalar(); }
+  bool number_float(number_float_t, const string_t&) override { return scalar(); }
+  bool binary(binary_t&) override { return scalar(); }
+  bool number_unsigned(number_unsigned_t value) override {
+    if (depth_ == 1 && key_ == "cbank_baseline") version = value;
+    return scalar();
+  }
+  bool string(string_t& value) override {
+    const bool wanted = key_ == "rule" || key_ == "symbol" || key_ == "severity";
+    if (in_findings_ && depth_ == 3 && wanted) fields_[key_] = value;
+    return scalar();
+  }
+  bool key(string_t& name) override {
+    key_ = name;
+    return true;
+  }
+  bool start_object(std::size_t) override { return open(); }
+  bool start_array(std::size_t) override {
+    if (depth_ == 1 && key_ == "findings") has_findings = in_findings_ = true;
+    key_.clear();
+    return open();
+  }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool parse_error(std::size_t, const std::string&, const json::exception& problem) override {
+    const std::string_view what = problem.what();
+    refuse(report::clipped(what.substr(what.find(' ') + 1), 200));
+  }
+
+ private:
+  bool scalar() {
+    if (in_findings_ && depth_ == 2) end_entry();
+    return true;
+  }
+  bool open() {
+    if (++depth_ > deepest) refuse("it is nested too deeply");
+    return true;
+  }
+  bool close() {
+    if (--depth_ == 1) in_findings_ = false;
+    return scalar();
+  }
+  void end_entry() {
+    auto fields = std::exchange(fields_, {});
+    const std::optional<severity> level = level_named(fields["severity"]);
+    if (fields.size() < 3) {
+      flaw = "an entry lacks its rule, symbol or severity";
+    } else if (!level) {
+      flaw = fmt::format("'{}' is not a severity", report::clipped(fields["severity"], 40));
+    } else {
+      // Earlier releases wrote long symbols mangled.
+      entries.emplace(fields["rule"], symbols::source_name(fields["symbol"]), *level);
+    }
+  }
+
+  static constexpr int deepest = 32;
+  int depth_ = 0;
+  bool in_findings_ = false;
+  std::string key_;
+  std::map<std::string, std::string> fields_;
+};
+
+std::multiset<entry> parse(std::string_view text) {
+  baseline_reader reader;
+  json::sax_parse(text, &reader);
+  if (!reader.version) {
     throw std::invalid_argument("not a baseline; make one with --write-baseline");
   }
-  if (const int version = document.at("cbank_baseline").get<int>(); version != baseline_version) {
+  if (*reader.version != baseline_version) {
     throw std::invalid_argument(fmt::format("a baseline of version {}; this cbank reads version {}",
-                                            version, baseline_version));
+                                            *reader.version, baseline_version));
   }
-  std::multiset<entry> entries;
-  for (const auto& one : document.at("findings").get_ref<const nlohmann::json::array_t&>()) {
-    entries.emplace(one.at("rule").get<std::string>(), one.at("symbol").get<std::string>(),
-                    level_named(one.at("severity").get<std::string>()));
-  }
-  return entries;
-} catch (const nlohmann::json::exception& problem) {
-  const std::string_view what = problem.what();
-  throw std::invalid_argument(
-      fmt::format("not a valid baseline: {}", what.substr(what.find(' ') + 1)));
+  if (!reader.has_findings) refuse("it has no list of findings");
+  if (!reader.flaw.empty()) refuse(reader.flaw);
+  return std::move(reader.entries);
 }
 
 }  // namespace

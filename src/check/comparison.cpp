@@ -32,9 +32,14 @@ struct side {
 std::vector<side> summarise(std::span<const binary::binary_file> files) {
   std::vector<side> all;
   for (const binary::binary_file& file : files) {
+    // A package's own name changes with its version, and its libraries' names do not.
+    const bool packaged = !file.member.empty() && (file.kind == binary::file_kind::executable ||
+                                                   file.kind == binary::file_kind::shared_library);
+    const std::string file_name =
+        std::filesystem::path(packaged ? file.member : file.path).filename();
+    const std::string place = packaged ? " in " + file_name : "";
     for (const binary::module& home : file.modules) {
-      side one{
-          std::filesystem::path(file.path).filename(), home.source, label_of(file, home), {}, {}};
+      side one{file_name, home.source, label_of(file, home) + place, {}, {}};
       for (const binary::image& code : home.images) {
         if (code.kind == binary::image_kind::lto_ir) continue;
         bank& target = one.banks[{code.kind, code.architecture, architecture_name(code)}] = {

@@ -1,3 +1,4 @@
+// What changed in constant memory between two builds.
 #pragma once
 
 #include <optional>

@@ -1,9 +1,11 @@
 #include "files/output_file.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -18,9 +20,37 @@ namespace {
   throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
 }
 
+/// The stream for a descriptor that is open already. Opening its file anew would empty it.
+std::FILE* share(int descriptor) {
+  const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  std::FILE* const stream = copy < 0 ? nullptr : ::fdopen(copy, "w");
+  if (stream == nullptr && copy >= 0) ::close(copy);
+  return stream;
+}
+
 }  // namespace
 
+std::optional<int> descriptor_named(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code problem;
+  const fs::path table = fs::canonical("/proc/self/fd", problem);
+  for (int links = 0; !problem && links < most_links; ++links) {
+    const fs::path folder = fs::canonical(fs::absolute(path, problem).parent_path(), problem);
+    const std::string name = path.filename();
+    int number = 0;
+    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+    if (folder == table && error == std::errc{} && *end == '\0') return number;
+    path = folder / fs::read_symlink(path, problem);
+  }
+  return std::nullopt;
+}
+
 output_file::output_file(const fs::path& path) : path_(path), target_(path) {
+  if (const std::optional<int> descriptor = descriptor_named(path)) {
+    out_ = share(*descriptor);
+    if (out_ == nullptr) fail(path_, errno);
+    return;
+  }
   std::error_code ignored;
   const fs::file_status old = fs::status(path, ignored);
   const bool replaces = fs::is_regular_file(old);
@@ -55,7 +85,7 @@ void output_file::commit() {
 
 void output_file::require_writable(const fs::path& path) {
   std::error_code ignored;
-  if (!fs::is_other(path, ignored)) {
+  if (descriptor_named(path) || !fs::is_other(path, ignored)) {
     const output_file dropped(path);
   } else if (::access(path.c_str(), W_OK) != 0) {
     // Opening a pipe would end its reader's input.

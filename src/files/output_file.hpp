@@ -1,13 +1,16 @@
+// Output that is never left half written.
 #pragma once
 
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 namespace cbank::files {
 
 /// Writes beside a file, and replaces it whole at `commit` or not at all. A replaced file keeps its
-/// permissions. Failures are `std::system_error`s that name the file.
+/// permissions. A device, a pipe or an open descriptor is written through. Failures are
+/// `std::system_error`s that name the file.
 class output_file {
  public:
   explicit output_file(const std::filesystem::path& path);
@@ -35,6 +38,9 @@ class output_file {
   std::FILE* out_ = nullptr;
   int error_ = 0;
 };
+
+/// 1 for /dev/stdout, 7 for /dev/fd/7, and nothing for an ordinary path.
+std::optional<int> descriptor_named(std::filesystem::path path);
 
 void write_file(const std::filesystem::path& path, std::string_view contents);
 

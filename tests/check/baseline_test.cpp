@@ -36,10 +36,19 @@ TEST(baseline, holds_a_symbol_that_is_not_text) {
   EXPECT_EQ(remaining({copy_of("\xff", severity::note)}, {copy_of("\xff", severity::note)}), 0U);
 }
 
+TEST(baseline, takes_a_symbol_that_was_written_mangled) {
+  report::results all{.findings = {copy_of("sim::gain", severity::error)}};
+  apply_baseline(R"({"findings": [{"why": {"rule": 1}, "rule": "private-copy", "severity": "error",
+                     "symbol": "_ZN3sim4gainE"}], "cbank_baseline": 1})",
+                 all);
+  EXPECT_TRUE(all.findings.empty());
+}
+
 TEST(baseline, refuses_other_versions_and_other_documents) {
   for (const char* text :
        {R"({"cbank_baseline": 2, "findings": []})", R"({"version": 1, "findings": []})",
-        R"({"cbank_baseline": 1, "findings": [{"rule": "unused"}]})", "[]", ""}) {
+        R"({"cbank_baseline": 1, "findings": [{"rule": "unused"}]})",
+        R"({"cbank_baseline": 1, "findings": [7]})", R"({"cbank_baseline": 1})", "[]", ""}) {
     report::results all;
     EXPECT_THROW(apply_baseline(text, all), std::invalid_argument) << text;
   }

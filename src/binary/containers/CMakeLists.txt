@@ -1,5 +1,6 @@
-pkg_check_modules(CBANK_UNPACKERS REQUIRED IMPORTED_TARGET GLOBAL libarchive liblz4 libzstd)
+pkg_check_modules(CBANK_UNPACKERS REQUIRED IMPORTED_TARGET GLOBAL liblz4 libzstd)
+find_package(LibArchive 3.3.3 REQUIRED GLOBAL)
 
 target_sources(cbank_binary_files PRIVATE
   archive.cpp fatbin.cpp mapped_file.cpp package.cpp pe_file.cpp ../any_file.cpp ../windows_file.cpp)
-target_link_libraries(cbank_binary_files PRIVATE PkgConfig::CBANK_UNPACKERS)
+target_link_libraries(cbank_binary_files PRIVATE LibArchive::LibArchive PkgConfig::CBANK_UNPACKERS)
