@@ -10,7 +10,7 @@ namespace cbank::cli {
 namespace {
 
 constexpr const char* paths_help =
-    "Executables, libraries, objects, archives, fatbins, cubins, PTX, or folders";
+    "Executables, libraries, objects, archives, packages, fatbins, cubins, PTX, or folders";
 
 /// Adds a subcommand that runs with the options returned.
 template <class Options>
@@ -44,12 +44,13 @@ std::uint64_t parse_budget(const std::string& text) {
 }
 
 void add_ls(CLI::App& app, int& status) {
-  auto [command, options] = add_command(
-      app, "ls", "Show what fills each constant bank, and who reads it", ls_command, status);
+  auto [command, options] =
+      add_command(app, "ls", "Show what fills each constant bank, and who reads and writes it",
+                  ls_command, status);
   command.add_option("FILE", options.paths, paths_help)->required()->type_name("");
   add_plain_format_option(command, options.format);
   command.add_flag("-a,--all", options.all,
-                   "Show every bank, constant and reader, not just the largest");
+                   "Show every bank, constant, reader and writer, not just the largest");
   command.add_option("--svg", options.svg, "Also draw the bank map into this file")
       ->type_name("FILE");
 }
@@ -91,6 +92,12 @@ void add_diff(CLI::App& app, int& status) {
   command.add_flag("--exit-code", options.exit_code, "Exit 1 if anything changed");
 }
 
+void add_explain(CLI::App& app, int& status) {
+  auto [command, options] =
+      add_command(app, "explain", "Show a rule's cause, example and fix", explain_command, status);
+  command.add_option("RULE", options.rule, "Without one, the rules are listed")->type_name("");
+}
+
 void add_trim(CLI::App& app, int& status) {
   auto [command, options] = add_command(
       app, "trim", "Mark the copies that no kernel reads, so that cbank::set skips them",
@@ -107,7 +114,28 @@ void add_binary_commands(CLI::App& app, int& status) {
   add_ls(app, status);
   add_check(app, status);
   add_diff(app, status);
+  add_explain(app, status);
   add_trim(app, status);
+}
+
+void parse(CLI::App& app, std::span<char*> arguments) {
+  // CLI11 splits a value in brackets, such as a file named [1,2]. A NUL after it, which no argument
+  // can hold, prevents that. `run` takes its words in a way of its own.
+  const bool shields = !arguments.empty() && std::string_view(arguments.front()) != "run";
+  std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
+  for (std::string& word : reversed) {
+    if (shields && word.starts_with('[') && word.ends_with(']')) word += '\0';
+  }
+  const CLI::Validator unshield(
+      [](std::string& word) {
+        std::erase(word, '\0');
+        return std::string();
+      },
+      "");
+  for (CLI::App* command : app.get_subcommands([](CLI::App*) { return true; })) {
+    for (CLI::Option* option : command->get_options()) option->transform(unshield);
+  }
+  app.parse(reversed);
 }
 
 }  // namespace cbank::cli

@@ -83,9 +83,9 @@ std::string bank_map_svg(std::span<const binary::binary_file> files, std::size_t
     body += label(0, top + 14, text, attributes);
     top += heading_height;
   };
-  for (const auto run : by_path(files)) {
+  for (const auto& [heading, run] : listed_files(files)) {
     const std::vector<bank_row> rows = bank_rows(run);
-    add_line(run.front().path + (rows.empty() ? ": no known constants" : ""),
+    add_line(heading + (rows.empty() ? ": no known constants" : ""),
              R"( font-weight="bold" font-size="14")");
     for (const bank_row& row : std::span(rows).first(std::min(rows.size(), most))) {
       body += draw_bank(row, top);

@@ -1,7 +1,9 @@
+// `cbank check`: runs the rules, then applies --ignore and the baseline.
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "binary/containers/mapped_file.hpp"
 #include "check/baseline.hpp"
@@ -12,6 +14,7 @@
 #include "cli/output.hpp"
 #include "files/output_file.hpp"
 #include "report/filter.hpp"
+#include "report/repeats.hpp"
 #include "watch/trace.hpp"
 
 namespace cbank::cli {
@@ -35,6 +38,7 @@ void add_trace(const std::string& path, report::results& all) try {
   std::ranges::move(more.findings, std::back_inserter(all.findings));
   std::ranges::move(more.failures, std::back_inserter(all.failures));
   std::ranges::move(more.remarks, std::back_inserter(all.remarks));
+  std::ranges::move(more.unchecked, std::back_inserter(all.unchecked));
 } catch (const std::runtime_error& problem) {
   all.failures.push_back({path, problem.what()});
 }
@@ -42,8 +46,14 @@ void add_trace(const std::string& path, report::results& all) try {
 report::results analyse(const check_options& options) {
   std::vector<std::string> binaries;
   std::vector<std::string> traces;
+  std::set<std::filesystem::path> seen;
   for (const std::string& path : options.paths) {
-    (watch::is_trace(path) ? traces : binaries).push_back(path);
+    std::error_code ignored;
+    if (!watch::is_trace(path)) {
+      binaries.push_back(path);
+    } else if (seen.insert(std::filesystem::canonical(path, ignored)).second) {
+      traces.push_back(path);
+    }
   }
   inputs read = read_inputs(binaries, purpose::checking);
   report::results all = check::check_files(read.files, options.budget);
@@ -68,10 +78,13 @@ void write_baseline(const std::string& path, report::results& all) {
 
 int check_command(const check_options& options) {
   const report::ignore_list ignored(options.ignore);
+  require_safe_output("--write-baseline", options.write_baseline, options.paths);
   report::results all = analyse(options);
   ignored.apply(all);
   if (!options.baseline.empty()) apply_baseline_file(options.baseline, all);
   if (!options.write_baseline.empty()) write_baseline(options.write_baseline, all);
+  // Only now, since a baseline has an entry for each copy.
+  report::merge_repeats(all.findings);
 
   publish(render(all, options.format, report::palette::for_descriptor(STDOUT_FILENO)),
           all.failures);

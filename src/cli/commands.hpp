@@ -1,4 +1,4 @@
-// The subcommands that read binaries. Each returns the exit status.
+// The subcommands that need no GPU. Each returns the exit status.
 #pragma once
 
 #include <string>
@@ -35,6 +35,11 @@ struct diff_options {
   bool exit_code = false;
 };
 int diff_command(const diff_options& options);
+
+struct explain_options {
+  std::string rule;
+};
+int explain_command(const explain_options& options);
 
 struct trim_options {
   std::vector<std::string> paths;

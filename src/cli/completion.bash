@@ -3,7 +3,9 @@ _cbank() {
   local cbank=${COMP_WORDS[0]} current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
   local words="" help
   if ((COMP_CWORD == 1)); then
-    words="ls check diff trim run --help --version"
+    words="ls check diff explain trim run --help --version"
+  elif [[ $previous == explain && $current != -* ]] && ((COMP_CWORD == 2)); then
+    words=$("$cbank" explain | awk '{print $1}')
   elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]]; then
     help=$("$cbank" "${COMP_WORDS[1]}" --help 2>/dev/null)
     if [[ $current == -* ]]; then

@@ -1,3 +1,4 @@
+// `cbank diff`: a comparison as text or JSON.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ std::string diff_text(const std::vector<check::bank_change>& changes, report::pa
     const std::int64_t growth = bank.bytes.growth();
     text += fmt::format(
         "{} ({}): {}, {}, now {:.1f}% of the bank\n",
-        paint(report::tone::strong, report::printable(bank.source)),
+        paint(report::tone::strong, report::clipped(bank.source, 100)),
         describe_architectures(bank.architectures), sizes(bank.bytes),
         paint(growth > 0 ? report::tone::red : report::tone::green, signed_bytes(growth)),
         100.0 * static_cast<double>(bank.bytes.after.value_or(0)) / binary::bank_capacity);
@@ -42,7 +43,7 @@ std::string diff_text(const std::vector<check::bank_change>& changes, report::pa
     rows.reserve(bank.constants.size());
     for (const auto& [name, size] : bank.constants) {
       rows.push_back({std::string(size.kind()), fmt::format("{:>9}", signed_bytes(size.growth())),
-                      name, size.before && size.after ? sizes(size) : ""});
+                      report::clipped(name, 100), size.before && size.after ? sizes(size) : ""});
     }
     text += report::columns(rows, "  ");
   }

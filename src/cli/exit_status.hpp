@@ -1,3 +1,4 @@
+// What the command tells the shell.
 #pragma once
 
 namespace cbank::cli {

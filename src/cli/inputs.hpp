@@ -1,3 +1,4 @@
+// Reads the files that the command line names.
 #pragma once
 
 #include <span>

@@ -31,7 +31,36 @@ std::vector<bank_row> rows_of(const binary::binary_file& file, const binary::mod
   return rows;
 }
 
+bool is_linked(const binary::binary_file& file) {
+  return file.kind == binary::file_kind::executable ||
+         file.kind == binary::file_kind::shared_library;
+}
+
+/// For the member "lib/libsim.a(amp.o)" of a wheel, the label of that archive.
+std::string enclosing_label(const binary::binary_file& file) {
+  std::string member = file.member;
+  const std::size_t open = member.ends_with(')') ? member.rfind('(') : std::string::npos;
+  if (open == std::string::npos) return file.path;
+  member.erase(open, member.find(')', open) + 1 - open);
+  return label_of(binary::binary_file{.path = file.path, .member = member});
+}
+
 }  // namespace
+
+std::vector<listed_file> listed_files(std::span<const binary::binary_file> files) {
+  std::vector<listed_file> all;
+  for (const binary::binary_file& file : files) {
+    std::string label = is_linked(file) ? label_of(file) : enclosing_label(file);
+    if (all.empty() || all.back().label != label) all.push_back({std::move(label), {&file, 0}});
+    all.back().parts = {all.back().parts.data(), &file + 1};
+  }
+  return all;
+}
+
+std::string left_out(std::size_t total, std::size_t most, std::string_view things) {
+  if (total <= most) return {};
+  return fmt::format("  and {} more {}; --all shows them\n", report::grouped(total - most), things);
+}
 
 std::vector<bank_row> bank_rows(std::span<const binary::binary_file> files) {
   std::multimap<std::uint64_t, std::vector<bank_row>, std::greater<>> by_size;

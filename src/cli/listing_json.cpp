@@ -1,3 +1,4 @@
+// `cbank ls` as JSON, which leaves nothing out.
 #include <algorithm>
 
 #include "cli/listing.hpp"
@@ -11,10 +12,11 @@ namespace {
 using json = nlohmann::ordered_json;
 using binary::certainty;
 
-struct reader_lists {
+struct kernel_lists {
   std::vector<std::string> sure;
   std::vector<std::string> direct;
   std::vector<std::string> possible;
+  std::vector<std::string> writing;
 };
 
 json sorted(std::vector<std::string> names) {
@@ -22,14 +24,30 @@ json sorted(std::vector<std::string> names) {
   return names;
 }
 
+/// Null where the host side is not known.
+json writers_json(const binary::module& home, const std::string& symbol) {
+  const auto handle = home.handles.find(symbol);
+  if (handle == home.handles.end()) return {};
+  json list = json::array();
+  for (const binary::host_site& site : handle->second.writers) {
+    list.push_back(
+        {{"function", site.function.empty() ? json() : json(symbols::source_name(site.function))},
+         {"file", site.where.known() ? json(site.where.file) : json()},
+         {"line", site.where.known() ? json(site.where.line) : json()}});
+  }
+  return list;
+}
+
 json image_json(const binary::module& home, const binary::image& code) {
-  std::vector<reader_lists> readers(code.variables.size());
+  std::vector<kernel_lists> readers(code.variables.size());
   std::vector<std::string> unresolved;
   for (const binary::kernel& user : code.kernels) {
     const std::string name = symbols::source_name(user.symbol);
     if (user.may_read_any) unresolved.push_back(name);
     for (const binary::use& one : user.uses) {
-      reader_lists& lists = readers[one.variable];
+      kernel_lists& lists = readers[one.variable];
+      if (one.written > certainty::possible) lists.writing.push_back(name);
+      if (one.read == certainty::no && one.written != certainty::no) continue;
       (one.read > certainty::possible ? lists.sure : lists.possible).push_back(name);
       if (!one.fixed.empty()) lists.direct.push_back(name);
     }
@@ -50,7 +68,10 @@ json image_json(const binary::module& home, const binary::image& code) {
                          {"initialised", one.initialised},
                          {"readers", sorted(std::move(readers[i].sure))},
                          {"direct_readers", sorted(std::move(readers[i].direct))},
-                         {"possible_readers", sorted(std::move(readers[i].possible))}});
+                         {"possible_readers", sorted(std::move(readers[i].possible))},
+                         {"writers", writers_json(home, one.symbol)},
+                         {"writing_kernels", sorted(std::move(readers[i].writing))},
+                         {"toolkit", symbols::is_toolkit_variable(one.symbol)}});
   }
   return {{"arch", architecture_name(code)},
           {"relocatable", code.relocatable},

@@ -1,3 +1,4 @@
+// `cbank ls` as text: for each binary, its banks and then its constants.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -5,7 +6,6 @@
 #include <array>
 #include <set>
 
-#include "check/rules.hpp"
 #include "cli/listing.hpp"
 #include "symbols/names.hpp"
 
@@ -32,12 +32,6 @@ std::string bar(std::uint64_t bytes, report::palette paint) {
          paint(tone::faint, rest);
 }
 
-std::string left_out(std::size_t total, std::size_t most, std::string_view things) {
-  return total <= most
-             ? ""
-             : fmt::format("  and {} more {}; --all shows them\n", grouped(total - most), things);
-}
-
 std::string describe_banks(const std::vector<bank_row>& banks, std::size_t most,
                            report::palette paint) {
   std::string text;
@@ -49,8 +43,8 @@ std::string describe_banks(const std::vector<bank_row>& banks, std::size_t most,
     const bool continues = i > 0 && banks[i - 1].home == row.home;
     rows.push_back({fmt::format("{:>6} B {:>5.1f}%", grouped(bytes),
                                 100.0 * static_cast<double>(bytes) / binary::bank_capacity),
-                    continues ? "" : label_of(*row.file, *row.home), row.architectures,
-                    slack == 0 ? "" : grouped(slack) + " B of it slack"});
+                    continues ? "" : report::clipped(label_of(*row.file, *row.home), 64),
+                    row.architectures, slack == 0 ? "" : grouped(slack) + " B of it slack"});
   }
   // The bars go in afterwards, since a table's cells may not hold colours.
   const std::string lines = report::columns(rows, " ");
@@ -62,65 +56,8 @@ std::string describe_banks(const std::vector<bank_row>& banks, std::size_t most,
   return text + left_out(banks.size(), most, "banks");
 }
 
-struct constant_row {
-  const check::named_copies* group;
-  std::uint64_t size = 0;
-  std::size_t copies = 0;
-};
-
-std::string clipped(const std::string& text, std::size_t most) {
-  constexpr std::size_t longest = 72;
-  return most == usual_rows && text.size() > longest ? text.substr(0, longest - 3) + "..." : text;
-}
-
-std::string describe_readers(const check::named_copies& group, std::size_t most) {
-  std::set<std::string_view> sure;
-  std::set<std::string_view> possible;
-  for (const check::copy& one : group.copies) {
-    for (const check::reader& by : one.readers) {
-      (by.read > binary::certainty::possible ? sure : possible).insert(by.kernel);
-    }
-  }
-  const auto& kernels = sure.empty() ? possible : sure;
-  if (kernels.empty()) {
-    return std::ranges::any_of(group.copies, &check::copy::may_be_read) ? "none known" : "none";
-  }
-  std::vector<std::string> names;
-  for (const std::string_view kernel : kernels) {
-    if (most == usual_rows && !names.empty()) break;
-    names.push_back(clipped(symbols::source_name(kernel), most));
-  }
-  const std::size_t others = kernels.size() - names.size();
-  return fmt::format("{}{}{}", sure.empty() ? "perhaps " : "", fmt::join(names, "; "),
-                     others == 0 ? "" : fmt::format(" and {} more", grouped(others)));
-}
-
-std::string describe_constants(check::file_list files, std::size_t most) {
-  const std::vector<check::named_copies> groups = check::collect_copies(files);
-  std::vector<constant_row> constants;
-  for (const check::named_copies& group : groups) {
-    constant_row row{&group};
-    for (const check::copy& one : group.copies) {
-      if (!one.declared.in_bank()) continue;
-      row.size = std::max(row.size, one.declared.size);
-      ++row.copies;
-    }
-    if (row.copies > 0) constants.push_back(row);
-  }
-  std::ranges::sort(constants, [](const constant_row& a, const constant_row& b) {
-    return std::tie(b.size, a.group->name) < std::tie(a.size, b.group->name);
-  });
-  table rows{{" bytes", "copies", "constant", "readers"}};
-  for (const constant_row& row : std::span(constants).first(std::min(constants.size(), most))) {
-    rows.push_back({fmt::format("{:>6}", grouped(row.size)),
-                    fmt::format("{:>6}", grouped(row.copies)), clipped(row.group->name, most),
-                    describe_readers(*row.group, most)});
-  }
-  return report::columns(rows, "  ") + left_out(constants.size(), most, "constants");
-}
-
-/// What a listing cannot show. Host code plays no part in one.
-std::string describe_gaps(check::file_list files) {
+/// What a listing cannot show.
+std::string describe_gaps(std::span<const binary::binary_file> files) {
   std::set<std::string> unread;
   for (const binary::binary_file& file : files) {
     if (!file.opaque_content.empty()) unread.insert(file.opaque_content);
@@ -136,22 +73,33 @@ std::string describe_gaps(check::file_list files) {
   return unread.empty() ? "" : fmt::format("  not analysed: {}\n", fmt::join(unread, ", "));
 }
 
-std::string describe_file(check::file_list files, std::size_t most, report::palette paint) {
-  std::size_t modules = 0;
-  for (const binary::binary_file& file : files) modules += file.modules.size();
-  const std::string name = paint(tone::strong, report::printable(files.front().path));
-  const std::string gaps = describe_gaps(files);
-  if (modules == 0) return gaps.empty() ? name + " has no CUDA code\n" : name + '\n' + gaps;
+bool holds_only_the_toolkits(const bank_row& row) {
+  return std::ranges::all_of(row.code->variables, [](const binary::variable& one) {
+    return !one.in_bank() || symbols::is_toolkit_variable(one.symbol);
+  });
+}
 
-  const std::vector<bank_row> banks = bank_rows(files);
+std::string heading(const std::string& label, report::palette paint) {
+  return paint(tone::strong, report::clipped(label, 200));
+}
+
+/// Empty for a file without CUDA code.
+std::string describe_file(const listed_file& file, std::size_t most, report::palette paint) {
+  std::size_t modules = 0;
+  for (const binary::binary_file& part : file.parts) modules += part.modules.size();
+  const std::string name = heading(file.label, paint);
+  const std::string gaps = describe_gaps(file.parts);
+  if (modules == 0) return gaps.empty() ? "" : name + '\n' + gaps;
+
+  std::vector<bank_row> banks = bank_rows(file.parts);
+  const bool hides = most == usual_rows && std::erase_if(banks, holds_only_the_toolkits) > 0;
   std::set<const binary::module*> occupied;
   for (const bank_row& row : banks) occupied.insert(row.home);
   std::string text =
-      fmt::format("{}: {}constants in {} of {}\n", name, gaps.empty() ? "" : "known ",
-                  grouped(occupied.size()), counted(modules, "module"));
-  if (!banks.empty()) {
-    text += describe_banks(banks, most, paint) + '\n' + describe_constants(files, most);
-  }
+      fmt::format("{}: {}constants in {} of {}{}\n", name, gaps.empty() ? "" : "known ",
+                  grouped(occupied.size()), counted(modules, "module"),
+                  hides ? ", apart from the toolkit's" : "");
+  if (!banks.empty()) text += describe_banks(banks, most, paint) + constants_text(file.parts, most);
   return text + gaps;
 }
 
@@ -161,13 +109,20 @@ std::string listing_text(std::span<const binary::binary_file> files, std::size_t
                          report::palette paint) {
   std::string text;
   bool spacious = false;
-  for (const check::file_list run : by_path(files)) {
-    const std::string next = describe_file(run, most, paint);
+  const auto add = [&](const std::string& next) {
     const bool several_lines = std::ranges::count(next, '\n') > 1;
     if (!text.empty() && (spacious || several_lines)) text += '\n';
     spacious = several_lines;
     text += next;
+  };
+  std::vector<std::string> plain;
+  for (const listed_file& file : listed_files(files)) {
+    const std::string next = describe_file(file, most, paint);
+    next.empty() ? plain.push_back(file.label) : add(next);
   }
+  if (text.empty() && by_path(files).size() == 1) plain = {files.front().path};
+  if (plain.size() == 1) add(heading(plain.front(), paint) + " has no CUDA code\n");
+  if (plain.size() > 1) add(grouped(plain.size()) + " files have no CUDA code\n");
   return text;
 }
 

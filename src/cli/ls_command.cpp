@@ -1,3 +1,4 @@
+// `cbank ls`: writes the listing in the forms asked for.
 #include <unistd.h>
 
 #include "cli/commands.hpp"
@@ -9,6 +10,7 @@
 namespace cbank::cli {
 
 int ls_command(const ls_options& options) {
+  require_safe_output("--svg", options.svg, options.paths);
   const inputs read = read_inputs(options.paths, purpose::listing);
   const std::size_t most = options.all ? ~std::size_t{0} : usual_rows;
   publish(options.format == report::format::json

@@ -1,12 +1,15 @@
+// Parses the command line, and turns any failure into one line and a status.
 #include <cstdio>
 
 #include "cli/arguments.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/options.hpp"
 #include "cli/run_command.hpp"
+#include "symbols/long_symbols.hpp"
 
 int main(int argc, char** argv) try {
   using namespace cbank::cli;
+  cbank::symbols::demangle_long_symbols();
   CLI::App app("See and check CUDA constant memory", "cbank");
   app.set_version_flag("--version", "cbank " CBANK_VERSION_STRING);
   app.require_subcommand(1);
@@ -16,7 +19,7 @@ int main(int argc, char** argv) try {
   const std::span<char*> from_mark = program_words({argv, argv + argc});
   add_run_command(app, from_mark, status);
   try {
-    app.parse(argc - static_cast<int>(from_mark.size()), argv);
+    parse(app, {argv + 1, argv + argc - from_mark.size()});
   } catch (const CLI::ParseError& problem) {
     if (problem.get_exit_code() == 0) return app.exit(problem);
     // Without a command, the list of commands is the most useful answer.

@@ -32,7 +32,8 @@ int run(const std::vector<std::string>& words, const run_options& options, bool 
   const report::ignore_list ignored(options.ignored);
   const bool to_file = !options.report.empty();
   // A report that cannot be saved is refused before the run, which may be long.
-  if (to_file) files::output_file::require_writable(options.report);
+  require_safe_output("--report", options.report, words);
+  require_safe_output("--record", options.record, words);
   if (to_file && !options.record.empty() &&
       fs::weakly_canonical(fs::absolute(options.report)) ==
           fs::weakly_canonical(fs::absolute(options.record))) {
@@ -42,6 +43,10 @@ int run(const std::vector<std::string>& words, const run_options& options, bool 
   auto [all, program_status] =
       watch::run_watched({words, watch::default_watcher(), options.record});
   ignored.apply(all);
+  // SARIF needs a place for every finding.
+  for (report::finding& one : all.findings) {
+    if (options.form == report::format::sarif && one.where.file.empty()) one.where = {words[0]};
+  }
 
   // Standard output is the program's.
   const report::format shown = to_file ? report::format::text : options.form;

@@ -1,3 +1,4 @@
+// `cbank run`: its options, its report and its exit status.
 #pragma once
 
 #include <span>

@@ -1,3 +1,4 @@
+// `cbank trim`: applies each file's plan, and says what it did.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,9 +16,10 @@ namespace {
 using report::grouped;
 using report::printable;
 
-void replace(const std::string& path, binary::byte_view old, std::vector<trim::patch> patches) {
+void replace(const std::string& path, const binary::mapped_file& old,
+             std::vector<trim::patch> patches) {
   std::ranges::sort(patches, {}, &trim::patch::offset);
-  const std::string_view bytes = binary::as_text(old);
+  const std::string_view bytes = binary::as_text(old.bytes());
   files::output_file out(path);
   std::size_t done = 0;
   for (const trim::patch& one : patches) {
@@ -27,6 +29,7 @@ void replace(const std::string& path, binary::byte_view old, std::vector<trim::p
     done = one.offset + sizeof one.flags;
   }
   out.write(bytes.substr(done));
+  old.require_whole();
   out.commit();
 }
 
@@ -61,7 +64,7 @@ int trim_command(const trim_options& options) {
     try {
       const binary::mapped_file file(path);
       const trim::plan plan = trim::make_plan(file.bytes());
-      if (!options.dry_run && !plan.patches.empty()) replace(path, file.bytes(), plan.patches);
+      if (!options.dry_run && !plan.patches.empty()) replace(path, file, plan.patches);
       text += describe(path, plan, options.dry_run);
     } catch (const std::runtime_error& problem) {
       failures.push_back({path, problem.what()});

@@ -1,8 +1,16 @@
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
+set(pages_folder "${PROJECT_SOURCE_DIR}/docs/rules")
+file(GLOB pages CONFIGURE_DEPENDS "${pages_folder}/*.md")
+add_custom_command(OUTPUT rule_pages.inc DEPENDS ${pages} "${pages_folder}" embed_pages.cmake
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${pages_folder}" -DOUTPUT=rule_pages.inc
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/embed_pages.cmake" VERBATIM)
+
 add_library(cbank_report STATIC
-  filter.cpp finding.cpp json_writers.cpp source_files.cpp text.cpp text_writer.cpp)
+  filter.cpp finding.cpp json_writer.cpp repeats.cpp rule_pages.cpp rule_pages.inc sarif_writer.cpp
+  source_files.cpp text.cpp text_writer.cpp)
+target_include_directories(cbank_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(cbank_report PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_report PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(cbank_report PRIVATE CBANK_VERSION_STRING="${PROJECT_VERSION}")

@@ -1,3 +1,4 @@
+// Which findings are shown, and which fail the command.
 #pragma once
 
 #include <span>

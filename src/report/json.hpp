@@ -1,3 +1,4 @@
+// What all of the command's JSON documents share.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -50,6 +50,15 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string printable_lines(std::string_view text, std::string_view indent) {
+  std::string shown;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
+    shown += printable(text.substr(0, end)) + '\n' + std::string(indent);
+    text.remove_prefix(end + 1);
+  }
+  return shown + printable(text);
+}
+
 std::string clipped(std::string_view text, std::size_t width) {
   constexpr std::string_view gap = "...";
   const std::string shown = printable(text);

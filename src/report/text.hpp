@@ -12,6 +12,9 @@ namespace cbank::report {
 /// are not UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
 
+/// Printable text that keeps its line breaks. Each line but the first follows `indent`.
+std::string printable_lines(std::string_view text, std::string_view indent);
+
 /// Printable text of at most `width` characters. Its middle is dropped, since both ends of a path
 /// or of a sentence matter.
 std::string clipped(std::string_view text, std::size_t width);

@@ -52,16 +52,6 @@ std::string describe_places(const finding& one, source_files& sources, palette p
   return text;
 }
 
-/// A fix may be code to paste, so it is neither clipped nor broken anew.
-std::string describe_fix(std::string_view fix, palette paint) {
-  std::string text = "  " + paint(tone::green, "fix:") + ' ';
-  for (std::size_t end = 0; (end = fix.find('\n')) != std::string_view::npos;) {
-    text += printable(fix.substr(0, end)) + "\n       ";
-    fix.remove_prefix(end + 1);
-  }
-  return text + printable(fix) + '\n';
-}
-
 std::string describe(const finding& one, source_files& sources, palette paint) {
   std::string text = fmt::format(
       "{}: {}", paint(tone_of(one.level), fmt::format("{}[{}]", name_of(one.level), one.rule)),
@@ -75,7 +65,11 @@ std::string describe(const finding& one, source_files& sources, palette paint) {
   }
   text += columns(rows, "  ");
   if (!one.cause.empty()) text += fmt::format("  {}\n", wrapped(one.cause, 2, "  "));
-  if (!one.fix.empty()) text += describe_fix(one.fix, paint);
+  // A fix may be code to paste, so it is neither clipped nor broken anew.
+  if (!one.fix.empty()) {
+    text +=
+        fmt::format("  {} {}\n", paint(tone::green, "fix:"), printable_lines(one.fix, "       "));
+  }
   return text;
 }
 
@@ -99,7 +93,7 @@ std::string to_text(const results& all, palette paint) {
   std::string text;
   source_files sources;
   for (const finding& one : all.findings) text += describe(one, sources, paint) + '\n';
-  for (const std::string& remark : all.remarks) text += printable(remark) + '\n';
+  for (const std::string& remark : all.remarks) text += clipped(remark, 2 * longest_line) + '\n';
   return text + tally(all) + '\n';
 }
 

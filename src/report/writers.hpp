@@ -1,3 +1,4 @@
+// The forms in which findings are written.
 #pragma once
 
 #include <string>

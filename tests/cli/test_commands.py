@@ -188,6 +188,7 @@ class Help(unittest.TestCase):
         self.assertEqual(self.complete("ch"), ["check"])
         self.assertEqual(self.complete("check", "--b"), ["--budget", "--baseline"])
         self.assertEqual(self.complete("ls", "--format", ""), ["text", "json"])
+        self.assertEqual(self.complete("explain", "priv"), ["private-copy"])
         self.assertEqual(self.complete("run", "--", "app", "--f"), [])
 
     def test_the_manual_has_every_option(self):
@@ -238,6 +239,16 @@ class Inputs(unittest.TestCase):
         (folder / "notes.txt").write_text("hello")
         listing = report("ls", folder)
         self.assertEqual(([one["source"] for one in listing["modules"]], listing["failures"]), (["a.ptx"], []))
+
+    def test_a_file_named_twice_is_read_once(self):
+        self.assertEqual(report("check", SAMPLE, SAMPLE.parent, f"{SAMPLE.parent}/./sample.ptx"),
+                         report("check", SAMPLE))
+
+    def test_a_name_in_brackets_is_one_file(self):
+        folder = write("[1,2]", TEXT).parent
+        done = cbank("ls", "[1,2]", "--svg", "[3,4]", cwd=folder)
+        self.assertEqual((done.returncode, done.stdout[:6]), (0, "[1,2]:"))
+        self.assertTrue((folder / "[3,4]").exists())
 
     def test_a_full_disk_is_an_error(self):
         with open("/dev/full", "w") as full:

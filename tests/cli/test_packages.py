@@ -197,6 +197,10 @@ class BadInput(unittest.TestCase):
         self.assert_refused("a.zip", zip_of({"k.ptx": CODE.ljust(2 * MIB)}), "cannot unpack into TMPDIR",
                             env={**os.environ, "TMPDIR": str(fresh("missing"))})
 
+    def test_a_deep_or_wide_baseline_takes_little_memory(self):
+        for text in ("[" * 30 * MIB, "[" + "{}," * 4 * MIB + "0]"):
+            self.assertLess(peak_mib("check", write("k.ptx", CODE), "--baseline", write("b.json", text)), 80)
+
     def test_memory_does_not_grow_with_the_package(self):
         with open(tool("CMAKE"), "rb") as program:
             large = program.read() + bytes(150 * MIB)

@@ -1,8 +1,16 @@
+// The text, JSON and SARIF that findings become.
 #include "report/writers.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
+
+#include "report/repeats.hpp"
+#include "report/rule_pages.hpp"
 
 namespace cbank::report {
 namespace {
@@ -75,12 +83,82 @@ TEST(writers, json_has_null_for_no_symbol_and_survives_bad_bytes) {
   EXPECT_EQ(document["findings"][0]["message"], "a\xef\xbf\xbd");
 }
 
+nlohmann::json sarif_run(const results& all) {
+  return nlohmann::json::parse(to_sarif(all))["runs"][0];
+}
+
+nlohmann::json sarif_result(const finding& one) {
+  return sarif_run({.findings = {one}})["results"][0];
+}
+
 TEST(writers, sarif_has_a_uri_a_line_and_the_failure) {
-  const auto run = nlohmann::json::parse(to_sarif(sample()))["runs"][0];
+  const auto run = sarif_run(sample());
   const auto& place = run["results"][0]["locations"][0]["physicalLocation"];
   EXPECT_EQ(place["artifactLocation"]["uri"], "my%20dir/a.cu");
+  EXPECT_EQ(place["artifactLocation"]["uriBaseId"], "%SRCROOT%");
+  EXPECT_TRUE(run["originalUriBaseIds"]["%SRCROOT%"]["uri"].get<std::string>().ends_with('/'));
   EXPECT_EQ(place["region"]["startLine"], 7);
   EXPECT_EQ(run["invocations"][0]["executionSuccessful"], false);
+  EXPECT_EQ(run["tool"]["driver"]["rules"][0]["help"]["text"], plain_page("private-copy"));
+}
+
+TEST(writers, sarif_uris_are_plain_and_never_absent) {
+  const auto uri = [](const std::string& file) -> std::string {
+    return sarif_result(
+        {.where = {file}})["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
+  };
+  EXPECT_EQ(uri(std::filesystem::current_path() / "build/../src/a.cu"), "src/a.cu");
+  EXPECT_EQ(uri("/usr/lib/../include/a.h"), "file:///usr/include/a.h");
+  EXPECT_TRUE(uri("../a.cu").starts_with("file:///"));
+  EXPECT_EQ(uri(""), ".");
+}
+
+TEST(writers, sarif_doubles_braces_and_links_related_lines) {
+  const auto result =
+      sarif_result({.message = "tiled<Tile{1, 2}>", .related = {{{"b.cu", 9}, "uploaded here"}}});
+  EXPECT_EQ(result["message"]["text"], "tiled<Tile{{1, 2}}>\n[uploaded here](1)\n");
+  EXPECT_EQ(result["relatedLocations"][0]["id"], 1);
+  EXPECT_EQ(result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 9);
+}
+
+TEST(writers, sarif_fingerprints_outlast_moves_and_tell_findings_apart) {
+  const auto print = [](const finding& one) { return sarif_result(one)["partialFingerprints"]; };
+  const finding one{.rule = "unused", .symbol = "gain", .where = {"/a/k.cu", 7}};
+  EXPECT_EQ(print(one), print({.rule = "unused", .symbol = "gain", .where = {"/b/k.cu", 90}}));
+  EXPECT_NE(print(one), print({.rule = "unused", .symbol = "bias", .where = {"/a/k.cu", 7}}));
+  EXPECT_NE(print(one), sarif_run({.findings = {one, one}})["results"][1]["partialFingerprints"]);
+}
+
+TEST(writers, text_quotes_a_line_only_from_a_text_file) {
+  const std::string path = testing::TempDir() + "cbank-source-" + std::to_string(getpid());
+  const auto shown = [](const std::string& file, std::uint32_t line) {
+    return to_text({.findings = {{.where = {file, line}}}});
+  };
+  std::ofstream(path) << "\xef\xbb\xbf"
+                         "int a;\r\n\tint b;  // gr\xf6\xdf"
+                         "e \x1b\r\n";
+  EXPECT_NE(shown(path, 1).find("\n   1 | int a;\n"), std::string::npos);
+  EXPECT_NE(shown(path, 2).find("\n   2 | int b;  // gr\\xf6\\xdfe \\x1b\n"), std::string::npos);
+  EXPECT_EQ(shown(path, 3).find('|'), std::string::npos);
+  std::ofstream(path) << std::string("a\0b", 3);
+  EXPECT_EQ(shown(path, 1).find('|'), std::string::npos);
+  std::filesystem::remove(path);
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  EXPECT_EQ(shown(path, 1).find('|'), std::string::npos);
+  std::filesystem::remove(path);
+}
+
+TEST(merge_repeats, joins_copies_but_not_the_faults_of_one_binary) {
+  const auto in = [](const char* binary, const char* symbol) {
+    return finding{.symbol = symbol, .where = {binary}, .binary = binary};
+  };
+  std::vector all{in("a", "gain"), in("a", "gain"), in("b", "gain"), in("b", "bias"),
+                  in("c", "gain")};
+  merge_repeats(all);
+  ASSERT_EQ(all.size(), 3U);
+  EXPECT_EQ(all[0].also_in, (std::vector<std::string>{"b", "c"}));
+  EXPECT_TRUE(all[1].also_in.empty());
+  EXPECT_EQ(all[2].symbol, "bias");
 }
 
 TEST(printable, escapes_only_what_could_mislead) {

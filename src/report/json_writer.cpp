@@ -1,0 +1,57 @@
+// Findings as JSON.
+#include "report/json.hpp"
+#include "report/writers.hpp"
+
+namespace cbank::report {
+
+using json = nlohmann::ordered_json;
+
+namespace {
+
+json text_or_null(const std::string& text) { return text.empty() ? json() : json(text); }
+
+json finding_json(const finding& one) {
+  json related = json::array();
+  for (const auto& [where, role] : one.related) {
+    related.push_back({{"file", where.file}, {"line", where.line}, {"role", role}});
+  }
+  return {{"rule", one.rule},
+          {"severity", name_of(one.level)},
+          {"symbol", text_or_null(one.symbol)},
+          {"message", one.message},
+          {"file", text_or_null(one.where.file)},
+          {"line", one.where.line == 0 ? json() : json(one.where.line)},
+          {"evidence", one.evidence},
+          {"cause", one.cause},
+          {"fix", one.fix},
+          {"count", one.count},
+          {"related", std::move(related)},
+          {"binary", text_or_null(one.binary)},
+          {"also_in", one.also_in}};
+}
+
+}  // namespace
+
+std::string serialise(const json& document) {
+  return document.dump(2, ' ', true, json::error_handler_t::replace) + '\n';
+}
+
+json failures_json(std::span<const failure> failures) {
+  json list = json::array();
+  for (const failure& one : failures) {
+    list.push_back({{"file", text_or_null(one.file)}, {"message", one.message}});
+  }
+  return list;
+}
+
+std::string to_json(const results& all) {
+  json findings = json::array();
+  for (const finding& one : all.findings) findings.push_back(finding_json(one));
+  return serialise({{"version", json_version},
+                    {"findings", std::move(findings)},
+                    {"failures", failures_json(all.failures)},
+                    {"remarks", all.remarks},
+                    {"unchecked", all.unchecked}});
+}
+
+}  // namespace cbank::report
