@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "binary/host/elf_layout.hpp"
+#include "binary/host/elf/layout.hpp"
+#include "binary/host/elf/lines.hpp"
 #include "binary/host/uses.hpp"
 #include "symbols/names.hpp"
 
@@ -16,7 +17,6 @@ constexpr std::string_view units_section = "__nv_relfatbin";
 std::string foreign_host_of(const elf_file& elf) {
   const GElf_Ehdr& header = elf.header();
   if (machine_of(elf) != nullptr) return {};
-  if (header.e_machine == EM_AARCH64) return "AArch64";
   if (header.e_machine == EM_PPC64) return "POWER";
   return "ELF machine " + std::to_string(header.e_machine);
 }
@@ -89,6 +89,12 @@ bool units_are_linked(const elf_file& elf, const wrapper_map& wrappers) {
   return std::ranges::any_of(wrappers, [](const auto& one) { return one.second.device_link; });
 }
 
+/// An object may become part of one, unless it has `main`.
+bool is_library(const binary_file& file, const elf_layout& host) {
+  if (file.kind != file_kind::object) return file.kind == file_kind::shared_library;
+  return std::ranges::count(host.symbols(), "main", &elf_symbol::name) == 0;
+}
+
 }  // namespace
 
 binary_file read_host_file(byte_view bytes, const read_options& options) {
@@ -134,8 +140,10 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
     found->second.loaded->device_link = true;
     found->second.loaded->source.clear();
   }
-  if (host && options.for_checking)
-    read_host_uses(host->image(), wrappers, fatbins, options.notice);
+  if (host) {
+    const line_finder lines = find_lines_in(bytes, elf, *host);
+    read_host_uses({host->image(), wrappers, lines, is_library(file, *host)}, fatbins, options);
+  }
   return file;
 }
 

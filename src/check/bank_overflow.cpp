@@ -49,7 +49,7 @@ report::finding describe(bank full, std::string_view subject, std::uint64_t budg
   }
   if (!full.occupants.empty()) {
     found.symbol = found.evidence.front().front();
-    found.where = {full.occupants.front().file->path};
+    locate(found, *full.occupants.front().file);
   }
   shorten(found, full.occupants.size(), "constants");
   return found;
@@ -70,7 +70,7 @@ void check_module(const binary::binary_file& file, const binary::module& home, s
   report::finding found = describe(std::move(full), binary::label_of(file, home) + " has", budget);
   found.level = report::severity::error;
   found.cause = "All constants of a module share one bank, whether or not a kernel reads them.";
-  found.where = {file.path};
+  locate(found, file);
   into.push_back(std::move(found));
 }
 

@@ -1,9 +1,10 @@
 // not-analysed. A warning means that code went unchecked altogether; a note, that the rules saw the
-// same source in another form, or that the input has no host side to check.
+// same source in another form, or that they could not tell whether a constant is uploaded.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -17,99 +18,185 @@ namespace {
 using report::counted;
 using report::severity;
 
-bool lacks_handles(const binary::module& home) {
-  return home.handles.empty() && std::ranges::any_of(home.images, [](const binary::image& code) {
-           return std::ranges::any_of(code.variables, [](const binary::variable& one) {
-             return one.in_bank() && !symbols::is_toolkit_variable(one.symbol);
-           });
+bool may_have_variables(const binary::image& code) {
+  return code.kind == binary::image_kind::lto_ir ||
+         std::ranges::any_of(code.variables, [](const binary::variable& one) {
+           return !symbols::is_toolkit_variable(one.symbol);
          });
 }
 
-/// The gaps in one input: a file, or all members of an archive.
+/// The gaps in one input: a file, or all members of an archive or a package.
 struct gaps {
   std::size_t modules = 0;
   std::size_t unread_modules = 0;
-  std::size_t unregistered_modules = 0;
+  std::size_t foreign_modules = 0;
+  std::size_t opaque_files = 0;
   std::set<std::string> unread_architectures;
   std::set<std::string> opaque_content;
   std::string foreign_host;
   bool loads_modules = false;
+  std::set<const binary::module*> unregistered;
+  /// By name, the constants whose uploads are in doubt, and why.
+  std::map<std::string, std::string_view> unfollowed;
 
   void add(const binary::binary_file& file) {
-    if (!file.opaque_content.empty()) opaque_content.insert(file.opaque_content);
+    if (!file.opaque_content.empty()) {
+      opaque_content.insert(file.opaque_content);
+      ++opaque_files;
+    }
     loads_modules |= file.loads_modules;
     for (const binary::module& home : file.modules) {
       ++modules;
-      if (!file.foreign_host.empty()) foreign_host = file.foreign_host;
-      if (lacks_handles(home)) ++unregistered_modules;
-      if (!home.images.empty() && std::ranges::none_of(home.images, &binary::image::code_read)) {
-        ++unread_modules;
+      if (std::ranges::none_of(home.images, may_have_variables)) continue;
+      if (!file.foreign_host.empty()) {
+        foreign_host = file.foreign_host;
+        ++foreign_modules;
       }
+      if (std::ranges::none_of(home.images, &binary::image::code_read)) ++unread_modules;
       for (const binary::image& code : home.images) {
-        if (!code.code_read) unread_architectures.insert(architecture_name(code));
+        if (!code.code_read && may_have_variables(code))
+          unread_architectures.insert(architecture_name(code));
       }
+    }
+  }
+
+  void add(const std::string& name, const copy& one, bool set_by_library) {
+    if (!one.declared.in_bank() || !one.file->foreign_host.empty()) return;
+    if (one.home->handles.empty()) {
+      unregistered.insert(one.home);
+      return;
+    }
+    const binary::host_handle* handle = one.handle;
+    // With an initial value it needs no upload, and with no reader none matters.
+    if (one.declared.initialised || (one.readers.empty() && !one.may_be_read)) return;
+    if (handle == nullptr) {
+      unfollowed[name] = "host code does not register it";
+    } else if (handle->uploaded || handle->set_by_library || (handle->declared && set_by_library)) {
+      return;
+    } else if (handle->escapes) {
+      unfollowed[name] = "its address goes where it cannot be followed";
+    } else if (handle->use == binary::host_use::perhaps_written) {
+      unfollowed[name] = "it is exported, or named by code that could not be decoded";
     }
   }
 };
 
-void describe(const std::string& path, const gaps& found, report::results& into) {
-  const auto add = [&](severity level, std::string message, const char* cause, const char* fix) {
-    into.findings.push_back({.rule = "not-analysed",
-                             .level = level,
-                             .message = std::move(message),
-                             .cause = cause,
-                             .fix = fix,
-                             .where = {path}});
-  };
-  for (const std::string& content : found.opaque_content) {
-    add(severity::warning, fmt::format("this file holds {}, which was not analysed", content),
-        "cbank reads the fatbins that nvcc and clang put in ELF files.",
-        "check the linked program instead");
-  }
-  if (!found.unread_architectures.empty()) {
-    const std::string list = fmt::to_string(fmt::join(found.unread_architectures, ", "));
+class gap_writer {
+ public:
+  gap_writer(const std::string& path, const gaps& found, findings& into)
+      : path_(path), found_(found), into_(into) {}
+
+  void describe_device_code() {
+    for (const std::string& content : found_.opaque_content) {
+      add(severity::warning, fmt::format("this file holds {}, which was not analysed", content),
+          "cbank reads the fatbins that nvcc and clang put in programs and libraries.",
+          "check the linked program instead");
+    }
+    const std::string list = fmt::to_string(fmt::join(found_.unread_architectures, ", "));
     const char* cause =
         "cbank decodes PTX and sm_75 to sm_121; LTO-IR is opaque until it is linked.";
-    if (found.unread_modules > 0) {
+    if (found_.unread_modules > 0) {
       add(severity::warning,
           fmt::format("the kernels of {} were not analysed ({})",
-                      counted(found.unread_modules, "module"), list),
+                      counted(found_.unread_modules, "module"), list),
           cause, "check the linked program, or add PTX or a newer architecture to the build");
-    } else {
+    } else if (!list.empty()) {
       add(severity::note,
           fmt::format("the code for {} was not analysed, only that for other architectures", list),
           cause, "none is needed unless the source differs by architecture");
     }
+    if (found_.loads_modules) {
+      add(severity::note, "device code that this file loads at run time was not analysed",
+          "It calls the driver API to load modules.",
+          "check those modules' own files, or use cbank run");
+    }
   }
-  if (!found.foreign_host.empty()) {
-    add(severity::warning,
-        fmt::format("the host code, for {}, was not analysed", found.foreign_host),
-        "private-copy, never-written and split-link need x86-64 host code.",
-        "check an x86-64 build, or use cbank run");
-  } else if (found.unregistered_modules > 0) {
+
+  void describe_host_code() {
+    if (!found_.foreign_host.empty()) {
+      add(severity::warning,
+          fmt::format("the host code, for {}, was not analysed", found_.foreign_host),
+          "The rules on uploads need Linux code for x86-64 or AArch64; those on kernels have run.",
+          "check such a build, or use cbank run");
+    }
+    if (!found_.unregistered.empty()) {
+      add(severity::note,
+          fmt::format("uploads to {} were not analysed",
+                      counted(found_.unregistered.size(), "module")),
+          "The rules on uploads need the host code that registers a module.",
+          "check the linked program, or use cbank run");
+    }
+    if (found_.unfollowed.empty()) return;
     add(severity::note,
-        fmt::format("uploads to {} were not analysed",
-                    counted(found.unregistered_modules, "module")),
-        "private-copy, never-written and split-link need the host code that registers a module.",
-        "check the linked program, or use cbank run");
+        fmt::format("uploads to {} could be neither found nor ruled out",
+                    counted(found_.unfollowed.size(), "constant")),
+        "", "use cbank run, which sees each upload");
+    for (const auto& [name, why] : found_.unfollowed) {
+      if (into_.back().evidence.size() < most_rows)
+        into_.back().evidence.push_back({name, std::string(why)});
+    }
+    shorten(into_.back(), found_.unfollowed.size(), "constants");
   }
-  if (found.loads_modules) {
-    add(severity::note, "device code that this file loads at run time was not analysed",
-        "It calls the driver API to load modules.",
-        "check those modules' own files, or use cbank run");
-  } else if (found.modules == 0 && found.opaque_content.empty()) {
-    into.remarks.push_back(path + " has no CUDA code");
+
+ private:
+  void add(severity level, std::string message, const char* cause, const char* fix) {
+    into_.push_back({.rule = "not-analysed",
+                     .level = level,
+                     .message = std::move(message),
+                     .cause = cause,
+                     .fix = fix,
+                     .where = {path_},
+                     .binary = path_});
   }
+
+  const std::string& path_;
+  const gaps& found_;
+  findings& into_;
+};
+
+void add_counts(const std::map<std::string, gaps>& all, std::vector<std::string>& into) {
+  const auto add = [&](std::string_view before, std::string_view thing, std::string_view after,
+                       auto count_in) {
+    std::size_t total = 0;
+    for (const auto& [path, found] : all) total += count_in(found);
+    if (total > 0) into.push_back(fmt::format("{}{}{}", before, counted(total, thing), after));
+  };
+  add("", "unreadable file", "", [](const gaps& one) { return one.opaque_files; });
+  add("the kernels of ", "module", "", [](const gaps& one) { return one.unread_modules; });
+  add("older code in ", "input", "", [](const gaps& one) {
+    return std::size_t{one.unread_modules == 0 && !one.unread_architectures.empty()};
+  });
+  add("uploads to ", "module", "",
+      [](const gaps& one) { return one.foreign_modules + one.unregistered.size(); });
+  add("uploads to ", "constant", "", [](const gaps& one) { return one.unfollowed.size(); });
+  add("what ", "input", " may load at run time",
+      [](const gaps& one) { return std::size_t{one.loads_modules}; });
 }
 
 }  // namespace
 
-void find_gaps(file_list files, report::results& into) {
-  for (const file_list run : by_path(files)) {
-    gaps found;
-    for (const binary::binary_file& file : run) found.add(file);
-    describe(run.front().path, found, into);
+void find_gaps(file_list files, std::span<const named_copies> groups, report::results& into) {
+  std::map<std::string, gaps> all;
+  for (const binary::binary_file& file : files) all[file.path].add(file);
+  for (const named_copies& group : groups) {
+    const bool set_by_library = std::ranges::any_of(group.copies, [](const copy& one) {
+      return one.handle != nullptr && one.handle->set_by_library;
+    });
+    for (const copy& one : group.copies) all[one.file->path].add(group.name, one, set_by_library);
   }
+  std::vector<std::string_view> without_cuda;
+  for (const auto& [path, found] : all) {
+    gap_writer writer(path, found, into.findings);
+    writer.describe_device_code();
+    writer.describe_host_code();
+    if (found.modules == 0 && found.opaque_files == 0 && !found.loads_modules)
+      without_cuda.push_back(path);
+  }
+  add_counts(all, into.unchecked);
+  if (without_cuda.size() == 1)
+    into.remarks.push_back(fmt::format("{} has no CUDA code", without_cuda.front()));
+  if (without_cuda.size() > 1)
+    into.remarks.push_back(counted(without_cuda.size(), "file") + " have no CUDA code");
 }
 
 }  // namespace cbank::check

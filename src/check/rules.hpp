@@ -17,15 +17,9 @@ report::results check_files(file_list files, std::uint64_t budget = binary::bank
 /// Whether some input escaped analysis so far that the result must not pass as clean.
 bool is_inconclusive(std::span<const report::finding> all);
 
-// The rules, each in a file of its own.
-
-/// private-copy and never-written.
-void find_unwritten_copies(const named_copies& group, findings& into);
-void find_split_links(const named_copies& group, findings& into);
-void find_unused(const named_copies& group, findings& into);
 void find_bank_overflows(file_list files, std::uint64_t budget, findings& into);
 
-/// not-analysed, and a remark for each input without CUDA code.
-void find_gaps(file_list files, report::results& into);
+/// not-analysed, the counts of what went unchecked, and a remark on inputs without CUDA code.
+void find_gaps(file_list files, std::span<const named_copies> groups, report::results& into);
 
 }  // namespace cbank::check

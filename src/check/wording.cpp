@@ -1,10 +1,12 @@
 #include "check/wording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "report/text.hpp"
+#include "symbols/names.hpp"
 
 namespace cbank::check {
 
@@ -17,6 +19,18 @@ void locate(report::finding& one, const binary::binary_file& file,
 void relate(report::finding& one, const binary::source_line& line, std::string_view role) {
   if (!line.known() || (line.file == one.where.file && line.line == one.where.line)) return;
   one.related.push_back({{line.file, line.line}, std::string(role)});
+}
+
+std::string name_of_host(std::string_view function) {
+  return function.empty() ? "host code" : symbols::short_name(function);
+}
+
+std::string listed(std::span<const std::string> names, std::size_t most) {
+  if (names.size() <= 1) return names.empty() ? "" : names.front();
+  const std::size_t first = std::min(names.size() - 1, most);
+  return fmt::format(
+      "{} and {}", fmt::join(names.first(first), ", "),
+      first + 1 == names.size() ? names.back() : report::grouped(names.size() - first) + " more");
 }
 
 void shorten(report::finding& one, std::size_t total, std::string_view things) {

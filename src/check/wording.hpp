@@ -18,6 +18,12 @@ void locate(report::finding& one, const binary::binary_file& file,
 /// Adds a second line to a finding, if it is known and is not the first.
 void relate(report::finding& one, const binary::source_line& line, std::string_view role);
 
+/// "set_gain", or "host code" where the function has no symbol.
+std::string name_of_host(std::string_view function);
+
+/// "a", "a and b", or "a, b and 3 more".
+std::string listed(std::span<const std::string> names, std::size_t most);
+
 /// Cuts evidence down to a few rows, and says how many `things` were left out of `total`.
 void shorten(report::finding& one, std::size_t total, std::string_view things);
 

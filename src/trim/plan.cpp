@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "binary/device/cubin.hpp"
-#include "binary/host/elf_layout.hpp"
+#include "binary/host/elf/layout.hpp"
 #include "symbols/names.hpp"
 #include "trim/evidence.hpp"
 
@@ -47,23 +47,21 @@ copy_map find_marks(byte_view file, const elf_file& elf, const elf_layout& host)
 
 /// cudaMemcpyFromSymbol and cudaGetSymbolAddress take the symbol second, and would see a stale
 /// copy.
-void doubt_host_reads(const host_image& host, call_tracer& tracer, copy_map& copies) {
-  std::vector<std::uint64_t> stand_ins;
-  for (const auto& [address, one] : copies) stand_ins.push_back(address);
-  reference_finder finder(host, std::move(stand_ins));
+void doubt_host_reads(const host_image& host, host::tracer& tracer, copy_map& copies) {
+  std::vector<address_range> stand_ins;
+  for (const auto& [address, one] : copies) stand_ins.push_back({address, address + 1});
+  const range_set targets(std::move(stand_ins));
+  reference_finder finder(host, targets);
   finder.search_everywhere(ignore);
-  std::set<std::uint64_t> functions;
-  for (const auto& [stand_in, places] : finder.found()) {
-    for (const std::uint64_t place : places) {
-      if (host.is_code(place)) functions.insert(host.function_at(place).address);
-    }
-  }
-  for (const std::uint64_t function : functions) {
-    for (const host_call& call : tracer.trace(function).calls) {
-      const auto found = copies.find(call.arguments[1].value);
-      if (found == copies.end() || call.arguments[1].site == 0) continue;
+  for (const std::uint64_t function : finder.functions()) {
+    const host::trace& code = tracer.trace_of(function);
+    for (const host::call& call : code.calls) {
       if (!registered_symbol(host, call).empty()) continue;
-      found->second.doubt = "host code may read it through CUDA's own calls";
+      code.for_each_choice(call.arguments[1], [&](const host::value& given) {
+        const auto found = copies.find(given.number);
+        if (given.kind != host::form::address || found == copies.end()) return;
+        found->second.doubt = "host code may read it through CUDA's own calls";
+      });
     }
   }
 }
@@ -147,10 +145,10 @@ plan make_plan(byte_view file) {
   for (const auto& [address, wrapper] : wrappers) {
     if (!wrapper.device_link) units.push_back(address);
   }
-  call_tracer tracer(host.image());
+  host::tracer tracer(host.image());
   const auto calls = find_registrations(host.image(), wrappers, std::move(units), tracer, ignore);
   for (const registration& call : calls) {
-    const auto found = copies.find(call.handle.value);
+    const auto found = copies.find(call.handle);
     if (found != copies.end()) found->second.registered.push_back(&call);
   }
   // A C++ file declares a constant without having a copy.

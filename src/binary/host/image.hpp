@@ -16,6 +16,8 @@ struct host_region {
   byte_view bytes = {};
   bool code = false;
   bool writable = false;
+  bool relocated = false;          ///< Not writable, once the loader has filled in its pointers.
+  bool address_table = false;      ///< Only code reads it, as it does a GOT.
   bool stubs = false;              ///< Code that only jumps to other functions, such as a PLT.
   bool may_hold_pointers = false;  ///< Pointers that no relocation marks.
 };

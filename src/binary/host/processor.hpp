@@ -3,11 +3,10 @@
 
 #include <functional>
 
+#include "binary/host/flow/steps.hpp"
 #include "binary/host/image.hpp"
 
 namespace cbank::binary {
-
-struct function_trace;
 
 struct address_range {
   std::uint64_t begin = 0;
@@ -26,16 +25,17 @@ class processor {
  public:
   virtual ~processor() = default;
 
-  virtual function_trace trace(const host_image& host, const host_function& function) const = 0;
+  virtual host::convention calls() const = 0;
+
+  virtual host::routine lower(const host_function& function) const = 0;
 
   /// Visits at least the places in `code` that name an address within `wanted`.
   virtual void find_references(const host_image& host, const host_function& code,
                                address_range wanted, const reference_visitor& visit) const = 0;
 
   /// Visits what a function calls, jumps to or takes the address of, outside itself.
-  virtual void find_successors(
-      const host_image& host, const host_function& function,
-      const std::function<void(std::uint64_t site, std::uint64_t)>& visit) const = 0;
+  virtual void find_successors(const host_image& host, const host_function& function,
+                               const std::function<void(std::uint64_t)>& visit) const = 0;
 };
 
 }  // namespace cbank::binary

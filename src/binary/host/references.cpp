@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "binary/host/processor.hpp"
-
 namespace cbank::binary {
 namespace {
 
@@ -20,43 +18,68 @@ void for_each_data_pointer(const host_image& host, Visit visit) {
 
 }  // namespace
 
-reference_finder::reference_finder(const host_image& host, std::vector<std::uint64_t> targets)
-    : host_(host), targets_(std::move(targets)) {
-  std::ranges::sort(targets_);
+range_set::range_set(std::vector<address_range> ranges) : ranges_(std::move(ranges)) {
+  std::ranges::sort(ranges_);
+  const auto repeats = std::ranges::unique(ranges_, {}, &address_range::begin);
+  ranges_.erase(repeats.begin(), repeats.end());
+  for (std::size_t i = 0; i < ranges_.size(); ++i) {
+    ranges_[i].end = std::max(ranges_[i].end, ranges_[i].begin + 1);
+    if (i + 1 < ranges_.size()) ranges_[i].end = std::min(ranges_[i].end, ranges_[i + 1].begin);
+  }
 }
 
-void reference_finder::note(std::uint64_t place, std::uint64_t target) {
-  if (targets_.empty() || target < targets_.front() || target > targets_.back()) return;
-  if (std::ranges::binary_search(targets_, target)) found_[target].push_back(place);
+std::span<const address_range> range_set::overlapping(address_range other) const {
+  const auto first = std::ranges::upper_bound(ranges_, other.begin, {}, &address_range::end);
+  return {first, std::find_if(first, ranges_.end(),
+                              [&](const address_range& one) { return one.begin >= other.end; })};
 }
 
-void reference_finder::search_code(std::uint64_t address, byte_view code) {
+const address_range* range_set::around(std::uint64_t address) const {
+  const auto found = overlapping({address, address + 1});
+  return found.empty() ? nullptr : found.data();
+}
+
+address_range range_set::hull() const {
+  return empty() ? address_range{} : address_range{ranges_.front().begin, ranges_.back().end};
+}
+
+void reference_finder::note(std::uint64_t place, address_range named) {
+  for (const address_range& target : targets_.overlapping(named))
+    found_[target.begin].push_back(place);
+}
+
+void reference_finder::search_code(const host_function& code) {
   if (targets_.empty()) return;
   host_.cpu().find_references(
-      host_, {address, code}, {targets_.front(), targets_.back() + 1},
-      [this](std::uint64_t place, address_range named) { note(place, named.begin); });
+      host_, code, targets_.hull(),
+      [this](std::uint64_t place, address_range named) { note(place, named); });
 }
 
 void reference_finder::search_everywhere(const read_notice& notice) {
   if (targets_.empty()) return;
-  for_each_data_pointer(host_,
-                        [this](std::uint64_t place, std::uint64_t target) { note(place, target); });
+  const address_range hull = targets_.hull();
+  for_each_data_pointer(host_, [&](std::uint64_t place, std::uint64_t target) {
+    if (hull.contains(target)) note(place, {target, target + 1});
+  });
   constexpr std::size_t stride = 1 << 20;
   for (const host_region& text : host_.layout().regions) {
     for (std::size_t start = 0; text.code && start < text.bytes.size(); start += stride) {
-      // Three bytes more, for an address that straddles the stride.
-      const std::size_t length = std::min(stride + 3, text.bytes.size() - start);
-      search_code(text.address + start, text.bytes.subspan(start, length));
+      // Some bytes more, for an instruction that straddles the stride.
+      const std::size_t length = std::min(stride + 8, text.bytes.size() - start);
+      search_code({text.address + start, text.bytes.subspan(start, length)});
       notice(length);
     }
   }
 }
 
-liveness::liveness(const host_image& host, std::span<const std::uint64_t> ignored,
-                   const read_notice& notice)
-    : host_(host), ignored_(ignored), notice_(notice) {
-  for (const std::uint64_t address : host.layout().exported) reach(address);
-  for_each_data_pointer(host, [this](std::uint64_t, std::uint64_t target) { reach(target); });
+std::set<std::uint64_t> reference_finder::functions() const {
+  std::set<std::uint64_t> starts;
+  for (const auto& [target, places] : found_) {
+    for (const std::uint64_t place : places) {
+      if (host_.is_code(place)) starts.insert(host_.function_at(place).address);
+    }
+  }
+  return starts;
 }
 
 void liveness::reach(std::uint64_t address) {
@@ -66,11 +89,15 @@ void liveness::reach(std::uint64_t address) {
 }
 
 bool liveness::is_live(std::uint64_t address) {
+  if (live_.empty()) {
+    for (const std::uint64_t root : host_.layout().exported) reach(root);
+    for_each_data_pointer(host_, [this](std::uint64_t, std::uint64_t target) { reach(target); });
+  }
   const std::uint64_t wanted = host_.function_at(address).address;
   for (; !live_.contains(wanted) && !pending_.empty(); pending_.pop()) {
     const host_function function = pending_.front();
-    host_.cpu().find_successors(host_, function, [&](std::uint64_t site, std::uint64_t target) {
-      if (host_.is_code(target) && !std::ranges::binary_search(ignored_, site)) reach(target);
+    host_.cpu().find_successors(host_, function, [&](std::uint64_t target) {
+      if (host_.is_code(target) && !ignored_.contains({function.address, target})) reach(target);
     });
     // Functions are scattered, and the kernel maps pages in bunches.
     notice_(function.code.size() + 4096);

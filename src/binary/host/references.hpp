@@ -1,37 +1,51 @@
-// Finds what refers to an address by looking at bytes, without decoding: a large library has a
-// hundred megabytes of code. Chance can add a reference, but none is missed.
+// Finds what refers to an address, and which functions can run, without decoding any code.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <queue>
-#include <span>
+#include <set>
 #include <unordered_set>
 #include <vector>
 
-#include "binary/host/image.hpp"
+#include "binary/host/processor.hpp"
 #include "binary/read_options.hpp"
 
 namespace cbank::binary {
 
-/// For each target, the places in code and data that hold its address.
+/// Ranges that do not overlap.
+class range_set {
+ public:
+  explicit range_set(std::vector<address_range> ranges);
+
+  std::span<const address_range> overlapping(address_range other) const;
+  const address_range* around(std::uint64_t address) const;
+  address_range hull() const;
+  bool empty() const { return ranges_.empty(); }
+
+ private:
+  std::vector<address_range> ranges_;
+};
+
+/// For the start of each target, the places in code and data that may hold an address within it.
 using reference_map = std::map<std::uint64_t, std::vector<std::uint64_t>>;
 
 class reference_finder {
  public:
-  reference_finder(const host_image& host, std::vector<std::uint64_t> targets);
+  reference_finder(const host_image& host, const range_set& targets)
+      : host_(host), targets_(targets) {}
 
-  void search_code(std::uint64_t address, byte_view code);
+  void search_code(const host_function& code);
   void search_everywhere(const read_notice& notice);
 
   const reference_map& found() const { return found_; }
-  reference_map take() && { return std::move(found_); }
+  /// The starts of the functions that have such places.
+  std::set<std::uint64_t> functions() const;
 
  private:
-  void note(std::uint64_t place, std::uint64_t target);
+  void note(std::uint64_t place, address_range named);
 
   const host_image& host_;
-  std::vector<std::uint64_t> targets_;  ///< Sorted.
+  const range_set& targets_;
   reference_map found_;
 };
 
@@ -39,9 +53,11 @@ class reference_finder {
 /// those call or take the address of.
 class liveness {
  public:
-  /// References made by the instructions at `ignored`, which is sorted, do not count.
-  liveness(const host_image& host, std::span<const std::uint64_t> ignored,
-           const read_notice& notice);
+  /// The references that do not count: from the start of a function, to another.
+  using reference_set = std::set<std::pair<std::uint64_t, std::uint64_t>>;
+
+  liveness(const host_image& host, reference_set ignored, const read_notice& notice)
+      : host_(host), ignored_(std::move(ignored)), notice_(notice) {}
 
   /// Searches only as far as the answer needs.
   bool is_live(std::uint64_t address);
@@ -50,7 +66,7 @@ class liveness {
   void reach(std::uint64_t address);
 
   const host_image& host_;
-  std::span<const std::uint64_t> ignored_;
+  reference_set ignored_;
   const read_notice& notice_;
   std::unordered_set<std::uint64_t> live_;  ///< Function starts.
   std::queue<host_function> pending_;       ///< Live, and not yet searched.

@@ -17,18 +17,18 @@ namespace {
 
 class collector {
  public:
-  collector(const host_image& host, const wrapper_map& wrappers, call_tracer& tracer)
+  collector(const host_image& host, const wrapper_map& wrappers, host::tracer& tracer)
       : host_(host), wrappers_(wrappers), tracer_(tracer) {}
 
   /// Link-time optimisation can merge constructors, so each call belongs to the latest wrapper.
   void read_constructor(std::uint64_t address) {
     const fatbin_wrapper* current = nullptr;
-    for (const host_call& call : tracer_.trace(address).calls) {
+    for (const host::call& call : tracer_.trace_of(address).calls) {
       if (const fatbin_wrapper* named = wrapper_in(call)) {
         if (current != nullptr && named->device_link) links_[current->container] = named->container;
         if (!named->device_link) current = named;
       }
-      if (current == nullptr || add(call, *current)) continue;
+      if (current == nullptr || add(call, address, *current)) continue;
       if (const fatbin_wrapper* link = device_link_from(call.target, 3)) {
         links_.try_emplace(current->container, link->container);
       }
@@ -46,26 +46,31 @@ class collector {
   }
 
  private:
-  const fatbin_wrapper* wrapper_in(const host_call& call) const {
+  const fatbin_wrapper* wrapper_in(const host::call& call) const {
     for (const std::uint64_t value : call.loaded) {
       if (const auto found = wrappers_.find(value); found != wrappers_.end()) return &found->second;
     }
     return nullptr;
   }
 
-  bool add(const host_call& call, const fatbin_wrapper& owner) {
+  bool add(const host::call& call, std::uint64_t caller, const fatbin_wrapper& owner) {
     const std::string_view symbol = registered_symbol(host_, call);
     if (symbol.empty()) return false;
-    found_.push_back({.unit = owner.container, .symbol = symbol, .handle = call.arguments[1]});
+    const host::value& external = call.arguments[4];
+    const host::value& size = call.arguments[5];
+    const bool sized =
+        external.is(host::form::number) && external.number == 0 && size.is(host::form::number);
+    found_.push_back(
+        {owner.container, 0, symbol, call.arguments[1].number, caller, sized ? size.number : 0});
     return true;
   }
 
   void read_callback(std::uint64_t address, const fatbin_wrapper& owner) {
     if (!host_.is_code(address) || !callbacks_.insert(address).second) return;
-    for (const host_call& call : tracer_.trace(address).calls) {
+    for (const host::call& call : tracer_.trace_of(address).calls) {
       // What follows another wrapper is another file's.
       if (wrapper_in(call) != nullptr) return;
-      add(call, owner);
+      add(call, address, owner);
     }
   }
 
@@ -73,10 +78,8 @@ class collector {
     if (!has_device_link_ || depth == 0 || !host_.is_code(address)) return nullptr;
     const auto [known, is_new] = link_from_.try_emplace({address, depth}, nullptr);
     if (!is_new) return known->second;
-    const std::vector<host_call>& calls = tracer_.trace(address).calls;
-    // A PLT entry has no bounds of its own: only its first jump is its own.
-    const std::size_t count = host_.starts_function(address) ? calls.size() : 1;
-    for (std::size_t i = 0; i < std::min(count, calls.size()) && known->second == nullptr; ++i) {
+    const std::vector<host::call>& calls = tracer_.trace_of(address).calls;
+    for (std::size_t i = 0; i < calls.size() && known->second == nullptr; ++i) {
       for (const std::uint64_t value : calls[i].loaded) {
         const auto found = wrappers_.find(value);
         if (found != wrappers_.end() && found->second.device_link) known->second = &found->second;
@@ -88,7 +91,7 @@ class collector {
 
   const host_image& host_;
   const wrapper_map& wrappers_;
-  call_tracer& tracer_;
+  host::tracer& tracer_;
   bool has_device_link_ =
       std::ranges::any_of(wrappers_, [](const auto& one) { return one.second.device_link; });
   std::vector<registration> found_;
@@ -99,12 +102,12 @@ class collector {
 
 }  // namespace
 
-std::string_view registered_symbol(const host_image& host, const host_call& call) {
+std::string_view registered_symbol(const host_image& host, const host::call& call) {
   const auto string_in = [&](std::size_t argument) {
-    const known_value& address = call.arguments.at(argument);
-    return address.site == 0 ? "" : c_string(host.bytes_at(address.value));
+    const host::value& address = call.arguments.at(argument);
+    return address.is(host::form::address) ? c_string(host.bytes_at(address.number)) : "";
   };
-  const std::string_view symbol = call.arguments[1].site == 0 ? "" : string_in(2);
+  const std::string_view symbol = call.arguments[1].is(host::form::address) ? string_in(2) : "";
   return symbol == string_in(3) ? symbol : "";
 }
 
@@ -121,30 +124,27 @@ wrapper_map read_wrappers(const host_image& host, std::uint64_t address, byte_vi
 }
 
 std::vector<registration> find_registrations(const host_image& host, const wrapper_map& wrappers,
-                                             std::vector<std::uint64_t> wanted, call_tracer& tracer,
-                                             const read_notice& notice) {
+                                             std::vector<std::uint64_t> wanted,
+                                             host::tracer& tracer, const read_notice& notice) {
   // A shared library can reach its own wrapper through the GOT.
   const std::set<std::uint64_t> direct(wanted.begin(), wanted.end());
   for (const auto& [place, target] : host.layout().pointers) {
     if (direct.contains(target)) wanted.push_back(place);
   }
-  reference_finder users(host, std::move(wanted));
+  std::vector<address_range> ranges;
+  for (const std::uint64_t address : wanted) ranges.push_back({address, address + 1});
+  const range_set targets(std::move(ranges));
+  reference_finder users(host, targets);
   for (const std::uint64_t address :
        std::set(host.layout().constructors.begin(), host.layout().constructors.end())) {
     const host_function function = host.function_at(address);
-    users.search_code(function.address, function.code);
+    users.search_code(function);
     notice(function.code.size() + 4096);
   }
   // Link-time optimisation can move a constructor's work into a function that it calls.
   if (users.found().size() < direct.size()) users.search_everywhere(notice);
-  std::set<std::uint64_t> constructors;
-  for (const auto& [target, places] : users.found()) {
-    for (const std::uint64_t place : places) {
-      if (host.is_code(place)) constructors.insert(host.function_at(place).address);
-    }
-  }
   collector all(host, wrappers, tracer);
-  for (const std::uint64_t address : constructors) all.read_constructor(address);
+  for (const std::uint64_t address : users.functions()) all.read_constructor(address);
   return all.finish();
 }
 

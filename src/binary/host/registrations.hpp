@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "binary/host/calls.hpp"
+#include "binary/host/flow/tracer.hpp"
 #include "binary/host/references.hpp"
 
 namespace cbank::binary {
@@ -27,15 +27,17 @@ struct registration {
   std::uint64_t unit = 0;    ///< The address of the fatbin of the source file that makes the call.
   std::uint64_t module = 0;  ///< The same, or under `-rdc` that of its device link.
   std::string_view symbol = {};
-  known_value handle = {};
+  std::uint64_t handle = 0;
+  std::uint64_t caller = 0;  ///< The function that makes the call.
+  std::uint64_t size = 0;    ///< Of a variable, as the host sees it; 0 if that is not known.
 };
 
 /// The device symbol, if this call is shaped like a registration.
-std::string_view registered_symbol(const host_image& host, const host_call& call);
+std::string_view registered_symbol(const host_image& host, const host::call& call);
 
 /// Finds the registrations that follow the use of any of the `wanted` wrappers. Needs no symbols.
 std::vector<registration> find_registrations(const host_image& host, const wrapper_map& wrappers,
-                                             std::vector<std::uint64_t> wanted, call_tracer& tracer,
-                                             const read_notice& notice);
+                                             std::vector<std::uint64_t> wanted,
+                                             host::tracer& tracer, const read_notice& notice);
 
 }  // namespace cbank::binary

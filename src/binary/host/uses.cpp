@@ -1,191 +1,210 @@
-// The runtime API names a variable only by the address of its host stand-in. So if nothing but the
-// registration holds that address, the host cannot write that copy.
 #include "binary/host/uses.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <set>
 
+#include "binary/containers/fatbin.hpp"
+#include "binary/host/stand_ins.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::binary {
 namespace {
 
-/// The symbols of a module that the rules can ask about.
-struct module_symbols {
-  std::unordered_map<std::string_view, const variable*> variables;
-  std::unordered_set<std::string_view> kernels;
-  std::unordered_set<std::string_view> used;  ///< The variables that a kernel uses.
+/// A module, its symbols, and the calls that register them.
+struct registered_module {
+  module* part = nullptr;
+  /// Of each variable, its smallest definition.
+  std::unordered_map<std::string_view, const variable*> variables = {};
+  /// For each variable, the kernels that use it, the surest readers first.
+  std::unordered_map<std::string_view, std::multimap<certainty, std::string_view, std::greater<>>>
+      users = {};
+  std::unordered_set<std::string_view> kernels = {};
+  std::vector<const registration*> calls = {};
 
-  explicit module_symbols(const module& part) {
-    for (const image& code : part.images) {
-      for (const variable& one : code.variables) variables.emplace(one.symbol, &one);
+  void index(module& loaded) {
+    part = &loaded;
+    for (const image& code : loaded.images) {
+      for (const variable& one : code.variables) {
+        const variable*& least = variables[one.symbol];
+        if (least == nullptr || (one.defined && (!least->defined || one.size < least->size)))
+          least = &one;
+      }
       for (const kernel& user : code.kernels) {
         kernels.insert(user.symbol);
-        for (const use& one : user.uses) used.insert(code.variables[one.variable].symbol);
+        for (const use& one : user.uses)
+          users[code.variables[one.variable].symbol].emplace(one.read, user.symbol);
       }
     }
   }
 };
 
 bool has_variables(const module& part) {
-  return std::ranges::any_of(part.images,
-                             [](const image& code) { return !code.variables.empty(); });
+  return std::ranges::any_of(part.images, [](const image& code) {
+    return std::ranges::any_of(code.variables, [](const variable& one) {
+      return !symbols::is_toolkit_variable(one.symbol);
+    });
+  });
 }
 
-class use_finder {
- public:
-  use_finder(const host_image& host, call_tracer& tracer, const std::vector<registration>& calls,
-             const read_notice& notice)
-      : host_(host), tracer_(tracer), notice_(notice) {
-    std::vector<std::uint64_t> stand_ins;
-    for (const registration& call : calls) {
-      registering_sites_.push_back(call.handle.site);
-      if (!host.is_code(call.handle.value)) stand_ins.push_back(call.handle.value);
-    }
-    std::ranges::sort(registering_sites_);
-    reference_finder finder(host, std::move(stand_ins));
-    finder.search_everywhere(notice);
-    references_ = std::move(finder).take();
-  }
-
-  host_handle describe(std::uint64_t address, bool managed) {
-    host_handle handle{.address = address};
-    if (is_exported(address)) handle.use = host_use::perhaps_written;
-    for (const std::uint64_t place : references_[address]) {
-      const host_use use = classify(address, place, managed);
-      if (use <= handle.use) continue;
-      handle.use = use;
-      handle.function = host_.is_code(place)
-                            ? symbols::demangle(host_.name_of(host_.function_at(place).address))
-                            : "";
-      if (use == host_use::written) break;
-    }
-    return handle;
-  }
-
-  bool is_live(std::uint64_t address) {
-    if (!live_) live_.emplace(host_, registering_sites_, notice_);
-    return live_->is_live(address);
-  }
-
- private:
-  host_use classify(std::uint64_t address, std::uint64_t place, bool managed) {
-    if (!host_.is_code(place)) {
-      // An exported stand-in has a GOT entry even if only its registration uses it.
-      return is_exported(address) ? host_use::perhaps_written : host_use::written;
-    }
-    const function_trace& trace = tracer_.trace(host_.function_at(place).address);
-    const host_mention* mention = trace.mention_of(address, place);
-    if (mention == nullptr) {
-      // The bytes match by chance, unless the instruction is unknown or adds a register to them.
-      const bool chance = trace.fully_decoded && !host_.has_absolute_addresses();
-      return chance ? host_use::none : host_use::perhaps_written;
-    }
-    // An optimiser can make one instruction serve both the registration and an upload.
-    const destinations to = destinations_of(trace, mention->site);
-    if (!to.other && std::ranges::binary_search(registering_sites_, mention->site))
-      return host_use::none;
-    // Assigning to a stand-in changes nothing on the device. A managed variable's is a pointer.
-    if (!mention->takes_address && !managed) return host_use::none;
-    if (to.read_back && !to.other) return host_use::read_back;
-    return is_live(place) ? host_use::written : host_use::dead_code;
-  }
-
-  bool is_exported(std::uint64_t address) const {
-    return std::ranges::binary_search(host_.layout().exported, address);
-  }
-
-  /// Where the address that an instruction makes goes, as far as the trace shows.
-  struct destinations {
-    bool read_back = false;  ///< To a call like `cudaMemcpyFromSymbol(to, symbol, size, 0, kind)`.
-    bool other = false;      ///< To memory, or to a call that is not a registration.
-  };
-
-  destinations destinations_of(const function_trace& trace, std::uint64_t site) {
-    constexpr std::uint64_t device_to_host = 2;
-    constexpr std::uint64_t inferred_kind = 4;
-    if (indexed_.insert(&trace).second) {
-      for (const std::uint64_t stored : trace.stored) destinations_[stored].other = true;
-      for (const host_call& call : trace.calls) {
-        if (!registered_symbol(host_, call).empty()) continue;
-        const bool copies_back = call.arguments[3].is(0) && (call.arguments[4].is(device_to_host) ||
-                                                             call.arguments[4].is(inferred_kind));
-        for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-          // Only addresses matter, and most arguments are small numbers.
-          if (call.arguments.at(i).value <= 0xff) continue;
-          destinations& to = destinations_[call.arguments.at(i).site];
-          (copies_back && i == 1 ? to.read_back : to.other) = true;
-        }
-      }
-    }
-    const auto found = destinations_.find(site);
-    return found == destinations_.end() ? destinations{} : found->second;
-  }
-
-  const host_image& host_;
-  call_tracer& tracer_;
-  const read_notice& notice_;
-  std::vector<std::uint64_t> registering_sites_;  // Sorted.
-  reference_map references_;
-  std::optional<liveness> live_;
-  std::unordered_set<const function_trace*> indexed_;
-  std::map<std::uint64_t, destinations> destinations_;  // By site.
-};
-
-/// Returns whether a kernel uses a variable that has no initial value and no upload.
-bool add_handles(module& part, const module_symbols& known,
-                 std::span<const registration* const> calls, const fatbin_map& fatbins,
-                 use_finder& finder) {
-  bool any_blank = false;
-  for (const registration* call : calls) {
-    const auto found = known.variables.find(call->symbol);
-    if (found == known.variables.end()) continue;
-    host_handle handle = finder.describe(call->handle.value, found->second->managed);
-    any_blank |= handle.use < host_use::perhaps_written && !found->second->initialised &&
-                 known.used.contains(call->symbol);
-    const auto unit = fatbins.find(call->unit);
-    if (part.device_link && unit != fatbins.end()) handle.unit = unit->second.source;
-    part.handles.try_emplace(std::string(call->symbol), std::move(handle));
-  }
-  return any_blank;
-}
-
-}  // namespace
-
-void read_host_uses(const host_image& host, const wrapper_map& wrappers, const fatbin_map& fatbins,
-                    const read_notice& notice) {
+std::vector<std::uint64_t> wanted_wrappers(const wrapper_map& wrappers, const fatbin_map& fatbins) {
+  const bool links_variables = std::ranges::any_of(fatbins, [](const auto& one) {
+    return one.second.loaded != nullptr && one.second.loaded->device_link &&
+           has_variables(*one.second.loaded);
+  });
   std::vector<std::uint64_t> wanted;
   for (const auto& [address, wrapper] : wrappers) {
     const auto found = fatbins.find(wrapper.container);
     if (found == fatbins.end() || wrapper.device_link) continue;
     const module* part = found->second.loaded;
-    if (part == nullptr || has_variables(*part)) wanted.push_back(address);
+    if (part == nullptr ? links_variables : has_variables(*part)) wanted.push_back(address);
   }
-  if (wanted.empty()) return;
+  return wanted;
+}
 
-  call_tracer tracer(host);
-  const auto calls = find_registrations(host, wrappers, std::move(wanted), tracer, notice);
-  use_finder finder(host, tracer, calls, notice);
-  // The linker merges the stubs of a kernel template; then only one module's kernel is launched.
-  std::map<std::uint64_t, std::set<std::uint64_t>> modules_of_stub;
-  std::map<std::uint64_t, std::vector<const registration*>> by_module;
-  for (const registration& call : calls) {
-    if (host.is_code(call.handle.value)) modules_of_stub[call.handle.value].insert(call.module);
-    by_module[call.module].push_back(&call);
+/// cbank's static runtime leaves no names in a stripped file, but it does leave its messages.
+bool may_hide_guards(const host_image& image, const host::callees& names) {
+  return !names.names_any(host::role::guard) &&
+         std::ranges::any_of(image.layout().regions, [](const host_region& data) {
+           return !data.code && !data.writable && !is_fatbin(data.bytes) &&
+                  contains(as_text(data.bytes), "lease::release");
+         });
+}
+
+class use_reader {
+ public:
+  use_reader(const host_code& code, const fatbin_map& fatbins, const read_options& options,
+             std::vector<std::uint64_t> wanted)
+      : code_(code),
+        fatbins_(fatbins),
+        options_(options),
+        functions_(code.image),
+        names_(functions_),
+        calls_(find_registrations(code.image, code.wrappers, std::move(wanted), functions_,
+                                  options.notice)),
+        live_(code.image, references_of_registrations(), options.notice) {}
+
+  void read() {
+    const host::stand_in_survey survey(sort_calls(),
+                                       {functions_, names_, live_, code_.lines, options_.notice});
+    for (auto& [address, one] : modules_) {
+      if (add_handles(one, survey) && options_.for_checking) add_launchable(one);
+    }
+    if (code_.is_library && options_.for_checking && !survey.uploads().empty())
+      add_sequences(survey);
   }
-  for (const auto& [address, own_calls] : by_module) {
-    const auto home = fatbins.find(address);
-    if (home == fatbins.end() || home->second.loaded == nullptr) continue;
-    module& part = *home->second.loaded;
-    const module_symbols known(part);
-    if (!add_handles(part, known, own_calls, fatbins, finder)) continue;
-    for (const registration* call : own_calls) {
-      if (!known.kernels.contains(call->symbol)) continue;
-      part.launchable[std::string(call->symbol)] |=
-          modules_of_stub[call->handle.value].size() == 1 && finder.is_live(call->handle.value);
+
+ private:
+  /// To register a stub is not to launch it.
+  liveness::reference_set references_of_registrations() const {
+    liveness::reference_set all;
+    for (const registration& call : calls_) all.emplace(call.caller, call.handle);
+    return all;
+  }
+
+  std::vector<host::stand_in> sort_calls() {
+    std::vector<host::stand_in> stand_ins;
+    for (const registration& call : calls_) {
+      if (code_.image.is_code(call.handle)) modules_of_stub_[call.handle].insert(call.module);
+      const auto home = fatbins_.find(call.module);
+      if (home == fatbins_.end() || home->second.loaded == nullptr) continue;
+      registered_module& one = modules_[call.module];
+      if (one.part == nullptr) one.index(*home->second.loaded);
+      one.calls.push_back(&call);
+      if (const auto found = one.variables.find(call.symbol); found != one.variables.end()) {
+        stand_ins.push_back({call.handle, call.size, found->second->space == memory_space::constant,
+                             found->second->managed});
+      }
+    }
+    return stand_ins;
+  }
+
+  /// Returns whether a kernel uses a variable that has no initial value and no upload.
+  bool add_handles(const registered_module& one, const host::stand_in_survey& survey) const {
+    bool any_blank = false;
+    for (const registration* call : one.calls) {
+      const auto found = one.variables.find(call->symbol);
+      if (found == one.variables.end()) continue;
+      host_handle handle = survey.handle_of(call->handle);
+      handle.least_device_size = found->second->size;
+      any_blank |= handle.use < host_use::perhaps_written && !found->second->initialised &&
+                   one.users.contains(call->symbol);
+      const auto unit = fatbins_.find(call->unit);
+      if (one.part->device_link && unit != fatbins_.end()) handle.unit = unit->second.source;
+      one.part->handles.try_emplace(std::string(call->symbol), std::move(handle));
+    }
+    return any_blank;
+  }
+
+  void add_launchable(const registered_module& one) {
+    for (const registration* call : one.calls) {
+      if (!one.kernels.contains(call->symbol)) continue;
+      // The linker merges the stubs of a kernel template; then only one module's kernel is
+      // launched.
+      one.part->launchable[std::string(call->symbol)] |=
+          modules_of_stub_[call->handle].size() == 1 && live_.is_live(call->handle);
     }
   }
+
+  void add_sequences(const host::stand_in_survey& survey) {
+    host::reader_map readers;
+    std::map<std::uint64_t, host_handle*> handles;
+    std::map<std::uint64_t, std::string_view> kernels;
+    // The library's write reaches every copy of a name.
+    std::map<std::string, std::vector<std::uint64_t>> shared_readers;
+    for (const auto& [address, one] : modules_) {
+      std::unordered_map<std::string_view, std::uint64_t> stubs;
+      for (const registration* call : one.calls) {
+        if (one.kernels.contains(call->symbol))
+          kernels[stubs[call->symbol] = call->handle] = call->symbol;
+      }
+      for (auto& [symbol, handle] : one.part->handles) {
+        if (one.variables.at(symbol)->space != memory_space::constant) continue;
+        handles.try_emplace(handle.address, &handle);
+        std::vector<std::uint64_t>& own = handle.declared && !handle.declared->is_local
+                                              ? shared_readers[symbols::source_name(symbol)]
+                                              : readers[handle.address];
+        const auto users = one.users.find(symbol);
+        if (users == one.users.end()) continue;
+        for (const auto& [read, kernel] : users->second) {
+          if (stubs.contains(kernel)) own.push_back(stubs[kernel]);
+        }
+      }
+    }
+    for (const auto& [address, one] : modules_) {
+      for (const auto& [symbol, handle] : one.part->handles) {
+        if (handle.declared && handle.set_by_library && !handle.declared->is_local)
+          readers[handle.address] = shared_readers[symbols::source_name(symbol)];
+      }
+    }
+    std::erase_if(readers, [](const auto& one) { return one.second.empty(); });
+    const auto found =
+        find_sequences(survey.uploads(), readers, functions_, names_, options_.notice);
+    const protection least = !found.empty() && may_hide_guards(code_.image, names_)
+                                 ? protection::unknown
+                                 : protection::none;
+    for (const host::sequence& one : found) {
+      handles.at(one.upload->stand_in)
+          ->sequences.push_back({std::string(code_.image.name_of(one.entry)), one.entry,
+                                 survey.site_at(one.upload->site),
+                                 std::string(kernels.at(one.stub)), std::max(one.held, least)});
+    }
+  }
+
+  const host_code& code_;
+  const fatbin_map& fatbins_;
+  const read_options& options_;
+  host::tracer functions_;
+  host::callees names_;
+  std::vector<registration> calls_;
+  liveness live_;
+  std::map<std::uint64_t, registered_module> modules_;  ///< By the address of the fatbin.
+  std::map<std::uint64_t, std::set<std::uint64_t>> modules_of_stub_;
+};
+
+}  // namespace
+
+void read_host_uses(const host_code& code, const fatbin_map& fatbins, const read_options& options) {
+  std::vector<std::uint64_t> wanted = wanted_wrappers(code.wrappers, fatbins);
+  if (!wanted.empty()) use_reader(code, fatbins, options, std::move(wanted)).read();
 }
 
 }  // namespace cbank::binary

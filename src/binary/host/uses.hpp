@@ -1,7 +1,9 @@
+// Joins what host code does with stand-ins and stubs to the modules that they stand for.
 #pragma once
 
 #include <map>
 
+#include "binary/host/line_finder.hpp"
 #include "binary/host/registrations.hpp"
 #include "binary/model/program.hpp"
 
@@ -14,8 +16,14 @@ struct placed_fatbin {
 };
 using fatbin_map = std::map<std::uint64_t, placed_fatbin>;
 
+struct host_code {
+  const host_image& image;
+  const wrapper_map& wrappers;
+  const line_finder& lines;
+  bool is_library = false;  ///< Others call into it, perhaps from several threads.
+};
+
 /// Fills in each module's `handles` and `launchable` from the host code.
-void read_host_uses(const host_image& host, const wrapper_map& wrappers, const fatbin_map& fatbins,
-                    const read_notice& notice);
+void read_host_uses(const host_code& code, const fatbin_map& fatbins, const read_options& options);
 
 }  // namespace cbank::binary

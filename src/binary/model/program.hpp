@@ -6,33 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "binary/model/host_facts.hpp"
 #include "binary/model/image.hpp"
 
 namespace cbank::binary {
-
-/// The most that host code does with a variable's host stand-in, besides registering it.
-enum class host_use {
-  none,
-  read_back,        ///< It is only the source of copies to the host.
-  dead_code,        ///< Only functions that nothing calls name it.
-  perhaps_written,  ///< It is exported, or code that could not be decoded may name it.
-  written,          ///< Live code or data holds its address, as every upload needs.
-};
-
-/// A place in host code.
-struct host_site {
-  std::string function = {};  ///< Mangled; empty where the file has no symbol for it.
-  source_line where = {};     ///< With `-g`.
-};
-
-/// The host's handle on one copy of a variable.
-struct host_handle {
-  std::uint64_t address = 0;
-  host_use use = host_use::none;
-  std::string function = {};  ///< One function that has that use; empty in a stripped file.
-  std::string unit = {};      ///< Under `-rdc`, the source file that registers it.
-  std::vector<host_site> writers = {};  ///< The live code that uploads it, or may.
-};
 
 /// What CUDA loads as a whole, with one bank: a source file, or under `-rdc` a device link.
 struct module {

@@ -1,7 +1,7 @@
 // The ELF relocations of x86-64.
 #include <elf.h>
 
-#include "binary/host/elf_machine.hpp"
+#include "binary/host/elf/machine.hpp"
 #include "binary/host/x86_64/x86_64.hpp"
 
 namespace cbank::binary {
@@ -24,6 +24,8 @@ bool apply(const code_patch& patch) {
       [[fallthrough]];
     case R_X86_64_PC32:
     case R_X86_64_PLT32: write(patch.target - patch.place); return false;
+    case R_X86_64_GOTPC32: write(patch.addend - patch.place); return false;
+    case R_X86_64_GOTOFF64:
     case R_X86_64_32:
     case R_X86_64_32S:
     case R_X86_64_64: write(patch.target); return true;

@@ -52,33 +52,45 @@ bool leads_to_distance(unsigned before, unsigned last) {
 
 void x86_64::find_references(const host_image& host, const host_function& code,
                              address_range wanted, const reference_visitor& visit) const {
-  const auto low = static_cast<std::uint32_t>(wanted.begin);
-  const auto span =
-      static_cast<std::uint32_t>(std::min<std::uint64_t>(wanted.end - wanted.begin, ~0U));
-  const bool absolute = host.has_absolute_addresses();
+  // A number of up to four bytes can follow the distance, which counts from the end of that.
+  constexpr std::uint64_t longest_number = 4;
+  const auto low = static_cast<std::uint32_t>(wanted.begin - longest_number);
+  const auto span = static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(wanted.end - wanted.begin + longest_number, ~0U));
+  const std::vector<std::uint64_t>& bases = host.layout().bases;
   for (std::size_t start = 0; start < code.code.size(); start += block) {
     const std::uint8_t* bytes = &code.code[start];
     const std::size_t left = code.code.size() - start;
     const auto bias = static_cast<std::uint32_t>(code.address + start + 4 - low);
-    if (left >= block + 3 && !block_may_match<1>(bytes, bias, span) &&
-        !(absolute && block_may_match<0>(bytes, 0 - low, span))) {
+    if (left >= block + 4 && !block_may_match<1>(bytes, bias, span) &&
+        std::ranges::none_of(bases, [&](std::uint64_t base) {
+          return block_may_match<0>(bytes, static_cast<std::uint32_t>(base) - low, span);
+        })) {
       continue;
     }
-    for (std::size_t i = 0; i < block && i + 4 <= left; ++i) {
+    for (std::size_t i = start == 0 ? 1 : 0; i < block && i + 4 <= left; ++i) {
       const std::uint64_t place = code.address + start + i;
-      const std::uint64_t word = word_at(bytes + i);
-      const std::uint64_t target = relative_target(place, word_at(bytes + i));
-      if (wanted.contains(target)) visit(place, {target, target + 1});
-      if (absolute && wanted.contains(word)) visit(place, {word, word + 1});
+      const std::uint32_t word = word_at(bytes + i);
+      for (const std::uint64_t base : bases) {
+        const std::uint64_t target = relative_target(base - 4, word);
+        if (wanted.contains(target)) visit(place, {target, target + 1});
+      }
+      const std::uint64_t target = relative_target(place, word);
+      if (static_cast<std::uint32_t>(target) - low > span) continue;
+      const std::uint8_t last = code.code[start + i - 1];
+      const std::uint8_t before = start + i >= 2 ? code.code[start + i - 2] : 0;
+      if (leads_to_distance(before, last)) {
+        visit(place, {target, target + 1});
+      } else if ((last & 0xc7) == 0x05) {
+        visit(place, {target, target + longest_number + 1});
+      }
     }
   }
 }
 
-void x86_64::find_successors(
-    const host_image& host, const host_function& function,
-    const std::function<void(std::uint64_t site, std::uint64_t)>& visit) const {
+void x86_64::find_successors(const host_image& host, const host_function& function,
+                             const std::function<void(std::uint64_t)>& visit) const {
   constexpr std::uint8_t short_jump = 0xeb;
-  constexpr std::uint8_t lea = 0x8d;
   const byte_view code = function.code;
   const auto leaves = [&](std::uint64_t target) {
     return target - function.address >= code.size();
@@ -91,16 +103,17 @@ void x86_64::find_successors(
       // It can be a tail call to a neighbour.
       const std::uint64_t target =
           place + 1 + static_cast<std::uint64_t>(std::int64_t{static_cast<std::int8_t>(code[i])});
-      if (leaves(target) && host.starts_function(target)) visit(place - 1, target);
+      if (leaves(target) && host.starts_function(target)) visit(target);
     } else if (i + 4 <= code.size()) {
       const std::uint64_t target = relative_target(place, word_at(&code[i]));
-      if (leaves(target)) visit(place - (before == lea ? 3 : 1), target);
+      if (leaves(target)) visit(target);
     }
   }
-  for (std::size_t i = 1; host.has_absolute_addresses() && i + 4 <= code.size(); ++i) {
-    // `mov $address, %esi` has one byte before its number; `mov $address, %rsi` has three.
-    const std::size_t lead = i >= 2 && code[i - 2] == 0xc7 ? 3 : 1;
-    if (host.is_code(word_at(&code[i]))) visit(function.address + i - lead, word_at(&code[i]));
+  for (const std::uint64_t base : host.layout().bases) {
+    for (std::size_t i = 1; i + 4 <= code.size(); ++i) {
+      const std::uint64_t target = relative_target(base - 4, word_at(&code[i]));
+      if (host.is_code(target)) visit(target);
+    }
   }
 }
 

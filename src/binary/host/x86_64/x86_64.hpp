@@ -7,12 +7,12 @@ namespace cbank::binary {
 
 class x86_64 final : public processor {
  public:
-  function_trace trace(const host_image& host, const host_function& function) const override;
+  host::convention calls() const override;
+  host::routine lower(const host_function& function) const override;
   void find_references(const host_image& host, const host_function& code, address_range wanted,
                        const reference_visitor& visit) const override;
-  void find_successors(
-      const host_image& host, const host_function& function,
-      const std::function<void(std::uint64_t site, std::uint64_t)>& visit) const override;
+  void find_successors(const host_image& host, const host_function& function,
+                       const std::function<void(std::uint64_t)>& visit) const override;
 };
 
 }  // namespace cbank::binary

@@ -1,0 +1,65 @@
+#include "binary/host/callees.hpp"
+
+#include <algorithm>
+
+namespace cbank::binary::host {
+
+callees::callees(tracer& functions) : functions_(functions) {
+  for (const host_symbol& one : functions.image().layout().functions) {
+    if (!one.name.starts_with("_Z")) named_.insert(known_call_named(one.name).what);
+  }
+}
+
+/// For profilers, each function of cudart puts its own name into a struct, and passes that to
+/// callbacks before and after its work. This is seen in CUDA 11 to 13, and is not documented. Code
+/// that only reports a failed call passes the name itself.
+known_call callees::meaning_from_code(std::uint64_t function) {
+  constexpr std::size_t largest = 4096;
+  const host_image& host = functions_.image();
+  if (host.function_at(function).code.size() > largest) return {};
+  const trace& code = functions_.trace_of(function);
+  if (std::ranges::count(code.calls, 0, &call::target) < 2) return {};
+  for (const std::uint64_t address : code.produced) {
+    const byte_view rest = host.bytes_at(address);
+    const std::string_view name = c_string(rest.first(std::min<std::size_t>(rest.size(), 64)));
+    if (!name.starts_with("cuda") && !name.starts_with("__cuda")) continue;
+    const bool passed = std::ranges::any_of(code.calls, [&](const call& made) {
+      return made.target != 0 &&
+             std::ranges::count(std::span(made.arguments).first(4), address, &value::number) > 0;
+    });
+    if (!passed)
+      return known_call_named(name).what == role::unknown ? known_call{role::other_cuda}
+                                                          : known_call_named(name);
+  }
+  return {};
+}
+
+known_call callees::meaning_of(std::uint64_t function) {
+  if (const auto found = meanings_.find(function); found != meanings_.end()) return found->second;
+  const std::string_view name = functions_.image().name_of(function);
+  return meanings_[function] = name.empty() ? meaning_from_code(function) : known_call_named(name);
+}
+
+bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t largest) {
+  if (const role own = meaning_of(function).what; own != role::unknown) return own == wanted;
+  if (depth == 0 || functions_.image().function_at(function).code.size() > largest) return false;
+  const auto [entry, is_new] = searched_.try_emplace({function, wanted, depth, largest}, false);
+  if (!is_new) return entry->second;
+  return entry->second =
+             std::ranges::any_of(functions_.trace_of(function).calls, [&](const call& made) {
+               return !made.in_handler && search(made.target, wanted, depth - 1, largest);
+             });
+}
+
+bool callees::leads_to(std::uint64_t function, role wanted, int depth) {
+  return search(function, wanted, depth, ~std::size_t{0});
+}
+
+bool callees::leaves(std::uint64_t function, role action, role undoing) {
+  constexpr int depth = 5;
+  constexpr std::size_t largest = 1024;
+  return names_any(action) && search(function, action, depth, largest) &&
+         !search(function, undoing, depth, largest);
+}
+
+}  // namespace cbank::binary::host

@@ -1,0 +1,38 @@
+// Tells what a call means from its callee: by name, or by what the callee calls in turn.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "binary/host/flow/tracer.hpp"
+#include "binary/host/known_calls.hpp"
+
+namespace cbank::binary::host {
+
+class callees {
+ public:
+  explicit callees(tracer& functions);
+
+  /// Also finds the functions of a static cudart in a stripped file.
+  known_call meaning_of(std::uint64_t function);
+
+  /// Whether a function with this role has a name in the file.
+  bool names_any(role wanted) const { return named_.contains(wanted); }
+
+  /// Whether the function has this role, or calls one that has, within `depth` calls.
+  bool leads_to(std::uint64_t function, role wanted, int depth);
+
+  /// Whether a small function does `action` and leaves it so, as a `std::lock_guard`'s constructor.
+  bool leaves(std::uint64_t function, role action, role undoing);
+
+ private:
+  known_call meaning_from_code(std::uint64_t function);
+  bool search(std::uint64_t function, role wanted, int depth, std::size_t largest);
+
+  tracer& functions_;
+  std::set<role> named_;
+  std::unordered_map<std::uint64_t, known_call> meanings_;
+  std::map<std::tuple<std::uint64_t, role, int, std::size_t>, bool> searched_;
+};
+
+}  // namespace cbank::binary::host

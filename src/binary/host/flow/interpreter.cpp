@@ -1,0 +1,205 @@
+#include "binary/host/flow/interpreter.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "binary/host/known_calls.hpp"
+
+namespace cbank::binary::host {
+namespace {
+
+std::int64_t offset_of(const value& pointer) { return static_cast<std::int64_t>(pointer.number); }
+
+void sort_and_dedupe(std::vector<std::uint64_t>& numbers) {
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+}
+
+}  // namespace
+
+interpreter::interpreter(tracer& functions, address_range extent, trace& out)
+    : functions_(functions),
+      host_(functions.image()),
+      rules_(host_.cpu().calls()),
+      extent_(extent),
+      out_(out),
+      values_(out.choices) {}
+
+void interpreter::finish() {
+  sort_and_dedupe(out_.produced);
+  sort_and_dedupe(bases_);
+  std::erase_if(out_.produced, [&](auto one) { return std::ranges::binary_search(bases_, one); });
+}
+
+void interpreter::note(event::kind what, std::uint64_t site, const value& address,
+                       input_set stored) {
+  const bool matters =
+      address.kind == form::address || address.kind == form::parameter || address.others != 0;
+  if (recording_ && matters) out_.events.push_back({what, site, address, stored});
+}
+
+value interpreter::number(std::uint64_t plain) const {
+  const bool is_address =
+      host_.has_absolute_addresses() && plain >= host_.layout().begin && plain < host_.layout().end;
+  return {plain, is_address ? form::address : form::number};
+}
+
+value interpreter::compute(const step& one, const state& now) {
+  const value& a = now.registers.at(one.a);
+  const value& b = now.registers.at(one.b);
+  switch (one.action) {
+    case operation::number: return number(one.number);
+    case operation::address: return {one.number, form::address};
+    case operation::add:
+    case operation::index: {
+      if (one.b == none && one.number == 0 && one.a != none) return a;
+      if (recording_ && a.is(form::address)) bases_.push_back(a.number);
+      const value base = one.a == none     ? number(one.number)
+                         : one.number == 0 ? a
+                                           : add(a, number(one.number));
+      if (one.b == none) return base;
+      return add(base, one.action == operation::add ? b : derive(b, {}));
+    }
+    case operation::select: {
+      value either = values_.join(a, b, false);
+      either.inputs |= now.registers[flags].inputs;
+      return either;
+    }
+    case operation::mix:
+      note(event::kind::escape, one.site, a);
+      note(event::kind::escape, one.site, b);
+      return derive(a, b);
+    case operation::load: return load(one, now);
+    default: return derive(a, b);
+  }
+}
+
+value interpreter::load(const step& one, const state& now) {
+  const value& from = now.registers.at(one.a);
+  note(event::kind::read, one.site, from);
+  if (from.kind == form::stack) {
+    value held = now.load(offset_of(from), one.size);
+    if (!from.exact || !from.sure)
+      held = {.inputs = static_cast<input_set>(held.inputs | from.inputs)};
+    // A struct that is copied in wide pieces takes its pointers along.
+    for (const slot& part : now.frame) {
+      if (one.size > 8 && part.overlaps(offset_of(from), one.size) && part.held != held) {
+        note(event::kind::escape, one.site, part.held);
+      }
+    }
+    return held;
+  }
+  if (from.kind == form::address) {
+    if (const auto target =
+            from.exact && one.size == 8 ? host_.pointer_at(from.number) : std::nullopt) {
+      return {.number = *target, .kind = form::address, .sure = from.sure};
+    }
+    if (host_.is_read_only(from.number)) return {.inputs = from.inputs};
+    return {.number = from.number, .kind = form::content, .inputs = other_inputs};
+  }
+  return {.inputs = from.kind == form::parameter
+                        ? from.inputs
+                        : static_cast<input_set>(from.inputs | other_inputs)};
+}
+
+void interpreter::store(const step& one, state& now) {
+  const value to = now.registers.at(one.a);
+  const value held = now.registers.at(one.b);
+  note(event::kind::write, one.site, to, held.inputs);
+  if (to.is(form::stack) && now.store(offset_of(to), one.size, held)) return;
+  if (to.kind == form::stack) now.taint(offset_of(to), held.inputs);
+  note(event::kind::escape, one.site, held);
+}
+
+call interpreter::describe_call(const step& one, const state& now) {
+  const value& pointer = now.registers.at(one.a);
+  call made{.site = one.site};
+  if (one.a == none || one.action == operation::branch) {
+    made.target = functions_.resolve(one.number);
+  } else if (pointer.is(form::address)) {
+    made.target = functions_.resolve(pointer.number);
+  }
+  std::copy_n(now.registers.begin(), rules_.argument_registers, made.arguments.begin());
+  std::int64_t place = offset_of(now.registers[stack_pointer]) +
+                       (one.action == operation::call ? 0 : rules_.return_address_bytes);
+  for (std::size_t i = rules_.argument_registers; i < argument_count; ++i, place += 8) {
+    // Arguments lie side by side. What follows a gap is a local variable.
+    if ((made.arguments.at(i) = now.load(place, 8)) == value{} && now.load(place, 4) == value{})
+      break;
+  }
+  for (std::size_t i = 0; i < 8; ++i) made.vectors |= now.registers.at(first_vector + i).inputs;
+  if (std::ranges::count(made.arguments, form::stack, &value::kind) > 0) {
+    std::ranges::copy_if(now.frame, std::back_inserter(made.frame), [](const slot& part) {
+      return part.held.may_point() || part.held.inputs != 0;
+    });
+  }
+  return made;
+}
+
+void interpreter::return_from(const call& made, state& now) {
+  const known_call& known = known_call_named(host_.name_of(made.target));
+  input_set given = known.what == role::unknown ? made.vectors : 0;
+  const std::size_t count = known.what == role::host_copy ? 3 : rules_.argument_registers;
+  for (std::size_t i = 1; i < count; ++i) given |= made.inputs_of(i, typical_object_bytes);
+  // The callee may fill in what it is pointed to, from whatever else it is given.
+  for (std::size_t i = 0; i < (known.what == role::unknown ? count : 1); ++i) {
+    const value& out = made.arguments.at(i);
+    if (out.kind != form::stack || known.what == role::upload) continue;
+    now.taint(offset_of(out), i == 0 ? given : given | made.inputs_of(0, typical_object_bytes));
+  }
+  std::fill_n(now.registers.begin(), rules_.changed_registers, value{});
+  std::fill(&now.registers[first_vector], &now.registers[stack_pointer], value{});
+  now.registers[first_vector] = {
+      .inputs = static_cast<input_set>(made.vectors == 0 ? other_inputs : made.vectors)};
+  const auto same =
+      made.arguments[0].may_point() ? functions_.parameter_returned(made.target) : std::nullopt;
+  now.registers.at(rules_.result) = same ? made.arguments.at(*same) : value{.inputs = other_inputs};
+}
+
+bool interpreter::transfer(const step& one, state& now, bool in_handler) {
+  const bool is_call = one.action == operation::call;
+  const bool frame_is_gone = now.registers[stack_pointer].number == 0;
+  const bool direct = one.action == operation::branch || one.a == none;
+  if (!is_call && (direct ? extent_.contains(one.number) : !frame_is_gone)) return true;
+  call made = describe_call(one, now);
+  const bool returns = known_call_named(host_.name_of(made.target)).what != role::never_returns;
+  if (is_call) return_from(made, now);
+  if (!recording_) return returns || !is_call;
+  // A jump with the frame in place goes to a part of this function that the compiler has set aside.
+  for (std::size_t i = rules_.changed_registers; !is_call && !frame_is_gone && i < first_vector;
+       ++i) {
+    note(event::kind::escape, one.site, now.registers.at(i));
+  }
+  made.in_handler = in_handler;
+  made.loaded = std::exchange(loaded_, {});
+  out_.calls.push_back(std::move(made));
+  return returns || !is_call;
+}
+
+bool interpreter::run(std::span<const step> steps, state& now, bool in_handler) {
+  bool goes_on = true;
+  for (const step& one : steps) {
+    if (one.action <= operation::load) {
+      value result = compute(one, now);
+      if (one.target == stack_pointer) {
+        result = {result.kind == form::stack ? result.number : now.registers[stack_pointer].number,
+                  form::stack};
+      }
+      now.registers.at(one.target) = result;
+      if (recording_ && result.is(form::address)) {
+        out_.produced.push_back(result.number);
+        loaded_.push_back(result.number);
+      }
+    } else if (one.action == operation::store) {
+      store(one, now);
+    } else if (one.action == operation::leave) {
+      if (recording_)
+        out_.events.push_back({event::kind::result, one.site, now.registers.at(rules_.result)});
+    } else if (one.action != operation::trap) {
+      goes_on &= transfer(one, now, in_handler);
+    }
+  }
+  return goes_on;
+}
+
+}  // namespace cbank::binary::host

@@ -1,0 +1,43 @@
+// Carries out steps on what is known, and records the calls and events among them.
+#pragma once
+
+#include "binary/host/flow/state.hpp"
+#include "binary/host/flow/tracer.hpp"
+
+namespace cbank::binary::host {
+
+class interpreter {
+ public:
+  interpreter(tracer& functions, address_range extent, trace& out);
+
+  joiner& values() { return values_; }
+
+  /// Nothing is recorded until the states have settled.
+  void start_recording() { recording_ = true; }
+  void finish();
+
+  /// Returns false if the block ends in a call that never returns.
+  bool run(std::span<const step> steps, state& now, bool in_handler);
+
+ private:
+  value number(std::uint64_t plain) const;
+  value compute(const step& one, const state& now);
+  value load(const step& one, const state& now);
+  void store(const step& one, state& now);
+  bool transfer(const step& one, state& now, bool in_handler);
+  call describe_call(const step& one, const state& now);
+  void return_from(const call& made, state& now);
+  void note(event::kind what, std::uint64_t site, const value& address, input_set stored = 0);
+
+  tracer& functions_;
+  const host_image& host_;
+  convention rules_;
+  address_range extent_;
+  trace& out_;
+  joiner values_;
+  bool recording_ = false;
+  std::vector<std::uint64_t> loaded_;
+  std::vector<std::uint64_t> bases_;
+};
+
+}  // namespace cbank::binary::host

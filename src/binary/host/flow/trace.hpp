@@ -1,0 +1,136 @@
+// What one host function does with addresses: its calls, loads and stores, and the paths between.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace cbank::binary::host {
+
+/// The arguments that are followed: those in registers, and the first few on the stack.
+inline constexpr std::size_t argument_count = 12;
+
+/// What a value depends on: a bit for each parameter, with what it points to, and these.
+using input_set = std::uint16_t;
+inline constexpr input_set vector_inputs = 1U << argument_count;
+inline constexpr input_set other_inputs = vector_inputs << 1;
+
+/// How much of an object is looked at where its size is not known.
+inline constexpr std::uint64_t typical_object_bytes = 32;
+
+/// In rising order of interest: where paths meet, the later one is kept.
+enum class form : std::uint8_t {
+  unknown,
+  number,
+  content,    ///< It comes from the static variable at `number` alone.
+  parameter,  ///< That parameter, plus `number`.
+  stack,      ///< The stack pointer at the function's entry, plus `number`.
+  address,
+};
+
+struct value {
+  std::uint64_t number = 0;
+  form kind = form::unknown;
+  std::uint8_t parameter = 0;
+  bool exact = true;  ///< Else something unknown has been added.
+  bool sure = true;   ///< Else it is something else on some path.
+  input_set inputs = 0;
+  std::uint16_t others = 0;  ///< What else it may be: an index into `trace::choices`.
+
+  bool may_point() const { return kind >= form::parameter; }
+  bool is(form wanted) const { return kind == wanted && exact && sure; }
+  auto operator<=>(const value&) const = default;
+};
+
+/// Bytes of the stack that hold something of interest.
+struct slot {
+  std::int64_t offset = 0;
+  std::uint32_t size = 0;
+  value held = {};
+
+  bool overlaps(std::int64_t begin, std::uint64_t bytes) const {
+    return offset < begin ? offset + size > begin
+                          : static_cast<std::uint64_t>(offset - begin) < bytes;
+  }
+  bool operator==(const slot&) const = default;
+};
+
+/// A call or a tail call.
+struct call {
+  std::uint64_t site = 0;
+  std::uint64_t target = 0;  ///< Past any PLT entry; 0 for a call through an unknown pointer.
+  std::array<value, argument_count> arguments = {};
+  input_set vectors = 0;                   ///< What the vector registers depend on.
+  bool in_handler = false;                 ///< Only an exception leads here.
+  std::vector<slot> frame = {};            ///< Sorted. Empty unless an argument points into it.
+  std::vector<std::uint64_t> loaded = {};  ///< The addresses produced since the previous call.
+
+  /// What an argument, and the first `bytes` that it points to, depend on.
+  input_set inputs_of(std::size_t argument, std::uint64_t bytes) const;
+  /// The word that `pointer`, plus `offset`, points to in the frame.
+  value word_at(const value& pointer, std::uint64_t offset = 0) const;
+};
+
+struct event {
+  enum class kind : std::uint8_t {
+    read,
+    write,
+    escape,  ///< The address goes where it cannot be followed.
+    result,
+  };
+  kind what = kind::escape;
+  std::uint64_t site = 0;
+  value address = {};
+  input_set stored = 0;  ///< For a write, what the new value depends on.
+};
+
+struct block {
+  std::uint64_t begin = 0;
+  std::vector<std::uint32_t> next = {};
+  value condition = {};  ///< What decides its branch.
+};
+
+struct trace {
+  std::vector<block> blocks;  ///< All three by address.
+  std::vector<call> calls;
+  std::vector<event> events;
+  std::vector<std::uint64_t>
+      produced;  ///< Sorted: every address that it takes, not as a mere base.
+  std::vector<std::vector<value>> choices{{}};
+  bool complete = true;  ///< False if some instructions were not understood.
+
+  /// Calls `visit` with each thing that a value may point to.
+  template <class Visit>
+  void for_each_choice(const value& one, Visit visit) const {
+    if (one.may_point()) visit(one);
+    for (const value& other : choices[one.others]) visit(other);
+  }
+
+  std::uint32_t block_at(std::uint64_t site) const;
+};
+
+/// The sites that can run after one, in the same call of a function.
+class sites_after {
+ public:
+  /// Paths end at `avoided`.
+  sites_after(const trace& code, std::uint64_t from, std::uint64_t avoided = 0);
+  /// From the start of a block.
+  static sites_after entering(const trace& code, std::uint32_t block, std::uint64_t avoided = 0) {
+    return {code, code.blocks[block].begin, avoided, true};
+  }
+
+  bool contains(std::uint64_t site) const;
+
+ private:
+  sites_after(const trace& code, std::uint64_t from, std::uint64_t avoided, bool inclusive);
+
+  const trace& code_;
+  std::uint64_t first_;
+  std::uint32_t home_;
+  std::uint64_t avoided_;
+  std::vector<bool> entered_;
+};
+
+}  // namespace cbank::binary::host

@@ -1,0 +1,35 @@
+// Traces host functions on demand, and remembers them.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "binary/host/flow/trace.hpp"
+#include "binary/host/processor.hpp"
+
+namespace cbank::binary::host {
+
+class tracer {
+ public:
+  explicit tracer(const host_image& host) : host_(host) {}
+
+  const host_image& image() const { return host_; }
+
+  /// From `address` to the end of its function; empty if that is not code. It lives as long as the
+  /// tracer.
+  const trace& trace_of(std::uint64_t address);
+
+  /// The function that a PLT entry leads to. Any other address is returned as it is.
+  std::uint64_t resolve(std::uint64_t address);
+
+  /// The parameter that a small function only hands back, as `std::forward` does when not inlined.
+  std::optional<std::size_t> parameter_returned(std::uint64_t function);
+
+ private:
+  const host_image& host_;
+  std::unordered_map<std::uint64_t, trace> traces_;
+  std::unordered_map<std::uint64_t, std::uint64_t> resolved_;
+  int depth_ = 0;
+};
+
+}  // namespace cbank::binary::host

@@ -1,0 +1,215 @@
+#include "binary/host/handling.hpp"
+
+#include <cbank/detail/abi.hpp>
+
+#include <algorithm>
+
+#include "binary/host/registrations.hpp"
+
+namespace cbank::binary::host {
+namespace {
+
+/// Unoptimised, `std::copy` is six calls deep.
+constexpr int deepest = 10;
+constexpr int library_depth = 4;
+
+input_set bit(std::size_t parameter) { return static_cast<input_set>(1U << parameter); }
+
+/// What the function itself stores in a static source.
+input_set stored_in(const trace& code, address_range source) {
+  input_set all = 0;
+  for (const event& one : code.events) {
+    if (one.what == event::kind::write && one.address.kind == form::address &&
+        source.contains(one.address.number))
+      all |= one.stored;
+  }
+  return all;
+}
+
+std::optional<effect> effect_of(const known_call& callee, std::size_t position) {
+  const bool is_subject = position == callee.subject;
+  const auto only_subject = [&](effect what) {
+    return is_subject ? std::optional(what) : std::nullopt;
+  };
+  switch (callee.what) {
+    case role::upload:
+      return position == callee.subject + 1U ? effect::host_source : only_subject(effect::upload);
+    case role::download:
+      return position + 1 == callee.subject ? effect::host_write : only_subject(effect::download);
+    case role::address_query: return only_subject(effect::address_query);
+    case role::size_query: return only_subject(effect::harmless);
+    case role::device_copy:
+      return position == 1 ? effect::host_source : only_subject(effect::copied_to);
+    case role::host_copy:
+      return position == 1 ? effect::host_read : only_subject(effect::host_write);
+    case role::launch:
+    case role::lock:
+    case role::unlock:
+    case role::never_returns: return std::nullopt;
+    default: return effect::escape;
+  }
+}
+
+}  // namespace
+
+upload_source upload_source::seen_from(const call& made, const trace& caller) const {
+  upload_source outer{static_cast<input_set>(inputs & other_inputs),
+                      size.is(form::parameter) ? made.arguments.at(size.parameter) : size};
+  if ((inputs & vector_inputs) != 0) outer.inputs |= made.vectors;
+  const std::uint64_t bytes =
+      outer.size.is(form::number) ? outer.size.number : typical_object_bytes;
+  for (std::size_t i = 0; i < argument_count; ++i) {
+    if ((inputs & bit(i)) == 0) continue;
+    const value& given = made.arguments.at(i);
+    outer.inputs |= made.inputs_of(i, bytes);
+    if (given.kind == form::address)
+      outer.inputs |= stored_in(caller, {given.number, given.number + bytes});
+  }
+  return outer;
+}
+
+void handling_finder::follow_argument(const trace& code, const call& made, std::size_t position,
+                                      const value& given, std::vector<handling>& into) {
+  const known_call callee = names_.meaning_of(made.target);
+  if (callee.what != role::unknown || !functions_.image().is_code(made.target) ||
+      depth_ == deepest) {
+    const std::optional<effect> what = effect_of(callee, position);
+    if (!what) return;
+    upload_source source;
+    if (what == effect::upload) {
+      source =
+          upload_source{bit(position + 1), made.arguments.at(position + 2)}.seen_from(made, code);
+      source.size = made.arguments.at(position + 2);
+    }
+    return into.push_back({given, *what, made.site, source});
+  }
+  // Unoptimised, cbank's headers pass the symbol through too many structs to follow.
+  if (given.kind == form::address && names_.names_any(role::library_write) &&
+      position + 1 < argument_count &&
+      names_.leads_to(made.target, role::library_write, library_depth)) {
+    return into.push_back({given, effect::library_write, made.site,
+                           upload_source{bit(position + 1)}.seen_from(made, code)});
+  }
+  for (const handling& inner : of_parameter(made.target, position)) {
+    value moved = given;
+    moved.number += inner.address.number;
+    moved.exact &= inner.address.exact;
+    moved.sure &= inner.address.sure;
+    into.push_back({moved, inner.what, made.site, inner.source.seen_from(made, code)});
+  }
+}
+
+/// A pointer into the frame may lead the callee to any address that lies at or above it.
+void handling_finder::follow_frame(const trace& code, const call& made, const filter& is_wanted,
+                                   std::vector<handling>& into) {
+  if (made.frame.empty()) return;
+  const auto add = [&](const value& held, effect what, upload_source source = {}) {
+    code.for_each_choice(held, [&](const value& one) {
+      if (is_wanted(one)) into.push_back({one, what, made.site, source});
+    });
+  };
+  const auto holds_wanted = [&](const slot& part) {
+    return is_wanted(part.held) || part.held.others != 0;
+  };
+  if (std::ranges::none_of(made.frame, holds_wanted)) return;
+  const known_call callee = names_.meaning_of(made.target);
+  if (callee.what == role::library_write) {
+    // The source is the next argument, or the next member.
+    const value& target = made.arguments.at(callee.subject);
+    call whole = made;
+    whole.arguments[0] = made.word_at(target, offsetof(cbank_write, source));
+    add(made.word_at(target), effect::library_write,
+        upload_source{static_cast<input_set>(bit(0) | bit(callee.subject + 1U))}.seen_from(whole,
+                                                                                           code));
+  }
+  const bool launches = names_.leads_to(made.target, role::launch, 1);
+  if (callee.what != role::unknown && callee.what <= role::library_write && !launches) return;
+  for (const value& given : made.arguments) {
+    if (given.kind != form::stack) continue;
+    // A launch takes an array of pointers to the kernel's arguments.
+    for (std::uint64_t at = 0; launches && made.word_at(given, at).kind == form::stack; at += 8) {
+      add(made.word_at(made.word_at(given, at)), effect::kernel_argument);
+    }
+    for (const slot& part : made.frame) {
+      if (!launches && part.offset >= static_cast<std::int64_t>(given.number))
+        add(part.held, effect::escape);
+    }
+  }
+}
+
+std::vector<handling> handling_finder::collect(const trace& code, const filter& is_wanted) {
+  std::vector<handling> found;
+  for (const event& one : code.events) {
+    code.for_each_choice(one.address, [&](const value& address) {
+      if (!is_wanted(address)) return;
+      const effect access = one.what == event::kind::read ? effect::host_read : effect::host_write;
+      found.push_back(
+          {address, one.what < event::kind::escape ? access : effect::escape, one.site});
+    });
+  }
+  for (const call& made : code.calls) {
+    const bool registers = !registered_symbol(functions_.image(), made).empty();
+    for (std::size_t i = 0; i < argument_count; ++i) {
+      code.for_each_choice(made.arguments.at(i), [&](const value& given) {
+        if (!is_wanted(given)) return;
+        if (registers) return found.push_back({given, effect::harmless, made.site});
+        follow_argument(code, made, i, given, found);
+      });
+    }
+    follow_frame(code, made, is_wanted, found);
+  }
+  return found;
+}
+
+const std::vector<handling>& handling_finder::of_parameter(std::uint64_t function,
+                                                           std::size_t parameter) {
+  const auto [entry, is_new] = parameters_.try_emplace({function, parameter});
+  if (!is_new) return entry->second;
+  const trace& code = functions_.trace_of(function);
+  ++depth_;
+  std::vector<handling> found = collect(code, [&](const value& one) {
+    return one.kind == form::parameter && one.parameter == parameter;
+  });
+  --depth_;
+  // The caller's trace follows what is only handed back.
+  if (functions_.parameter_returned(function) == parameter) {
+    std::erase_if(found, [&](const handling& one) {
+      return std::ranges::any_of(code.events, [&](const event& other) {
+        return other.what == event::kind::result && other.site == one.site;
+      });
+    });
+  }
+  if (!code.complete) found.push_back({});
+  // Callers need each kind of effect once, or their number would multiply with each call.
+  std::vector<handling>& kinds = entry->second;
+  for (const handling& one : found) {
+    const auto known = std::ranges::find(kinds, one.what, &handling::what);
+    if (known == kinds.end()) {
+      kinds.push_back(one);
+    } else {
+      const input_set inputs = known->source.inputs | one.source.inputs;
+      if (one.address.sure && !known->address.sure) *known = one;
+      known->source.inputs = inputs;
+    }
+  }
+  return kinds;
+}
+
+std::vector<handling> handling_finder::in(std::uint64_t function, const range_set& wanted) {
+  const trace& code = functions_.trace_of(function);
+  std::vector<handling> found = collect(code, [&](const value& one) {
+    return one.kind == form::address && wanted.around(one.number) != nullptr;
+  });
+  // An address that was taken and then never seen again has been lost from sight.
+  std::set<std::uint64_t> seen;
+  for (const handling& one : found) seen.insert(one.address.number);
+  for (const std::uint64_t address : code.produced) {
+    const address_range* home = wanted.around(address);
+    if (home != nullptr && home->begin == address && !seen.contains(address)) {
+      found.push_back({{address, form::address}, effect::escape, function});
+    }
+  }
+  return found;
+}
+
+}  // namespace cbank::binary::host

@@ -1,0 +1,69 @@
+#include "binary/host/known_calls.hpp"
+
+#include <unordered_map>
+
+namespace cbank::binary::host {
+namespace {
+
+using call_table = std::unordered_map<std::string_view, known_call>;
+
+call_table make_table() {
+  call_table table;
+  const auto add = [&](known_call meaning, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) table[name] = meaning;
+  };
+  add({role::upload, 0}, {"cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync"});
+  add({role::upload, 1}, {"cudaGraphMemcpyNodeSetParamsToSymbol"});
+  add({role::upload, 2}, {"cudaGraphExecMemcpyNodeSetParamsToSymbol"});
+  add({role::upload, 4}, {"cudaGraphAddMemcpyNodeToSymbol"});
+  add({role::download, 1}, {"cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync"});
+  add({role::download, 2}, {"cudaGraphMemcpyNodeSetParamsFromSymbol"});
+  add({role::download, 3}, {"cudaGraphExecMemcpyNodeSetParamsFromSymbol"});
+  add({role::download, 5}, {"cudaGraphAddMemcpyNodeFromSymbol"});
+  add({role::address_query, 1}, {"cudaGetSymbolAddress"});
+  add({role::size_query, 1}, {"cudaGetSymbolSize"});
+  add({role::device_copy}, {"cudaMemcpy", "cudaMemcpyAsync", "cudaMemset", "cudaMemsetAsync"});
+  add({role::host_copy}, {"memcpy", "memmove", "memset", "__memcpy_chk", "__memmove_chk",
+                          "__memset_chk", "__asan_memcpy", "__asan_memmove", "__asan_memset"});
+  add({role::launch}, {"cudaLaunchKernel", "__cudaLaunchKernel", "cudaLaunchCooperativeKernel",
+                       "cudaLaunchKernelExC"});
+  add({role::library_write, 0}, {"cbank_set", "cbank_copy_to"});
+  add({role::library_write, 1}, {"cbank_batch_add", "cbank_upload"});
+  add({role::library_lookup}, {"cbank_find", "cbank_list", "cbank_constant_find"});
+  add({role::lock}, {"pthread_mutex_lock", "pthread_mutex_trylock", "pthread_mutex_timedlock",
+                     "pthread_rwlock_wrlock", "pthread_spin_lock", "mtx_lock", "omp_set_lock",
+                     "GOMP_critical_start", "GOMP_critical_name_start", "__kmpc_critical"});
+  add({role::unlock},
+      {"pthread_mutex_unlock", "pthread_rwlock_unlock", "pthread_spin_unlock", "mtx_unlock",
+       "omp_unset_lock", "GOMP_critical_end", "GOMP_critical_name_end", "__kmpc_end_critical"});
+  add({role::guard},
+      {"cbank_lease_acquire", "cbank_lease_acquire_any", "cbank_lease_begin", "cbank_scope_enter"});
+  add({role::unguard}, {"cbank_lease_release", "cbank_lease_end", "cbank_scope_leave"});
+  add({role::never_returns},
+      {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail", "__cxa_throw",
+       "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev", "cbank_abort"});
+  return table;
+}
+
+}  // namespace
+
+const known_call& known_call_named(std::string_view name) {
+  static const call_table table = make_table();
+  static constexpr known_call unknown{};
+  static constexpr known_call other_cuda{role::other_cuda};
+  static constexpr known_call throws{role::never_returns};
+  if (name.empty()) return unknown;
+  if (name.starts_with("_ZSt") && name.substr(0, 16).find("__throw_") != std::string_view::npos)
+    return throws;
+  // cbank::banks stands between a program and CUDA under such names.
+  if (name.starts_with("__wrap_")) name.remove_prefix(7);
+  // A versioned symbol, and the forms for the per-thread default stream.
+  name = name.substr(0, name.find('@'));
+  if (name.ends_with("_ptds") || name.ends_with("_ptsz")) name.remove_suffix(5);
+  const auto found = table.find(name);
+  if (found != table.end()) return found->second;
+  // Where cudart is static, this keeps the analysis out of it.
+  return name.starts_with("libcudart_static_") ? other_cuda : unknown;
+}
+
+}  // namespace cbank::binary::host

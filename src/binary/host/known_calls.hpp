@@ -1,0 +1,35 @@
+// The functions of CUDA, of cbank and of the C library whose meaning the analysis knows.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace cbank::binary::host {
+
+enum class role : std::uint8_t {
+  unknown,
+  upload,         ///< `subject` is the symbol; the source and the size follow it.
+  download,       ///< `subject` is the symbol.
+  address_query,  ///< The same.
+  size_query,     ///< The same.
+  device_copy,    ///< Takes plain pointers: a destination, then perhaps a source.
+  host_copy,      ///< The same.
+  launch,
+  other_cuda,
+  library_write,   ///< cbank's own. `subject` points to a struct that begins with the symbol.
+  library_lookup,  ///< Finds any of cbank's constants by name.
+  lock,
+  unlock,
+  guard,  ///< Begins a lease, or a bank's scope.
+  unguard,
+  never_returns,
+};
+
+struct known_call {
+  role what = role::unknown;
+  std::uint8_t subject = 0;
+};
+
+const known_call& known_call_named(std::string_view name);
+
+}  // namespace cbank::binary::host

@@ -1,0 +1,151 @@
+#include "binary/host/stand_ins.hpp"
+
+#include <algorithm>
+
+#include "binary/host/declarations.hpp"
+
+namespace cbank::binary::host {
+namespace {
+
+/// AddressSanitizer lists each variable with its address, its size, and its size with a red zone.
+bool is_sanitizer_record(const host_image& host, std::uint64_t place, std::uint64_t size) {
+  const byte_view record = host.bytes_at(place);
+  if (record.size() < 32) return false;
+  const auto padded = load<std::uint64_t>(record, 16);
+  return load<std::uint64_t>(record, 8) == size && padded > size && padded % 32 == 0 &&
+         host.pointer_at(place + 24);
+}
+
+}  // namespace
+
+stand_in_survey::stand_in_survey(std::span<const stand_in> all, tools with)
+    : with_(with), host_(with.functions.image()), handlings_(with.functions, with.names) {
+  std::vector<address_range> extents;
+  for (const stand_in& one : all) {
+    entry& made = entries_[one.address] = {
+        one,
+        {.address = one.address, .size = one.size, .is_const = host_.is_read_only(one.address)}};
+    if (host_.is_exported(one.address)) made.handle.use = host_use::perhaps_written;
+    // Only a constant's inside is of interest, and chance would often point into a large array.
+    extents.push_back(
+        {one.address, one.address + (one.constant ? std::min(one.size, bank_capacity) : 0)});
+  }
+  const range_set ranges(extents);
+  for (const auto& [place, target] : host_.layout().pointers) {
+    if (entries_.contains(target)) extents.push_back({place, place + 1});
+  }
+  const range_set ways_in(std::move(extents));
+  reference_finder finder(host_, ways_in);
+  finder.search_everywhere(with.notice);
+  for (const std::uint64_t function : finder.functions()) see_function(function, ranges);
+  for (auto& [address, one] : entries_) {
+    const auto places = finder.found().find(address);
+    for (const std::uint64_t place :
+         places == finder.found().end() ? std::vector<std::uint64_t>{} : places->second) {
+      if (!host_.is_code(place)) {
+        see_data(one, place);
+      } else if (!with.functions.trace_of(host_.function_at(place).address).complete) {
+        raise(one, host_use::perhaps_written, place);
+      }
+    }
+    if (one.upload_sites.empty() && one.escape_site != 0)
+      one.upload_sites.push_back(one.escape_site);
+    for (const std::uint64_t site : one.upload_sites) one.handle.writers.push_back(site_at(site));
+  }
+  if (std::ranges::any_of(entries_,
+                          [](const auto& one) { return one.second.handle.declared.has_value(); })) {
+    see_other_declarations();
+  }
+}
+
+host_site stand_in_survey::site_at(std::uint64_t address) const {
+  return {std::string(host_.name_of(host_.function_at(address).address)), with_.lines(address)};
+}
+
+void stand_in_survey::raise(entry& one, host_use use, std::uint64_t site) {
+  if (use <= one.handle.use) return;
+  one.handle.use = use;
+  one.handle.function = host_.name_of(host_.function_at(site).address);
+}
+
+void stand_in_survey::see_data(entry& one, std::uint64_t place) {
+  if (auto declared = declaration_at(host_, place)) one.handle.declared = std::move(declared);
+  const host_region* home = host_.region_at(place);
+  if ((home != nullptr && home->address_table) || is_in_declaration(host_, place) ||
+      is_sanitizer_record(host_, place, one.variable.size)) {
+    return;
+  }
+  one.handle.escapes = true;
+  raise(one, host_use::written, 0);
+}
+
+/// A C++ file has no copy of a constant that it declares, but can set it. So can a look-up by name.
+void stand_in_survey::see_other_declarations() {
+  std::set<std::pair<std::string, std::uint32_t>> without_copy;
+  const auto key = [](const source_line& where) {
+    return std::pair(where.file.substr(where.file.rfind('/') + 1), where.line);
+  };
+  for (const auto& [address, declared] : all_declarations(host_)) {
+    if (!entries_.contains(address)) without_copy.insert(key(declared.where));
+  }
+  for (auto& [address, one] : entries_) {
+    const std::optional<library_declaration>& declared = one.handle.declared;
+    if (declared && (with_.names.names_any(role::library_lookup) ||
+                     without_copy.contains(key(declared->where)))) {
+      one.handle.escapes = true;
+    }
+  }
+}
+
+void stand_in_survey::see_function(std::uint64_t function, const range_set& ranges) {
+  const std::vector<handling> all = handlings_.in(function, ranges);
+  std::set<std::uint64_t> through_library;
+  for (const handling& one : all) {
+    if (one.what == effect::library_write) through_library.insert(one.address.number);
+  }
+  for (const handling& one : all) {
+    // `cbank::copy_to` passes on to CUDA only what is not the library's.
+    if (one.what == effect::upload && through_library.contains(one.address.number)) continue;
+    see_handling(entries_.at(ranges.around(one.address.number)->begin), one, function);
+  }
+}
+
+void stand_in_survey::see_handling(entry& one, const handling& found, std::uint64_t function) {
+  using access = host_access::kind;
+  // A managed variable's stand-in is a pointer to it, so any use of that may be a write.
+  switch (one.variable.managed && found.what != effect::harmless ? effect::escape : found.what) {
+    case effect::harmless: return;
+    case effect::download: return raise(one, host_use::read_back, function);
+    case effect::host_read: return see_access(one, found, access::read);
+    case effect::host_write: return see_access(one, found, access::write);
+    case effect::host_source: return see_access(one, found, access::copied_from);
+    case effect::copied_to: return see_access(one, found, access::copied_to);
+    case effect::kernel_argument: return see_access(one, found, access::kernel_argument);
+    default: break;
+  }
+  if (!with_.live.is_live(function)) return raise(one, host_use::dead_code, function);
+  raise(one, host_use::written, function);
+  const bool uploads = found.what == effect::upload || found.what == effect::library_write;
+  if (!uploads || found.address.number != one.variable.address) {
+    one.handle.escapes = true;
+    if (one.escape_site == 0) one.escape_site = found.site;
+    return;
+  }
+  (found.what == effect::upload ? one.handle.uploaded : one.handle.set_by_library) = true;
+  if (one.upload_sites.empty() || one.upload_sites.back() != found.site)
+    one.upload_sites.push_back(found.site);
+  uploads_.push_back({one.variable.address, function, found.site, found.source});
+}
+
+void stand_in_survey::see_access(entry& one, const handling& found, host_access::kind what) {
+  // `other[i - 1]` is addressed from inside the variable before it.
+  const bool sure =
+      found.address.sure && (found.address.exact || found.address.number == one.variable.address);
+  std::vector<host_access>& all = one.handle.accesses;
+  if (sure && one.variable.constant && std::ranges::count(all, what, &host_access::what) == 0 &&
+      with_.live.is_live(found.site)) {
+    all.push_back({what, site_at(found.site)});
+  }
+}
+
+}  // namespace cbank::binary::host

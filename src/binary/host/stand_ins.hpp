@@ -1,0 +1,56 @@
+// Says what becomes of each stand-in's address. The runtime API names a variable only by that
+// address, so if nothing but the registration holds it, the host cannot write that copy.
+#pragma once
+
+#include "binary/host/line_finder.hpp"
+#include "binary/host/sequences.hpp"
+
+namespace cbank::binary::host {
+
+struct stand_in {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  bool constant = false;
+  bool managed = false;
+};
+
+class stand_in_survey {
+ public:
+  struct tools {
+    tracer& functions;
+    callees& names;
+    liveness& live;
+    const line_finder& lines;
+    const read_notice& notice;
+  };
+
+  stand_in_survey(std::span<const stand_in> all, tools with);
+
+  const host_handle& handle_of(std::uint64_t address) const { return entries_.at(address).handle; }
+  /// Those in live code.
+  const std::vector<upload_site>& uploads() const { return uploads_; }
+  host_site site_at(std::uint64_t address) const;
+
+ private:
+  struct entry {
+    stand_in variable = {};
+    host_handle handle = {};
+    std::vector<std::uint64_t> upload_sites = {};
+    std::uint64_t escape_site = 0;
+  };
+
+  void raise(entry& one, host_use use, std::uint64_t site);
+  void see_data(entry& one, std::uint64_t place);
+  void see_function(std::uint64_t function, const range_set& ranges);
+  void see_handling(entry& one, const handling& found, std::uint64_t function);
+  void see_access(entry& one, const handling& found, host_access::kind what);
+  void see_other_declarations();
+
+  tools with_;
+  const host_image& host_;
+  handling_finder handlings_;
+  std::map<std::uint64_t, entry> entries_;
+  std::vector<upload_site> uploads_;
+};
+
+}  // namespace cbank::binary::host

@@ -1,0 +1,88 @@
+// host-access. In host code, a constant's name means its stand-in: ordinary host memory, which
+// starts as zero and which no kernel sees.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "check/uploads/rules.hpp"
+
+namespace cbank::check {
+namespace {
+
+using kind = binary::host_access::kind;
+
+/// The gravest access that is a mistake; null if there is none.
+const binary::host_access* mistake_in(const copy& one) {
+  // cbank keeps a host value in its own constants, and a `const` one has its initialiser.
+  if (one.handle == nullptr || one.handle->declared) return nullptr;
+  const std::vector<binary::host_access>& all = one.handle->accesses;
+  const auto has = [&](kind what) {
+    return std::ranges::count(all, what, &binary::host_access::what) > 0;
+  };
+  // A program can keep a host copy there on purpose: it uploads from it, or reads back what it
+  // wrote.
+  const bool mirrored = one.handle->use == binary::host_use::written && has(kind::write) &&
+                        (has(kind::copied_from) || has(kind::read));
+  const auto gravest = std::ranges::max_element(all, {}, &binary::host_access::what);
+  if (gravest == all.end() || (one.handle->is_const && gravest->what < kind::kernel_argument))
+    return nullptr;
+  return mirrored && gravest->what == kind::write ? nullptr : &*gravest;
+}
+
+struct wording {
+  const char* action;
+  const char* fix;
+};
+
+wording wording_of(kind what) {
+  switch (what) {
+    case kind::read:
+      return {"is read by {} on the host, where it does not have the device's value",
+              "read it with cudaMemcpyFromSymbol, or keep a host copy"};
+    case kind::copied_from:
+      return {"is the source of a copy in {}, which reads its host stand-in",
+              "read it with cudaMemcpyFromSymbol"};
+    case kind::kernel_argument:
+      return {"is passed by {} to a kernel, which gets a host address",
+              "name it in the kernel, or pass what cudaGetSymbolAddress gives"};
+    case kind::write:
+      return {"is written by {} on the host, where no kernel sees it",
+              "upload it with cudaMemcpyToSymbol"};
+    case kind::copied_to: break;
+  }
+  return {"is given by {} to cudaMemcpy or cudaMemset, as if it were a device pointer",
+          "upload it with cudaMemcpyToSymbol"};
+}
+
+}  // namespace
+
+bool mistakes_stand_in(const copy& one) {
+  const binary::host_access* mistake = mistake_in(one);
+  return mistake != nullptr && mistake->what >= kind::kernel_argument;
+}
+
+void find_host_accesses(const named_copies& group, findings& into) {
+  // A header's function can make the same mistake in every file.
+  std::set<std::pair<const binary::binary_file*, kind>> reported;
+  for (const copy& one : group.copies) {
+    const binary::host_access* mistake = mistake_in(one);
+    if (mistake == nullptr || !reported.emplace(one.file, mistake->what).second) continue;
+    const auto [action, fix] = wording_of(mistake->what);
+    report::finding found{
+        .rule = "host-access",
+        .level = report::severity::warning,
+        .symbol = group.name,
+        .message = group.name + ' ' +
+                   fmt::format(fmt::runtime(action), name_of_host(mistake->site.function)),
+        .evidence = {{one.module_label(),
+                      (one.readers.empty() ? "" : "read by ") + describe_readers(one.readers)}},
+        .cause = "In host code, a constant's name means a stand-in in host memory.",
+        .fix = fix};
+    locate(found, *one.file, mistake->site.where);
+    if (!one.readers.empty()) relate(found, one.readers.front().where, "read here");
+    into.push_back(std::move(found));
+  }
+}
+
+}  // namespace cbank::check

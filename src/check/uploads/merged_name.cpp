@@ -1,0 +1,75 @@
+// merged-name. The library takes all declarations of one name for one constant. This judges two of
+// them as its own warning at run time does, in runtime/registry/clashes.cpp.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "check/uploads/rules.hpp"
+#include "report/text.hpp"
+
+namespace cbank::check {
+namespace {
+
+bool joins_by_name(const named_copies& group, const copy& one) {
+  return one.handle != nullptr && one.handle->declared && !one.handle->declared->is_local &&
+         (one.handle->declared->is_shared ||
+          group.name.find("(anonymous namespace)") == std::string::npos);
+}
+
+bool have_one_source(const copy& a, const copy& b) {
+  const binary::library_declaration& first = *a.handle->declared;
+  const binary::library_declaration& second = *b.handle->declared;
+  const auto last_part = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+  // Unlike a process, the inputs can hold one source file twice: as an object, and linked.
+  if (first.where == second.where && a.file != b.file) return true;
+  if (a.file == b.file && a.handle->address == b.handle->address && first.is_shared &&
+      second.is_shared)
+    return true;
+  return !(first.in_main_file && second.in_main_file) &&
+         last_part(first.where.file) == last_part(second.where.file);
+}
+
+report::finding describe(const std::string& name, const copy& first, const copy& second) {
+  report::finding found{
+      .rule = "merged-name",
+      .level = report::severity::warning,
+      .symbol = name,
+      .message = fmt::format("{} is declared in two places, which cbank makes one constant", name),
+      .cause = "A set of either writes both.",
+      .fix = "use CBANK_LOCAL or a namespace for each, or declare it once in a header"};
+  for (const copy* one : {&first, &second}) {
+    const binary::source_line& where = one->handle->declared->where;
+    found.evidence.push_back(
+        {fmt::format("{}:{}", where.file, where.line), report::counted(one->declared.size, "byte"),
+         first.file == second.file ? "" : "in " + binary::label_of(*one->file)});
+  }
+  locate(found, *first.file, first.handle->declared->where);
+  relate(found, second.handle->declared->where, "also declared here");
+  return found;
+}
+
+}  // namespace
+
+void find_merged_names(const named_copies& group, findings& into) {
+  // Libraries and objects can meet each other, and any program; two programs never meet.
+  const copy* first_part = nullptr;
+  std::map<const binary::binary_file*, const copy*> first_in_program;
+  const auto clash = [&](const copy* earlier, const copy& one) {
+    if (earlier == nullptr || have_one_source(*earlier, one)) return false;
+    into.push_back(describe(group.name, *earlier, one));
+    return true;
+  };
+  for (const copy& one : group.copies) {
+    if (!joins_by_name(group, one)) continue;
+    const copy*& first =
+        one.file->kind == binary::file_kind::executable ? first_in_program[one.file] : first_part;
+    if (clash(first, one)) return;
+    if (first == nullptr) first = &one;
+  }
+  for (const auto& [file, one] : first_in_program) {
+    if (clash(first_part, *one)) return;
+  }
+}
+
+}  // namespace cbank::check

@@ -1,0 +1,133 @@
+// not-reentrant. A constant has one value for all threads and streams, so two calls of a function
+// that uploads and then launches can read each other's. binary/host/sequences.cpp finds such
+// functions.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "check/uploads/rules.hpp"
+#include "report/text.hpp"
+#include "symbols/names.hpp"
+
+namespace cbank::check {
+namespace {
+
+using binary::protection;
+
+struct step {
+  const binary::module* home;
+  std::string_view symbol;
+  const binary::host_handle* handle;
+  const binary::upload_then_launch* found;
+};
+
+/// By the constant's name, its least protected upload.
+using step_map = std::map<std::string, step>;
+
+binary::source_line line_of_read(const step& one) {
+  for (const binary::image& code : one.home->images) {
+    const auto reader = std::ranges::find(code.kernels, one.found->kernel, &binary::kernel::symbol);
+    if (reader == code.kernels.end()) continue;
+    for (const binary::use& read : reader->uses) {
+      if (code.variables[read.variable].symbol == one.symbol && read.where.known())
+        return read.where;
+    }
+  }
+  return {};
+}
+
+/// A bank must also name the `__device__` variables of the modules that it loads again.
+std::string bank_to_paste(const step_map& steps) {
+  std::set<std::string> names;
+  for (const auto& [name, one] : steps) {
+    names.insert(name);
+    for (const binary::image& code : one.home->images) {
+      for (const binary::variable& other : code.variables) {
+        const auto handle = one.home->handles.find(other.symbol);
+        if (other.space == binary::memory_space::global && handle != one.home->handles.end() &&
+            !handle->second.declared) {
+          names.insert(symbols::source_name(other.symbol));
+        }
+      }
+    }
+  }
+  std::vector<std::string> arguments;
+  for (const std::string& name : names) {
+    std::string pattern;
+    for (const char one : name)
+      pattern +=
+          one == '*' || one == '?' || one == '[' ? fmt::format("[{}]", one) : std::string(1, one);
+    arguments.push_back(fmt::format("cbank::matching(\"{}\")", pattern));
+  }
+  return fmt::format(
+      "give each thread or stream its own bank, and make the call in its scope:\n"
+      "cbank::bank mine({});\ncbank::bank::scope in(mine);",
+      fmt::join(arguments, arguments.size() > 2 ? ",\n                 " : ", "));
+}
+
+report::finding describe(const binary::binary_file& file, const std::string& entry,
+                         const step_map& steps) {
+  // The largest constant leads, as it is the likeliest to hold the call's own data.
+  std::vector<const step_map::value_type*> order;
+  for (const auto& one : steps) order.push_back(&one);
+  std::ranges::sort(order, {}, [](const auto* one) {
+    return std::tuple(one->second.found->held, ~one->second.handle->size,
+                      std::string_view(one->first));
+  });
+  std::vector<std::string> names;
+  report::finding found{
+      .rule = "not-reentrant", .level = report::severity::warning, .symbol = order.front()->first};
+  for (const auto* one : order) {
+    const auto& [name, its] = *one;
+    names.push_back(name);
+    if (found.evidence.size() == most_rows) continue;
+    const std::string& uploader = its.found->upload.function;
+    found.evidence.push_back({name,
+                              uploader.empty() ? binary::label_of(file, *its.home)
+                                               : "uploaded in " + name_of_host(uploader),
+                              "read by " + symbols::short_name(its.found->kernel)});
+  }
+  shorten(found, order.size(), "constants");
+  const step& first = order.front()->second;
+  found.message = fmt::format("{} {} shared by all calls of {}, which uploads and then launches",
+                              listed(names, 1), names.size() == 1 ? "is" : "are", entry);
+  found.cause = "Calls from two threads, or on two streams, can run with each other's values.";
+  if (first.found->held != protection::none) {
+    found.level = report::severity::note;
+    found.cause = first.found->held == protection::lock
+                      ? "A lock is held across both. That is enough only if all calls use one "
+                        "stream, or wait for the kernel."
+                      : "The file can take leases or enter banks, but without its symbols cbank "
+                        "cannot see where.";
+  }
+  found.fix = bank_to_paste(steps);
+  const binary::source_line read = line_of_read(first);
+  locate(found, file, first.found->upload.where.known() ? first.found->upload.where : read);
+  relate(found, read, "read here");
+  return found;
+}
+
+}  // namespace
+
+void find_non_reentrant(const binary::binary_file& file, findings& into) {
+  // Overloads, and the instances of a template, are one entry point.
+  std::map<std::string, step_map> by_entry;
+  for (const binary::module& home : file.modules) {
+    for (const auto& [symbol, handle] : home.handles) {
+      for (const binary::upload_then_launch& one : handle.sequences) {
+        const std::string entry = one.entry.empty()
+                                      ? fmt::format("the function at {:#x}", one.entry_address)
+                                      : symbols::short_name(one.entry);
+        const step next{&home, symbol, &handle, &one};
+        step& kept = by_entry[entry].try_emplace(symbols::source_name(symbol), next).first->second;
+        if (one.held < kept.found->held) kept = next;
+      }
+    }
+  }
+  for (const auto& [entry, steps] : by_entry) into.push_back(describe(file, entry, steps));
+}
+
+}  // namespace cbank::check

@@ -1,0 +1,62 @@
+// split-link. Each device link keeps its own copy of an `inline` or template variable, but the host
+// linker merges their stand-ins. The runtime maps that one address to one of the copies.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "check/uploads/rules.hpp"
+
+namespace cbank::check {
+namespace {
+
+bool is_read(const copy* one) { return !one->readers.empty() || one->may_be_read; }
+
+void judge(const std::string& name, const std::vector<const copy*>& sharing, findings& into) {
+  const binary::host_use use = sharing.front()->handle->use;
+  // Copies that keep their common initial value do no harm.
+  if (use < binary::host_use::perhaps_written || std::ranges::none_of(sharing, is_read)) return;
+  report::finding found{
+      .rule = "split-link",
+      .level = report::severity::error,
+      .symbol = name,
+      .message = fmt::format("{} has {} copies but one host handle, so an upload reaches only one",
+                             name, sharing.size()),
+      .cause = "Each device link keeps its own copy, while the host linker merges their handles.",
+      .fix =
+          "device-link once, in the final program; in CMake, turn CUDA_RESOLVE_DEVICE_SYMBOLS off "
+          "for its static libraries"};
+  const std::vector<binary::host_site>& writers = sharing.front()->handle->writers;
+  locate(found, *sharing.front()->file,
+         writers.empty() ? binary::source_line{} : writers.front().where);
+  for (const copy* one : sharing) {
+    found.evidence.push_back(
+        {one->module_label(), one->handle->unit,
+         (one->readers.empty() ? "" : "read by ") + describe_readers(one->readers)});
+  }
+  shorten(found, sharing.size(), "copies");
+  const auto read =
+      std::ranges::count_if(sharing, [](const copy* one) { return !one->readers.empty(); });
+  if (read < 2 || use != binary::host_use::written) {
+    found.level = report::severity::warning;
+    found.cause += read < 2
+                       ? " Not an error, since the upload may reach the only copy that is read."
+                       : " Not an error, since this file has no upload.";
+  }
+  into.push_back(std::move(found));
+}
+
+}  // namespace
+
+void find_split_links(const named_copies& group, findings& into) {
+  std::map<std::pair<const binary::binary_file*, std::uint64_t>, std::vector<const copy*>>
+      by_handle;
+  for (const copy& one : group.copies) {
+    if (one.handle != nullptr) by_handle[{one.file, one.handle->address}].push_back(&one);
+  }
+  for (const auto& [handle, sharing] : by_handle) {
+    if (sharing.front()->home != sharing.back()->home) judge(group.name, sharing, into);
+  }
+}
+
+}  // namespace cbank::check

@@ -1,0 +1,231 @@
+// private-copy and never-written. Both start from a copy that a kernel reads and that nothing can
+// write. If a copy of the same name is written, the two were almost surely meant to be one. That is
+// an error only when no doubt remains; otherwise the finding is lowered and names the doubt.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "check/uploads/rules.hpp"
+#include "report/text.hpp"
+#include "symbols/names.hpp"
+
+namespace cbank::check {
+namespace {
+
+using binary::certainty;
+using binary::file_kind;
+using binary::host_use;
+using report::severity;
+
+/// Whether the library takes it for one constant with the others of its name.
+bool is_joined(const copy& one) {
+  return one.handle != nullptr && one.handle->declared && !one.handle->declared->is_local;
+}
+
+bool may_be_set_by_library(const copy& one) {
+  return is_joined(one) && (one.handle->set_by_library || one.handle->escapes);
+}
+
+/// Whether this very copy is written, and not through the library.
+bool is_written(const copy& one) {
+  if (is_joined(one)) return one.handle->uploaded;
+  return (one.handle != nullptr && one.handle->use == host_use::written) ||
+         one.written_on_device == certainty::definite;
+}
+
+bool is_unwritten(const copy& one) {
+  return one.handle != nullptr && one.handle->use < host_use::perhaps_written &&
+         !mistakes_stand_in(one) && one.written_on_device == certainty::no &&
+         (one.is_constant() || !one.declared.address_stored);
+}
+
+/// How likely two files are to be parts of one program.
+enum class kinship { none, assumed, known };
+
+kinship kinship_of(const binary::binary_file& a, const binary::binary_file& b) {
+  if (&a == &b) return kinship::known;
+  if (a.kind == file_kind::object || b.kind == file_kind::object) {
+    return a.kind == b.kind ? kinship::assumed : kinship::none;
+  }
+  const auto links_to = [](const binary::binary_file& user, const binary::binary_file& library) {
+    return std::ranges::find(user.libraries, library.library_name) != user.libraries.end();
+  };
+  if (links_to(a, b) || links_to(b, a)) return kinship::known;
+  const bool plugin = a.kind == file_kind::shared_library || b.kind == file_kind::shared_library;
+  return plugin ? kinship::assumed : kinship::none;
+}
+
+/// The written copies of one name.
+class written_copies {
+ public:
+  explicit written_copies(const named_copies& group) {
+    std::set<std::pair<const binary::binary_file*, std::uint64_t>> seen;
+    for (const copy& one : group.copies) {
+      if (!is_written(one)) continue;
+      // All objects are related alike, so one of each size serves for them all.
+      const bool object = one.file->kind == file_kind::object;
+      if (seen.emplace(object ? nullptr : one.file, one.declared.size).second) {
+        candidates_.push_back(&one);
+      }
+    }
+  }
+
+  /// The one most surely meant to be the same as `unwritten`.
+  const copy* twin_of(const copy& unwritten) const {
+    const auto rank = [&](const copy* other) {
+      return std::pair(kinship_of(*unwritten.file, *other->file),
+                       other->declared.size == unwritten.declared.size);
+    };
+    const auto best = std::ranges::max_element(candidates_, {}, rank);
+    return best == candidates_.end() || rank(*best).first == kinship::none ? nullptr : *best;
+  }
+
+ private:
+  std::vector<const copy*> candidates_;
+};
+
+bool is_launched(const copy& one, const reader& by) {
+  const auto found = one.home->launchable.find(by.kernel);
+  return found != one.home->launchable.end() && found->second;
+}
+
+/// The surest reader, and among those one that is launched.
+const reader& chief_reader(const copy& one) {
+  return *std::ranges::max_element(
+      one.readers, {}, [&](const reader& by) { return std::pair(by.read, is_launched(one, by)); });
+}
+
+std::string describe_writes(const copy& one) {
+  const auto in = [&](std::string_view action) {
+    const std::string& function = one.handle->function;
+    return function.empty() ? fmt::format("{} by the host", action)
+                            : fmt::format("{} in {}", action, symbols::short_name(function));
+  };
+  const host_use use = one.handle == nullptr ? host_use::none : one.handle->use;
+  if (use == host_use::written) return in(one.declared.managed ? "used" : "written");
+  if (is_written(one)) return "written by " + symbols::short_name(one.writing_kernel);
+  if (use == host_use::dead_code) return in("written only") + ", in code that nothing calls";
+  return use == host_use::read_back ? in("never written, only read back") : "never written";
+}
+
+std::vector<std::string> row_for(const copy& one, const copy& subject) {
+  std::string place = one.module_label();
+  if (one.handle != nullptr && !one.handle->unit.empty()) place = one.handle->unit;
+  if (one.file != subject.file) place = fmt::format("{} in {}", place, binary::label_of(*one.file));
+  return {place, (one.readers.empty() ? "" : "read by ") + describe_readers(one.readers),
+          describe_writes(one)};
+}
+
+/// Why a private copy is not certainly a fault; empty if it is.
+std::string doubt_about(const copy& one, const copy& twin) {
+  const reader& by = chief_reader(one);
+  if (one.declared.size != twin.declared.size) {
+    return fmt::format("the sizes differ ({} and {} bytes), so they may be unrelated",
+                       report::grouped(one.declared.size), report::grouped(twin.declared.size));
+  }
+  if (one.declared.initialised) return "its initial value may be all that the kernel needs";
+  if (by.read != certainty::definite) return "the read goes through a computed address";
+  if (kinship_of(*one.file, *twin.file) != kinship::known) {
+    return "the files may not be parts of one program";
+  }
+  if (!is_launched(one, by)) return "no sure launch of the kernel was found";
+  if (one.handle->use != host_use::none) return "host code does name this copy";
+  if (one.declared.managed) return "the host may only be reading the other copy";
+  if (one.file->finds_variables_by_name || one.declared.address_stored) {
+    return "the program could find this copy without its handle";
+  }
+  return {};
+}
+
+report::finding start_finding(const std::string& name, const copy& one, std::string_view what) {
+  const reader& by = chief_reader(one);
+  report::finding found{
+      .symbol = name,
+      .message = fmt::format("{} {} by {} {}", name,
+                             by.read == certainty::possible ? "may be read" : "is read",
+                             symbols::short_name(by.kernel), what),
+      .evidence = {row_for(one, one)}};
+  locate(found, *one.file, by.where);
+  return found;
+}
+
+report::finding private_copy(const std::string& name, const copy& one, const copy& twin,
+                             bool set_by_library) {
+  report::finding found = start_finding(
+      name, one,
+      set_by_library ? "from a copy that an upload misses" : "from a copy that nobody writes");
+  if (twin.handle != nullptr && !twin.handle->writers.empty()) {
+    relate(found, twin.handle->writers.front().where, "another copy is written here");
+  }
+  found.rule = "private-copy";
+  found.level = severity::error;
+  found.evidence.push_back(row_for(twin, one));
+  const char* macro = one.is_constant() ? "CBANK_CONSTANT" : "CBANK_BUFFER";
+  if (is_joined(one) && is_joined(twin)) {
+    found.cause =
+        "cudaMemcpyToSymbol writes only its own file's copy, even of one of cbank's constants.";
+    found.fix =
+        "upload it with cbank::set, or with cbank::copy_to_sync, which takes the same arguments";
+  } else if (one.home->device_link && one.home == twin.home) {
+    found.cause = fmt::format(
+        "Even with -rdc, each file gets its own {} if it is static or in an unnamed namespace.",
+        name);
+    found.fix = fmt::format("declare it with {}, or as extern with one definition", macro);
+  } else if (one.file != twin.file && one.file->kind != file_kind::object) {
+    found.cause = fmt::format("Each executable and shared library gets its own {}.", name);
+    found.fix =
+        fmt::format("declare it with {}, or set it through a function in the kernel's file", macro);
+  } else {
+    found.cause = fmt::format("Without -rdc, each .cu file gets its own {}.", name);
+    found.fix =
+        fmt::format("declare it with {}, or define it once and build with -rdc=true", macro);
+  }
+  const std::string doubt = set_by_library ? "cbank::set may write it too" : doubt_about(one, twin);
+  if (!doubt.empty()) {
+    // With both its own values and its own size, it shares little but a name.
+    const bool unrelated = one.declared.initialised && one.declared.size != twin.declared.size;
+    found.level = unrelated ? severity::note : severity::warning;
+    found.cause += fmt::format(" Not an error, since {}.", doubt);
+  }
+  return found;
+}
+
+report::finding never_written(const std::string& name, const copy& one) {
+  report::finding found = start_finding(name, one, "as zeros, since nobody writes it");
+  found.rule = "never-written";
+  found.level = severity::warning;
+  found.cause = "It has no initial value, and no live host code passes its address to CUDA.";
+  found.fix = "upload it with cudaMemcpyToSymbol before the launch, or give it an initialiser";
+  if (one.handle->declared)
+    found.fix = "write it with cbank::set before the launch, or give it an initialiser";
+  if (is_joined(one) && one.file->kind != file_kind::executable) {
+    found.level = severity::note;
+    found.cause += " Another binary may set it.";
+  } else if (one.file->finds_variables_by_name) {
+    found.level = severity::note;
+    found.cause += " The program may find it by name through the driver API.";
+  } else if (chief_reader(one).read == certainty::possible) {
+    found.level = severity::note;
+  }
+  return found;
+}
+
+}  // namespace
+
+void find_unwritten_copies(const named_copies& group, findings& into) {
+  const written_copies written(group);
+  const bool any_set = std::ranges::any_of(group.copies, may_be_set_by_library);
+  for (const copy& one : group.copies) {
+    if (one.readers.empty() || !is_unwritten(one)) continue;
+    const bool set_by_library = any_set && is_joined(one);
+    const copy* twin = written.twin_of(one);
+    if (twin != nullptr && (!set_by_library || is_joined(*twin))) {
+      into.push_back(private_copy(group.name, one, *twin, set_by_library));
+    } else if (one.is_constant() && !one.declared.initialised && !set_by_library) {
+      into.push_back(never_written(group.name, one));
+    }
+  }
+}
+
+}  // namespace cbank::check
