@@ -21,7 +21,7 @@ bool is_bitcode(byte_view bytes) {
 bool targets_nvptx(byte_view bitcode) {
   std::uint64_t bits = 0;
   for (const char letter : {'x', 't', 'p', 'v', 'n'}) {
-    const auto code = static_cast<std::uint64_t>(letter);
+    const std::uint64_t code = static_cast<unsigned char>(letter);
     bits = bits << 12 | (code >> 5) << 6 | 32 | (code & 31);
   }
   for (int shift = 0; shift < 8; ++shift) {

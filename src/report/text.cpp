@@ -61,7 +61,7 @@ std::string printable_lines(std::string_view text, std::string_view indent) {
 
 std::string clipped(std::string_view text, std::size_t width) {
   constexpr std::string_view gap = "...";
-  const std::string shown = printable(text);
+  std::string shown = printable(text);
   const std::size_t whole = width_of(shown);
   if (whole <= width) return shown;
   const auto offset_of = [&](std::size_t character) {

@@ -35,7 +35,7 @@ bool spell(const char* symbol, spelling& into) {
 void demangle_long_symbols() {
   long_demangler = [](const std::string& symbol) {
     spelling result{};
-    return spell(symbol.c_str(), result) ? std::move(result.text) : symbol;
+    return spell(symbol.c_str(), result) ? result.text : symbol;
   };
 }
 

@@ -174,6 +174,10 @@ class BadInput(unittest.TestCase):
             contents = zip_of({"n": contents})
         self.assertEqual(members_of(write("six.zip", contents)), ["n(n(n(n(n(n)))))"])
         self.assert_refused("seven.zip", zip_of({"n": contents}), "limit of 6 levels")
+        contents = CODE
+        for _ in range(7):
+            contents = gzip.compress(contents)
+        self.assert_refused("seven.gz", contents, "limit of 6 levels")
 
     def test_a_declared_size_past_the_limit(self):
         entry = tarfile.TarInfo("huge.so")

@@ -33,12 +33,16 @@ bool is_tar(std::string_view text) {
          (text.substr(257, 6) == "ustar\0"sv || text.substr(257, 8) == "ustar  \0"sv);
 }
 
-/// With gzip, bzip2, xz or zstd.
-bool is_compressed(std::string_view text) {
-  return text.starts_with("\x1f\x8b\x08") || text.starts_with("\xfd\x37zXZ") ||
-         text.starts_with("\x28\xb5\x2f\xfd") ||
-         (text.size() > 10 && text.starts_with("BZh") && text.substr(4, 6) == "1AY&SY");
+int filter_for(std::string_view text) {
+  if (text.starts_with("\x1f\x8b\x08")) return ARCHIVE_FILTER_GZIP;
+  if (text.starts_with("\xfd\x37zXZ")) return ARCHIVE_FILTER_XZ;
+  if (text.starts_with("\x28\xb5\x2f\xfd")) return ARCHIVE_FILTER_ZSTD;
+  const bool is_bzip2 =
+      text.size() > 10 && text.starts_with("BZh") && text.substr(4, 6) == "1AY&SY";
+  return is_bzip2 ? ARCHIVE_FILTER_BZIP2 : ARCHIVE_FILTER_NONE;
 }
+
+bool is_compressed(std::string_view text) { return filter_for(text) != ARCHIVE_FILTER_NONE; }
 
 [[noreturn]] void fail_to_spill() {
   throw input_error("cannot unpack into TMPDIR: " + std::generic_category().message(errno));
@@ -84,15 +88,12 @@ package_reader::package_reader(byte_view bytes, unpack_budget& budget,
   archive* const in = archive_.get();
   if (in == nullptr) throw std::bad_alloc();
   const std::string_view text = as_text(bytes);
-  // Each is named, since some of libarchive's other filters start programs.
   if (is_zip(text)) {
     // The reader that streams would take a cut file for a shorter one.
     archive_read_support_format_zip_seekable(in);
   } else if (is_compressed(text)) {
-    archive_read_support_filter_gzip(in);
-    archive_read_support_filter_bzip2(in);
-    archive_read_support_filter_xz(in);
-    archive_read_support_filter_zstd(in);
+    // Left to choose, libarchive would peel off layer after layer, past the budget and the depth.
+    if (archive_read_append_filter(in, filter_for(text)) != ARCHIVE_OK) fail();
     archive_read_support_format_tar(in);
     archive_read_support_format_raw(in);
   } else if (text.find_first_not_of('\0', text.size() - tar_block) == std::string_view::npos) {

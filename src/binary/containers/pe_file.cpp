@@ -120,7 +120,8 @@ void pe_file::read_sections(byte_view file, std::uint64_t table, std::uint64_t c
     }
     const byte_view bytes =
         header.offset == 0 ? byte_view{} : slice(file, header.offset, header.size, "a section");
-    if ((stored += bytes.size()) > file.size()) throw input_error("damaged: its sections overlap");
+    stored += bytes.size();
+    if (stored > file.size()) throw input_error("damaged: its sections overlap");
     sections_.push_back({name, header.address, (header.flags & code_flag) != 0, bytes});
   }
   if (!is_object_) std::ranges::sort(sections_, {}, &pe_section::address);
