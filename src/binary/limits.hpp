@@ -15,4 +15,7 @@ inline constexpr std::uint64_t bank_bytes = std::uint64_t{16} << 20;
 /// Basic blocks in one device function. Past this its computed addresses are not followed.
 inline constexpr std::size_t followed_blocks = 8192;
 
+/// Nested device calls. Past this the addresses that a call is given are not followed.
+inline constexpr std::size_t followed_calls = 24;
+
 }  // namespace cbank::binary::limits

@@ -27,11 +27,13 @@ void merge_declaration(binary::variable& sum, const binary::variable& more) {
 
 /// One entry for each kernel, the surest first.
 void merge_readers(std::vector<reader>& readers) {
-  std::ranges::sort(readers, {}, &reader::kernel);
+  std::ranges::stable_sort(readers, [](const reader& a, const reader& b) {
+    return std::tie(a.kernel, b.read) < std::tie(b.kernel, a.read);
+  });
   std::vector<reader> merged;
   for (const reader& next : readers) {
     if (merged.empty() || merged.back().kernel != next.kernel) merged.push_back(next);
-    merged.back().read = std::max(merged.back().read, next.read);
+    if (!merged.back().where.known()) merged.back().where = next.where;
     merged.back().divergent |= next.divergent;
   }
   std::ranges::sort(merged, [](const reader& a, const reader& b) {
@@ -40,8 +42,21 @@ void merge_readers(std::vector<reader>& readers) {
   readers = std::move(merged);
 }
 
+void merge_faults(std::vector<faulty_access>& faults) {
+  const auto key = [](const faulty_access& one) { return std::pair(one.kernel, one.what.kind); };
+  std::ranges::stable_sort(faults, [&](const faulty_access& a, const faulty_access& b) {
+    return key(a) != key(b) ? key(a) < key(b) : a.what.outranks(b.what);
+  });
+  faults.erase(std::ranges::unique(faults, {}, key).begin(), faults.end());
+}
+
 void add_use(copy& target, const binary::kernel& user, const binary::use& one, bool doubts_count) {
-  if (one.read != certainty::no) target.readers.push_back({user.symbol, one.read, one.divergent});
+  if (one.read != certainty::no) {
+    target.readers.push_back({user.symbol, one.read, one.divergent, one.where});
+  }
+  for (const binary::fault& found : one.faults) target.faults.push_back({user.symbol, found});
+  // nvcc drops the loads that follow a store to a constant, so that fault may hide a reader.
+  target.may_be_read |= one.read == certainty::no && !one.faults.empty();
   if (one.written > target.written_on_device &&
       (doubts_count || one.written == certainty::definite)) {
     target.written_on_device = one.written;
@@ -80,6 +95,7 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
   }
   for (copy& one : copies) {
     merge_readers(one.readers);
+    merge_faults(one.faults);
     const auto handle = home.handles.find(one.declared.symbol);
     if (handle != home.handles.end()) one.handle = &handle->second;
   }
@@ -106,7 +122,7 @@ std::vector<named_copies> collect_copies(std::span<const binary::binary_file> fi
 
 std::string describe_readers(std::span<const reader> readers) {
   if (readers.empty()) return "no reader";
-  std::string first = symbols::source_name(readers.front().kernel);
+  std::string first = "read by " + symbols::short_name(readers.front().kernel);
   if (readers.size() == 1) return first;
   return fmt::format("{} and {} more", first, report::grouped(readers.size() - 1));
 }

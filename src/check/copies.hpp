@@ -17,6 +17,11 @@ struct reader {
   binary::source_line where = {};
 };
 
+struct faulty_access {
+  std::string_view kernel;  ///< Mangled.
+  binary::fault what;
+};
+
 struct copy {
   const binary::binary_file* file = nullptr;
   const binary::module* home = nullptr;
@@ -28,6 +33,7 @@ struct copy {
   std::vector<reader> readers = {};  ///< The surest first.
   binary::certainty written_on_device = binary::certainty::no;
   std::string_view writing_kernel = {};
+  std::vector<faulty_access> faults = {};  ///< For each kernel, the worst of each kind.
 
   bool is_constant() const { return declared.space == binary::memory_space::constant; }
   std::string module_label() const { return binary::label_of(*file, *home); }
@@ -42,7 +48,7 @@ struct named_copies {
 /// Sorted by name. The result points into `files`.
 std::vector<named_copies> collect_copies(std::span<const binary::binary_file> files);
 
-/// "step(float*) and 2 more", or "no reader".
+/// "read by step and 2 more", or "no reader".
 std::string describe_readers(std::span<const reader> readers);
 
 }  // namespace cbank::check

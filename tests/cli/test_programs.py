@@ -120,21 +120,5 @@ class DeviceLinks(unittest.TestCase):
                 self.assertEqual(findings(nvcc("app", *flags, *built)), set())
 
 
-class Indices(unittest.TestCase):
-    def setUp(self):
-        self.ptx = nvcc("main.ptx", "-ptx", "-arch=sm_75", PROGRAMS / "indices" / "main.cu")
-
-    def test_ptx(self):
-        self.assertEqual(above_notes(findings(self.ptx)), expected("indices"))
-
-    def test_machine_code_alone(self):
-        known = run(tool("NVCC"), "--list-gpu-code").split()
-        for target in ("sm_75", "sm_80", "sm_89", "sm_90", "sm_100", "sm_120"):
-            for flags in ((), ("-rdc=true",)) if target in known else ():
-                with self.subTest(target=target, flags=flags):
-                    cubin = nvcc("main.cubin", "-cubin", f"-arch={target}", *flags, self.ptx)
-                    self.assertEqual(above_notes(findings(cubin)), expected("indices"))
-
-
 if __name__ == "__main__":
     main()

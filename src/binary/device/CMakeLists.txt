@@ -1,8 +1,13 @@
 find_package(Threads REQUIRED GLOBAL)
+pkg_check_modules(CBANK_DEVICE_LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw)
 
 target_sources(cbank_binary PRIVATE
-  cubin.cpp flow/follow.cpp flow/uses.cpp flow/value.cpp sass/arithmetic.cpp sass/control.cpp
-  sass/lowering.cpp sass/memory.cpp sass/reader.cpp)
+  cubin.cpp cubin_header.cpp line_table.cpp
+  flow/blocks.cpp flow/call_graph.cpp flow/follow.cpp flow/observer.cpp flow/pass.cpp
+  flow/recorder.cpp flow/uses.cpp flow/value.cpp
+  sass/arithmetic.cpp sass/control.cpp sass/lowering.cpp sass/memory.cpp sass/reader.cpp)
 target_sources(cbank_binary_files PRIVATE
-  entry_reader.cpp module_reader.cpp ptx/lowering.cpp ptx/reader.cpp ptx/tokens.cpp reconcile.cpp)
-target_link_libraries(cbank_binary_files PRIVATE Threads::Threads)
+  cubin_lines.cpp entry_reader.cpp module_reader.cpp reconcile.cpp
+  ptx/declarations.cpp ptx/instructions.cpp ptx/locations.cpp ptx/lowering.cpp ptx/reader.cpp
+  ptx/scopes.cpp ptx/tokens.cpp)
+target_link_libraries(cbank_binary_files PRIVATE Threads::Threads PkgConfig::CBANK_DEVICE_LIBDW)

@@ -22,49 +22,44 @@ constexpr std::uint8_t constant_space = 0x80;
 constexpr std::uint32_t upper_half_relocation = 0x39;
 constexpr std::uint32_t none = ~0U;
 
-unsigned architecture_of(const GElf_Ehdr& header) {
-  return (header.e_ident[EI_ABIVERSION] >= 8 ? header.e_flags >> 8 : header.e_flags) & 0xff;
-}
-
-/// The table of section names, if all of it is in the front of a file. libelf needs the whole.
-std::string_view section_names_in(byte_view front) {
-  using namespace std::string_view_literals;
-  const auto header = load<Elf64_Ehdr>(front, 0);
-  const std::string_view text = as_text(front.subspan(sizeof header));
-  // ptxas puts the section table last, and first the section names and the symbol names. Both of
-  // those begin alike.
-  if (constexpr auto opening = "\0.shstrtab\0"sv; text.starts_with(opening)) {
-    const std::size_t end = find_text(text.substr(1), opening);
-    return end == std::string_view::npos ? ""sv : text.substr(0, end);
-  }
-  const std::uint64_t row = sizeof(Elf64_Shdr) * header.e_shstrndx;
-  if (!fits(front, header.e_shoff, row + sizeof(Elf64_Shdr))) return {};
-  const auto table = load<Elf64_Shdr>(front, header.e_shoff + row);
-  if (table.sh_type != SHT_STRTAB || !fits(front, table.sh_offset, table.sh_size)) return {};
-  return as_text(front.subspan(table.sh_offset, table.sh_size));
-}
-
 class cubin_reader {
  public:
   cubin_reader(byte_view bytes, scope wanted) : elf_(bytes), wanted_(wanted) {}
 
-  image read() {
-    out_.architecture = architecture_of(elf_.header());
+  image read(line_table (*read_lines)(const line_request&)) {
+    read_target(elf_, out_);
     out_.relocatable = elf_.header().e_type == ET_REL;
     out_.code_read = out_.architecture >= sass::first_architecture &&
                      out_.architecture <= sass::last_architecture;
     if (const elf_section* bank = elf_.find(".nv.constant3")) out_.bank_bytes = bank->bytes.size();
-    if (out_.bank_bytes > limits::bank_bytes) throw input_error("a bank is past the 16 MiB limit");
+    extend_bank(0, out_.bank_bytes);
     symbols_ = elf_.symbols(SHT_SYMTAB);
     read_variables();
     if (out_.variables.empty()) return std::move(out_);
     read_functions();
     read_relocations();
-    if (out_.code_read) read_code();
+    if (!out_.code_read) return std::move(out_);
+    read_call_graph();
+    const line_table lines =
+        read_lines != nullptr ? read_lines({elf_, symbols_, function_of_section_}) : line_table();
+    const bool names_variables = std::ranges::any_of(
+        texts_, [](const sass::section& text) { return !text.patches.empty(); });
+    if (out_.bank_bytes > 0 || !addresses_.empty() || names_variables) {
+      const layout placing = out_.relocatable ? layout::open : layout::settled;
+      sass::find_uses(texts_, use_recorder(out_.variables, lines, placing), functions_);
+    }
+    out_.kernels = close_over_calls(functions_, out_.variables);
     return std::move(out_);
   }
 
  private:
+  void extend_bank(std::uint64_t offset, std::uint64_t size) {
+    if (offset > limits::bank_bytes || size > limits::bank_bytes - offset) {
+      throw input_error("a bank is past the 16 MiB limit");
+    }
+    out_.bank_bytes = std::max(out_.bank_bytes, offset + size);
+  }
+
   std::optional<memory_space> space_of(const elf_symbol& symbol) const {
     if (symbol.type != STT_OBJECT && symbol.type != relocatable_object) return std::nullopt;
     const std::string_view home = elf_.sections()[symbol.section].name;
@@ -93,6 +88,7 @@ class cubin_reader {
                    .external = symbol.binding != STB_LOCAL,
                    .managed = (symbol.other & managed_mark) != 0};
       const elf_section& home = elf_.sections()[symbol.section];
+      if (one.in_bank()) extend_bank(one.offset, one.size);
       if (one.defined && home.name != ".nv.global") read_initial_value(home, one);
       variable_of_symbol_[i] = static_cast<std::uint32_t>(out_.variables.size());
       placed_[{symbol.section, symbol.value}] = variable_of_symbol_[i];
@@ -101,7 +97,12 @@ class cubin_reader {
   }
 
   static void read_initial_value(const elf_section& home, variable& one) {
-    const byte_view bytes = slice(home.bytes, one.offset, one.size, "a variable");
+    // nvlink is seen to leave the room of a private constant that no code names out of the section,
+    // but to keep its symbol and all offsets. So constants can lie past the end, and are zero
+    // there.
+    const std::uint64_t end = one.in_bank() ? home.bytes.size() : ~std::uint64_t{0};
+    const std::uint64_t begin = std::min(one.offset, end);
+    const byte_view bytes = slice(home.bytes, begin, std::min(one.size, end - begin), "a variable");
     const std::size_t length = as_text(bytes).find_last_not_of('\0') + 1;
     one.initialised = length > 0;
     if (one.space == memory_space::constant) {
@@ -113,7 +114,7 @@ class cubin_reader {
   }
 
   void read_functions() {
-    function_of_section_.assign(elf_.sections().size(), none);
+    function_of_section_.assign(elf_.sections().size(), no_function);
     std::unordered_map<std::string_view, byte_view> literals;
     for (const elf_section& section : elf_.sections()) {
       constexpr std::string_view prefix = ".nv.constant2.";
@@ -128,7 +129,7 @@ class cubin_reader {
       const std::string_view name = section.name.substr(prefix.size());
       function_of_section_[i] = static_cast<std::uint32_t>(functions_.size());
       functions_.push_back({.symbol = name});
-      texts_.push_back({out_.architecture, section.bytes, literals[name], {}, &addresses_});
+      texts_.push_back({out_.architecture, section.bytes, literals[name], &addresses_});
     }
     for (std::uint32_t i = 0; i < symbols_.size(); ++i) {
       if (device_function* function = function_named(i)) {
@@ -141,11 +142,11 @@ class cubin_reader {
   device_function* function_named(std::uint32_t symbol) {
     if (symbol >= symbols_.size() || symbols_[symbol].type != STT_FUNC) return nullptr;
     const std::uint32_t index = function_of_section_[symbols_[symbol].section];
-    return index == none ? nullptr : &functions_[index];
+    return index == no_function ? nullptr : &functions_[index];
   }
 
-  void add_call(device_function& caller, const device_function& callee) {
-    caller.callees.push_back(static_cast<std::uint32_t>(&callee - functions_.data()));
+  std::uint32_t index_of(const device_function& function) const {
+    return static_cast<std::uint32_t>(&function - functions_.data());
   }
 
   variable* variable_at(std::uint32_t section, std::uint64_t offset) {
@@ -174,9 +175,14 @@ class cubin_reader {
     const sass::reference place{named, static_cast<std::uint32_t>(entry.addend)};
     device_function* function = function_named(entry.symbol);
     const std::string_view home = elf_.sections()[section].name;
-    if (const std::uint32_t user = function_of_section_[section]; user != none) {
+    if (const std::uint32_t user = function_of_section_[section]; user != no_function) {
       if (named != none && entry.type != upper_half_relocation) {
         texts_[user].patches[entry.offset] = place;
+      }
+      if (symbols_[entry.symbol].type == STT_FUNC) {
+        const bool whole = function != nullptr && symbols_[entry.symbol].value == 0;
+        texts_[user].callees[entry.offset] = {symbols_[entry.symbol].name,
+                                              whole ? index_of(*function) : no_function};
       }
     } else if (home == ".nv.constant4") {
       if (named != none) addresses_[entry.offset] = place;
@@ -205,19 +211,8 @@ class cubin_reader {
       first->address_taken |= current == addresses_taken;
       first->calls_indirectly |= current == indirect_calls;
       const device_function* callee = function_named(static_cast<std::uint32_t>(second));
-      if (current == calls && callee != nullptr) add_call(*first, *callee);
+      if (current == calls && callee != nullptr) first->callees.push_back(index_of(*callee));
     }
-  }
-
-  void read_code() {
-    read_call_graph();
-    const use_recorder recorder(out_.variables);
-    for (std::size_t i = 0; i < functions_.size(); ++i) {
-      if (out_.bank_bytes > 0 || !addresses_.empty() || !texts_[i].patches.empty()) {
-        sass::find_uses(texts_[i], recorder, functions_[i].own);
-      }
-    }
-    out_.kernels = close_over_calls(functions_, out_.variables);
   }
 
   elf_file elf_;
@@ -234,21 +229,9 @@ class cubin_reader {
 
 }  // namespace
 
-bool is_cubin(byte_view bytes) {
-  return is_elf(bytes) && bytes.size() >= sizeof(Elf32_Ehdr) &&
-         load<std::uint16_t>(bytes, offsetof(Elf64_Ehdr, e_machine)) == EM_CUDA;
-}
-
-std::optional<bool> front_shows_variables(byte_view front, scope wanted) {
-  const std::string_view names = section_names_in(front);
-  if (names.empty()) return std::nullopt;
-  return contains(names, ".nv.constant3") ||
-         (wanted == scope::all_variables && contains(names, ".nv.global"));
-}
-
-image read_cubin(byte_view bytes, scope wanted) {
+image read_cubin(byte_view bytes, scope wanted, line_table (*read_lines)(const line_request&)) {
   if (!is_cubin(bytes)) throw input_error("cut or damaged: device code that is not a cubin");
-  return cubin_reader(bytes, wanted).read();
+  return cubin_reader(bytes, wanted).read(read_lines);
 }
 
 }  // namespace cbank::binary

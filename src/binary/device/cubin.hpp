@@ -1,20 +1,30 @@
 // Reads a cubin into an image: its variables, and what each kernel does with them.
 #pragma once
 
-#include <optional>
-
 #include "binary/bytes.hpp"
+#include "binary/device/cubin_header.hpp"
+#include "binary/device/line_table.hpp"
 #include "binary/model/image.hpp"
 
 namespace cbank::binary {
 
-/// Reads a cubin: device code in an ELF file. Throws `input_error`.
-image read_cubin(byte_view bytes, scope wanted = scope::all_variables);
+struct elf_symbol;
 
-/// Whether a linked cubin has sections for variables; nothing if its front is too short to tell.
-std::optional<bool> front_shows_variables(byte_view front, scope wanted);
+struct line_request {
+  const elf_file& elf;
+  const std::vector<elf_symbol>& symbols;
+  const std::vector<std::uint32_t>& function_of_section;
+};
 
-/// Whether these bytes begin a cubin, rather than a host ELF file or something else.
-bool is_cubin(byte_view bytes);
+/// Reads a cubin: device code in an ELF file. `read_lines` may be null. Throws `input_error`.
+image read_cubin(byte_view bytes, scope wanted, line_table (*read_lines)(const line_request&));
+
+/// With source lines. This needs libdw, so only `cbank_binary_files` has it.
+image read_cubin(byte_view bytes, scope wanted);
+
+/// A cubin that a running program loads: all variables, and no lines.
+inline image read_cubin(byte_view bytes) {
+  return read_cubin(bytes, scope::all_variables, nullptr);
+}
 
 }  // namespace cbank::binary

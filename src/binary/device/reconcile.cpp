@@ -1,8 +1,9 @@
 #include "binary/device/reconcile.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
-#include "binary/device/flow/uses.hpp"
+#include "binary/device/flow/recorder.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -14,18 +15,41 @@ std::unordered_map<std::string_view, std::uint32_t> by_symbol(const std::vector<
   return index;
 }
 
+bool depends_on_layout(const fault& one) {
+  return one.kind == fault_kind::misaligned && one.inferred;
+}
+
+/// PTX only predicts where a constant will lie.
+void settle_alignment(use& stated, const variable& placed) {
+  std::erase_if(stated.faults, [&](const fault& one) {
+    const std::uint64_t address = placed.offset + static_cast<std::uint64_t>(one.offset);
+    return depends_on_layout(one) && address % alignment_of_load(one.size) == 0;
+  });
+  for (fault& one : stated.faults) one.inferred = one.inferred && !depends_on_layout(one);
+}
+
 /// `stated` is what the PTX says that the kernel does with constants.
 void correct(kernel& guessed, const use_set& stated, const image& cubin) {
   use_set all{.uses = {}, .may_read_any = guessed.may_read_any && stated.may_read_any};
-  for (const use& one : guessed.uses) {
+  for (use one : guessed.uses) {
     const auto confirmed = stated.uses.find(one.variable);
+    const bool is_stated = confirmed != stated.uses.end();
+    // The PTX comes first, as its lines are those of the loads, which ptxas may merge into others.
+    if (is_stated) all.add(confirmed->second);
+    if (is_stated && confirmed->second.read == certainty::definite) {
+      // It also knows best which table a fault is in; but not where that lies.
+      std::erase_if(one.faults,
+                    [](const fault& each) { return each.kind != fault_kind::misaligned; });
+    }
     const bool is_guess = one.read != certainty::definite &&
                           cubin.variables[one.variable].space == memory_space::constant;
-    if (!is_guess || stated.may_read_any || confirmed != stated.uses.end()) all.add(one);
-    if (confirmed != stated.uses.end()) all.add(confirmed->second);
+    if (!is_guess || stated.may_read_any || is_stated) all.add(one);
   }
-  // Without a computed address, a read that only the PTX has was optimised away.
-  if (guessed.may_read_any) all.add(stated);
+  for (const auto& [index, one] : stated.uses) {
+    // Without a computed address, a read that only the PTX has was optimised away.
+    if (guessed.may_read_any) all.add(one);
+    for (const fault& each : one.faults) add_fault(all.of(index), each);
+  }
   assign(guessed, std::move(all));
 }
 
@@ -42,6 +66,7 @@ void reconcile(image& cubin, const image& ptx) {
       if (found == variables.end() || target.space != memory_space::constant) continue;
       one.variable = found->second;
       one.fixed.clear();
+      settle_alignment(one, cubin.variables[one.variable]);
       stated.add(one);
     }
     correct(guessed, stated, cubin);
@@ -54,6 +79,7 @@ void reconcile_with_ptx(std::vector<image>& images) {
   const auto distance = [](const image& a, const image& b) {
     return std::max(a.architecture, b.architecture) - std::min(a.architecture, b.architecture);
   };
+  bool laid_out = false;
   for (image& cubin : images) {
     if (cubin.kind != image_kind::cubin || cubin.kernels.empty()) continue;
     const image* nearest = nullptr;
@@ -64,6 +90,13 @@ void reconcile_with_ptx(std::vector<image>& images) {
       }
     }
     if (nearest != nullptr) reconcile(cubin, *nearest);
+    laid_out = true;
+  }
+  for (image& text : images) {
+    if (text.kind != image_kind::ptx || !laid_out) continue;
+    for (kernel& user : text.kernels) {
+      for (use& one : user.uses) std::erase_if(one.faults, depends_on_layout);
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "binary/model/source_line.hpp"
@@ -49,6 +50,30 @@ enum class certainty {
   definite,
 };
 
+enum class fault_kind { divergent, out_of_bounds, misaligned, store };
+
+/// An access to a constant that is slow or wrong.
+struct fault {
+  fault_kind kind = fault_kind::divergent;
+  /// For `divergent`, the read is outside any loop and a small part of the kernel's work. For the
+  /// rest, a condition may keep the access from ever running.
+  bool mild = false;
+  /// It rests on a guess: which constant an address is meant for, or where the constant will lie.
+  bool inferred = false;
+  std::int64_t offset = 0;  ///< The fixed part of the address, from the start of the constant.
+  std::uint32_t size = 0;
+  source_line where = {};
+
+  bool outranks(const fault& other) const {
+    return std::tie(mild, inferred) < std::tie(other.mild, other.inferred);
+  }
+};
+
+/// What the address of a load must be a multiple of.
+constexpr std::uint32_t alignment_of_load(std::uint32_t size) {
+  return size == 0 ? 1 : size < 16 ? size : 16;
+}
+
 /// What one kernel, with everything that it calls, does with one variable.
 struct use {
   std::uint32_t variable = 0;  ///< An index into `image::variables`.
@@ -58,6 +83,7 @@ struct use {
   bool divergent = false;              ///< That offset differs between the lanes of a warp.
   std::vector<byte_range> fixed = {};  ///< Constant bytes read at fixed offsets; sorted, disjoint.
   source_line where = {};              ///< One of the surest reads, with `-lineinfo` or `-G`.
+  std::vector<fault> faults = {};      ///< The worst of each kind.
 };
 
 struct kernel {

@@ -75,8 +75,7 @@ void find_host_accesses(const named_copies& group, findings& into) {
         .symbol = group.name,
         .message = group.name + ' ' +
                    fmt::format(fmt::runtime(action), name_of_host(mistake->site.function)),
-        .evidence = {{one.module_label(),
-                      (one.readers.empty() ? "" : "read by ") + describe_readers(one.readers)}},
+        .evidence = {{one.module_label(), describe_readers(one.readers)}},
         .cause = "In host code, a constant's name means a stand-in in host memory.",
         .fix = fix};
     locate(found, *one.file, mistake->site.where);

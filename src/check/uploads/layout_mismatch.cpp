@@ -26,8 +26,7 @@ void find_layout_mismatches(const named_copies& group, findings& into) {
         .message =
             fmt::format("{} has {} on the host and {} on the device", group.name,
                         report::counted(one.handle->size, "byte"), report::grouped(on_device)),
-        .evidence = {{one.module_label(),
-                      (one.readers.empty() ? "" : "read by ") + describe_readers(one.readers)}},
+        .evidence = {{one.module_label(), describe_readers(one.readers)}},
         .cause =
             "Its type is laid out differently in the two passes, so an upload fails or puts "
             "members in the wrong places.",

@@ -31,8 +31,7 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
          writers.empty() ? binary::source_line{} : writers.front().where);
   for (const copy* one : sharing) {
     found.evidence.push_back(
-        {one->module_label(), one->handle->unit,
-         (one->readers.empty() ? "" : "read by ") + describe_readers(one->readers)});
+        {one->module_label(), one->handle->unit, describe_readers(one->readers)});
   }
   shorten(found, sharing.size(), "copies");
   const auto read =

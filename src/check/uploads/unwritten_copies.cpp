@@ -113,8 +113,7 @@ std::vector<std::string> row_for(const copy& one, const copy& subject) {
   std::string place = one.module_label();
   if (one.handle != nullptr && !one.handle->unit.empty()) place = one.handle->unit;
   if (one.file != subject.file) place = fmt::format("{} in {}", place, binary::label_of(*one.file));
-  return {place, (one.readers.empty() ? "" : "read by ") + describe_readers(one.readers),
-          describe_writes(one)};
+  return {place, describe_readers(one.readers), describe_writes(one)};
 }
 
 /// Why a private copy is not certainly a fault; empty if it is.

@@ -1,3 +1,4 @@
+// The grammar of PTX, and what its instructions do with variables.
 #include "binary/device/ptx/reader.hpp"
 
 #include <gtest/gtest.h>
@@ -73,6 +74,64 @@ TEST(ptx, calls_are_followed_and_indirect_ones_are_doubted) {
   EXPECT_EQ(use_of(module, "proto: .callprototype _ (); call %rd1, (), proto;").read,
             certainty::possible);
   EXPECT_EQ(use_of(module, "ret;").read, certainty::no);
+}
+
+TEST(ptx, directives_need_no_line_of_their_own) {
+  const image code = read_ptx(
+      ".version 8.7 .target sm_90, debug .address_size 64 .const .u32 x; .file 1 \"/a\" \"b.cu\", "
+      "1, 2"
+      "\n#line 3 \"{.cu\"\n.entry k() { .loc 1 7 2 ld.const.u32 %r1, [x]; }");
+  ASSERT_EQ(code.kernels.size(), 1U);
+  EXPECT_EQ(code.kernels[0].uses[0].where, (source_line{"/a/b.cu", 7}));
+}
+
+TEST(ptx, an_alias_leads_to_its_function) {
+  const std::string module =
+      ".const .u32 c; .func f() { ld.const.u32 %r1, [c]; } .func g(); .alias g, f;";
+  EXPECT_EQ(use_of(module, "call.uni g, ();").read, certainty::definite);
+}
+
+TEST(ptx, a_block_hides_the_names_that_it_declares) {
+  const std::string module = ".const .u32 t1;";
+  EXPECT_EQ(use_of(module, "{ .reg.b32 a, t1; st.u32 [%rd1], t1; }").read, certainty::no);
+  EXPECT_EQ(use_of(module, "{ .reg .b32 t<2>; st.u32 [%rd1], t1; }").read, certainty::no);
+  EXPECT_EQ(use_of(module, "bra t1; t1: ret;").read, certainty::no);
+  EXPECT_EQ(use_of(module, "{ .reg .b32 t1; } ld.const.u32 %r1, [t1];").read, certainty::definite);
+}
+
+TEST(ptx, a_function_has_constants_of_its_own) {
+  const image code =
+      read(".const .u8 x; .entry k() { .const .u32 x[2] = {1, 2}; ld.const.u32 %r1, [x+4]; }");
+  EXPECT_EQ(code.bank_bytes, 12U);
+  ASSERT_EQ(code.kernels.at(0).uses.size(), 1U);
+  EXPECT_EQ(code.kernels[0].uses[0].variable, 1U);
+}
+
+TEST(ptx, an_address_is_followed_into_a_call_unless_the_callee_hides_it) {
+  const auto use_with = [](const std::string& body) {
+    return use_of(".const .u32 c[4]; .func f(.param .b64 p) {" + body + "}",
+                  "{ .param .b64 a; mov.u64 %rd1, c; st.param.b64 [a], %rd1; call f, (a); }");
+  };
+  EXPECT_EQ(use_with("ld.param.u64 %rd1, [p]; ld.u32 %r1, [%rd1+8];").fixed,
+            (std::vector<byte_range>{{8, 4}}));
+  EXPECT_EQ(use_with("mov.u64 %rd1, p; ld.local.u64 %rd2, [%rd1];").read, certainty::possible);
+  EXPECT_EQ(
+      use_with("{ .param .b64 q; ld.param.u64 %rd1, [p]; st.param.b64 [q], %rd1; call f, (q); }")
+          .read,
+      certainty::possible);
+  // A function that serves arrays of any length is no overrun.
+  EXPECT_TRUE(use_with("ld.param.u64 %rd1, [p]; @%p1 ld.u32 %r1, [%rd1+16];").faults.empty());
+  EXPECT_EQ(use_with("ld.param.u64 %rd1, [p]; ld.u32 %r1, [%rd1+16];").faults.at(0).kind,
+            fault_kind::out_of_bounds);
+}
+
+TEST(ptx, a_table_of_pointers_leads_only_to_the_constants_in_it) {
+  const image code = read(
+      ".const .u32 in, out; .const .u64 table = in; .entry k() { ld.const.u64 %rd1, [table]; }");
+  EXPECT_FALSE(code.kernels.at(0).may_read_any);
+  ASSERT_EQ(code.kernels[0].uses.size(), 2U);
+  EXPECT_EQ(code.kernels[0].uses[0].variable, 0U);
+  EXPECT_EQ(code.kernels[0].uses[0].read, certainty::possible);
 }
 
 TEST(ptx, every_cut_is_refused_or_read_as_a_shorter_module) {

@@ -30,6 +30,8 @@ enum class operation : std::uint8_t {
   add,            ///< a + b
   subtract,       ///< a - b
   multiply,       ///< a * b
+  multiply_wide,  ///< a * b, in 64 bits.
+  divide,         ///< a / b
   shift_left,     ///< a << b
   shift_right,    ///< a >> b
   mask,           ///< a & b
@@ -45,9 +47,12 @@ enum class operation : std::uint8_t {
   /// memory, which is the cure for such loads, or it picks a function, and then lanes take turns.
   excuse,
   escape,  ///< The value a goes where it cannot be followed.
+  call,    ///< `target` is an index into `routine::calls`.
   // These end a block. `target` is a step number.
   jump,
+  enter,  ///< A call to code within the routine: a jump, after which the next step runs too.
   jump_anywhere,
+  give_back,  ///< A return to the routine's caller.
   stop,
 };
 
@@ -58,14 +63,33 @@ struct step {
   std::uint32_t target = 0;
   operand a = {};
   operand b = {};
+  std::uint32_t instruction = 0;  ///< Which one it comes from, counted within the function.
+
+  bool yields() const { return action <= operation::load; }
+  bool ends_block() const { return action >= operation::jump; }
+};
+
+/// A register that passes a value into or out of a function. Both sides know it by its key.
+struct port {
+  std::uint64_t key = 0;
+  std::uint32_t reg = 0;
+};
+
+struct call_site {
+  std::uint32_t callee = 0;  ///< An index of the image's functions; past them if it is not known.
+  std::vector<port> arguments = {};
+  std::vector<port> results = {};
 };
 
 struct routine {
   std::vector<step> steps;
   std::uint32_t registers = 0;
   /// Each register holds one variable of the program, as in PTX, so the order of steps is
-  /// irrelevant and there are no jumps.
+  /// irrelevant to their values.
   bool unordered = false;
+  std::vector<port> parameters = {};  ///< Sorted by key, as all ports are.
+  std::vector<port> results = {};
+  std::vector<call_site> calls = {};
 };
 
 }  // namespace cbank::binary

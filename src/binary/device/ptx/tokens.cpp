@@ -27,7 +27,7 @@ void tokeniser::skip_blanks() {
   while (!rest_.empty()) {
     if (static_cast<unsigned char>(rest_.front()) <= ' ') {
       rest_.remove_prefix(1);
-    } else if (rest_.starts_with("//")) {
+    } else if (rest_.starts_with("//") || rest_.front() == '#') {
       skip_line();
     } else if (rest_.starts_with("/*")) {
       const std::size_t end = rest_.find("*/", 2);
@@ -64,11 +64,25 @@ std::string_view tokeniser::require(std::string_view within) {
   return token;
 }
 
+std::uint64_t tokeniser::require_integer(std::string_view within) {
+  const std::string_view token = require(within);
+  if (const auto number = integer_in(token)) return *number;
+  throw input_error("damaged: '" + std::string(token.substr(0, 40)) + "' stands where " +
+                    std::string(within) + " needs a number");
+}
+
+bool tokeniser::accept(std::string_view mark) {
+  skip_blanks();
+  if (!rest_.starts_with(mark)) return false;
+  rest_.remove_prefix(mark.size());
+  return true;
+}
+
 std::string_view tokeniser::take_block() {
   const std::string_view start = rest_;
   for (std::size_t depth = 1; depth > 0;) {
     const auto* mark = std::ranges::find_if(
-        rest_, [](char c) { return c == '{' || c == '}' || c == '/' || c == '"'; });
+        rest_, [](char c) { return c == '{' || c == '}' || c == '/' || c == '"' || c == '#'; });
     rest_.remove_prefix(static_cast<std::size_t>(mark - rest_.begin()));
     const std::string_view token = require("a function");
     if (token == "{") ++depth;
@@ -78,6 +92,10 @@ std::string_view tokeniser::take_block() {
 }
 
 bool is_word(std::string_view token) { return !token.empty() && is_word_character(token.front()); }
+
+bool is_name(std::string_view token) {
+  return is_word(token) && token.front() != '.' && (token.front() < '0' || token.front() > '9');
+}
 
 std::optional<std::uint64_t> integer_in(std::string_view token) {
   if (token.ends_with('U')) token.remove_suffix(1);

@@ -16,8 +16,13 @@ bool lowering::lower_integer() {
   const bool adds_two = code == hfma2_mma_or_iadd && text_.architecture >= 100;
   // With a carry in, these make the upper half of an address, which is not followed.
   const bool carries = code == iadd3 || code == lea || code == imad || adds_two;
-  if ((carries && now_.bit(74)) || code == imad_hi) {
+  const auto upper_product = [&](unsigned name, operand product) {
+    compute(name, operation::shift_right, product, operand::number(32));
+  };
+  if (carries && now_.bit(74)) {
     result(operation::copy, unknown);
+  } else if (code == imad_hi) {
+    upper_product(target(), partial(operation::multiply_wide, a(), b()));
   } else if (code == mov && now_.form() == 2) {
     // A 64-bit number, from sm_120.
     result(operation::copy,
@@ -37,10 +42,12 @@ bool lowering::lower_integer() {
     if (now_.code() == uiadd3_64) blur(8, 1);
   } else if (code == imad || code == imad_wide) {
     const operand product = partial(operation::multiply, a(), b());
+    const operand wide =
+        code == imad_wide ? compute(scratch_3, operation::multiply_wide, a(), b()) : unknown;
     const bool minus = flexible_is_last() ? negates_flexible() : now_.bit(75);
     result(minus ? operation::subtract : operation::add, product, c());
     for_registers(target(), code == imad_wide ? 8 : 4, 1,
-                  [&](unsigned name) { compute(name, operation::copy, unknown); });
+                  [&](unsigned name) { upper_product(name, wide); });
   } else if (code == lea) {
     lower_scaled_add();
   } else if (code == shf) {
@@ -48,7 +55,7 @@ bool lowering::lower_integer() {
   } else if (code == lop3) {
     lower_logic();
   } else if (code == sel || code == fsel) {
-    result(operation::select, a(), b());
+    result(operation::select, a(), flexible());
   } else if (code == imnmx || code == vimnmx || code == vimnmx3 || code == viaddmnmx) {
     const bool three = code == vimnmx3 || code == viaddmnmx;
     const operand either = partial(operation::merge, a(), b());
@@ -167,6 +174,7 @@ bool lowering::lower_other_arithmetic() {
       return true;
     case shfl: effect(operation::escape, a()); [[fallthrough]];
     case s2ur:
+    case redux:
     case p2r:
     case vote: result(operation::copy, unknown); return true;
     // These write only predicates, or nothing.

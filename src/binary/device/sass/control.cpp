@@ -3,11 +3,6 @@
 
 namespace cbank::binary::sass {
 
-// The calling convention between sections.
-constexpr unsigned first_argument = 4;
-constexpr unsigned first_preserved = 16;
-constexpr unsigned last_argument = 19;
-
 std::optional<std::size_t> lowering::branch_target() const {
   const std::int64_t to =
       static_cast<std::int64_t>(index_) + 1 + now_.branch_distance(text_.architecture) / 16;
@@ -34,29 +29,36 @@ const std::bitset<register_names>& lowering::written_by(std::size_t first) {
 /// its own, less those that the callee writes, so that call sites do not mix.
 void lowering::lower_call() {
   const bool local = now_.code() == call_relative && now_.form() == 4;
-  if (const auto callee = local ? branch_target() : std::nullopt) {
-    transfer(operation::jump, true, *callee);
-    const auto& written = written_by(*callee);
+  const auto relocated = text_.callees.find(index_ * instruction_size);
+  const callee other = relocated != text_.callees.end() ? relocated->second : callee{};
+  if (const auto first = local && other.symbol.empty() ? branch_target() : std::nullopt) {
+    transfer(operation::enter, true, *first);
+    const auto& written = written_by(*first);
     for (unsigned name = 0; name < scratch; ++name) {
       if (written[name] && name != zero_register) compute(name, operation::blur, named(name));
     }
     return;
   }
-  for (unsigned name = first_argument; name <= last_argument; ++name) {
-    effect(operation::escape, named(name));
-    if (name < first_preserved) compute(name, operation::copy, unknown);
+  // Where a GPU lacks a form of tensor copy, the driver's stand-in is seen to take the map in R6.
+  if (other.symbol.starts_with("__cuda_syscall_cp_async_bulk_tensor")) {
+    compute(scratch, operation::load, named(first_argument + 2), unknown, tensor_map_size);
   }
+  call_site call{other.function};
+  for (unsigned name = first_argument; name <= last_argument; ++name) {
+    call.arguments.push_back({name, slot(name)});
+    if (name < first_preserved) call.results.push_back({name, slot(name)});
+  }
+  transfer(operation::call, now_.guarded(), out_.calls.size());
+  out_.calls.push_back(std::move(call));
 }
 
 void lowering::lower_return() {
   // Local callees follow the section's own function.
   const bool is_local = !callees_.empty() && index_ >= callees_.begin()->first;
-  for (unsigned name = 0; name < scratch; ++name) {
-    const bool is_result =
-        is_local ? written_by_callees_[name] : name >= first_argument && name < first_preserved;
-    if (is_result) effect(operation::escape, named(name));
+  for (unsigned name = 0; is_local && name < scratch; ++name) {
+    if (written_by_callees_[name]) effect(operation::escape, named(name));
   }
-  transfer(operation::stop, now_.guarded());
+  transfer(is_local ? operation::stop : operation::give_back, now_.guarded());
 }
 
 bool lowering::lower_control() {

@@ -34,9 +34,11 @@ enum opcode : unsigned {
   nop = 0x118, s2r = 0x119, depbar = 0x11a, bar = 0x11d,
   bsync = 0x141, break_sync = 0x142, call_absolute = 0x143, call_relative = 0x144, bssy = 0x145,
   yield = 0x146, bra = 0x147, warpsync = 0x148, brx = 0x149, exit = 0x14d, ret = 0x150,
-  brxu = 0x158, ld = 0x180, ldg = 0x181, ldc = 0x182, ldl = 0x183, lds = 0x184, st = 0x185,
+  brxu = 0x158, last_texture = 0x170, ld = 0x180, ldg = 0x181, ldc = 0x182, ldl = 0x183, lds = 0x184, st = 0x185,
   stg = 0x186, stl = 0x187, sts = 0x188, shfl = 0x189, atom = 0x18a, red = 0x18e, membar = 0x192,
-  atomg = 0x1a8, errbar = 0x1ab, ldcu = 0x1ac, r2ur = 0x1c2, s2ur = 0x1c3,
+  first_surface = 0x194, last_surface = 0x1a0, atomg = 0x1a8, errbar = 0x1ab, ldcu = 0x1ac,
+  utmaldg = 0x1b4, utmastg = 0x1b5, utmaredg = 0x1b6, utmapf = 0x1b8, r2ur = 0x1c2, s2ur = 0x1c3,
+  redux = 0x1c4,
   // clang-format on
 };
 
@@ -103,7 +105,14 @@ inline std::optional<bank_operand> instruction::constant_operand() const {
   if (code() == ldcu && form() == 3) return loaded(37, 8, true);
   if (code() == uldc_indexed && form() == 5) return loaded(38, 6, true);
   // Bit 91 marks a uniform register in this place, which selects a bindless bank.
-  if ((form() != 3 && form() != 5) || bit(91)) return std::nullopt;
+  if (bit(91)) return std::nullopt;
+  // Before sm_90, control, texture and surface instructions take a mask, a time or a handle so.
+  const bool surface = code() >= first_surface && code() <= last_surface;
+  if ((form() == 5 && code() >= bsync && code() <= last_texture) ||
+      (surface && (form() == 5 || form() == 2))) {
+    return bank_operand{bank, bits(40, 14) * 4};
+  }
+  if (form() != 3 && form() != 5) return std::nullopt;
   if (code() == ldc) return loaded(38, 8, false);
   if (code() == uldc) return loaded(38, 0, true);
   if (code() >= bar) return std::nullopt;

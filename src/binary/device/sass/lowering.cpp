@@ -1,5 +1,7 @@
 #include "binary/device/sass/lowering.hpp"
 
+#include <algorithm>
+
 namespace cbank::binary::sass {
 
 routine lowering::run() {
@@ -11,19 +13,53 @@ routine lowering::run() {
     lower_instruction();
   }
   for (step& one : out_.steps) {
-    if (one.action == operation::jump) one.target = first_steps[one.target];
+    if (one.action == operation::jump || one.action == operation::enter) {
+      one.target = first_steps[one.target];
+    }
   }
+  for (const std::size_t index : guessed_escapes_) {
+    operand& source = out_.steps[index].a;
+    source = slots_.at(source.value) == unused ? unknown : named(source.value);
+  }
+  name_ports();
   slot(scratch);
   return std::move(out_);
 }
 
-void lowering::lower_instruction() {
-  if (!lower_integer() && !lower_other_arithmetic() && !lower_memory() && !lower_control()) {
-    effect(operation::escape, a());
-    effect(operation::escape, flexible());
-    effect(operation::escape, field(64, is_uniform()));
-    blur(16, 0);
+void lowering::name_ports() {
+  for (unsigned name = first_argument; name <= last_argument; ++name) {
+    if (slots_.at(name) == unused) continue;
+    out_.parameters.push_back({name, slot(name)});
+    if (name < first_preserved) out_.results.push_back({name, slot(name)});
   }
+}
+
+void lowering::lower_instruction() {
+  if (std::ranges::binary_search(suspects_, index_)) {
+    if (const auto source = now_.constant_operand()) lower_fixed_read(*source);
+  }
+  if (!lower_integer() && !lower_other_arithmetic() && !lower_memory() && !lower_control()) {
+    lower_unknown();
+  }
+}
+
+/// Which fields of an unknown instruction are registers, of which kind and how wide, is not known.
+void lowering::lower_unknown() {
+  std::bitset<register_names> seen;
+  for (const unsigned position : {16U, 24U, 32U, 40U, 64U}) {
+    for (const bool shared : {false, true}) {
+      // Only a uniform register is ever at bit 40.
+      if (position == 40 && !shared) continue;
+      for_registers(name_at(position, shared), 16, 0, [&](unsigned name) {
+        if (seen[name]) return;
+        seen.set(name);
+        guessed_escapes_.push_back(out_.steps.size());
+        emit({.action = operation::escape, .a = operand::reg(name)});
+      });
+    }
+  }
+  if (now_.form() != 1) effect(operation::escape, flexible());
+  blur(16, 0);
 }
 
 std::uint32_t lowering::slot(unsigned name) {
@@ -95,8 +131,8 @@ operand lowering::compute(unsigned name, operation action, operand first, operan
                           std::uint8_t size) {
   // A result that goes to the zero register is dropped, but a load still reads.
   if (name == zero_register) name = scratch;
-  const bool conditional = name < scratch && now_.guarded();
-  out_.steps.push_back({action, conditional, size, slot(name), first, second});
+  const bool conditional = (name < scratch || action == operation::load_constant) && now_.guarded();
+  emit({action, conditional, size, slot(name), first, second});
   return operand::reg(slot(name));
 }
 
@@ -106,8 +142,8 @@ operand lowering::partial(operation action, operand first, operand second) {
 
 unsigned lowering::target() const {
   const unsigned code = now_.code();
-  return name_at(16,
-                 is_uniform() || code == ldcu || code == r2ur || code == r2ur_90 || code == s2ur);
+  return name_at(16, is_uniform() || code == ldcu || code == r2ur || code == r2ur_90 ||
+                         code == s2ur || code == redux);
 }
 
 void lowering::result(operation action, operand first, operand second) {
@@ -124,12 +160,19 @@ void lowering::blur(unsigned size, unsigned skip) {
                 [&](unsigned name) { compute(name, operation::blur, named(name)); });
 }
 
-void lowering::effect(operation action, operand on) {
-  if (on.what == operand::kind::reg) out_.steps.push_back({.action = action, .a = on});
+void lowering::emit(step one) {
+  one.instruction = static_cast<std::uint32_t>(index_);
+  out_.steps.push_back(one);
+}
+
+void lowering::effect(operation action, operand on, std::uint8_t size) {
+  if (on.what == operand::kind::reg || on.what == operand::kind::bank) {
+    emit({.action = action, .conditional = now_.guarded(), .size = size, .a = on});
+  }
 }
 
 void lowering::transfer(operation action, bool conditional, std::size_t to) {
-  out_.steps.push_back({action, conditional, 0, static_cast<std::uint32_t>(to)});
+  emit({action, conditional, 0, static_cast<std::uint32_t>(to)});
 }
 
 }  // namespace cbank::binary::sass

@@ -5,17 +5,26 @@
 #include <array>
 #include <bitset>
 
+#include "binary/device/flow/steps.hpp"
 #include "binary/device/sass/instruction.hpp"
 #include "binary/device/sass/reader.hpp"
 
 namespace cbank::binary::sass {
 
-// Registers are named by one number: general ones, then uniform ones, then two scratch registers.
+// Registers are named by one number: general ones, then uniform ones, then three scratch registers.
 inline constexpr unsigned first_uniform = 256;
 inline constexpr unsigned scratch = 512;
 inline constexpr unsigned scratch_2 = 513;
-inline constexpr unsigned register_names = 514;
+inline constexpr unsigned scratch_3 = 514;
+inline constexpr unsigned register_names = 515;
 inline constexpr unsigned zero_register = 255;
+
+// The calling convention between sections.
+inline constexpr unsigned first_argument = 4;
+inline constexpr unsigned first_preserved = 16;
+inline constexpr unsigned last_argument = 19;
+
+inline constexpr std::uint8_t tensor_map_size = 128;
 
 inline constexpr operand unknown{};
 inline constexpr operand zero = operand::number(0);
@@ -24,15 +33,20 @@ inline constexpr operand zero = operand::number(0);
 /// returns a bool says whether it knew the instruction.
 class lowering {
  public:
-  explicit lowering(const section& text) : text_(text) { slots_.fill(unused); }
+  /// Of the reads at fixed places, only the instructions in `suspects`, sorted, become steps.
+  lowering(const section& text, std::span<const std::size_t> suspects)
+      : text_(text), suspects_(suspects) {
+    slots_.fill(unused);
+  }
 
-  /// The steps that compute addresses, without the reads at fixed places.
   routine run();
 
  private:
   static constexpr std::uint32_t unused = ~0U;
 
   void lower_instruction();
+  void lower_unknown();
+  void name_ports();
 
   // Operands.
   std::uint32_t slot(unsigned name);
@@ -61,7 +75,8 @@ class lowering {
   /// Gives the registers after the target, which hold the rest of a wide result, the same lanes.
   void widen(unsigned size);
   void blur(unsigned size, unsigned skip);
-  void effect(operation action, operand on);
+  void emit(step one);
+  void effect(operation action, operand on, std::uint8_t size = 0);
   void transfer(operation action, bool conditional, std::size_t to = 0);
 
   /// Calls `visit` for each of the registers that hold `size` bytes, after the first `skip`.
@@ -83,6 +98,7 @@ class lowering {
   bool lower_other_arithmetic();
 
   // memory.cpp
+  void lower_fixed_read(const bank_operand& source);
   void lower_constant_load(const bank_operand& source);
   operand load_address();
   operand store_address();
@@ -96,12 +112,15 @@ class lowering {
   bool lower_control();
 
   const section& text_;
+  std::span<const std::size_t> suspects_;
   std::size_t index_ = 0;
   instruction now_{};
   routine out_;
   std::array<std::uint32_t, register_names> slots_{};
   std::map<std::size_t, std::bitset<register_names>> callees_;  ///< What each writes.
   std::bitset<register_names> written_by_callees_;
+  /// Escapes whose operand is still a register's name, as few of those registers are ever used.
+  std::vector<std::size_t> guessed_escapes_;
 };
 
 }  // namespace cbank::binary::sass

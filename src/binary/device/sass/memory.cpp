@@ -3,6 +3,11 @@
 
 namespace cbank::binary::sass {
 
+void lowering::lower_fixed_read(const bank_operand& source) {
+  const operand address = patch() != nullptr ? place(*patch()) : operand::number(source.offset);
+  compute(scratch, operation::load_constant, address, unknown, source.size);
+}
+
 void lowering::lower_constant_load(const bank_operand& source) {
   if (!source.index || source.bank != user_bank) {
     if (source.index && source.bank == address_bank) {
@@ -39,7 +44,11 @@ operand lowering::load_address() {
 }
 
 operand lowering::store_address() {
-  return partial(operation::add, a(), now_.bit(91) ? field(64, true) : zero);
+  const bool short_form = now_.code() == st && !now_.bit(91);
+  const auto displacement = short_form ? now_.signed_bits(32, 32) : now_.signed_bits(40, 24);
+  const operand base = now_.bit(91) ? field(64, true) : zero;
+  return partial(operation::add, partial(operation::add, a(), base),
+                 operand::number(static_cast<std::uint32_t>(displacement)));
 }
 
 bool lowering::lower_memory() {
@@ -60,6 +69,12 @@ bool lowering::lower_memory() {
       compute(target(), operation::load, now_.code() <= ldg ? load_address() : a(), unknown, size);
       widen(size);
       return true;
+    case utmaldg:
+    case utmastg:
+    case utmaredg:
+    case utmapf:
+      compute(scratch, operation::load, field(24, true), unknown, tensor_map_size);
+      return true;
     case atom:
     case atomg:
       compute(scratch_2, operation::load, store_address(), unknown, 4);
@@ -74,7 +89,7 @@ bool lowering::lower_memory() {
       effect(operation::escape, field(32, false));
       return true;
     case st:
-    case stg: effect(operation::store, store_address()); [[fallthrough]];
+    case stg: effect(operation::store, store_address(), size); [[fallthrough]];
     case stl:
     case sts: {
       const unsigned data = now_.code() == st && !now_.bit(91) ? 64 : 32;

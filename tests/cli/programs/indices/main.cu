@@ -1,5 +1,6 @@
 // Each kernel has a table of its own. Those named `split_*` are read at indices that differ within
-// a warp; those named `even_*` are look-alikes that must not be reported.
+// a warp; those named `even_*` are look-alikes that must not be reported, and `minor_*`
+// costs too little for a warning.
 #include <cooperative_groups.h>
 
 #define TABLE(name) __constant__ unsigned name[256] = {3, 1, 4, 1, 5}
@@ -101,6 +102,30 @@ KERNEL(split_member) { out[thread()] = split_member[in[thread()]].density; }
 
 __constant__ unsigned split_grid[8][32] = {{1}};  // expect: warning divergent-index split_grid
 KERNEL(split_grid) { out[thread()] = split_grid[n][threadIdx.x & 31]; }
+
+TABLE(split_thirds);  // expect: warning divergent-index split_thirds
+KERNEL(split_thirds) { out[thread()] = split_thirds[threadIdx.x / 3]; }
+
+TABLE(split_signed_sevenths);  // expect: warning divergent-index split_signed_sevenths
+KERNEL(split_signed_sevenths) {
+  out[thread()] = split_signed_sevenths[static_cast<int>(thread()) / 7];
+}
+
+TABLE(split_cycle);  // expect: warning divergent-index split_cycle
+KERNEL(split_cycle) { out[thread()] = split_cycle[threadIdx.x % 36]; }
+
+TABLE(split_cycle_thirds);  // expect: warning divergent-index split_cycle_thirds
+KERNEL(split_cycle_thirds) { out[thread()] = split_cycle_thirds[threadIdx.x % 36 / 3]; }
+
+TABLE(split_either);  // expect: warning divergent-index split_either
+TABLE(split_other);   // expect: warning divergent-index split_other
+KERNEL(split_either) { out[thread()] = (n == 1 ? split_either : split_other)[threadIdx.x]; }
+
+TABLE(minor_setup);  // expect: note divergent-index minor_setup
+KERNEL(minor_setup) {
+  const unsigned mine = minor_setup[threadIdx.x % 32];
+  for (unsigned i = threadIdx.x; i < n; i += blockDim.x) out[i] = __shfl_sync(~0U, mine, in[i]);
+}
 
 TABLE(even_after_division);
 KERNEL(even_after_division) {

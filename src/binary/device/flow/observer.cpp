@@ -1,0 +1,244 @@
+#include "binary/device/flow/observer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cbank::binary {
+namespace {
+
+/// More than any kernel's work, and far from overflowing.
+constexpr std::uint64_t most_reads = std::uint64_t{1} << 32;
+
+std::int64_t fixed_part(const value& address) { return static_cast<std::int32_t>(address.number); }
+
+}  // namespace
+
+observer::observer(const setting& where, summary& into)
+    : at_(where), into_(into), last_load_(where.code.registers, none) {}
+
+void observer::see(const step& one, const value& operand) {
+  if (one.yields()) last_load_[one.target] = none;
+  if (one.action == operation::load_constant ||
+      (one.action == operation::load && operand.origin != value::nowhere)) {
+    last_load_[one.target] = loads_.size();
+    loads_.push_back({&one, operand});
+  } else if (one.action == operation::store) {
+    store(one, operand);
+  } else if (one.action == operation::escape) {
+    escape(one, operand);
+  } else if (one.action == operation::excuse && one.a.what == operand::kind::reg) {
+    const std::size_t source = last_load_[one.a.value];
+    if (source != none) loads_[source].address.lanes = 0;
+  }
+}
+
+void observer::see_call(const step& one, const summary& callee) {
+  into_.uses.may_read_any |= callee.uses.may_read_any;
+  into_.divergent_reads = std::min(into_.divergent_reads + callee.divergent_reads, most_reads);
+  const auto prefer_call = [&](source_line& line) {
+    if (!is_toolkit_header(line.file)) return;
+    if (source_line own = at_.recorder.line_at(site_of(one)); own.known()) line = std::move(own);
+  };
+  for (auto [index, called] : callee.uses.uses) {
+    prefer_call(called.where);
+    for (fault& found : called.faults) {
+      prefer_call(found.where);
+      if (found.kind == fault_kind::divergent) {
+        found.mild = found.mild && !at_.blocks.repeats(at_.blocks.block_of(one));
+      } else if (found.kind != fault_kind::store) {
+        found.mild = found.mild || is_guarded(one);
+      }
+    }
+    into_.uses.add(called);
+  }
+}
+
+void observer::finish() {
+  std::vector<pending_load> indexed;
+  for (const pending_load& load : loads_) {
+    const value& address = load.address;
+    if (address.origin >= 0) {
+      load_named(load);
+    } else if (address.origin == value::several ||
+               (address.origin == value::bank && address.doubtful)) {
+      escape(*load.by, address);
+    } else if (address.doubtful || address.origin == value::minus_bank) {
+      at_.recorder.lose_bank(into_.uses, bank_capacity, site_of(*load.by));
+    } else if (address.exact) {
+      load_fixed(load);
+    } else {
+      indexed.push_back(load);
+    }
+  }
+  std::ranges::stable_sort(indexed, {}, [](const auto& load) { return fixed_part(load.address); });
+  load_indexed(indexed);
+  into_.uses.compact();
+}
+
+void observer::lose_everything() {
+  for (const step& one : at_.code.steps) {
+    for (const operand& source : {one.a, one.b}) {
+      if (source.what == operand::kind::variable) {
+        at_.recorder.lose(into_.uses, source.value, site_of(one));
+      }
+      into_.uses.may_read_any |= source.what == operand::kind::bank;
+    }
+  }
+}
+
+bool observer::is_guarded(const step& one) {
+  return one.conditional || at_.blocks.is_avoidable(at_.blocks.block_of(one));
+}
+
+std::vector<std::uint32_t> observer::variables_of(const value& address) const {
+  std::vector<std::uint32_t> all{static_cast<std::uint32_t>(address.origin)};
+  std::ranges::copy(at_.values.choices_of(address), std::back_inserter(all));
+  return all;
+}
+
+void observer::load_named(const pending_load& load) {
+  const value& address = load.address;
+  for (const std::uint32_t index : variables_of(address)) {
+    const bool constant = at_.recorder.at(index).space == memory_space::constant;
+    certainty sure = certainty::definite;
+    if (address.partial) sure = constant ? certainty::likely : certainty::possible;
+    read(load, index, fixed_part(address), address.doubtful ? certainty::possible : sure);
+  }
+}
+
+void observer::load_fixed(const pending_load& load) {
+  const std::uint32_t offset = load.address.number & 0xffff;
+  at_.recorder.read_bank(into_.uses, offset, load.by->size, site_of(*load.by));
+  if (const auto index = at_.recorder.constant_before(offset)) {
+    const variable& before = at_.recorder.at(*index);
+    const std::uint64_t within = offset - before.offset;
+    judge(load, *index, static_cast<std::int64_t>(within), within >= before.size);
+  }
+}
+
+/// `table[i - 1]` points just before the table, and a loop that is unrolled backwards has a run of
+/// such reads. At the last element of a table an index has no room to grow, so a run that leads up
+/// to the next table is that one's, unless it covers the first from its start or counts down.
+void observer::load_indexed(std::span<const pending_load> loads) {
+  const use_recorder& recorder = at_.recorder;
+  while (!loads.empty()) {
+    const std::int64_t begin = fixed_part(loads.front().address);
+    const std::uint8_t size = loads.front().by->size;
+    auto table = recorder.table_from(loads.front().address.number, size);
+    into_.uses.may_read_any |= !recorder.has_one_constant() && recorder.constant_before(~0ULL);
+    const auto start = static_cast<std::int64_t>(table ? recorder.at(*table).offset : 0);
+    const auto limit = start + static_cast<std::int64_t>(table ? recorder.at(*table).size : 0);
+    std::int64_t end = begin + size;
+    std::size_t count = 1;
+    for (; count < loads.size() && begin >= start; ++count) {
+      const std::int64_t next = fixed_part(loads[count].address);
+      if (next > end || next >= limit) break;
+      end = std::max(end, next + loads[count].by->size);
+    }
+    const auto following = recorder.table_from(static_cast<std::uint64_t>(limit), size);
+    const bool leads_up = table && following && begin > start && end >= limit &&
+                          std::cmp_equal(recorder.at(*following).offset, end);
+    for (const pending_load& load : loads.first(table ? count : 0)) {
+      load_table(load, leads_up && !load.address.falls ? *following : *table);
+    }
+    loads = loads.subspan(count);
+  }
+}
+
+void observer::load_table(const pending_load& load, std::uint32_t table) {
+  const use_recorder& recorder = at_.recorder;
+  const bool certain = recorder.has_one_constant() && !load.address.partial;
+  const auto start = static_cast<std::int64_t>(recorder.at(table).offset);
+  const std::int64_t within = fixed_part(load.address) - start;
+  read(load, table, within, certain ? certainty::definite : certainty::likely);
+  // Another table is believed only where the same element of it would be read.
+  for (const std::uint32_t distance : at_.values.choices_of(load.address)) {
+    const std::uint64_t other = static_cast<std::uint32_t>(start) + distance;
+    const auto found = recorder.table_from(other, load.by->size);
+    if (found && recorder.at(*found).offset == other) read(load, *found, within, certainty::likely);
+  }
+}
+
+void observer::read(const pending_load& load, std::uint32_t index, std::int64_t offset,
+                    certainty sure) {
+  const value& address = load.address;
+  const code_site site = site_of(*load.by);
+  if (address.exact && sure == certainty::definite) {
+    at_.recorder.read_fixed(into_.uses, index, address.number, load.by->size, site);
+  } else {
+    into_.uses.add(
+        use{.variable = index, .read = sure, .indexed = true, .where = at_.recorder.line_at(site)});
+  }
+  if (at_.recorder.at(index).space == memory_space::constant && !address.doubtful &&
+      !address.partial) {
+    judge(load, index, offset, sure != certainty::definite);
+  }
+}
+
+void observer::judge(const pending_load& load, std::uint32_t index, std::int64_t offset,
+                     bool inferred) {
+  const step& one = *load.by;
+  const variable& constant = at_.recorder.at(index);
+  const auto report = [&](fault_kind kind, bool mild, bool guess) {
+    add_fault(into_.uses.of(index),
+              {kind, mild, guess, offset, one.size, at_.recorder.line_at(site_of(one))});
+  };
+  if (load.address.lanes != 0) {
+    report(fault_kind::divergent, !at_.blocks.repeats(at_.blocks.block_of(one)), inferred);
+    if (std::exchange(last_divergent_, one.instruction) != one.instruction) ++into_.divergent_reads;
+  }
+  // A function that serves many arrays tests their length or alignment before it reads.
+  const auto is_excused = [&] { return at_.given_addresses && is_guarded(one); };
+  // ptxas reads neighbours with one wide load, so only its start says which constant is meant.
+  const std::uint32_t meant = load.address.origin >= 0 ? one.size : 0;
+  if (load.address.exact && is_out_of_bounds(constant, offset, meant) && !is_excused()) {
+    report(fault_kind::out_of_bounds, is_guarded(one), inferred);
+  }
+  const std::uint32_t needed = alignment_of_load(one.size);
+  const layout placing = at_.recorder.placing();
+  const std::uint64_t known =
+      placing == layout::open ? std::min<std::uint64_t>(needed, constant.alignment) : needed;
+  const auto within = static_cast<std::uint64_t>(offset);
+  if (constant.in_bank() && (constant.offset + within) % known != 0 &&
+      load.address.is_multiple_of(needed) && !is_excused()) {
+    const bool promised = within % std::min<std::uint64_t>(needed, constant.alignment) != 0;
+    report(fault_kind::misaligned, is_guarded(one), placing == layout::predicted && !promised);
+  }
+}
+
+void observer::store(const step& one, const value& address) {
+  const bool sure = !address.doubtful && !address.partial && address.choices == 0;
+  std::optional<std::uint32_t> index;
+  std::int64_t offset = fixed_part(address);
+  if (sure && address.origin >= 0) index = static_cast<std::uint32_t>(address.origin);
+  if (sure && address.origin == value::bank) {
+    index = at_.recorder.constant_before(address.number);
+    if (index) offset -= static_cast<std::int64_t>(at_.recorder.at(*index).offset);
+  }
+  if (!index) return escape(one, address);
+  if (at_.recorder.at(*index).space == memory_space::global) {
+    into_.uses.of(*index).written = certainty::definite;
+    return;
+  }
+  // A caller may tell a function not to write. But where nvcc sees that the address is a
+  // constant's, it is seen to put a trap before the store, which leaves that unreachable.
+  const bool mild =
+      at_.given_addresses && is_guarded(one) && at_.blocks.is_reachable(at_.blocks.block_of(one));
+  add_fault(into_.uses.of(*index),
+            {fault_kind::store, mild, false, offset, one.size, at_.recorder.line_at(site_of(one))});
+}
+
+void observer::escape(const step& one, const value& address) {
+  if (address.origin >= 0) {
+    for (const std::uint32_t index : variables_of(address)) {
+      at_.recorder.lose(into_.uses, index, site_of(one));
+    }
+  } else if (address.origin == value::bank || address.origin == value::minus_bank) {
+    // A blurred address has no fixed part left, which is not the same as offset 0.
+    const bool blurred = address.origin != value::bank || (address.doubtful && address.number == 0);
+    at_.recorder.lose_bank(into_.uses, blurred ? bank_capacity : address.number, site_of(one));
+  }
+  lost_track_ |= address.origin == value::several;
+}
+
+}  // namespace cbank::binary
