@@ -27,7 +27,32 @@ file_kind kind_of(const elf_file& elf) {
   return runs ? file_kind::executable : file_kind::shared_library;
 }
 
-void read_linking(const elf_file& elf, binary_file& file) {
+/// A fatbin, and where it lies.
+struct held_fatbin {
+  fatbin container;
+  const elf_section* home;
+};
+
+/// nvcc has sections for them, but a library that loads its own may keep them among any data.
+std::vector<held_fatbin> fatbins_in(const elf_file& elf, const read_notice& notice) {
+  std::vector<held_fatbin> all;
+  for (const elf_section& section : elf.sections()) {
+    const auto add = [&](fatbin container) {
+      notice(container.bytes.size());
+      all.push_back({std::move(container), &section});
+    };
+    const GElf_Shdr& header = section.header;
+    if (section.name == loadable_section || section.name == units_section) {
+      for_each_fatbin(section.bytes, add);
+    } else if (header.sh_type == SHT_PROGBITS &&
+               (header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC) {
+      find_fatbins(section.bytes, add, notice);
+    }
+  }
+  return all;
+}
+
+void read_linking(const elf_file& elf, bool has_fatbins, binary_file& file) {
   for (std::string& name : elf.dynamic_strings(DT_SONAME)) file.library_name = std::move(name);
   file.libraries = elf.dynamic_strings(DT_NEEDED);
   bool registers_code = false;
@@ -40,7 +65,7 @@ void read_linking(const elf_file& elf, binary_file& file) {
         is("cuModuleGetGlobal") || is("cuLibraryGetGlobal") || is("cudaLibraryGetGlobal");
     registers_code |= is("__cudaRegisterFatBinary");
   }
-  if (elf.find(loadable_section) != nullptr || elf.find(units_section) != nullptr) return;
+  if (has_fatbins) return;
   if (elf.find(".llvm.offloading") != nullptr) {
     file.opaque_content = "clang offload code that is not yet linked";
   } else if (std::ranges::any_of(elf.sections(), [](const elf_section& one) {
@@ -48,7 +73,7 @@ void read_linking(const elf_file& elf, binary_file& file) {
              })) {
     file.opaque_content = "GCC link-time code";
   } else if (registers_code) {
-    file.opaque_content = "device code outside the usual sections";
+    file.opaque_content = "device code in a form of its own";
   }
 }
 
@@ -100,8 +125,9 @@ bool is_library(const binary_file& file, const elf_layout& host) {
 binary_file read_host_file(byte_view bytes, const read_options& options) {
   const elf_file elf(bytes);
   binary_file file{.kind = kind_of(elf), .foreign_host = foreign_host_of(elf)};
-  read_linking(elf, file);
-  if (elf.find(loadable_section) == nullptr && elf.find(units_section) == nullptr) return file;
+  std::vector<held_fatbin> held = fatbins_in(elf, options.notice);
+  read_linking(elf, !held.empty(), file);
+  if (held.empty()) return file;
 
   std::optional<elf_layout> host;
   if (file.foreign_host.empty()) host.emplace(elf, *machine_of(elf));
@@ -111,19 +137,14 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
   fatbin_map fatbins;
   std::vector<fatbin_source> sources;
   std::vector<std::uint64_t> addresses;
-  for (const elf_section& section : elf.sections()) {
-    const bool units = section.name == units_section;
-    if (!units && section.name != loadable_section) continue;
-    const std::uint64_t base = host ? host->address_of(section) : section.header.sh_offset;
-    for_each_fatbin(section.bytes, [&](fatbin container) {
-      const auto address =
-          base + static_cast<std::uint64_t>(container.bytes.data() - section.bytes.data());
-      options.notice(container.bytes.size());
-      fatbins[address] = {};
-      if (units && linked) return;
-      addresses.push_back(address);
-      sources.push_back({std::move(container), units});
-    });
+  for (auto& [container, home] : held) {
+    const bool units = home->name == units_section;
+    const auto address = (host ? host->address_of(*home) : home->header.sh_offset) +
+                         static_cast<std::uint64_t>(container.bytes.data() - home->bytes.data());
+    fatbins[address] = {};
+    if (units && linked) continue;
+    addresses.push_back(address);
+    sources.push_back({std::move(container), units});
   }
   if (host) name_from_symbols(*host, wrappers, fatbins);
 

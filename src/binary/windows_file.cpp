@@ -58,8 +58,7 @@ binary_file read_windows_file(byte_view bytes, const read_options& options) {
     if (is_loadable(section) || holds_units(section)) {
       for_each_fatbin(section.bytes, add);
     } else {
-      find_fatbins(section.bytes, add);
-      options.notice(section.bytes.size());
+      find_fatbins(section.bytes, add, options.notice);
     }
   }
 

@@ -25,6 +25,13 @@ bool may_have_variables(const binary::image& code) {
          });
 }
 
+bool may_have_constants(const binary::image& code) {
+  return code.kind == binary::image_kind::lto_ir ||
+         std::ranges::any_of(code.variables, [](const binary::variable& one) {
+           return one.in_bank() && !symbols::is_toolkit_variable(one.symbol);
+         });
+}
+
 /// The gaps in one input: a file, or all members of an archive or a package.
 struct gaps {
   std::size_t modules = 0;
@@ -52,9 +59,10 @@ struct gaps {
         foreign_host = file.foreign_host;
         ++foreign_modules;
       }
-      if (std::ranges::none_of(home.images, &binary::image::code_read)) ++unread_modules;
+      const bool unread = std::ranges::none_of(home.images, &binary::image::code_read);
+      if (unread) ++unread_modules;
       for (const binary::image& code : home.images) {
-        if (!code.code_read && may_have_variables(code))
+        if (!code.code_read && (unread ? may_have_variables(code) : may_have_constants(code)))
           unread_architectures.insert(architecture_name(code));
       }
     }
@@ -140,13 +148,13 @@ class gap_writer {
 
  private:
   void add(severity level, std::string message, const char* cause, const char* fix) {
-    into_.push_back({.rule = "not-analysed",
-                     .level = level,
-                     .message = std::move(message),
-                     .cause = cause,
-                     .fix = fix,
-                     .where = {path_},
-                     .binary = path_});
+    report::finding& one = into_.emplace_back();
+    one.rule = "not-analysed";
+    one.level = level;
+    one.message = std::move(message);
+    one.cause = cause;
+    one.fix = fix;
+    one.binary = one.where.file = path_;
   }
 
   const std::string& path_;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "report/source_files.hpp"
 #include "report/writers.hpp"
@@ -52,7 +53,9 @@ std::string describe_places(const finding& one, source_files& sources, palette p
   return text;
 }
 
-std::string describe(const finding& one, source_files& sources, palette paint) {
+/// A cause or a fix that `previous` has just given is not spelt out again.
+std::string describe(const finding& one, const finding& previous, source_files& sources,
+                     palette paint) {
   std::string text = fmt::format(
       "{}: {}", paint(tone_of(one.level), fmt::format("{}[{}]", name_of(one.level), one.rule)),
       paint(tone::strong, clipped(one.message, longest_line)));
@@ -64,11 +67,13 @@ std::string describe(const finding& one, source_files& sources, palette paint) {
       cell = clipped(cell, row.size() == 1 ? longest_line : longest_cell);
   }
   text += columns(rows, "  ");
-  if (!one.cause.empty()) text += fmt::format("  {}\n", wrapped(one.cause, 2, "  "));
+  const bool same_cause = one.rule == previous.rule && one.cause == previous.cause;
+  if (!one.cause.empty() && !same_cause) text += fmt::format("  {}\n", wrapped(one.cause, 2, "  "));
   // A fix may be code to paste, so it is neither clipped nor broken anew.
   if (!one.fix.empty()) {
-    text +=
-        fmt::format("  {} {}\n", paint(tone::green, "fix:"), printable_lines(one.fix, "       "));
+    const bool same_fix = same_cause && one.fix == previous.fix;
+    text += fmt::format("  {} {}\n", paint(tone::green, "fix:"),
+                        same_fix ? "as above" : printable_lines(one.fix, "       "));
   }
   return text;
 }
@@ -92,7 +97,11 @@ std::string tally(const results& all) {
 std::string to_text(const results& all, palette paint) {
   std::string text;
   source_files sources;
-  for (const finding& one : all.findings) text += describe(one, sources, paint) + '\n';
+  const finding none;
+  const finding* previous = &none;
+  for (const finding& one : all.findings) {
+    text += describe(one, *std::exchange(previous, &one), sources, paint) + '\n';
+  }
   for (const std::string& remark : all.remarks) text += clipped(remark, 2 * longest_line) + '\n';
   return text + tally(all) + '\n';
 }

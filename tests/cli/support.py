@@ -57,7 +57,8 @@ def above_notes(found):
 def expected(program):
     """What the `// expect: LEVEL RULE SYMBOL` comments of a program ask for."""
     text = "".join(path.read_text() for path in (PROGRAMS / program).iterdir())
-    return set(re.findall(r"// expect: (\w+) (\S+) (.+)", text))
+    found = re.findall(r"// expect: (\w+) (\S+) ?(.*)", text)
+    return {(level, rule, symbol or None) for level, rule, symbol in found}
 
 
 def fresh(name):

@@ -199,9 +199,9 @@ class NotAnalysed(unittest.TestCase):
         self.assert_not_passed(nvcc("lto.o", "-dc", "-gencode=arch=compute_90,code=lto_90", SOURCE), "lto_90")
 
     def test_another_host(self):
-        e_machine, aarch64 = 18, 183
-        path = changed(nvcc("reads.o", "-c", "-arch=sm_80", SOURCE), e_machine, "<H", aarch64)
-        self.assert_not_passed(path, "AArch64")
+        e_machine, power = 18, 21
+        path = changed(nvcc("reads.o", "-c", "-arch=sm_80", SOURCE), e_machine, "<H", power)
+        self.assert_not_passed(path, "POWER")
         self.assertIn(("note", "unused", "unread"), findings(path))
 
     def test_older_machine_code(self):

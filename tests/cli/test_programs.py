@@ -81,8 +81,8 @@ class HostCode(unittest.TestCase):
 
     def test_the_finding_names_both_files(self):
         text = cbank("check", link("app", *objects(HEADER_CASE, *OPTIMISED))).stdout
-        self.assertIn("amplify_kernel(int, int*) reads a copy of amp_gain that nobody writes", text)
-        self.assertRegex(text, r"amp.cu +read by amplify_kernel\(int, int\*\) +never written")
+        self.assertIn("amp_gain is read by amplify_kernel from a copy that nobody writes", text)
+        self.assertRegex(text, r"amp.cu +read by amplify_kernel +never written")
         self.assertRegex(text, r"main.cu +no reader +written in main")
 
     def test_debug_device_code(self):

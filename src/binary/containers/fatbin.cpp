@@ -149,6 +149,26 @@ std::uint64_t well_formed_entries(byte_view bytes) {
   return at;
 }
 
+/// Where the next container may start; the size of `bytes` if nowhere.
+std::size_t find_header(byte_view bytes, const std::function<void(std::size_t)>& notice) {
+  // The magic number, version 1, and a header of 16 bytes.
+  constexpr std::string_view mark("\x50\xed\x55\xba\x01\x00\x10\x00", 8);
+  // Looking for one byte that text and zeros lack is several times faster than for all eight.
+  constexpr std::size_t rare = 1;
+  constexpr std::size_t stride = 1 << 20;
+  const std::string_view text = as_text(bytes);
+  for (std::size_t start = rare; start < text.size(); start += stride) {
+    const std::string_view front = text.substr(0, start + stride);
+    for (std::size_t at = start; (at = front.find(mark[rare], at)) < front.size(); ++at) {
+      if (!text.substr(at - rare).starts_with(mark)) continue;
+      notice(at - start);
+      return at - rare;
+    }
+    notice(front.size() - start);
+  }
+  return text.size();
+}
+
 }  // namespace
 
 bool is_fatbin(byte_view bytes) {
@@ -164,15 +184,14 @@ void for_each_fatbin(byte_view bytes, const std::function<void(fatbin)>& visit) 
   }
 }
 
-void find_fatbins(byte_view bytes, const std::function<void(fatbin)>& visit) {
-  // The magic number, version 1, and a header of 16 bytes.
-  constexpr std::string_view mark("\x50\xed\x55\xba\x01\x00\x10\x00", 8);
-  for (std::size_t start = 0; (start = find_text(as_text(bytes), mark)) < bytes.size();) {
+void find_fatbins(byte_view bytes, const std::function<void(fatbin)>& visit,
+                  const std::function<void(std::size_t)>& notice) {
+  for (std::size_t start = 0; (start = find_header(bytes, notice)) < bytes.size();) {
     const byte_view candidate = bytes.subspan(start);
     if (candidate.size() < sizeof(container_header)) return;
     // The search goes on past what was walked, so that no input makes it quadratic.
     const std::uint64_t walked = well_formed_entries(candidate);
-    bytes = candidate.subspan(walked == 0 ? mark.size() : sizeof(container_header) + walked);
+    bytes = candidate.subspan(walked == 0 ? 1 : sizeof(container_header) + walked);
     if (walked == 0 || walked != load<container_header>(candidate, 0).entries_size) continue;
     fatbin container;
     try {

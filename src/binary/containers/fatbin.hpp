@@ -40,8 +40,9 @@ bool is_fatbin(byte_view bytes);
 void for_each_fatbin(byte_view bytes, const std::function<void(fatbin)>& visit);
 
 /// Visits the well-formed containers that lie anywhere in other data. A chance match is passed
-/// over.
-void find_fatbins(byte_view bytes, const std::function<void(fatbin)>& visit);
+/// over. `notice` is told of the bytes that were searched, a stretch at a time.
+void find_fatbins(byte_view bytes, const std::function<void(fatbin)>& visit,
+                  const std::function<void(std::size_t)>& notice);
 
 /// Unpacks entries, reusing its buffer. One for each thread, and for each file.
 class unpacker {

@@ -22,14 +22,22 @@ std::string container(const std::string& payload) {
 
 std::vector<std::string> payloads_in(const std::string& data) {
   std::vector<std::string> found;
-  find_fatbins(as_bytes(data),
-               [&](const fatbin& one) { found.emplace_back(as_text(one.entries.at(0).payload)); });
+  find_fatbins(
+      as_bytes(data),
+      [&](const fatbin& one) { found.emplace_back(as_text(one.entries.at(0).payload)); },
+      [](std::size_t) {});
   return found;
 }
 
 TEST(find_fatbins, finds_each_at_any_offset) {
   EXPECT_EQ(payloads_in("abc" + container("one") + "de" + container("two")),
             (std::vector<std::string>{"one", "two"}));
+}
+
+TEST(find_fatbins, finds_one_across_two_stretches) {
+  for (std::size_t before = (1 << 20) - 8; before < (1 << 20) + 8; ++before) {
+    EXPECT_EQ(payloads_in(std::string(before, 'x') + container("one")).size(), 1U) << before;
+  }
 }
 
 TEST(find_fatbins, passes_over_chance_matches) {

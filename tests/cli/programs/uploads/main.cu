@@ -2,6 +2,8 @@
 #include <cstdio>
 #include <functional>
 
+// The addresses of `by_address` and `by_table` cannot be followed to their uploads.
+// expect: note not-analysed
 __constant__ int by_copy;
 __constant__ int by_async_copy;
 __constant__ int by_address;
@@ -23,6 +25,7 @@ __constant__ int forgotten;     // expect: warning never-written forgotten
 __constant__ int only_fetched;  // expect: warning never-written only_fetched
 __constant__ int never_called;  // expect: warning never-written never_called
 __constant__ int read_on_host;  // expect: warning never-written read_on_host
+                                // expect: warning host-access read_on_host
 __constant__ int in_callee;     // expect: warning never-written in_callee
 __constant__ float spare[100];  // expect: note unused spare
 

@@ -1,0 +1,172 @@
+"""The rules that follow host code from a stand-in to its upload and to the launch after it."""
+
+import shutil
+import unittest
+
+from support import (
+    PROGRAMS,
+    above_notes,
+    cbank,
+    expected,
+    findings,
+    fresh,
+    link,
+    main,
+    nvcc,
+    objects,
+    report,
+    run,
+    stripped,
+    tool,
+    write,
+)
+
+LEVELS = ("-O0", "-O2")
+PIC = ("-arch=sm_90", "-Xcompiler=-fPIC")
+ARM = "aarch64-linux-gnu-g++"
+
+
+def library(program, *flags):
+    return link("libsample.so", "-shared", *objects(PROGRAMS / program, *PIC, *flags))
+
+
+def with_cbank(program, *flags):
+    return objects(PROGRAMS / program, *PIC, f"-I{tool('INCLUDE')}", *flags)
+
+
+def faults(*paths):
+    return {one for one in findings(*paths) if one[1] != "not-analysed"}
+
+
+def finding(path, symbol):
+    (one,) = (one for one in report("check", path)["findings"] if one["symbol"] == symbol)
+    return one
+
+
+def line_of(source, text):
+    return next(n for n, line in enumerate(source.read_text().splitlines(), 1) if text in line)
+
+
+class NotReentrant(unittest.TestCase):
+    def test_each_level_stripped_and_not(self):
+        for level in LEVELS:
+            path = library("entries", level)
+            for each in (path, stripped(path)):
+                with self.subTest(level=level, path=each):
+                    self.assertEqual(faults(each), expected("entries"))
+
+    def test_a_static_runtime_without_symbols(self):
+        built = objects(PROGRAMS / "entries", *PIC, "-O2")
+        path = stripped(nvcc("libsample.so", "-shared", "-arch=sm_90", *built))
+        self.assertEqual(faults(path), expected("entries"))
+
+    def test_an_object(self):
+        self.assertEqual(faults(*objects(PROGRAMS / "entries", *PIC, "-O2")), expected("entries"))
+
+    def test_a_program_is_not_a_library(self):
+        start = nvcc("main.o", "-c", write("main.cpp", "int main() {}"))
+        path = link("app", "-rdynamic", start, *objects(PROGRAMS / "entries", *PIC, "-O2"))
+        self.assertEqual(faults(path), set())
+
+    def test_leases_and_banks_cure_it(self):
+        for level in LEVELS:
+            with self.subTest(level):
+                self.assertEqual(faults(*with_cbank("guards", level)), expected("guards"))
+
+    def test_the_finding_has_both_lines_and_a_bank_to_paste(self):
+        source = PROGRAMS / "entries" / "library.cu"
+        flags = ("-O2", "-g", "-lineinfo")
+        for path in (library("entries", *flags), *objects(source.parent, *PIC, *flags)):
+            with self.subTest(path):
+                found = finding(path, "pointed")
+                self.assertIn("on_stream", found["message"])
+                self.assertIn('cbank::bank mine(cbank::matching("pointed"));', found["fix"])
+                self.assertEqual(
+                    [(one["file"], one["line"]) for one in (found, *found["related"])],
+                    [(str(source), line_of(source, text)) for text in ("Async(", "READ(pointed)")],
+                )
+                text = cbank("check", path).stdout
+                self.assertIn("| cudaMemcpyToSymbolAsync(pointed, gain", text)
+                self.assertNotIn("-lineinfo", text)
+
+    def test_without_lines_it_says_once_how_to_get_them(self):
+        self.assertEqual(cbank("check", library("entries", "-O2")).stdout.count("-lineinfo -g"), 1)
+
+    def test_ls_shows_writers(self):
+        self.assertRegex(cbank("ls", library("entries", "-O2")).stdout,
+                         r"direct +read_direct +with_argument")
+
+
+class StandIns(unittest.TestCase):
+    def test_each_level_stripped_and_not(self):
+        for level in LEVELS:
+            path = link("app", *objects(PROGRAMS / "stand_ins", *PIC, level))
+            for each in (path, stripped(path)):
+                with self.subTest(level=level, path=each):
+                    self.assertEqual(faults(each), expected("stand_ins"))
+
+    def test_the_librarys_constants(self):
+        for level in LEVELS:
+            path = link("app", *with_cbank("ported", level), tool("LIBRARY"))
+            for each in (path, stripped(path)):
+                with self.subTest(level=level, path=each):
+                    self.assertEqual(faults(each), expected("ported"))
+
+
+class NothingPassesUnchecked(unittest.TestCase):
+    SOURCE = "__constant__ float gain; __global__ void k(float* x) { *x *= gain; }\n"
+    LAUNCH = "k<<<1, 1>>>(nullptr);"
+
+    def test_unusual_builds_draw_the_usual_findings(self):
+        for flag in ("-fsanitize=address", "-mcmodel=medium"):
+            with self.subTest(flag):
+                built = objects(PROGRAMS / "copies", *PIC, "-O2", f"-Xcompiler={flag}")
+                self.assertEqual(faults(link("app", flag, *built)), expected("copies"))
+
+    def test_a_stand_in_among_the_large_data(self):
+        header = "static __device__ float field[100000];\n"
+        reader = write("a.cu", f"{header} __global__ void k(float* x) {{ *x = field[1]; }}"
+                               f"void go() {{ {self.LAUNCH} }}")
+        writer = write("b.cu", f"{header} void go();"
+                               "int main(int n, char**) { cudaMemcpyToSymbol(field, &n, 4); go(); }")
+        flags = ("-arch=sm_90", "-O2", "-Xcompiler=-mcmodel=medium")
+        path = link("app", *objects(reader.parent, *flags), *objects(writer.parent, *flags))
+        self.assertEqual(faults(path), {("error", "private-copy", "field")})
+
+    def test_an_exported_stand_in_is_counted(self):
+        flags = ["-shared", "-rdc=true", *PIC]
+        if "--device-entity-has-hidden-visibility" in run(tool("NVCC"), "--help"):
+            flags.append("--device-entity-has-hidden-visibility=false")
+        source = write("exported.cu", f"{self.SOURCE} void go() {{ {self.LAUNCH} }}")
+        self.assertIn("not checked: uploads to 1 constant",
+                      cbank("check", nvcc("libexported.so", *flags, source)).stdout)
+
+    def test_a_fatbin_among_ordinary_data(self):
+        fatbin = nvcc("k.fatbin", "-fatbin", "-arch=sm_90", write("k.cu", self.SOURCE))
+        holder = write("holder.s", f'.section .rodata\n.byte 1\n.incbin "{fatbin}"\n')
+        path = link("libholder.so", "-shared", "-Wl,-z,noexecstack", holder)
+        self.assertEqual(report("ls", path)["modules"][0]["images"],
+                         report("ls", fatbin)["modules"][0]["images"])
+        self.assertIn("not checked: uploads to 1 module", cbank("check", path).stdout)
+
+
+@unittest.skipUnless(shutil.which(ARM), f"needs {ARM}")
+class AArch64(unittest.TestCase):
+    def build(self, program, *flags):
+        """Without the CUDA runtime, which the toolkit has only for its own processor."""
+        target = run(tool("CXX"), "-dumpmachine").split("-")[0].replace("aarch64", "sbsa")
+        built = objects(PROGRAMS / program, "-ccbin", ARM, f"-target-dir={target}-linux", *PIC, *flags)
+        path = fresh("libsample.so")
+        run(ARM, "-shared", "-s", *built, "-o", path)
+        return path
+
+    def test_the_same_findings(self):
+        for level in LEVELS:
+            for program in ("entries", "stand_ins", "copies"):
+                with self.subTest(level=level, program=program):
+                    self.assertEqual(above_notes(faults(self.build(program, level))),
+                                     above_notes(expected(program)))
+
+
+if __name__ == "__main__":
+    main()
