@@ -5,7 +5,6 @@ import unittest
 
 from support import (
     PROGRAMS,
-    above_notes,
     cbank,
     expected,
     findings,
@@ -36,6 +35,12 @@ def with_cbank(program, *flags):
 
 def faults(*paths):
     return {one for one in findings(*paths) if one[1] != "not-analysed"}
+
+
+def without_symbols(wanted):
+    """Only the length of its upload then shows a constant's size on the host."""
+    return {("warning" if rule == "layout-mismatch" else level, rule, name)
+            for level, rule, name in wanted}
 
 
 def finding(path, symbol):
@@ -101,9 +106,9 @@ class StandIns(unittest.TestCase):
     def test_each_level_stripped_and_not(self):
         for level in LEVELS:
             path = link("app", *objects(PROGRAMS / "stand_ins", *PIC, level))
-            for each in (path, stripped(path)):
-                with self.subTest(level=level, path=each):
-                    self.assertEqual(faults(each), expected("stand_ins"))
+            with self.subTest(level):
+                self.assertEqual(faults(path), expected("stand_ins"))
+                self.assertEqual(faults(stripped(path)), without_symbols(expected("stand_ins")))
 
     def test_the_librarys_constants(self):
         for level in LEVELS:
@@ -163,9 +168,10 @@ class AArch64(unittest.TestCase):
     def test_the_same_findings(self):
         for level in LEVELS:
             for program in ("entries", "stand_ins", "copies"):
+                # A library exports the setter that a program never calls.
+                wanted = {one for one in expected(program) if one[2] != "setter_never_called"}
                 with self.subTest(level=level, program=program):
-                    self.assertEqual(above_notes(faults(self.build(program, level))),
-                                     above_notes(expected(program)))
+                    self.assertEqual(faults(self.build(program, level)), without_symbols(wanted))
 
 
 if __name__ == "__main__":

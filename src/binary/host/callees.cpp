@@ -47,7 +47,7 @@ bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t
   if (!is_new) return entry->second;
   return entry->second =
              std::ranges::any_of(functions_.trace_of(function).calls, [&](const call& made) {
-               return !made.in_handler && search(made.target, wanted, depth - 1, largest);
+               return !made.set_aside && search(made.target, wanted, depth - 1, largest);
              });
 }
 

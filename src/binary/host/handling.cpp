@@ -43,6 +43,8 @@ std::optional<effect> effect_of(const known_call& callee, std::size_t position) 
     case role::host_copy:
       return position == 1 ? effect::host_read : only_subject(effect::host_write);
     case role::launch:
+    case role::launch_setup:
+    case role::stub_setup:
     case role::lock:
     case role::unlock:
     case role::never_returns: return std::nullopt;
@@ -90,12 +92,16 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
     return into.push_back({given, effect::library_write, made.site,
                            upload_source{bit(position + 1)}.seen_from(made, code)});
   }
+  // A stub does nothing with its parameters but hand them to the kernel.
+  const bool is_stub = names_.leads_to(made.target, role::stub_setup, 1) &&
+                       !names_.leads_to(made.target, role::launch_setup, 1);
   for (const handling& inner : of_parameter(made.target, position)) {
     value moved = given;
     moved.number += inner.address.number;
     moved.exact &= inner.address.exact;
     moved.sure &= inner.address.sure;
-    into.push_back({moved, inner.what, made.site, inner.source.seen_from(made, code)});
+    into.push_back({moved, is_stub ? effect::kernel_argument : inner.what, made.site,
+                    inner.source.seen_from(made, code)});
   }
 }
 

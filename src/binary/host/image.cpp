@@ -17,6 +17,7 @@ host_image::host_image(const processor& cpu, host_layout layout)
   std::ranges::sort(layout_.regions, {}, &host_region::address);
   sort_unless_sorted(layout_.pointers);
   sort_unless_sorted(layout_.functions);
+  sort_unless_sorted(layout_.variables);
   sort_unless_sorted(layout_.exported);
   sort_unless_sorted(layout_.constructors);
   // Constructors start the search for registrations, so they must be known even without unwind
@@ -55,7 +56,8 @@ bool host_image::is_exported(std::uint64_t address) const {
 std::optional<std::uint64_t> host_image::pointer_at(std::uint64_t address) const {
   const auto found = std::ranges::lower_bound(layout_.pointers, address, {}, &host_pointer::place);
   if (found != layout_.pointers.end() && found->place == address) return found->target;
-  if (bytes_at(address).size() < 8 || !(absolute_ || region_at(address)->may_hold_pointers)) return {};
+  if (bytes_at(address).size() < 8 || !(absolute_ || region_at(address)->may_hold_pointers))
+    return {};
   const auto target = load<std::uint64_t>(bytes_at(address), 0);
   if (target == 0 || target < layout_.begin || target >= layout_.end) return {};
   return target;
@@ -78,6 +80,11 @@ bool host_image::starts_function(std::uint64_t address) const {
 std::string_view host_image::name_of(std::uint64_t function) const {
   const auto found = std::ranges::lower_bound(layout_.functions, host_symbol{function});
   return found != layout_.functions.end() && found->address == function ? found->name : "";
+}
+
+std::uint64_t host_image::size_of(std::uint64_t variable) const {
+  const auto found = std::ranges::lower_bound(layout_.variables, host_variable{variable});
+  return found != layout_.variables.end() && found->address == variable ? found->size : 0;
 }
 
 }  // namespace cbank::binary

@@ -36,13 +36,21 @@ struct host_symbol {
   auto operator<=>(const host_symbol&) const = default;
 };
 
+struct host_variable {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+
+  auto operator<=>(const host_variable&) const = default;
+};
+
 /// The lists may be in any order. What another file defines has a made-up address past `end`.
 struct host_layout {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
   std::vector<host_region> regions = {};
   std::vector<host_pointer> pointers = {};
-  std::vector<host_symbol> functions = {};  ///< Those that have a name, imported ones too.
+  std::vector<host_symbol> functions = {};    ///< Those that have a name, imported ones too.
+  std::vector<host_variable> variables = {};  ///< Those that have a symbol.
   std::vector<std::uint64_t> function_starts = {};
   std::vector<std::uint64_t> exported = {};      ///< What another file, or the loader, can use.
   std::vector<std::uint64_t> constructors = {};  ///< The functions that run before `main`.
@@ -83,6 +91,8 @@ class host_image {
 
   /// The symbol of the function that starts there, if the file has one.
   std::string_view name_of(std::uint64_t function) const;
+  /// The size of the variable that starts there; 0 if the file has no symbol for it.
+  std::uint64_t size_of(std::uint64_t variable) const;
 
  private:
   const processor& cpu_;

@@ -27,6 +27,8 @@ call_table make_table() {
                           "__memset_chk", "__asan_memcpy", "__asan_memmove", "__asan_memset"});
   add({role::launch}, {"cudaLaunchKernel", "__cudaLaunchKernel", "cudaLaunchCooperativeKernel",
                        "cudaLaunchKernelExC"});
+  add({role::launch_setup}, {"__cudaPushCallConfiguration"});
+  add({role::stub_setup}, {"__cudaPopCallConfiguration"});
   add({role::library_write, 0}, {"cbank_set", "cbank_copy_to"});
   add({role::library_write, 1}, {"cbank_batch_add", "cbank_upload"});
   add({role::library_lookup}, {"cbank_find", "cbank_list", "cbank_constant_find"});

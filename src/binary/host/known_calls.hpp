@@ -15,6 +15,8 @@ enum class role : std::uint8_t {
   device_copy,    ///< Takes plain pointers: a destination, then perhaps a source.
   host_copy,      ///< The same.
   launch,
+  launch_setup,  ///< `<<<>>>` passes its configuration through these two, to the kernel's stub.
+  stub_setup,
   other_cuda,
   library_write,   ///< cbank's own. `subject` points to a struct that begins with the symbol.
   library_lookup,  ///< Finds any of cbank's constants by name.

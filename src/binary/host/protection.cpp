@@ -20,7 +20,7 @@ bool sets(const trace& code, std::uint64_t flag) {
 std::vector<std::uint64_t> sites_of(const trace& code, role action, role undoing, callees& names) {
   std::vector<std::uint64_t> sites;
   for (const call& made : code.calls) {
-    if (!made.in_handler && names.leaves(made.target, action, undoing)) sites.push_back(made.site);
+    if (!made.set_aside && names.leaves(made.target, action, undoing)) sites.push_back(made.site);
   }
   return sites;
 }

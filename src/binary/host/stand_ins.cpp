@@ -7,13 +7,16 @@
 namespace cbank::binary::host {
 namespace {
 
-/// AddressSanitizer lists each variable with its address, its size, and its size with a red zone.
-bool is_sanitizer_record(const host_image& host, std::uint64_t place, std::uint64_t size) {
+/// AddressSanitizer lists each variable with its address, its size, its size with a red zone, its
+/// name and its file. Returns that size, or 0 if this is no such record.
+std::uint64_t size_in_sanitizer_record(const host_image& host, std::uint64_t place) {
   const byte_view record = host.bytes_at(place);
-  if (record.size() < 32) return false;
+  if (record.size() < 40) return 0;
+  const auto size = load<std::uint64_t>(record, 8);
   const auto padded = load<std::uint64_t>(record, 16);
-  return load<std::uint64_t>(record, 8) == size && padded > size && padded % 32 == 0 &&
-         host.pointer_at(place + 24);
+  const bool fits = padded > size && padded % 32 == 0 && !host.pointer_at(place + 8) &&
+                    host.pointer_at(place + 24) && host.pointer_at(place + 32);
+  return fits ? size : 0;
 }
 
 }  // namespace
@@ -22,9 +25,12 @@ stand_in_survey::stand_in_survey(std::span<const stand_in> all, tools with)
     : with_(with), host_(with.functions.image()), handlings_(with.functions, with.names) {
   std::vector<address_range> extents;
   for (const stand_in& one : all) {
-    entry& made = entries_[one.address] = {
-        one,
-        {.address = one.address, .size = one.size, .is_const = host_.is_read_only(one.address)}};
+    // nvcc is seen to register the size from its device pass, and clang that from its host pass.
+    const std::uint64_t own_size = host_.size_of(one.address);
+    entry& made = entries_[one.address] = {one,
+                                           {.address = one.address,
+                                            .size = own_size != 0 ? own_size : one.size,
+                                            .is_const = host_.is_read_only(one.address)}};
     if (host_.is_exported(one.address)) made.handle.use = host_use::perhaps_written;
     // Only a constant's inside is of interest, and chance would often point into a large array.
     extents.push_back(
@@ -71,8 +77,9 @@ void stand_in_survey::raise(entry& one, host_use use, std::uint64_t site) {
 void stand_in_survey::see_data(entry& one, std::uint64_t place) {
   if (auto declared = declaration_at(host_, place)) one.handle.declared = std::move(declared);
   const host_region* home = host_.region_at(place);
-  if ((home != nullptr && home->address_table) || is_in_declaration(host_, place) ||
-      is_sanitizer_record(host_, place, one.variable.size)) {
+  if ((home != nullptr && home->address_table) || is_in_declaration(host_, place)) return;
+  if (const std::uint64_t size = size_in_sanitizer_record(host_, place)) {
+    one.handle.size = size;
     return;
   }
   one.handle.escapes = true;
@@ -134,6 +141,9 @@ void stand_in_survey::see_handling(entry& one, const handling& found, std::uint6
   (found.what == effect::upload ? one.handle.uploaded : one.handle.set_by_library) = true;
   if (one.upload_sites.empty() || one.upload_sites.back() != found.site)
     one.upload_sites.push_back(found.site);
+  if (const value& length = found.source.size; found.address.sure && length.is(form::number)) {
+    one.handle.longest_upload = std::max(one.handle.longest_upload, length.number);
+  }
   uploads_.push_back({one.variable.address, function, found.site, found.source});
 }
 

@@ -64,7 +64,8 @@ struct host_handle {
       {};                 ///< One function that has that use, mangled; empty in a stripped file.
   std::string unit = {};  ///< Under `-rdc`, the source file that registers it.
   std::vector<host_site> writers = {};  ///< The live code that uploads it, or else that may.
-  std::uint64_t size = 0;               ///< As the host sees it; 0 if that is not known.
+  std::uint64_t size = 0;               ///< Of its symbol, or else as it is registered; or 0.
+  std::uint64_t longest_upload = 0;     ///< Among those of a fixed length.
   std::uint64_t least_device_size = 0;  ///< Among the images that define it.
   bool is_const = false;
   bool uploaded = false;        ///< Live code passes it to an upload.

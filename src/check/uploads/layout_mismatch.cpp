@@ -1,5 +1,5 @@
-// layout-mismatch. A variable is registered with its size on the host, and has its own in each
-// image.
+// layout-mismatch. A variable has one size on the host, and its own in each image. A stripped file
+// shows the host's only in the length of an upload.
 #include <fmt/format.h>
 
 #include <set>
@@ -8,35 +8,59 @@
 #include "report/text.hpp"
 
 namespace cbank::check {
+namespace {
+
+constexpr const char* keep_layout =
+    "keep __CUDA_ARCH__, [[no_unique_address]] and long double out of its type";
+
+report::finding two_sizes(const std::string& name, const copy& one, std::uint64_t on_device) {
+  report::finding found{
+      .level = report::severity::error,
+      .message = fmt::format("{} has {} on the host and {} on the device", name,
+                             report::counted(one.handle->size, "byte"), report::grouped(on_device)),
+      .cause =
+          "Its type is laid out differently in the two passes, so an upload fails or puts "
+          "members in the wrong places.",
+      .fix = keep_layout};
+  if (one.handle->use != binary::host_use::written) {
+    found.level = report::severity::warning;
+    found.cause += " Not an error, since this file has no sure upload.";
+  }
+  return found;
+}
+
+report::finding long_upload(const std::string& name, const copy& one) {
+  return {.level = report::severity::warning,
+          .message = fmt::format("{} has {} on the device, but an upload sends {}", name,
+                                 report::counted(one.declared.size, "byte"),
+                                 report::grouped(one.handle->longest_upload)),
+          .cause =
+              "The upload fails, or runs into the next constant. Its length is wrong, or the type "
+              "is laid out differently on the host.",
+          .fix = fmt::format("correct the length, or {}", keep_layout)};
+}
+
+}  // namespace
 
 void find_layout_mismatches(const named_copies& group, findings& into) {
-  std::set<std::string> reported;
+  std::set<const binary::binary_file*> reported;
   for (const copy& one : group.copies) {
-    if (!one.is_constant() || one.handle == nullptr || one.handle->size == 0) continue;
+    if (!one.declared.in_bank() || one.handle == nullptr) continue;
+    const binary::host_handle& host = *one.handle;
     // Where images differ, `declared` has the largest size.
     const std::uint64_t on_device =
-        one.declared.size != one.handle->size ? one.declared.size : one.handle->least_device_size;
-    if (!one.declared.defined || on_device == one.handle->size) continue;
-    const bool copied = one.handle->use != binary::host_use::none || one.handle->declared;
-    if (!copied || !reported.insert(binary::label_of(*one.file)).second) continue;
-    report::finding found{
-        .rule = "layout-mismatch",
-        .level = report::severity::error,
-        .symbol = group.name,
-        .message =
-            fmt::format("{} has {} on the host and {} on the device", group.name,
-                        report::counted(one.handle->size, "byte"), report::grouped(on_device)),
-        .evidence = {{one.module_label(), describe_readers(one.readers)}},
-        .cause =
-            "Its type is laid out differently in the two passes, so an upload fails or puts "
-            "members in the wrong places.",
-        .fix = "keep __CUDA_ARCH__, [[no_unique_address]] and long double out of its type"};
-    if (one.handle->use != binary::host_use::written) {
-      found.level = report::severity::warning;
-      found.cause += " Not an error, since this file has no sure upload.";
-    }
+        one.declared.size != host.size ? one.declared.size : host.least_device_size;
+    const bool differs = host.size != 0 && on_device != host.size &&
+                         (host.use != binary::host_use::none || host.declared);
+    if (!differs && host.longest_upload <= one.declared.size) continue;
+    if (!reported.insert(one.file).second) continue;
+    report::finding found =
+        differs ? two_sizes(group.name, one, on_device) : long_upload(group.name, one);
+    found.rule = "layout-mismatch";
+    found.symbol = group.name;
+    found.evidence.push_back({one.module_label(), describe_readers(one.readers)});
     locate(found, *one.file,
-           one.handle->writers.empty() ? binary::source_line{} : one.handle->writers.front().where);
+           host.writers.empty() ? binary::source_line{} : host.writers.front().where);
     if (!one.readers.empty()) relate(found, one.readers.front().where, "read here");
     into.push_back(std::move(found));
   }

@@ -164,10 +164,14 @@ value arithmetic::join(const value& first, const value& second, meeting cause) {
   if (result.origin >= 0 || result.origin != first.origin) return result;
 
   result.choices = first.choices;
-  // What a branch leaves behind is often dead, so only whole addresses count.
+  // What a branch leaves behind is often dead, so only whole addresses count, and indices that are
+  // scaled alike.
+  const bool alike = !first.exact && !second.exact && first.zeros == second.zeros &&
+                     (first.zeros > 0 || (first.number != 0 && second.number != 0));
   const bool whole = (first.exact && (second.exact || second.choices != 0)) ||
                      (second.exact && first.choices != 0);
-  const bool chosen = cause == meeting::selection || (cause == meeting::branches && whole);
+  const bool chosen =
+      cause == meeting::selection || (cause == meeting::branches && (whole || alike));
   if (first.origin == second.origin && (distance == 0 ? second.choices != 0 : chosen)) {
     choice_set more{distance};
     for (const std::uint32_t other : sets_[second.choices]) more.push_back(distance + other);

@@ -56,6 +56,9 @@ host_layout elf_layout::lay_out() {
       continue;
     }
     if (is_object_ && symbol.binding != STB_LOCAL) out.exported.push_back(address_of(symbol));
+    if (symbol.type == STT_OBJECT && symbol.size != 0) {
+      out.variables.push_back({address_of(symbol), symbol.size});
+    }
     if (symbol.type != STT_FUNC) continue;
     out.function_starts.push_back(address_of(symbol));
     out.functions.push_back({address_of(symbol), symbol.name});

@@ -170,7 +170,7 @@ bool interpreter::transfer(const step& one, state& now, bool in_handler) {
        ++i) {
     note(event::kind::escape, one.site, now.registers.at(i));
   }
-  made.in_handler = in_handler;
+  made.set_aside = in_handler || (!is_call && !frame_is_gone);
   made.loaded = std::exchange(loaded_, {});
   out_.calls.push_back(std::move(made));
   return returns || !is_call;

@@ -62,9 +62,9 @@ struct call {
   std::uint64_t site = 0;
   std::uint64_t target = 0;  ///< Past any PLT entry; 0 for a call through an unknown pointer.
   std::array<value, argument_count> arguments = {};
-  input_set vectors = 0;                   ///< What the vector registers depend on.
-  bool in_handler = false;                 ///< Only an exception leads here.
-  std::vector<slot> frame = {};            ///< Sorted. Empty unless an argument points into it.
+  input_set vectors = 0;         ///< What the vector registers depend on.
+  bool set_aside = false;        ///< Only an exception leads here, or it jumps to a `.cold` part.
+  std::vector<slot> frame = {};  ///< Sorted. Empty unless an argument points into it.
   std::vector<std::uint64_t> loaded = {};  ///< The addresses produced since the previous call.
 
   /// What an argument, and the first `bytes` that it points to, depend on.

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
-__constant__ int assigned = 1;      // expect: warning host-access assigned
+__constant__ int assigned[2];       // expect: warning host-access assigned
 __constant__ int filled[8] = {1};   // expect: warning host-access filled
 __constant__ int copied[64] = {1};  // expect: warning host-access copied
 __constant__ int printed = 1;       // expect: warning host-access printed
@@ -27,18 +27,18 @@ __constant__ int fine_by_address = 1;
 
 __global__ void sum(int* out, const int* more) {
   const int i = *out;
-  *out = assigned + filled[i] + copied[i] + printed + to_memcpy + from_memcpy + passed[i] +
+  *out = assigned[i] + filled[i] + copied[i] + printed + to_memcpy + from_memcpy + passed[i] +
          fine_mirror[i] + fine_sized[i] + fine_const[i] + two_layouts.value + folded + *more;
 }
 
 int main(int argc, char** argv) {
-  assigned = argc;
+  assigned[1] = argc;
   std::fill_n(filled, argc, argc);
   std::memcpy(copied, argv[0], argc);
   int seen = 0;
   cudaMemcpy(&to_memcpy, &argc, sizeof argc, cudaMemcpyHostToDevice);
   cudaMemcpy(&seen, &from_memcpy, sizeof seen, cudaMemcpyDeviceToHost);
-  fine_mirror[0] = argc;
+  fine_mirror[0] = 3;
   cudaMemcpyToSymbol(fine_mirror, fine_mirror, sizeof fine_mirror);
   size_t bytes = 0;
   cudaGetSymbolSize(&bytes, fine_sized);
