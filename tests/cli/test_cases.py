@@ -47,6 +47,11 @@ def builds(folder, case, levels, links=True):
         yield [stripped(program)]
 
 
+def faults(inputs):
+    # A library may be right for its one caller, and still not re-entrant.
+    return {one[1:] for one in above_notes(findings(*inputs)) if one[1] != "not-reentrant"}
+
+
 class Cases(unittest.TestCase):
     """Gets a test for each case, below."""
 
@@ -58,12 +63,9 @@ def add_test(folder):
     def test(self):
         levels = ("-O0", "-O2") if static else ("-O2",)
         for inputs in builds(folder / "fixed", case, levels):
-            found = above_notes(findings(*inputs))
-            # A library may be right for its one caller, and still not re-entrant.
-            self.assertEqual({one for one in found if one[1] != "not-reentrant"}, set())
+            self.assertEqual(faults(inputs), set())
         for inputs in builds(folder / "bug", case, levels, case.get("bug_links", True)) if static else ():
-            found = {one[1:] for one in above_notes(findings(*inputs))}
-            self.assertEqual(found, {(case["rule"], case["symbol"])})
+            self.assertEqual(faults(inputs), {(case["rule"], case["symbol"])})
 
     setattr(Cases, "test_" + folder.name.replace("-", "_"), test)
 

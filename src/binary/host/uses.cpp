@@ -110,6 +110,7 @@ class use_reader {
       if (one.part == nullptr) one.index(*home->second.loaded);
       one.calls.push_back(&call);
       if (const auto found = one.variables.find(call.symbol); found != one.variables.end()) {
+        functions_.add_stand_in(call.handle);
         stand_ins.push_back({call.handle, call.size, found->second->space == memory_space::constant,
                              found->second->managed});
       }

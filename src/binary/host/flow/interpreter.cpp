@@ -141,10 +141,12 @@ void interpreter::return_from(const call& made, state& now) {
   input_set given = known.what == role::unknown ? made.vectors : 0;
   const std::size_t count = known.what == role::host_copy ? 3 : rules_.argument_registers;
   for (std::size_t i = 1; i < count; ++i) given |= made.inputs_of(i, typical_object_bytes);
-  // The callee may fill in what it is pointed to, from whatever else it is given.
+  // What takes a stand-in first is an upload or its wrapper, even if it has no name in this file.
+  const bool uploads = known.what == role::upload || functions_.is_stand_in(made.arguments[0]);
+  // Any other callee may fill in what it is pointed to, from whatever else it is given.
   for (std::size_t i = 0; i < (known.what == role::unknown ? count : 1); ++i) {
     const value& out = made.arguments.at(i);
-    if (out.kind != form::stack || known.what == role::upload) continue;
+    if (out.kind != form::stack || uploads) continue;
     now.taint(offset_of(out), i == 0 ? given : given | made.inputs_of(0, typical_object_bytes));
   }
   std::fill_n(now.registers.begin(), rules_.changed_registers, value{});

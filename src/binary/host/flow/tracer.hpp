@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "binary/host/flow/trace.hpp"
 #include "binary/host/processor.hpp"
@@ -25,8 +26,15 @@ class tracer {
   /// The parameter that a small function only hands back, as `std::forward` does when not inlined.
   std::optional<std::size_t> parameter_returned(std::uint64_t function);
 
+  /// For the functions that are traced from now on.
+  void add_stand_in(std::uint64_t address) { stand_ins_.insert(address); }
+  bool is_stand_in(const value& one) const {
+    return one.is(form::address) && stand_ins_.contains(one.number);
+  }
+
  private:
   const host_image& host_;
+  std::unordered_set<std::uint64_t> stand_ins_;
   std::unordered_map<std::uint64_t, trace> traces_;
   std::unordered_map<std::uint64_t, std::uint64_t> resolved_;
   int depth_ = 0;
