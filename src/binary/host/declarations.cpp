@@ -38,8 +38,8 @@ std::optional<library_declaration> declaration_at(const host_image& host, std::u
       (tail->flags & cbank_in_main_file) != 0};
 }
 
-std::map<std::uint64_t, library_declaration> all_declarations(const host_image& host) {
-  std::map<std::uint64_t, library_declaration> all;
+declaration_map all_declarations(const host_image& host) {
+  declaration_map all;
   for (const host_region& data : host.layout().regions) {
     if (data.code || (!data.writable && !data.may_hold_pointers && !data.relocated)) continue;
     for (std::size_t at = (0 - data.address) % 8; at + 16 <= data.bytes.size(); at += 8) {

@@ -9,6 +9,8 @@
 
 namespace cbank::binary::host {
 
+using declaration_map = std::map<std::uint64_t, library_declaration>;
+
 /// Whether the pointer at `place` is one of those by which a record names its variable.
 bool is_in_declaration(const host_image& host, std::uint64_t place);
 
@@ -16,6 +18,6 @@ bool is_in_declaration(const host_image& host, std::uint64_t place);
 std::optional<library_declaration> declaration_at(const host_image& host, std::uint64_t place);
 
 /// All of them, by the address of the stand-in.
-std::map<std::uint64_t, library_declaration> all_declarations(const host_image& host);
+declaration_map all_declarations(const host_image& host);
 
 }  // namespace cbank::binary::host

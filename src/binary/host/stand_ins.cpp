@@ -1,6 +1,7 @@
 #include "binary/host/stand_ins.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "binary/host/declarations.hpp"
 
@@ -36,6 +37,19 @@ stand_in_survey::stand_in_survey(std::span<const stand_in> all, tools with)
     extents.push_back(
         {one.address, one.address + (one.constant ? std::min(one.size, bank_capacity) : 0)});
   }
+  // A C++ file has no copy of a constant that it declares, but it can set its own object.
+  const bool has_declarations = std::ranges::any_of(host_.layout().pointers, [&](const auto& one) {
+    const auto& [place, target] = one;
+    return entries_.contains(target) && is_in_declaration(host_, place);
+  });
+  for (const auto& [address, declared] :
+       has_declarations ? all_declarations(host_) : declaration_map{}) {
+    if (!entries_.try_emplace(address, entry{{address}, {.address = address, .declared = declared}})
+             .second)
+      continue;
+    host_only_.push_back(address);
+    extents.push_back({address, address + 1});
+  }
   const range_set ranges(extents);
   for (const auto& [place, target] : host_.layout().pointers) {
     if (entries_.contains(target)) extents.push_back({place, place + 1});
@@ -58,10 +72,7 @@ stand_in_survey::stand_in_survey(std::span<const stand_in> all, tools with)
       one.upload_sites.push_back(one.escape_site);
     for (const std::uint64_t site : one.upload_sites) one.handle.writers.push_back(site_at(site));
   }
-  if (std::ranges::any_of(entries_,
-                          [](const auto& one) { return one.second.handle.declared.has_value(); })) {
-    see_other_declarations();
-  }
+  see_other_declarations();
 }
 
 host_site stand_in_survey::site_at(std::uint64_t address) const {
@@ -86,21 +97,27 @@ void stand_in_survey::see_data(entry& one, std::uint64_t place) {
   raise(one, host_use::written, 0);
 }
 
-/// A C++ file has no copy of a constant that it declares, but can set it. So can a look-up by name.
+/// A C++ file's object, or a look-up by name, reaches every copy. A write to a member of such an
+/// object is not followed, so the copies count as escaped even where no write is seen.
 void stand_in_survey::see_other_declarations() {
-  std::set<std::pair<std::string, std::uint32_t>> without_copy;
+  std::map<std::pair<std::string, std::uint32_t>, const host_handle*> without_copy;
   const auto key = [](const source_line& where) {
     return std::pair(where.file.substr(where.file.rfind('/') + 1), where.line);
   };
-  for (const auto& [address, declared] : all_declarations(host_)) {
-    if (!entries_.contains(address)) without_copy.insert(key(declared.where));
+  for (const std::uint64_t address : host_only_) {
+    const host_handle& object = entries_.at(address).handle;
+    if (!object.declared) continue;
+    const host_handle*& best = without_copy[key(object.declared->where)];
+    if (best == nullptr || object.set_by_library) best = &object;
   }
   for (auto& [address, one] : entries_) {
-    const std::optional<library_declaration>& declared = one.handle.declared;
-    if (declared && (with_.names.names_any(role::library_lookup) ||
-                     without_copy.contains(key(declared->where)))) {
-      one.handle.escapes = true;
-    }
+    host_handle& own = one.handle;
+    if (!own.declared) continue;
+    const auto other = without_copy.find(key(own.declared->where));
+    own.escapes |= with_.names.names_any(role::library_lookup) || other != without_copy.end();
+    if (other == without_copy.end() || !other->second->set_by_library) continue;
+    if (!std::exchange(own.set_by_library, true) && !own.uploaded)
+      own.writers = other->second->writers;
   }
 }
 

@@ -116,8 +116,15 @@ FAMILY(int, barrier_name, int, asm volatile("bar.sync %0;" ::"r"(barrier_name)))
 FAMILY(int, barrier_count, int, asm volatile("bar.sync 3, %0;" ::"r"(barrier_count)))
 FAMILY(unsigned, warp_mask, int, if (ME) __syncwarp(warp_mask); ME = i)
 FAMILY(int, shuffle_lane, int, ME = __shfl_sync(~0U, ME, shuffle_lane))
-FAMILY(unsigned, shuffle_mask, int, if (ME) ME = __shfl_xor_sync(shuffle_mask, ME, 1))
-FAMILY(unsigned, vote_mask, int, if (ME) ME = __ballot_sync(vote_mask, ME > i))
+// Before sm_90, ptxas may drop these masks.
+#if __CUDA_ARCH__ >= 900
+#define MASK(name) name
+#else
+#define MASK(name) ~0U
+#endif
+FAMILY(unsigned, sm90_shuffle_mask, int,
+       if (ME) ME = __shfl_xor_sync(MASK(sm90_shuffle_mask), ME, 1))
+FAMILY(unsigned, sm90_vote_mask, int, if (ME) ME = __ballot_sync(MASK(sm90_vote_mask), ME > i))
 FAMILY(int, match_value, int, ME = __match_any_sync(~0U, match_value + ME))
 FAMILY(int, atomic_value, int, ME = atomicAdd(x + ME, atomic_value))
 FAMILY(int, atomic_compare, int, ME = atomicCAS(x, atomic_compare, i))
