@@ -115,7 +115,7 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
     });
   };
   const auto holds_wanted = [&](const slot& part) {
-    return is_wanted(part.held) || part.held.others != 0;
+    return is_wanted(part.held) || std::ranges::any_of(code.choices[part.held.others], is_wanted);
   };
   if (std::ranges::none_of(made.frame, holds_wanted)) return;
   const known_call callee = names_.meaning_of(made.target);

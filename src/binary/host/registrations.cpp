@@ -132,6 +132,7 @@ std::vector<registration> find_registrations(const host_image& host, const wrapp
     if (direct.contains(target)) wanted.push_back(place);
   }
   std::vector<address_range> ranges;
+  ranges.reserve(wanted.size());
   for (const std::uint64_t address : wanted) ranges.push_back({address, address + 1});
   const range_set targets(std::move(ranges));
   reference_finder users(host, targets);

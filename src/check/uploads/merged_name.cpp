@@ -17,9 +17,14 @@ bool joins_by_name(const named_copies& group, const copy& one) {
           group.name.find("(anonymous namespace)") == std::string::npos);
 }
 
+/// For a copy that joins by name.
+binary::library_declaration declaration_of(const copy& one) {
+  return one.handle->declared.value_or(binary::library_declaration{});
+}
+
 bool have_one_source(const copy& a, const copy& b) {
-  const binary::library_declaration& first = *a.handle->declared;
-  const binary::library_declaration& second = *b.handle->declared;
+  const binary::library_declaration first = declaration_of(a);
+  const binary::library_declaration second = declaration_of(b);
   const auto last_part = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
   // Unlike a process, the inputs can hold one source file twice: as an object, and linked.
   if (first.where == second.where && a.file != b.file) return true;
@@ -39,13 +44,13 @@ report::finding describe(const std::string& name, const copy& first, const copy&
       .cause = "A set of either writes both.",
       .fix = "use CBANK_LOCAL or a namespace for each, or declare it once in a header"};
   for (const copy* one : {&first, &second}) {
-    const binary::source_line& where = one->handle->declared->where;
+    const binary::source_line where = declaration_of(*one).where;
     found.evidence.push_back(
         {fmt::format("{}:{}", where.file, where.line), report::counted(one->declared.size, "byte"),
          first.file == second.file ? "" : "in " + binary::label_of(*one->file)});
   }
-  locate(found, *first.file, first.handle->declared->where);
-  relate(found, second.handle->declared->where, "also declared here");
+  locate(found, *first.file, declaration_of(first).where);
+  relate(found, declaration_of(second).where, "also declared here");
   return found;
 }
 

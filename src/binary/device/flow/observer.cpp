@@ -138,8 +138,9 @@ void observer::load_indexed(std::span<const pending_load> loads) {
     const auto following = recorder.table_from(static_cast<std::uint64_t>(limit), size);
     const bool leads_up = table && following && begin > start && end >= limit &&
                           std::cmp_equal(recorder.at(*following).offset, end);
-    for (const pending_load& load : loads.first(table ? count : 0)) {
-      load_table(load, leads_up && !load.address.falls ? *following : *table);
+    for (const pending_load& load : loads.first(count)) {
+      const auto meant = leads_up && !load.address.falls ? following : table;
+      if (meant) load_table(load, *meant);
     }
     loads = loads.subspan(count);
   }

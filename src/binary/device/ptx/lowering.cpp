@@ -9,6 +9,8 @@ routine lowering::run(const function_text& text) {
   out_.unordered = true;
   std::vector<local_name> results;
   std::vector<local_name> parameters;
+  results.reserve(text.results.size());
+  parameters.reserve(text.parameters.size());
   for (const formal& one : text.results) results.push_back(declare(one));
   for (const formal& one : text.parameters) parameters.push_back(declare(one));
   tokeniser tokens(text.body);

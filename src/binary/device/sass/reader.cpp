@@ -94,6 +94,7 @@ void include_callers(std::span<const device_function> functions, std::span<remai
 void find_uses(std::span<const section> texts, const use_recorder& recorder,
                std::span<device_function> functions) {
   std::vector<remainder> left;
+  left.reserve(texts.size());
   for (std::uint32_t i = 0; i < texts.size(); ++i) {
     left.push_back(scan(texts[i], i, recorder, functions[i].own));
   }

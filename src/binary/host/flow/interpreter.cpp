@@ -124,8 +124,8 @@ call interpreter::describe_call(const step& one, const state& now) {
                        (one.action == operation::call ? 0 : rules_.return_address_bytes);
   for (std::size_t i = rules_.argument_registers; i < argument_count; ++i, place += 8) {
     // Arguments lie side by side. What follows a gap is a local variable.
-    if ((made.arguments.at(i) = now.load(place, 8)) == value{} && now.load(place, 4) == value{})
-      break;
+    made.arguments.at(i) = now.load(place, 8);
+    if (made.arguments.at(i) == value{} && now.load(place, 4) == value{}) break;
   }
   for (std::size_t i = 0; i < 8; ++i) made.vectors |= now.registers.at(first_vector + i).inputs;
   if (std::ranges::count(made.arguments, form::stack, &value::kind) > 0) {
