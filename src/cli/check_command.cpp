@@ -15,7 +15,8 @@
 #include "files/output_file.hpp"
 #include "report/filter.hpp"
 #include "report/repeats.hpp"
-#include "watch/trace.hpp"
+#include "watch/analysis/replay.hpp"
+#include "watch/events/trace.hpp"
 
 namespace cbank::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "binary/load.hpp"
 #include "files/output_file.hpp"
 #include "report/text.hpp"
-#include "watch/trace.hpp"
+#include "watch/events/trace.hpp"
 
 namespace cbank::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "cli/output.hpp"
 #include "files/output_file.hpp"
 #include "report/filter.hpp"
-#include "watch/live_run.hpp"
+#include "watch/process/live_run.hpp"
 
 namespace cbank::cli {
 namespace {

@@ -8,15 +8,17 @@ set(watcher_directory "${CMAKE_INSTALL_LIBDIR}/cbank")
 file(RELATIVE_PATH watcher_from_bindir
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/cbank")
 
-add_library(cbank_watch_sender STATIC channel_writer.cpp)
+add_library(cbank_watch_sender STATIC events/channel_writer.cpp)
 set_target_properties(cbank_watch_sender PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_watch_sender PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(cbank_watch_sender PUBLIC cereal::cereal)
 
 # The analysis, and the side of a run that is outside the watched program. It needs no CUDA.
 add_library(cbank_watch STATIC
-  analysis.cpp catalogue.cpp channel_reader.cpp child_process.cpp event_json.cpp finding_log.cpp
-  live_run.cpp ordering.cpp process_analysis.cpp symbolizer.cpp trace.cpp
+  analysis/analysis.cpp analysis/process_analysis.cpp analysis/replay.cpp
+  events/channel_reader.cpp events/event_json.cpp events/trace.cpp
+  model/catalogue.cpp model/finding_log.cpp model/ordering.cpp
+  process/child_process.cpp process/live_run.cpp process/symbolizer.cpp
   rules/bad_upload.cpp rules/host_pointer.cpp rules/interleaved.cpp rules/race.cpp
   rules/unset_read.cpp)
 target_compile_definitions(cbank_watch PRIVATE

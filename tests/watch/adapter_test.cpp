@@ -6,7 +6,7 @@
 #include "fake_driver.hpp"
 #include "story.hpp"
 #include "watch/inject/watcher.hpp"
-#include "watch/symbolizer.hpp"
+#include "watch/process/symbolizer.hpp"
 
 namespace cbank::watch {
 namespace {

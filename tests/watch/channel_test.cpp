@@ -1,4 +1,4 @@
-#include "watch/channel.hpp"
+#include "watch/events/channel.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>

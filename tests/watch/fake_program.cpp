@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "watch/channel.hpp"
-#include "watch/event_json.hpp"
+#include "watch/events/channel.hpp"
+#include "watch/events/event_json.hpp"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the test, as it should.
 int main(int argc, char** argv) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "watch/analysis.hpp"
+#include "watch/analysis/analysis.hpp"
 
 namespace cbank::watch {
 

@@ -1,4 +1,4 @@
-#include "watch/trace.hpp"
+#include "watch/events/trace.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,8 @@
 #include <sstream>
 
 #include "story.hpp"
-#include "watch/event_json.hpp"
+#include "watch/analysis/replay.hpp"
+#include "watch/events/event_json.hpp"
 
 namespace cbank::watch {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "watch/events.hpp"
+#include "watch/events/events.hpp"
 
 namespace cbank::watch {
 

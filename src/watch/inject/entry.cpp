@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "watch/channel.hpp"
+#include "watch/events/channel.hpp"
 #include "watch/inject/watcher.hpp"
 
 namespace cbank::watch {

@@ -4,7 +4,7 @@
 #include <libunwind.h>
 #include <pthread.h>
 
-#include "watch/byte_map.hpp"
+#include "watch/events/byte_map.hpp"
 #include "watch/inject/host_memory.hpp"
 
 namespace cbank::watch {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "watch/events.hpp"
+#include "watch/events/events.hpp"
 #include "watch/inject/host_memory.hpp"
 #include "watch/inject/modules.hpp"
 

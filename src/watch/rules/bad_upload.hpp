@@ -1,7 +1,7 @@
 // `failed-upload` and `dangling-source`: faults that one event proves by itself.
 #pragma once
 
-#include "watch/finding_log.hpp"
+#include "watch/model/finding_log.hpp"
 
 namespace cbank::watch {
 

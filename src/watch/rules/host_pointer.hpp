@@ -9,7 +9,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "watch/finding_log.hpp"
+#include "watch/model/finding_log.hpp"
 #include "watch/rules/rule.hpp"
 
 namespace cbank::watch {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "watch/finding_log.hpp"
+#include "watch/model/finding_log.hpp"
 #include "watch/rules/rule.hpp"
 
 namespace cbank::watch {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "watch/finding_log.hpp"
+#include "watch/model/finding_log.hpp"
 #include "watch/rules/rule.hpp"
 
 namespace cbank::watch {

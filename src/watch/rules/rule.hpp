@@ -1,7 +1,7 @@
 #pragma once
 
-#include "watch/catalogue.hpp"
-#include "watch/ordering.hpp"
+#include "watch/model/catalogue.hpp"
+#include "watch/model/ordering.hpp"
 
 namespace cbank::watch {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "watch/finding_log.hpp"
+#include "watch/model/finding_log.hpp"
 #include "watch/rules/rule.hpp"
 
 namespace cbank::watch {

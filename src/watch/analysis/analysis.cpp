@@ -1,4 +1,4 @@
-#include "watch/analysis.hpp"
+#include "watch/analysis/analysis.hpp"
 
 #include <cstring>
 

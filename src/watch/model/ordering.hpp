@@ -14,8 +14,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "watch/events.hpp"
-#include "watch/id_map.hpp"
+#include "watch/events/events.hpp"
+#include "watch/model/id_map.hpp"
 
 namespace cbank::watch {
 

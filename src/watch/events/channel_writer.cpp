@@ -3,8 +3,8 @@
 #include <ostream>
 #include <thread>
 
-#include "watch/channel.hpp"
-#include "watch/ring.hpp"
+#include "watch/events/channel.hpp"
+#include "watch/events/ring.hpp"
 
 namespace cbank::watch {
 

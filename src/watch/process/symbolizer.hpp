@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "watch/events.hpp"
+#include "watch/events/events.hpp"
 
 struct Dwfl;
 struct Dwfl_Module;

@@ -2,18 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
 #include <unordered_map>
 
-#include "watch/events.hpp"
+#include "watch/events/bad_event.hpp"
+#include "watch/events/events.hpp"
 
 namespace cbank::watch {
-
-/// An event that contradicts those before it.
-class bad_event : public std::runtime_error {
- public:
-  using runtime_error::runtime_error;
-};
 
 /// Things that events introduce and later refer to. An unknown id is a `bad_event`.
 template <class T>

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "report/finding.hpp"
-#include "watch/events.hpp"
-#include "watch/finding_log.hpp"
-#include "watch/process_analysis.hpp"
+#include "watch/analysis/process_analysis.hpp"
+#include "watch/events/events.hpp"
+#include "watch/model/finding_log.hpp"
 
 namespace cbank::watch {
 

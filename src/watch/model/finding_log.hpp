@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "report/finding.hpp"
-#include "watch/catalogue.hpp"
+#include "watch/model/catalogue.hpp"
 
 namespace cbank::watch {
 

@@ -1,15 +1,15 @@
-#include "watch/live_run.hpp"
+#include "watch/process/live_run.hpp"
 
 #include <dlfcn.h>
 
 #include <cstdlib>
 #include <optional>
 
-#include "watch/analysis.hpp"
-#include "watch/channel.hpp"
-#include "watch/child_process.hpp"
-#include "watch/symbolizer.hpp"
-#include "watch/trace.hpp"
+#include "watch/analysis/analysis.hpp"
+#include "watch/events/channel.hpp"
+#include "watch/events/trace.hpp"
+#include "watch/process/child_process.hpp"
+#include "watch/process/symbolizer.hpp"
 
 namespace cbank::watch {
 namespace {

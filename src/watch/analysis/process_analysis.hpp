@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "watch/catalogue.hpp"
-#include "watch/finding_log.hpp"
-#include "watch/ordering.hpp"
+#include "watch/model/catalogue.hpp"
+#include "watch/model/finding_log.hpp"
+#include "watch/model/ordering.hpp"
 #include "watch/rules/host_pointer.hpp"
 #include "watch/rules/interleaved.hpp"
 #include "watch/rules/race.hpp"

@@ -10,7 +10,7 @@
 #include <functional>
 #include <memory>
 
-#include "watch/events.hpp"
+#include "watch/events/events.hpp"
 
 namespace cbank::watch {
 

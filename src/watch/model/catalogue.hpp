@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "report/finding.hpp"
-#include "watch/events.hpp"
-#include "watch/id_map.hpp"
+#include "watch/events/events.hpp"
+#include "watch/model/id_map.hpp"
 
 namespace cbank::watch {
 

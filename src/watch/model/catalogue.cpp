@@ -1,4 +1,4 @@
-#include "watch/catalogue.hpp"
+#include "watch/model/catalogue.hpp"
 
 #include <algorithm>
 #include <filesystem>

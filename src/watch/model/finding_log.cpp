@@ -1,4 +1,4 @@
-#include "watch/finding_log.hpp"
+#include "watch/model/finding_log.hpp"
 
 #include <algorithm>
 #include <iterator>

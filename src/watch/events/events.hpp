@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "watch/byte_map.hpp"
+#include "watch/events/byte_map.hpp"
 
 namespace cbank::watch {
 

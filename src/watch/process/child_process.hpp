@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "watch/events.hpp"
+#include "watch/events/events.hpp"
 
 namespace cbank::watch {
 

@@ -1,17 +1,16 @@
-#include "watch/trace.hpp"
+#include "watch/analysis/replay.hpp"
 
 #include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 
-#include "watch/analysis.hpp"
-#include "watch/event_json.hpp"
+#include "watch/analysis/analysis.hpp"
+#include "watch/events/event_json.hpp"
+#include "watch/events/trace.hpp"
 
 namespace cbank::watch {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// The longest line is a graph's; this is room for about a million nodes.
 constexpr std::size_t line_limit = std::size_t{64} << 20U;
@@ -31,10 +30,6 @@ bool read_line(std::istream& in, std::string& line) {
   }
 }
 
-bool mentions_format(std::string_view text) {
-  return text.find("\"cbank-trace\"") != std::string_view::npos;
-}
-
 void require_version(std::string_view header) {
   const std::uint64_t version = version_in(header);
   if (version == trace_version) return;
@@ -44,15 +39,7 @@ void require_version(std::string_view header) {
 
 }  // namespace
 
-trace_writer::trace_writer(const fs::path& path) : file_(path) {
-  file_.write(fmt::format("{{\"format\":\"cbank-trace\",\"version\":{}}}\n", trace_version));
-}
-
-void trace_writer::write(id process, const event& next) {
-  file_.write(to_line(process, next) + '\n');
-}
-
-report::results check_trace(const fs::path& path) {
+report::results check_trace(const std::filesystem::path& path) {
   std::ifstream in(path, std::ios::binary);
   if (!in) return {.failures = {{path.string(), std::generic_category().message(errno)}}};
 
@@ -90,15 +77,6 @@ report::results check_trace(const fs::path& path) {
     all.failures.push_back({path.string(), damage + "; it was analysed up to there"});
   }
   return all;
-}
-
-bool is_trace(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
-  std::array<char, 128> start{};
-  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  const std::string_view text(start.data(), start.size());
-  return !text.starts_with("\177ELF") && mentions_format(text);
 }
 
 }  // namespace cbank::watch

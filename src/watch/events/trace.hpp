@@ -5,8 +5,7 @@
 #include <string>
 
 #include "files/output_file.hpp"
-#include "report/finding.hpp"
-#include "watch/events.hpp"
+#include "watch/events/events.hpp"
 
 namespace cbank::watch {
 
@@ -26,8 +25,8 @@ class trace_writer {
   files::output_file file_;
 };
 
-/// Analyses a trace as far as it goes. One that is cut or damaged is also a failure.
-report::results check_trace(const std::filesystem::path& path);
+/// Whether the text may hold the header of a trace.
+bool mentions_format(std::string_view text);
 
 /// Whether a file starts like a trace, of any version.
 bool is_trace(const std::filesystem::path& path);

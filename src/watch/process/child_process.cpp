@@ -1,4 +1,4 @@
-#include "watch/child_process.hpp"
+#include "watch/process/child_process.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>

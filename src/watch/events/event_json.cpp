@@ -1,4 +1,4 @@
-#include "watch/event_json.hpp"
+#include "watch/events/event_json.hpp"
 
 #include <fmt/ranges.h>
 
@@ -8,7 +8,7 @@
 #include <array>
 #include <type_traits>
 
-#include "watch/id_map.hpp"
+#include "watch/events/bad_event.hpp"
 
 namespace cbank::watch {
 namespace {

@@ -1,4 +1,4 @@
-#include "watch/symbolizer.hpp"
+#include "watch/process/symbolizer.hpp"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

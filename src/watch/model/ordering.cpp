@@ -1,4 +1,4 @@
-#include "watch/ordering.hpp"
+#include "watch/model/ordering.hpp"
 
 #include <algorithm>
 

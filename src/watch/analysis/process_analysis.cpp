@@ -1,4 +1,4 @@
-#include "watch/process_analysis.hpp"
+#include "watch/analysis/process_analysis.hpp"
 
 #include <algorithm>
 

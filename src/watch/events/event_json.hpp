@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "watch/events.hpp"
+#include "watch/events/events.hpp"
 
 namespace cbank::watch {
 
