@@ -47,7 +47,9 @@ void merge_faults(std::vector<faulty_access>& faults) {
   std::ranges::stable_sort(faults, [&](const faulty_access& a, const faulty_access& b) {
     return key(a) != key(b) ? key(a) < key(b) : a.what.outranks(b.what);
   });
-  faults.erase(std::ranges::unique(faults, {}, key).begin(), faults.end());
+  const auto alike = [&](const auto& a, const auto& b) { return key(a) == key(b); };
+  // NOLINTNEXTLINE(modernize-use-ranges): the fuzzer's clang 14 cannot compile a subrange.
+  faults.erase(std::unique(faults.begin(), faults.end(), alike), faults.end());
 }
 
 void add_use(copy& target, const binary::kernel& user, const binary::use& one, bool doubts_count) {

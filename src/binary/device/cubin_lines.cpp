@@ -2,7 +2,7 @@
 #include <elfutils/libdw.h>
 
 #include <algorithm>
-#include <ranges>
+#include <numeric>
 
 #include "binary/containers/elf_file.hpp"
 #include "binary/device/cubin.hpp"
@@ -84,10 +84,16 @@ line_table::line line_of(Dwarf_Line* row, line_table& into) {
 Dwarf_Line* caller_of(Dwarf_Lines* rows, std::size_t count, std::size_t first, Dwarf_Line* row) {
   const Dwarf_Line* named = dwarf_linecontext(rows, row);
   if (named == nullptr) return nullptr;
-  const auto indices = std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(count));
-  const auto found = std::ranges::partition_point(
-      indices, [&](std::uint32_t i) { return dwarf_onesrcline(rows, i) < named; });
-  return found == indices.end() ? nullptr : dwarf_onesrcline(rows, first + *found);
+  std::size_t low = 0;
+  for (std::size_t high = count; low < high;) {
+    const std::size_t middle = std::midpoint(low, high);
+    if (dwarf_onesrcline(rows, middle) < named) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low == count ? nullptr : dwarf_onesrcline(rows, first + low);
 }
 
 /// The row's line, or that of the call if it was inlined from the toolkit's headers.

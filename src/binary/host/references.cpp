@@ -20,8 +20,9 @@ void for_each_data_pointer(const host_image& host, Visit visit) {
 
 range_set::range_set(std::vector<address_range> ranges) : ranges_(std::move(ranges)) {
   std::ranges::sort(ranges_);
-  const auto repeats = std::ranges::unique(ranges_, {}, &address_range::begin);
-  ranges_.erase(repeats.begin(), repeats.end());
+  const auto start_alike = [](address_range a, address_range b) { return a.begin == b.begin; };
+  // NOLINTNEXTLINE(modernize-use-ranges): the fuzzer's clang 14 cannot compile a subrange.
+  ranges_.erase(std::unique(ranges_.begin(), ranges_.end(), start_alike), ranges_.end());
   for (std::size_t i = 0; i < ranges_.size(); ++i) {
     ranges_[i].end = std::max(ranges_[i].end, ranges_[i].begin + 1);
     if (i + 1 < ranges_.size()) ranges_[i].end = std::min(ranges_[i].end, ranges_[i + 1].begin);
