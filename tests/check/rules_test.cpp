@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "models.hpp"
 
 namespace cbank::check {
@@ -108,6 +110,29 @@ TEST(bank_overflow, the_slack_of_a_device_link_is_free) {
   part.images[0].bank_bytes = 300;
   EXPECT_EQ(verdict({file_with("app", file_kind::executable, {part})}, 100), "");
   EXPECT_EQ(verdict({file_with("app", file_kind::executable, {part})}, 99), "error bank-overflow");
+}
+
+using rows = std::vector<std::vector<std::string>>;
+
+rows evidence_for(std::string_view rule, std::vector<binary::module> modules) {
+  const std::vector files{file_with("app", file_kind::executable, std::move(modules))};
+  const std::vector<report::finding> found = check_files(files, binary::bank_capacity).findings;
+  const auto wanted = std::ranges::find(found, rule, &report::finding::rule);
+  return wanted != found.end() ? wanted->evidence : rows{};
+}
+
+TEST(evidence, has_one_row_for_unused_copies_of_one_size) {
+  EXPECT_EQ(
+      evidence_for("unused", {module_with("a.cu", {{"x", 8}}), module_with("b.cu", {{"x", 4}}),
+                              module_with("c.cu", {{"x", 8}}), module_with("d.cu", {{"x", 8}})}),
+      (rows{{"b.cu", "4 bytes"}, {"a.cu and 2 more", "8 bytes"}}));
+}
+
+TEST(evidence, has_one_row_for_a_kernel_that_was_built_twice) {
+  binary::module part = module_with("a.cu", {{"x", 64}});
+  part.images[0].kernels = {
+      {.symbol = "k", .uses = {{.read = certainty::definite, .faults = {binary::fault{}}}}}};
+  EXPECT_EQ(evidence_for("divergent-index", {part, part}), (rows{{"a.cu", "indexed by k"}}));
 }
 
 }  // namespace

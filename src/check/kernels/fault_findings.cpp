@@ -23,10 +23,12 @@ std::vector<std::vector<fault_site>> faults_by_file(const named_copies& group,
   for (auto& [path, sites] : by_path) {
     std::ranges::stable_sort(
         sites, [](const fault_site& a, const fault_site& b) { return a.what->outranks(*b.what); });
-    std::set<std::pair<const copy*, std::string>> seen;
+    // Modules that were built from one source, and a template's instances, would give equal rows.
+    std::set<std::pair<std::string, std::string>> seen;
     std::vector<fault_site>& list = lists.emplace_back();
     for (fault_site& site : sites) {
-      if (seen.emplace(site.of, site.kernel).second) list.push_back(std::move(site));
+      if (seen.emplace(site.of->module_label(), site.kernel).second)
+        list.push_back(std::move(site));
     }
   }
   return lists;

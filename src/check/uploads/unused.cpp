@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "check/uploads/rules.hpp"
 #include "report/text.hpp"
@@ -62,10 +63,15 @@ report::finding unused(const named_copies& group) {
           "It takes room in the bank all the same, even if its value was folded into the code.",
       .fix = "remove it, or make it constexpr if its value is fixed"};
   locate(found, *group.copies.front().file);
-  for (const copy& one : std::span(group.copies).first(std::min(group.copies.size(), most_rows))) {
-    found.evidence.push_back({one.module_label(), report::counted(one.declared.size, "byte")});
+  std::map<std::uint64_t, std::vector<const copy*>> by_size;
+  for (const copy& one : group.copies) by_size[one.declared.size].push_back(&one);
+  for (const auto& [size, copies] : by_size) {
+    std::string modules = copies.front()->module_label();
+    if (copies.size() > 1)
+      modules += fmt::format(" and {} more", report::grouped(copies.size() - 1));
+    found.evidence.push_back({modules, report::counted(size, "byte")});
   }
-  shorten(found, group.copies.size(), "copies");
+  shorten(found, by_size.size(), "sizes");
   if (const auto uploaded = std::ranges::find_if(group.copies, is_uploaded);
       uploaded != group.copies.end()) {
     found.message = fmt::format("{} is uploaded, but read by no kernel", group.name);
