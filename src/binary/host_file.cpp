@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "binary/host/elf/layout.hpp"
 #include "binary/host/elf/lines.hpp"
@@ -134,6 +135,9 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
   const wrapper_map wrappers = host ? host->wrappers() : wrapper_map{};
   const bool linked = units_are_linked(elf, wrappers);
 
+  std::set<std::uint64_t> wrapped;
+  for (const auto& [address, wrapper] : wrappers) wrapped.insert(wrapper.container);
+
   fatbin_map fatbins;
   std::vector<fatbin_source> sources;
   std::vector<std::uint64_t> addresses;
@@ -144,7 +148,9 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
     fatbins[address] = {};
     if (units && linked) continue;
     addresses.push_back(address);
-    sources.push_back({std::move(container), units});
+    const bool unregistered =
+        !units && home->name != loadable_section && !wrapped.contains(address);
+    sources.push_back({std::move(container), units, unregistered});
   }
   if (host) name_from_symbols(*host, wrappers, fatbins);
 

@@ -62,7 +62,7 @@ evidence examine(const binary::fatbin& module, const symbol_set& wanted,
     if (code.kind == image_kind::ptx) {
       add_mentions(reader.text_of(code), wanted, found);
     } else {
-      add_reads(reader.read(code, false), wanted, found.named);
+      add_reads(reader.read(code, binary::scope::constants, false), wanted, found.named);
     }
   }
   return found;

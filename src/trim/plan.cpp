@@ -78,7 +78,7 @@ void examine_modules(const elf_file& elf, const elf_layout& host, copy_map& copi
       by_module[first.module].push_back(&one);
     }
   }
-  entry_reader reader(scope::constants);
+  entry_reader reader;
   for (const elf_section& section : elf.sections()) {
     if (section.name != ".nv_fatbin") continue;
     for_each_fatbin(section.bytes, [&](const fatbin& module) {

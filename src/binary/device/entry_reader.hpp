@@ -10,16 +10,13 @@ namespace cbank::binary {
 /// One for each thread.
 class entry_reader {
  public:
-  explicit entry_reader(scope wanted) : wanted_(wanted) {}
-
-  image read(const fatbin_entry& entry, bool relocatable);
+  image read(const fatbin_entry& entry, scope wanted, bool relocatable);
   /// A PTX entry's text, which lasts until the next call.
   std::string_view text_of(const fatbin_entry& entry);
 
  private:
-  bool surely_has_no_variables(const fatbin_entry& entry);
+  bool surely_has_no_variables(const fatbin_entry& entry, scope wanted);
 
-  scope wanted_;
   unpacker unpacker_;
 };
 

@@ -15,6 +15,7 @@ namespace {
 
 struct task {
   const fatbin_entry* entry;
+  scope wanted;
   bool relocatable;
   image* result;
 };
@@ -32,10 +33,10 @@ std::size_t threads_for(const std::vector<task>& tasks) {
 void run(const std::vector<task>& tasks, const read_options& options) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    entry_reader reader(options.wanted());
+    entry_reader reader;
     try {
       for (std::size_t i = 0; (i = next++) < tasks.size();) {
-        *tasks[i].result = reader.read(*tasks[i].entry, tasks[i].relocatable);
+        *tasks[i].result = reader.read(*tasks[i].entry, tasks[i].wanted, tasks[i].relocatable);
         options.notice(tasks[i].entry->payload.size());
         options.progress(i + 1, tasks.size());
       }
@@ -60,9 +61,10 @@ std::vector<module> read_modules(std::span<const fatbin_source> sources,
   std::vector<task> tasks;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const std::vector<fatbin_entry>& entries = sources[i].container.entries;
+    const scope wanted = sources[i].unregistered ? scope::constants : options.wanted();
     modules[i].images.resize(entries.size());
     for (std::size_t k = 0; k < entries.size(); ++k) {
-      tasks.push_back({&entries[k], sources[i].relocatable, &modules[i].images[k]});
+      tasks.push_back({&entries[k], wanted, sources[i].relocatable, &modules[i].images[k]});
       if (modules[i].source.empty()) {
         modules[i].source = std::filesystem::path(entries[k].source).filename();
       }

@@ -12,6 +12,9 @@ namespace cbank::binary {
 struct fatbin_source {
   fatbin container;
   bool relocatable = false;
+  /// The program loads it itself. Its variables then have no stand-ins, without which no rule
+  /// concerns a `__device__` variable.
+  bool unregistered = false;
 };
 
 /// One module for each fatbin, read on several threads. Throws `input_error`.

@@ -147,7 +147,10 @@ void stand_in_survey::see_handling(entry& one, const handling& found, std::uint6
     case effect::kernel_argument: return see_access(one, found, access::kernel_argument);
     default: break;
   }
-  if (!with_.live.is_live(function)) return raise(one, host_use::dead_code, function);
+  // The answer can take a search of all the code, and little depends on it for a lone `__device__`
+  // variable.
+  const bool matters = one.variable.constant || one.variable.has_namesake || one.handle.declared;
+  if (matters && !with_.live.is_live(function)) return raise(one, host_use::dead_code, function);
   raise(one, host_use::written, function);
   const bool uploads = found.what == effect::upload || found.what == effect::library_write;
   if (!uploads || found.address.number != one.variable.address) {

@@ -12,6 +12,7 @@ struct stand_in {
   std::uint64_t size = 0;
   bool constant = false;
   bool managed = false;
+  bool has_namesake = false;  ///< Another variable of this file has its name.
 };
 
 class stand_in_survey {

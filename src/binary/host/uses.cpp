@@ -102,6 +102,7 @@ class use_reader {
 
   std::vector<host::stand_in> sort_calls() {
     std::vector<host::stand_in> stand_ins;
+    std::unordered_map<std::string, std::size_t> first_of_name;
     for (const registration& call : calls_) {
       if (code_.image.is_code(call.handle)) modules_of_stub_[call.handle].insert(call.module);
       const auto home = fatbins_.find(call.module);
@@ -113,6 +114,9 @@ class use_reader {
         functions_.add_stand_in(call.handle);
         stand_ins.push_back({call.handle, call.size, found->second->space == memory_space::constant,
                              found->second->managed});
+        const auto [first, is_first] =
+            first_of_name.try_emplace(symbols::source_name(call.symbol), stand_ins.size() - 1);
+        if (!is_first) stand_ins[first->second].has_namesake = stand_ins.back().has_namesake = true;
       }
     }
     return stand_ins;

@@ -109,11 +109,10 @@ void x86_64::find_successors(const host_image& host, const host_function& functi
       if (leaves(target)) visit(target);
     }
   }
-  for (const std::uint64_t base : host.layout().bases) {
-    for (std::size_t i = 1; i + 4 <= code.size(); ++i) {
-      const std::uint64_t target = relative_target(base - 4, word_at(&code[i]));
-      if (host.is_code(target)) visit(target);
-    }
+  // The medium model counts only large data from the GOT, and no function.
+  for (std::size_t i = 1; host.has_absolute_addresses() && i + 4 <= code.size(); ++i) {
+    const std::uint64_t target = word_at(&code[i]);
+    if (host.is_code(target)) visit(target);
   }
 }
 
