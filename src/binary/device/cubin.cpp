@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "binary/containers/elf_file.hpp"
+#include "binary/device/sass/guards.hpp"
 #include "binary/device/sass/instruction.hpp"
 #include "binary/device/sass/reader.hpp"
 #include "binary/limits.hpp"
@@ -50,6 +51,21 @@ class cubin_reader {
     }
     out_.kernels = close_over_calls(functions_, out_.variables);
     return std::move(out_);
+  }
+
+  /// After `read`. A kernel that calls other sections is left as it is.
+  void mark_guarded_reads(image& code) const {
+    std::unordered_map<std::string_view, std::size_t> alone;
+    for (std::size_t i = 0; i < functions_.size(); ++i) {
+      const bool is_whole = functions_[i].callees.empty() && !functions_[i].calls_indirectly &&
+                            texts_[i].patches.empty();
+      if (is_whole) alone[functions_[i].symbol] = i;
+    }
+    for (kernel& one : code.kernels) {
+      const auto found = alone.find(one.symbol);
+      if (found != alone.end() && code.bank_bytes > 0)
+        sass::mark_guarded_reads(texts_[found->second], code.variables, one);
+    }
   }
 
  private:
@@ -227,11 +243,22 @@ class cubin_reader {
   std::map<std::uint64_t, sass::reference> addresses_;
 };
 
+byte_view require_cubin(byte_view bytes) {
+  if (!is_cubin(bytes)) throw input_error("cut or damaged: device code that is not a cubin");
+  return bytes;
+}
+
 }  // namespace
 
 image read_cubin(byte_view bytes, scope wanted, line_table (*read_lines)(const line_request&)) {
-  if (!is_cubin(bytes)) throw input_error("cut or damaged: device code that is not a cubin");
-  return cubin_reader(bytes, wanted).read(read_lines);
+  return cubin_reader(require_cubin(bytes), wanted).read(read_lines);
+}
+
+image read_cubin(byte_view bytes) {
+  cubin_reader reader(require_cubin(bytes), scope::all_variables);
+  image code = reader.read(nullptr);
+  reader.mark_guarded_reads(code);
+  return code;
 }
 
 }  // namespace cbank::binary

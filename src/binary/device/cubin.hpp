@@ -22,9 +22,7 @@ image read_cubin(byte_view bytes, scope wanted, line_table (*read_lines)(const l
 /// With source lines. This needs libdw, so only `cbank_binary_files` has it.
 image read_cubin(byte_view bytes, scope wanted);
 
-/// A cubin that a running program loads: all variables, and no lines.
-inline image read_cubin(byte_view bytes) {
-  return read_cubin(bytes, scope::all_variables, nullptr);
-}
+/// A cubin that a running program loads: all variables, their guarded reads, and no lines.
+image read_cubin(byte_view bytes);
 
 }  // namespace cbank::binary

@@ -84,6 +84,10 @@ struct use {
   std::vector<byte_range> fixed = {};  ///< Constant bytes read at fixed offsets; sorted, disjoint.
   source_line where = {};              ///< One of the surest reads, with `-lineinfo` or `-G`.
   std::vector<fault> faults = {};      ///< The worst of each kind.
+  /// The part of `fixed` that matters only if parameters or constants say so. Only a running
+  /// program's cubins have these two.
+  std::vector<byte_range> guarded = {};
+  bool all_guarded = false;  ///< That holds for every read, indexed ones too.
 };
 
 struct kernel {
