@@ -1,9 +1,9 @@
 find_package(CLI11 2.1 REQUIRED)
 
 add_executable(cbank_cli
-  arguments.cpp bank_map_svg.cpp check_command.cpp diff_command.cpp explain_command.cpp inputs.cpp
-  listing.cpp listing_constants.cpp listing_json.cpp listing_text.cpp ls_command.cpp main.cpp
-  output.cpp run_command.cpp trim_command.cpp)
+  acceptance.cpp arguments.cpp bank_map_svg.cpp check_command.cpp diff_command.cpp early_errors.cpp
+  explain_command.cpp inputs.cpp listing.cpp listing_constants.cpp listing_json.cpp listing_text.cpp
+  ls_command.cpp main.cpp output.cpp run_command.cpp trim_command.cpp)
 add_executable(cbank::cli ALIAS cbank_cli)
 set_target_properties(cbank_cli PROPERTIES
   OUTPUT_NAME cbank EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

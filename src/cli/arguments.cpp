@@ -69,16 +69,7 @@ void add_check(CLI::App& app, int& status) {
           "The most constant memory for one module, such as 48K (default: 64K)")
       ->type_name("SIZE");
   add_fail_on_option(command, options.fail_on);
-  add_ignore_option(command, options.ignore);
-  CLI::Option* baseline =
-      command
-          .add_option("--baseline", options.baseline, "Hide the findings that this file accepts")
-          ->type_name("FILE");
-  command
-      .add_option("--write-baseline", options.write_baseline,
-                  "Accept the present findings into this file")
-      ->type_name("FILE")
-      ->excludes(baseline);
+  add_acceptance_options(command, options.accepted);
 }
 
 void add_diff(CLI::App& app, int& status) {

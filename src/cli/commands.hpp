@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "binary/model/image.hpp"
+#include "cli/acceptance.hpp"
 #include "report/writers.hpp"
 
 namespace cbank::cli {
@@ -22,9 +23,7 @@ struct check_options {
   report::format format = report::format::text;
   std::uint64_t budget = binary::bank_capacity;
   report::severity fail_on = report::severity::error;
-  std::vector<std::string> ignore;
-  std::string baseline;
-  std::string write_baseline;
+  acceptance_options accepted;
 };
 int check_command(const check_options& options);
 

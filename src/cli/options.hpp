@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "cli/acceptance.hpp"
 #include "report/writers.hpp"
 
 namespace cbank::cli {
@@ -35,12 +36,20 @@ inline void add_fail_on_option(CLI::App& command, report::severity& target) {
              "Exit 1 for a finding of this level or above (default: error)");
 }
 
-inline void add_ignore_option(CLI::App& command, std::vector<std::string>& target) {
+inline void add_acceptance_options(CLI::App& command, acceptance_options& target) {
   command
-      .add_option("--ignore", target,
+      .add_option("--ignore", target.ignore,
                   "Drop findings by RULE, SYMBOL or RULE:SYMBOL, with * as a wildcard; repeatable")
       ->type_name("PATTERN")
       ->allow_extra_args(false);
+  CLI::Option* baseline =
+      command.add_option("--baseline", target.baseline, "Hide the findings that this file accepts")
+          ->type_name("FILE");
+  command
+      .add_option("--write-baseline", target.write_baseline,
+                  "Accept the present findings into this file")
+      ->type_name("FILE")
+      ->excludes(baseline);
 }
 
 }  // namespace cbank::cli

@@ -53,9 +53,9 @@ void require_safe_output(std::string_view option, const std::string& path,
 
 void print_failures(std::span<const report::failure> failures) {
   for (const report::failure& one : failures) {
-    fmt::print(
-        stderr, "cbank: {}\n",
-        report::clipped(one.file.empty() ? one.message : one.file + ": " + one.message, 1000));
+    const std::string text =
+        report::clipped(one.file.empty() ? one.message : one.file + ": " + one.message, 1000);
+    std::fprintf(stderr, "cbank: %s\n", text.c_str());
   }
 }
 

@@ -1,17 +1,18 @@
 #include "cli/run_command.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <memory>
 #include <stdexcept>
 
-#include "cli/exit_status.hpp"
+#include "cli/early_errors.hpp"
 #include "cli/output.hpp"
 #include "files/output_file.hpp"
-#include "report/filter.hpp"
 #include "watch/process/live_run.hpp"
 
 namespace cbank::cli {
@@ -23,42 +24,73 @@ struct run_options {
   std::string program;
   std::string report;
   std::string record;
-  std::vector<std::string> ignored;
+  acceptance_options accepted;
   report::format form = report::format::text;
   report::severity fail_on = report::severity::error;
 };
 
-int run(const std::vector<std::string>& words, const run_options& options, bool format_given) {
-  const report::ignore_list ignored(options.ignored);
-  const bool to_file = !options.report.empty();
-  // A report that cannot be saved is refused before the run, which may be long.
-  require_safe_output("--report", options.report, words);
-  require_safe_output("--record", options.record, words);
-  if (to_file && !options.record.empty() &&
-      fs::weakly_canonical(fs::absolute(options.report)) ==
-          fs::weakly_canonical(fs::absolute(options.record))) {
-    throw std::invalid_argument("--report and --record name the same file");
+/// Else the next file to be opened would become standard error. The program still finds it closed.
+void occupy_closed_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDWR | O_CLOEXEC);
   }
+}
 
-  auto [all, program_status] =
-      watch::run_watched({words, watch::default_watcher(), options.record});
-  ignored.apply(all);
+/// An output that cannot be saved is refused before the run, which may be long.
+void require_outputs(const run_options& options, std::vector<std::string> inputs) {
+  if (!options.accepted.baseline.empty()) inputs.push_back(options.accepted.baseline);
+  std::map<fs::path, std::string_view> taken;
+  for (const auto& [option, path] : {std::pair{"--report", options.report},
+                                     {"--record", options.record},
+                                     {"--write-baseline", options.accepted.write_baseline}}) {
+    if (path.empty()) continue;
+    require_safe_output(option, path, inputs);
+    const auto [first, is_new] = taken.emplace(fs::weakly_canonical(fs::absolute(path)), option);
+    if (!is_new)
+      throw std::invalid_argument(
+          fmt::format("{} and {} name the same file", first->second, option));
+  }
+}
+
+/// Runs `step`, and turns its exception into a failure.
+template <class Step>
+void attempt(report::results& all, const Step& step) try {
+  step();
+} catch (const std::system_error& problem) {
+  all.failures.push_back({"", problem.what()});
+}
+
+int run(const std::vector<std::string>& words, const run_options& options, bool format_given) {
+  occupy_closed_descriptors();
+  const acceptance accepted(options.accepted, words);
+  require_outputs(options, words);
+  const bool to_file = !options.report.empty();
+  // Standard output is the program's.
+  const report::format shown = to_file ? report::format::text : options.form;
+  early_errors early(accepted);
+  watch::run_request request{words, watch::default_watcher(), options.record};
+  if (shown == report::format::text)
+    request.on_error = [&](const report::finding& error) { early.add(error); };
+
+  watch::run_outcome outcome = watch::run_watched(request);
+  report::results& all = outcome.results;
+  std::signal(SIGPIPE, SIG_IGN);
+  attempt(all, [&] { accepted.settle(all); });
   // SARIF needs a place for every finding.
   for (report::finding& one : all.findings) {
     if (options.form == report::format::sarif && one.where.file.empty()) one.where = {words[0]};
   }
-
-  // Standard output is the program's.
-  const report::format shown = to_file ? report::format::text : options.form;
-  if (shown == report::format::text) print_failures(all.failures);
-  fmt::print(stderr, "{}", render(all, shown, report::palette::for_descriptor(STDERR_FILENO)));
+  // The file comes first, since standard error may be closed or full.
   if (to_file) {
-    files::write_file(options.report,
-                      render(all, format_given ? options.form : report::format::json));
+    attempt(all, [&] {
+      files::write_file(options.report,
+                        render(all, format_given ? options.form : report::format::json));
+    });
   }
-
-  if (!all.failures.empty()) return exit_bad_input;
-  return report::any_at_least(all.findings, options.fail_on) ? exit_findings : program_status;
+  if (shown == report::format::text) print_failures(all.failures);
+  const std::string text = render(all, shown, report::palette::for_descriptor(STDERR_FILENO));
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  return status_of(all, options.fail_on, outcome.status);
 }
 
 /// The program and its arguments. The mark is optional, and a later one is the program's own.
@@ -92,7 +124,7 @@ void add_run_command(CLI::App& app, std::span<char*> from_mark, int& status) {
       ->type_name("FILE");
   add_format_option(command, options->form);
   add_fail_on_option(command, options->fail_on);
-  add_ignore_option(command, options->ignored);
+  add_acceptance_options(command, options->accepted);
   command.add_option("PROGRAM", options->program, "After --, the program and its arguments")
       ->type_name("");
   // The arguments are taken as left over, since a list option would split one like "[1,2]".

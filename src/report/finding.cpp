@@ -36,6 +36,10 @@ std::span<const rule> rules() {
       {"host-pointer", "An uploaded value holds a host address that the device cannot reach"},
       {"failed-upload", "A copy to a symbol failed"},
       {"partial-write", "A kernel reads unwritten bytes of a partly written constant"},
+      {"stale-value", "A kernel reads an old value, although all work is ordered"},
+      {"changed-source", "The source of an upload gets a new value before the copy has run"},
+      {"dangling-pointer", "A kernel reads a constant that points into freed memory"},
+      {"device-fault", "A kernel faulted"},
   });
   return all;
 }

@@ -39,7 +39,10 @@ struct finding {
   std::vector<related_line> related = {};
   /// The built file that has the fault, even if `where` is in its source.
   std::string binary = {};
-  std::vector<std::string> also_in = {};  ///< Other built files with the very same finding.
+  std::vector<std::string> also_in = {};        ///< Other built files with the very same finding.
+  std::vector<std::string> other_symbols = {};  ///< More constants that the same cause affects.
+  /// The calls of a run that take part. Findings that share one may have one cause. Never shown.
+  std::vector<std::string> calls = {};
 };
 
 /// An input that could not be read, or a run that could not be watched.

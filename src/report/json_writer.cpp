@@ -27,7 +27,8 @@ json finding_json(const finding& one) {
           {"count", one.count},
           {"related", std::move(related)},
           {"binary", text_or_null(one.binary)},
-          {"also_in", one.also_in}};
+          {"also_in", one.also_in},
+          {"other_symbols", one.other_symbols}};
 }
 
 }  // namespace

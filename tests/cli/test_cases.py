@@ -71,7 +71,8 @@ def add_test(folder):
 
 
 for path in sorted(CASES.glob("*/case.json")):
-    add_test(path.parent)
+    if any(path.parent.glob("fixed/*.cu")):  # The rest compile their kernels at run time.
+        add_test(path.parent)
 
 if __name__ == "__main__":
     main()

@@ -1,13 +1,19 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 add_executable(watch_test
-  channel_test.cpp ordering_property_test.cpp race_test.cpp rules_test.cpp trace_test.cpp)
+  causes_test.cpp channel_test.cpp ordering_property_test.cpp ordering_test.cpp race_test.cpp
+  rules_test.cpp stale_test.cpp trace_test.cpp)
 target_compile_definitions(watch_test PRIVATE CBANK_TRACES="${CMAKE_CURRENT_SOURCE_DIR}/traces")
 target_link_libraries(watch_test PRIVATE cbank_watch cbank_watch_sender GTest::gtest_main)
 gtest_discover_tests(watch_test TEST_PREFIX watch. NO_PRETTY_VALUES)
 
 set(samples Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/samples.py")
 add_test(NAME watch.recorded_samples COMMAND ${samples} replay $<TARGET_FILE:cbank_cli>)
+
+add_executable(watch_overlap_check overlap_check.cpp)
+target_link_libraries(watch_overlap_check PRIVATE cbank_watch)
+add_test(NAME watch.recorded_overlaps WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/traces"
+  COMMAND watch_overlap_check overlaps.jsonl overlaps.txt)
 
 add_executable(watch_fake_program fake_program.cpp)
 target_link_libraries(watch_fake_program PRIVATE cbank_watch cbank_watch_sender)
@@ -32,15 +38,38 @@ if(NOT TARGET cbank_watcher)
   return()
 endif()
 
-set(cubin "${CMAKE_CURRENT_BINARY_DIR}/adapter_module.cubin")
-add_custom_command(OUTPUT "${cubin}" DEPENDS programs/adapter_module.cu
-  COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -cubin -arch=sm_90 -o "${cubin}"
-          "${CMAKE_CURRENT_SOURCE_DIR}/programs/adapter_module.cu")
-add_executable(watch_adapter_test adapter_test.cpp fake_driver.cpp "${cubin}")
-target_compile_definitions(watch_adapter_test PRIVATE CBANK_ADAPTER_CUBIN="${cubin}")
+function(add_cubin name source architecture)
+  add_custom_command(OUTPUT ${name}.cubin DEPENDS programs/${source}.cu
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -cubin -arch=sm_${architecture} -o ${name}.cubin
+            "${CMAKE_CURRENT_SOURCE_DIR}/programs/${source}.cu")
+  target_sources(watch_adapter_test PRIVATE ${name}.cubin)
+endfunction()
+
+add_executable(watch_adapter_test adapter_test.cpp fake_driver.cpp guards_test.cpp)
+add_cubin(adapter_module adapter_module 90)
+foreach(architecture IN ITEMS 75 86 90 100 120)
+  add_cubin(guarded_reads_${architecture} guarded_reads ${architecture})
+endforeach()
+target_compile_definitions(watch_adapter_test PRIVATE CBANK_CUBINS="${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(watch_adapter_test PRIVATE -g1)
 target_link_libraries(watch_adapter_test PRIVATE cbank_watch_adapter cbank_watch GTest::gtest_main)
 gtest_discover_tests(watch_adapter_test TEST_PREFIX watch.)
+
+add_library(watch_python_probe MODULE python_probe.cpp)
+target_link_libraries(watch_python_probe PRIVATE cbank_watch_adapter)
+add_test(NAME watch.python_frames COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/python_test.py")
+set_property(TEST watch.python_frames PROPERTY ENVIRONMENT
+  "CBANK_PYTHON_PROBE=$<TARGET_FILE:watch_python_probe>")
+
+if(NOT CBANK_WITH_KERNELS)
+  return()
+endif()
+
+add_executable(watch_banked programs/banked.cu)
+target_link_libraries(watch_banked PRIVATE cbank::banks)
+add_executable(watch_overlaps programs/overlaps.cu)
+cbank_add_gpu_test(overlaps "${CMAKE_CURRENT_SOURCE_DIR}/overlaps.sh" $<TARGET_FILE:cbank_cli>
+  $<TARGET_FILE:watch_overlaps> $<TARGET_FILE:watch_overlap_check>)
 
 add_test(NAME watch.live_samples COMMAND ${samples} live $<TARGET_FILE:cbank_cli>)
 set_tests_properties(watch.live_samples PROPERTIES

@@ -17,6 +17,14 @@ constexpr CUdeviceptr gain = 0x1000;
 constexpr CUdeviceptr plain_memory = 0x8000;
 constexpr std::size_t gain_size = 16;
 
+constexpr CUpti_CallbackId newer = 900;
+
+std::string_view name_of_call(CUpti_CallbackId callback) {
+  constexpr std::array names{"cuMemcpyWithAttributesAsync_ptsz", "cuLaunchHostFunc_v2",
+                             "cuGraphGetId", "cuda903", "cuStreamTeleport"};
+  return callback - newer < names.size() ? names.at(callback - newer) : "";
+}
+
 class adapter : public testing::Test {
  protected:
   adapter() {
@@ -35,7 +43,7 @@ class adapter : public testing::Test {
 
   void load(std::uint32_t number) {
     std::ostringstream file;
-    file << std::ifstream(CBANK_ADAPTER_CUBIN).rdbuf();
+    file << std::ifstream(CBANK_CUBINS "/adapter_module.cubin").rdbuf();
     CUpti_ModuleResourceData cubin{number, file.view().size(), file.view().data()};
     resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, &cubin);
   }
@@ -58,7 +66,11 @@ class adapter : public testing::Test {
     call(variant, params);
   }
 
-  void upload(CUstream stream) { DRIVER(cuMemcpyHtoDAsync_v2, gain, pinned.data(), 16, stream); }
+  /// Each has a new value.
+  void upload(CUstream stream) {
+    if (pinned[1] == 0) ++pinned[0];
+    DRIVER(cuMemcpyHtoDAsync_v2, gain, pinned.data(), 16, stream);
+  }
 
   static CUgraphNode_st copy_node(const void* source) {
     CUgraphNode_st node{CU_GRAPH_NODE_TYPE_MEMCPY};
@@ -91,9 +103,10 @@ class adapter : public testing::Test {
   report::results results;
   event last;
   watcher watching{[this](const event& next) {
-    last = next;
-    run.apply(1, next);
-  }};
+                     last = next;
+                     run.apply(1, next);
+                   },
+                   name_of_call};
   thread_state thread;
   CUctx_st context;
   CUfunc_st reader{&module, "reader"};
@@ -203,6 +216,53 @@ TEST_F(adapter, a_second_module_with_the_same_names_is_another_copy) {
   EXPECT_EQ(findings(), lines{"error private-copy gain"});
 }
 
+TEST_F(adapter, equal_cubins_that_two_threads_load_at_once_are_told_apart) {
+  load(2);
+  std::thread([&] { load(3); }).join();
+  CUmod_st own{{{"gain", {0x2000, gain_size}}}};
+  CUfunc_st own_reader{&own, "reader"};
+  own.functions = {&own_reader};
+  CUgraphNode_st node{.type = CU_GRAPH_NODE_TYPE_KERNEL, .function = &own_reader};
+  instantiate({&node});
+  CUpti_ModuleResourceData others{3, 0, nullptr};
+  resource(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, &others);
+  DRIVER(cuGraphLaunch, &exec, &a);
+  EXPECT_EQ(findings(), lines{"warning never-written gain"});
+}
+
+class reused_source : public adapter, public testing::WithParamInterface<bool> {
+ protected:
+  /// Whether the source's first user has been destroyed, which makes the reuse innocent.
+  const bool destroyed = GetParam();
+  const lines expected = destroyed ? lines{} : lines{"warning changed-source gain"};
+  CUgraphNode_st node = copy_node(pinned.data());
+};
+
+INSTANTIATE_TEST_SUITE_P(adapter, reused_source, testing::Bool());
+
+TEST_P(reused_source, of_a_captured_node_whose_handle_comes_back) {
+  CUgraphNode_st later = node;
+  DRIVER(cuStreamBeginCapture_v2, &b, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  b = {.capturing = true, .last_captured = &node};
+  upload(&b);
+  CUgraph_st first{{&node}};
+  if (destroyed) DRIVER(cuGraphDestroy, &first);
+  b.last_captured = &later;
+  upload(&b);
+  instantiate({&node});
+  DRIVER(cuGraphLaunch, &exec, &a);
+  EXPECT_EQ(findings(), expected);
+}
+
+TEST_P(reused_source, of_a_launched_graph) {
+  instantiate({&node});
+  DRIVER(cuGraphLaunch, &exec, &a);
+  if (destroyed) DRIVER(cuGraphExecDestroy, &exec);
+  ++pinned[0];
+  DRIVER(cuStreamSynchronize, &b);
+  EXPECT_EQ(findings(), expected);
+}
+
 TEST_F(adapter, a_new_context_at_the_same_addresses_starts_unwritten) {
   upload(&a);
   launch(&a);
@@ -277,10 +337,11 @@ TEST_F(adapter, a_bad_symbol_is_told_by_what_it_points_to) {
          cudaMemcpyToSymbol_v3020_params{symbol, nullptr, 4, 0, cudaMemcpyHostToDevice},
          cudaErrorInvalidSymbol, CUPTI_CB_DOMAIN_RUNTIME_API);
   }
-  ASSERT_EQ(findings().size(), 3U);
+  ASSERT_EQ(findings().size(), 4U);
   EXPECT_EQ(results.findings[0].fix, "pass the variable itself, without quotes");
   EXPECT_EQ(results.findings[1].fix, "pass the variable itself, without &");
-  EXPECT_EQ(results.findings[2].count, 2U);
+  EXPECT_TRUE(results.findings[2].fix.ends_with("once main has begun"));
+  EXPECT_TRUE(results.findings[3].cause.ends_with("a __constant__ or __device__ variable."));
 }
 
 TEST_F(adapter, a_host_pointer_is_a_fault_only_where_the_device_cannot_reach_it) {
@@ -298,7 +359,42 @@ TEST_F(adapter, a_host_pointer_is_a_fault_only_where_the_device_cannot_reach_it)
 TEST_F(adapter, an_illegal_address_is_passed_on) {
   call(CUPTI_DRIVER_TRACE_CBID_cuStreamSynchronize, cuStreamSynchronize_params{&a},
        CUDA_ERROR_ILLEGAL_ADDRESS);
-  EXPECT_EQ(std::get<events::illegal_address>(last).context, 1U);
+  EXPECT_EQ(std::get<events::device_fault>(last).context, 1U);
+}
+
+TEST_F(adapter, newer_calls_are_followed_by_name) {
+  const std::array<std::uint64_t, 5> copy{gain, reinterpret_cast<CUdeviceptr>(pageable.data()),
+                                          gain_size, 0, 0};
+  call(newer, copy);
+  call(newer + 2, 0);
+  call(newer + 3, 0);
+  launch(&a);
+  ASSERT_EQ(findings(), lines{"error race gain"});
+  EXPECT_EQ(results.findings[0].evidence[0][1], "per-thread stream");
+}
+
+TEST_F(adapter, a_newer_host_function_may_order_two_streams) {
+  upload(&a);
+  call(newer + 1, cuLaunchHostFunc_params{&a, nullptr, nullptr});
+  launch(&b);
+  EXPECT_EQ(findings(), lines{"warning race gain"});
+}
+
+TEST_F(adapter, an_unknown_call_or_node_is_said) {
+  call(newer + 4, 0);
+  CUgraphNode_st node{static_cast<CUgraphNodeType>(
+      CU_GRAPH_NODE_TYPE_CONDITIONAL + 1)};  // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
+  instantiate({&node});
+  EXPECT_EQ(findings(), lines(2, "warning not-analysed "));
+  EXPECT_EQ(results.unchecked,
+            (lines{"the driver call cuStreamTeleport", "graph nodes of type 14"}));
+}
+
+TEST_F(adapter, silence_at_the_exit_is_a_failure) {
+  watching.on_exit(thread);
+  findings();
+  ASSERT_EQ(results.failures.size(), 1U);
+  EXPECT_NE(results.failures[0].message.find("CUPTI was detached"), std::string::npos);
 }
 
 TEST_F(adapter, a_child_graph_is_ordered_as_one_node_whatever_the_listing) {
@@ -343,10 +439,32 @@ TEST(stack_slot, another_thread_sees_a_frame_end_once_it_is_reused) {
 #endif
 }
 
+[[gnu::noinline]] id site_below(call_sites& sites, std::size_t bytes, bool other_line) {
+  void* room = __builtin_alloca(bytes);
+  asm volatile("" : : "r"(room) : "memory");
+  id site = sites.here();
+  if (other_line) site = sites.here();
+  asm volatile("" : : "r"(room) : "memory");
+  return site;
+}
+
+TEST(call_site, is_recognised_again_even_through_a_frame_that_varies) {
+  const emitter drop = [](const event&) {};
+  binaries mapped;
+  call_sites sites(drop, mapped);
+  // Volatile, so that the loop is not unrolled into several calls.
+  const volatile std::size_t turns = 8;
+  std::vector<id> seen(turns);
+  for (std::size_t turn = 0; turn < turns; ++turn)
+    seen[turn] = site_below(sites, turn < 4 ? 16 : 64 * turn, turn % 2 == 1);
+  EXPECT_EQ(seen, (std::vector<id>{1, 2, 1, 2, 1, 2, 1, 2}));
+}
+
 TEST(call_site, has_the_file_and_line_of_the_call) {
   events::call_site stack;
   const emitter keep = [&](const event& next) { stack = std::get<events::call_site>(next); };
-  call_sites sites(keep);
+  binaries mapped;
+  call_sites sites(keep, mapped);
   const auto [key, line] = std::pair(sites.here(), std::uint64_t{__LINE__});
   EXPECT_EQ(key, 1U);
   // In a real run the first frame is in the injected library, which is passed over.

@@ -59,6 +59,14 @@ TEST_F(channel, tells_a_live_sender_from_one_that_has_gone) {
   EXPECT_TRUE(std::get<events::process_end>(received.back()).running);
 }
 
+TEST_F(channel, hears_of_a_sender_that_finds_no_directory) {
+  std::filesystem::remove(reader.directory());
+  EXPECT_THROW(channel_writer{reader.directory()}, std::system_error);
+  ASSERT_TRUE(report_loss(reader.directory(), "no room"));
+  reader.poll();
+  EXPECT_EQ(std::get<events::lost_process>(received.at(0)).message, "no room");
+}
+
 TEST(lost_reader, does_not_block_the_sender) {
   std::optional<channel_reader> reader(std::in_place, [](id, event&) {});
   channel_writer writer(reader->directory());

@@ -5,7 +5,9 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -15,6 +17,19 @@ TRACES = Path(__file__).resolve().parent / "traces"
 RACY = [FAKE, TRACES / "two-objects-two-streams.bug.jsonl"]
 CLEAN = [FAKE, TRACES / "two-objects-two-streams.fixed.jsonl"]
 WARNED = [FAKE, TRACES / "float-sized-copy.bug.jsonl"]
+# Prints how often a signal came. Python would merge two that come close together, but not its wake-up bytes.
+COUNTER = """
+import os, signal, sys, time
+reader, writer = os.pipe2(os.O_NONBLOCK)
+signal.set_wakeup_fd(writer)
+signal.signal(int(sys.argv[1]), lambda *_: None)
+print(os.getpid(), flush=True)
+os.set_blocking(reader, True)
+first = os.read(reader, 1)
+time.sleep(0.3)
+os.write(writer, b"\\0")
+print(len(os.read(reader, 9)))
+"""
 
 
 def cbank(*words, program=CBANK, **options):
@@ -48,7 +63,7 @@ class Run(unittest.TestCase):
     def test_the_status_follows_fail_on_and_ignore(self):
         self.expect(cbank("run", "--", *RACY), 1, "main.cu:23 in Lens::enqueue")
         self.expect(cbank("run", "--ignore", "race:lens_*", "--", *RACY), 0,
-                    "--ignore hides 2 findings\nno findings")
+                    "--ignore hides 1 finding\nno findings")
         self.expect(cbank("run", "--", *WARNED), 0, "warning[partial-write]")
         self.expect(cbank("run", "--fail-on", "warning", "--", *WARNED), 1, "1 warning")
 
@@ -67,6 +82,70 @@ class Run(unittest.TestCase):
                 self.assertEqual(run.stdout.readline(), "ready\n")
                 run.send_signal(number)
                 self.assertEqual(run.wait(timeout=60), 42)
+
+    def counter(self, number):
+        return subprocess.Popen([CBANK, "run", "--", *CLEAN, sys.executable, "-c", COUNTER, str(int(number))],
+                                text=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                                start_new_session=True)
+
+    def test_each_signal_arrives_once(self):
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGXCPU, signal.SIGABRT, signal.SIGRTMIN + 1):
+            for send in os.kill, os.killpg:
+                with self.subTest(signal=number, by=send.__name__), self.counter(number) as run:
+                    run.stdout.readline()
+                    send(run.pid, number)
+                    self.assertEqual((run.wait(timeout=60), run.stdout.read()), (0, "1\n"))
+
+    def test_the_program_does_not_outlive_a_killed_cbank(self):
+        with self.counter(signal.SIGUSR1) as run:
+            run.stdout.readline()
+            run.kill()
+            # The pipe ends only when the program does.
+            self.assertEqual(run.communicate(timeout=60)[0], "")
+
+    def test_a_process_that_starts_late_is_watched_or_said(self):
+        late = ["sh", "-c", '(sleep "$0"; "$@") >/dev/null 2>&1 &']
+        self.expect(cbank("run", "--", *CLEAN, *late, "0.3", *RACY), 1, "in 2 processes")
+        done = cbank("run", "--", *CLEAN, *late, "8", "true")
+        self.expect(done, 2, "not checked: what outlived the program")
+
+    def test_an_error_is_printed_while_the_program_runs(self):
+        with subprocess.Popen([CBANK, "run", "--", *RACY, "cat"], text=True, stdin=subprocess.PIPE,
+                              stderr=subprocess.PIPE) as run:
+            self.assertRegex(run.stderr.readline(), r"cbank: error\[race\]: .*lens_zoom.* \(main.cu:\d+\)")
+            self.assertIsNone(run.poll())
+            self.assertNotIn("cbank: error", run.communicate(timeout=60)[1])
+
+    def test_the_report_is_saved_whatever_happens_to_standard_error(self):
+        for redirection in "2>&1 | true", "2>&-", "2>/dev/full":
+            with self.subTest(redirection):
+                report, trace = self.scratch / f"{time.time_ns()}.json", self.scratch / "trace"
+                cbank("-c", f'"$@" {redirection}', "sh", CBANK, "run", "--report", report, "--record", trace,
+                      "--", *RACY, "sleep", "0.2", program="sh")
+                self.assertEqual(len(json.loads(report.read_text())["findings"]), 1)
+                self.assertEqual(cbank("check", trace).returncode, 1)
+
+    def test_a_report_to_standard_output_appends(self):
+        log = self.scratch / "log"
+        log.write_text("earlier\n")
+        cbank("-c", '"$@" >>"$0"', log, CBANK, "run", "--report", "/dev/stdout", "--", *CLEAN, program="sh")
+        self.assertTrue(log.read_text().startswith("earlier\n{"))
+
+    def test_a_baseline_hides_what_it_accepts(self):
+        baseline = self.scratch / "baseline.json"
+        self.expect(cbank("run", "--write-baseline", baseline, "--", *RACY), 0, "now accepts 1 finding\n")
+        done = cbank("run", "--baseline", baseline, "--", *RACY)
+        self.expect(done, 0, "the baseline hides 1 finding\n")
+        self.assertNotIn("error", done.stderr)
+        self.assertEqual(cbank("check", "--baseline", baseline, RACY[1]).returncode, 0)
+        self.expect(cbank("run", "--fail-on", "warning", "--baseline", baseline, "--", *WARNED), 1, "partial-write")
+
+    def test_each_sarif_result_has_a_place(self):
+        done = cbank("run", "--format", "sarif", "--", FAKE, TRACES / "green-contexts.jsonl")
+        results = json.loads(done.stderr)["runs"][0]["results"]
+        self.assertIn("not-analysed", {one["ruleId"] for one in results})
+        for one in results:
+            self.assertTrue(one["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
 
     def test_the_program_inherits_no_blocked_signal_and_no_file(self):
         # The last seven digits are signals 1 to 28; the C library keeps 32 and 33 for itself.
@@ -115,6 +194,7 @@ class Run(unittest.TestCase):
             (["--report", self.scratch / "no" / "r", *touch], "cannot write"),
             (["--report", self.scratch, *touch], "Is a directory"),
             (["--record", self.scratch / "no" / "t", *touch], "cannot write"),
+            (["--baseline", same, *touch], "no such baseline"),
             (["--record", same, "--report", same, *touch], "name the same file"),
         ]:
             self.expect(cbank("run", *words), 2, message)

@@ -19,6 +19,19 @@ CUresult give_list(const std::vector<CUgraphNode>& nodes, CUgraphNode* out, std:
 
 // NOLINTBEGIN(readability-identifier-naming): these are CUDA's names.
 CUresult cuCtxGetDevice(CUdevice* device) { return give(device, 0); }
+CUresult cuCtxGetFlags(unsigned* flags) { return give(flags, 0U); }
+CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
+CUresult cuStreamQuery(CUstream) { return CUDA_SUCCESS; }
+CUresult cuKernelGetLibrary(CUlibrary*, CUkernel) { return CUDA_ERROR_INVALID_HANDLE; }
+CUresult cuFuncGetParamInfo(CUfunction, std::size_t, std::size_t*, std::size_t*) {
+  return CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*,
+                                const CUgraphNode** last, const CUgraphEdgeData**,
+                                std::size_t* count) {
+  *last = &stream->last_captured;
+  return give(count, stream->last_captured != nullptr ? 1U : 0U);
+}
 CUresult cuCtxPushCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuCtxPopCurrent(CUcontext*) { return CUDA_SUCCESS; }
 CUresult cuGetErrorName(CUresult, const char** name) { return give(name, "CUDA_ERROR_FAKE"); }

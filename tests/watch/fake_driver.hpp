@@ -14,6 +14,7 @@ struct CUgraphExec_st {};
 struct CUstream_st {
   unsigned flags = CU_STREAM_NON_BLOCKING;
   bool capturing = false;
+  CUgraphNode last_captured = nullptr;
 };
 
 struct CUarray_st {

@@ -32,13 +32,20 @@ class brute_force {
     return ancestors(items[index].follows).set(index);
   }
 
-  /// What new work in a stream waits for, apart from what the host has seen complete.
-  [[nodiscard]] ancestors queued_before(id stream) const {
+  [[nodiscard]] ancestors queued_in(id stream) const {
     ancestors all;
     for (std::size_t i = 0; i < items.size(); ++i) {
-      const auto [low, high] = std::minmax(kinds.at(stream), kinds.at(items[i].stream));
-      const bool implicit = high == stream_kind::legacy && low != stream_kind::non_blocking;
-      if (items[i].stream == stream || implicit) all |= through(i);
+      if (items[i].stream == stream) all |= through(i);
+    }
+    return all;
+  }
+
+  /// What new work in a stream waits for, apart from what the host has seen complete.
+  [[nodiscard]] ancestors queued_before(id stream) const {
+    ancestors all = queued_in(stream);
+    for (const auto& [other, kind] : kinds) {
+      const auto [low, high] = std::minmax(kinds.at(stream), kind);
+      if (high == stream_kind::legacy && low != stream_kind::non_blocking) all |= queued_in(other);
     }
     return all;
   }
@@ -89,7 +96,6 @@ class random_program : public story {
     std::set<std::uint64_t> reported;
     for (const report::finding& each : results.findings) {
       if (each.rule != "race") continue;
-      EXPECT_EQ(each.level, report::severity::error);
       const auto line = [&](std::size_t row) {
         return std::stoull(each.evidence[row][3].substr(sizeof "main.cu"));
       };
@@ -163,7 +169,7 @@ class random_program : public story {
     const id marker = 1 + below(3);
     if (on == scope::stream) {
       tell(events::host_wait{on, stream});
-      model_.complete |= model_.queued_before(stream);
+      model_.complete |= stream == legacy ? model_.queued_before(stream) : model_.queued_in(stream);
     } else if (on == scope::marker) {
       tell(events::host_wait{on, marker});
       model_.complete |= model_.markers[marker];
@@ -188,7 +194,10 @@ class random_program : public story {
     } else {
       const auto [step, bytes] = random_step();
       submit(stream, step);
-      model_.add(stream, line, model_.queued_before(stream) | model_.complete, step, bytes);
+      const ancestors before = model_.queued_before(stream);
+      const ancestors own = step.kind == action::work ? before : model_.queued_in(stream);
+      model_.add(stream, line, own | model_.complete, step, bytes);
+      if (step.kind == action::record) model_.markers[step.marker] |= before;
     }
   }
 

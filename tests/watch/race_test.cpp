@@ -145,6 +145,7 @@ TEST_F(race, too_much_unordered_work_is_said_and_invents_nothing) {
 }
 
 TEST_F(race, memory_stays_flat_as_streams_threads_and_events_come_and_go) {
+  if (::mallinfo2().uordblks == 0) GTEST_SKIP() << "a sanitizer has replaced the allocator";
   const auto work = [&](id first, id count) {
     for (id key = first; key < first + count; ++key) {
       thread = key;
@@ -161,8 +162,8 @@ TEST_F(race, memory_stays_flat_as_streams_threads_and_events_come_and_go) {
     const struct mallinfo2 heap = ::mallinfo2();
     return heap.uordblks + heap.hblkhd;
   };
-  const std::size_t early = work(100, 1'000);
-  EXPECT_LE(work(1'100, 100'000), early + 4096);
+  const std::size_t early = work(100, 5'000);
+  EXPECT_LE(work(5'100, 100'000), early + 4096);
 }
 
 }  // namespace

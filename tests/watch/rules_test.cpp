@@ -177,7 +177,7 @@ TEST_F(host_pointer, in_an_indexed_array_is_blamed_for_a_fault) {
   write(a, {gain, whole, 0, {8}});
   launch(a, kernel_for(gain, {.read = certainty::likely, .indexed = true}));
   tell(events::illegal_address{context});
-  EXPECT_EQ(findings(), lines{"warning host-pointer gain"});
+  EXPECT_EQ(findings(), (lines{"error device-fault ", "warning host-pointer gain"}));
 }
 
 TEST_F(host_pointer, may_be_patched_before_the_launch) {
@@ -191,7 +191,8 @@ TEST_F(whole_run, says_how_the_program_ended_and_what_outlived_it) {
   upload(a);
   tell(events::process_end{.running = true});
   run.apply(0, events::run_end{.signal = 9});
-  EXPECT_EQ(findings(), lines{"note not-analysed "});
+  EXPECT_EQ(findings(), lines{"warning not-analysed "});
+  EXPECT_EQ(results.unchecked, lines{"what outlived the program"});
   EXPECT_EQ(results.remarks.back(), "the program was ended by signal 9 (Killed)");
 }
 

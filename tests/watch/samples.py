@@ -4,16 +4,18 @@
   samples.py replay CBANK                 analyses the traces in traces/; needs no GPU
   samples.py live CBANK [--record DIR]    builds and watches each sample; DIR gets new traces
 
+Either takes --only PATTERN, for the samples whose names fit.
+
 A case states its finding in case.json. A program prints "expect LEVEL RULE SYMBOL" for every error
 and warning that it must draw, and may draw no other. It prints "skipped: REASON" if it cannot run.
 """
 
 import argparse
 import ctypes
+import fnmatch
 import importlib.util
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -44,6 +46,7 @@ class Sample:
     environment: dict[str, str] = field(default_factory=dict)
     case: dict[str, Any] | None = None
     needs: str = ""  # A Python package.
+    built: str = ""  # A program of the project's own build, in place of sources.
     header: str = ""  # One that not every machine has.
     failure: str = ""  # Part of the reason why it cannot be watched.
     recorded: bool = True  # Whether traces/ keeps its trace.
@@ -58,9 +61,11 @@ def cases() -> list[Sample]:
     for path in sorted((HERE.parent / "cases").glob("*/case.json")):
         case = json.loads(path.read_text())
         for side in ["bug", "fixed"] if "run" in case["found_by"] else ["fixed"]:
-            sources = sorted((path.parent / side).glob("*.cu"))
+            scripts = list((path.parent / side).glob("main.py"))
+            sources = scripts or sorted((path.parent / side).glob("*.cu"))
             found.append(Sample(f"{path.parent.name}.{side}", sources, case["nvcc_flags"].split(),
-                                case=case, recorded=case["found_by"] != ["check"]))
+                                case=case, needs="cupy" if scripts else "",
+                                recorded=case["found_by"] != ["check"]))
     return found
 
 
@@ -95,6 +100,14 @@ def programs() -> list[Sample]:
         *both_streams("driver-orderings", "driver_orderings.cu", ["-lcuda"]),
         *both_streams("vulkan", "vulkan.cu", ["-lvulkan"], header="vulkan/vulkan.h"),
         *both_streams("opengl", "opengl.cu", ["-lcuda", "-lEGL", "-lOpenGL"], header="EGL/egl.h"),
+        program("late-orderings", "late_orderings.cu", flags=["-lcuda"]),
+        program("replays", "replays.cu"),
+        program("lifetimes", "lifetimes.cu", flags=["-lcuda"]),
+        *(program(ending, "endings.cu", flags=["-lcupti"], arguments=[ending], failure=failure)
+          for ending, failure in {"illegal-address": "", "unnoticed-trap": "",
+                                  "finalize": "CUPTI was detached",
+                                  "lost-child": "was not watched"}.items()),
+        Sample("banks", [], built="tests/watch/watch_banked"),
         program("shared-events", "shared_events.cu"),
         program("green-contexts", "green_contexts.cu", flags=["-lcuda"]),
         program("device-launches", "device_launches.cu", flags=["-rdc=true"]),
@@ -119,15 +132,23 @@ def programs() -> list[Sample]:
 
 def judge(sample: Sample, report: dict[str, Any], output: str) -> list[str]:
     """What is wrong with a report, given what the sample printed."""
-    found = {f"{each['severity']} {each['rule']} {each['symbol'] or '-'}"
-             for each in report["findings"] if each["severity"] != "note"}
+    findings = [each for each in report["findings"] if each["severity"] != "note"]
+    found = {f"{each['severity']} {each['rule']} {symbol or '-'}"
+             for each in findings for symbol in [each["symbol"], *each["other_symbols"]]}
     faults = [f"failure: {each['message']}" for each in report.get("failures", [])]
     if sample.failure:
         return [] if any(sample.failure in each for each in faults) else ["no such failure"]
+    if sample.sources and sample.sources[0].suffix == ".py":
+        faults += [f"not at a line of the script: {each['message']}" for each in findings
+                   if Path(each["file"] or "").name != sample.sources[0].name or not each["line"]]
+        faults += [f"advice for C++: {each['fix']}" for each in findings
+                   if "cbank::" in each["fix"] or "CBANK_" in each["fix"]]
     if sample.case is not None and sample.is_bug:
         wanted = f"{sample.case['rule']} {sample.case['symbol'] or '-'}"
         if not any(each.split(" ", 1)[1] == wanted for each in found):
             faults.append(f"missed: {wanted}; found {sorted(found)}")
+        if sum(each["rule"] == sample.case["rule"] for each in findings) > 1:
+            faults.append("one cause has several findings")
         return faults
     expected = {line.removeprefix("expect ") for line in output.splitlines()
                 if line.startswith("expect ")}
@@ -146,8 +167,10 @@ def replay(sample: Sample, cbank: str) -> list[str]:
     return judge(sample, json.loads(done.stdout), output)
 
 
-def build(sample: Sample, scratch: Path) -> list[str]:
+def build(sample: Sample, scratch: Path, cbank: str) -> list[str]:
     """Gives the command that runs the sample."""
+    if sample.built:
+        return [str(Path(cbank).resolve().parents[1] / sample.built)]
     if sample.needs:
         if not importlib.util.find_spec(sample.needs):
             raise Skipped(f"{sample.needs} is not installed")
@@ -156,10 +179,15 @@ def build(sample: Sample, scratch: Path) -> list[str]:
                                         capture_output=True, check=False).returncode != 0:
         raise Skipped(f"{sample.header} is not installed")
     folder = sample.sources[0].parent
+    # A trace must not hold this machine's folders.
+    debug = ["-g", f"-Xcompiler=-fdebug-prefix-map={folder}=.,-fdebug-prefix-map=/usr/="]
+    if (folder / "build.sh").exists():
+        subprocess.run(["sh", "-e", folder / "build.sh"], cwd=scratch, check=True,
+                       env=os.environ | {"SRC": str(folder), "NVCC_APPEND_FLAGS": " ".join(debug)})
+        return [str(scratch / "app")]
     own_target = any(flag.startswith("-gencode") for flag in sample.flags)
-    subprocess.run(["nvcc", "-std=c++17", "-g", "-w", *([] if own_target else ["-arch=native"]),
-                    f"-Xcompiler=-fdebug-prefix-map={folder}=.,-fdebug-prefix-map=/usr/=",
-                    *sample.flags,
+    subprocess.run(["nvcc", "-std=c++17", "-w", *([] if own_target else ["-arch=native"]),
+                    *debug, *sample.flags,
                     *(source.name for source in sample.sources), "-o", scratch / "app"],
                    cwd=folder, check=True)
     return [str(scratch / "app"), *sample.arguments]
@@ -168,7 +196,7 @@ def build(sample: Sample, scratch: Path) -> list[str]:
 def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        command = build(sample, scratch)
+        command = build(sample, scratch, cbank)
         # cbank passes the signal on, and then still writes the trace.
         done = subprocess.run(
             ["timeout", "--foreground", "--kill-after=10", str(PATIENCE), cbank, "run",
@@ -182,7 +210,8 @@ def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
             raise Skipped(done.stdout.removeprefix("skipped: ").strip())
         report = json.loads((scratch / "report").read_text())
         if record is not None and sample.recorded:
-            shutil.copy(scratch / "trace", record / f"{sample.name}.jsonl")
+            trace = (scratch / "trace").read_text().replace(f"{HERE.parents[1]}/", "")
+            (record / f"{sample.name}.jsonl").write_text(trace)
             if sample.case is None:
                 (record / f"{sample.name}.txt").write_text(done.stdout)
     faults = judge(sample, report, done.stdout)
@@ -207,12 +236,14 @@ def main() -> int:
     parser.add_argument("mode", choices=["replay", "live"])
     parser.add_argument("cbank")
     parser.add_argument("--record", type=Path, metavar="DIR")
+    parser.add_argument("--only", default="*", metavar="PATTERN")
     options = parser.parse_args()
     if options.mode == "live" and not has_gpu():
         print("skipped: no GPU")
         return SKIPPED
 
     samples = programs()[::-1] + cases()  # The slowest first.
+    samples = [each for each in samples if fnmatch.fnmatch(each.name, options.only)]
     if options.mode == "replay":
         samples = [each for each in samples if each.recorded]
 

@@ -39,15 +39,15 @@ class story : public testing::Test {
     tell(events::stream_begin{a, context, stream_kind::non_blocking});
     tell(events::stream_begin{b, context, stream_kind::non_blocking});
     gain = load({.name = "gain", .size = whole.end});
-    reader = kernel_for(gain, {.read = certainty::definite, .fixed = {whole}});
+    reader = reader_of(gain);
   }
 
   void tell(const event& next) { run.apply(1, next); }
 
   /// Loads a module with one variable. The two share their id.
-  id load(variable_info info, id into = context) {
+  id load(variable_info info, id into = context, const module_source& source = {}) {
     info.variable = ++last_id_;
-    tell(events::module_begin{info.variable, into, {info}});
+    tell(events::module_begin{info.variable, into, {info}, source});
     return info.variable;
   }
 
@@ -55,6 +55,10 @@ class story : public testing::Test {
     use.variable = variable;
     tell(events::kernel_info{++last_id_, variable, "void ns::step<1>(int*)", {use}});
     return last_id_;
+  }
+
+  id reader_of(id variable) {
+    return kernel_for(variable, {.read = certainty::definite, .fixed = {whole}});
   }
 
   id site_at(std::uint64_t line) {
@@ -66,6 +70,7 @@ class story : public testing::Test {
     tell(events::submit{{thread, stream, site}, step});
   }
   void write(id stream, const variable_write& what) { submit(stream, {.writes = {what}}); }
+  void set(id stream, id variable, std::uint64_t value) { write(stream, {variable, whole, value}); }
   void upload(id stream, byte_range bytes = whole) { write(stream, {gain, bytes}); }
   void launch(id stream, id kernel = 0) { submit(stream, {.kernel = kernel ? kernel : reader}); }
   void wait_for_all(bool uncertain = false) {
@@ -74,7 +79,9 @@ class story : public testing::Test {
 
   lines findings() { return summarise(results = run.finish()); }
 
-  analysis run{"app"};
+  lines errors_so_far;
+  analysis run{"app",
+               [this](const report::finding& error) { errors_so_far.push_back(error.symbol); }};
   report::results results;
   id thread = 1;
   id site = 0;

@@ -50,7 +50,7 @@ class trace : public testing::Test {
 
 TEST_F(trace, every_recorded_line_is_written_again_as_it_was) {
   std::size_t count = 0;
-  for (const fs::directory_entry& entry : fs::directory_iterator(CBANK_TRACES)) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(CBANK_TRACES)) {
     if (entry.path().extension() != ".jsonl") continue;
     std::ifstream in(entry.path());
     std::string line;
@@ -102,9 +102,22 @@ TEST_F(trace, two_runs_in_one_file_are_refused) {
   EXPECT_NE(failure_of(racy + racy).find("a second trace begins"), std::string::npos);
 }
 
+TEST_F(trace, those_of_version_1_give_their_findings) {
+  for (const auto& [name, expected] : std::vector<std::pair<std::string, lines>>{
+           {"two-objects-two-streams.bug", races},
+           {"graph-dead-stack-source.bug", {"error dangling-source mix_levels"}},
+           {"host-pointer-in-struct.bug", {"error device-fault ", "warning host-pointer balls"}},
+           {"static-in-header.bug", {"error private-copy amp_gain"}},
+           {"symbol-by-string.fixed", {}}}) {
+    const report::results all = check_trace(CBANK_TRACES "/version-1/" + name + ".jsonl");
+    EXPECT_EQ(summarise(all), expected) << name;
+    EXPECT_TRUE(all.failures.empty()) << name;
+  }
+}
+
 TEST_F(trace, a_later_version_is_refused) {
-  EXPECT_EQ(failure_of(replaced(racy, R"("version":1)", R"("version":2)")),
-            "line 1: the trace has version 2, and this cbank reads version 1");
+  EXPECT_EQ(failure_of(replaced(racy, R"("version":2)", R"("version":3)")),
+            "line 1: the trace has version 3, and this cbank reads versions 1 to 2");
 }
 
 TEST_F(trace, a_binary_that_mentions_the_format_is_not_a_trace) {

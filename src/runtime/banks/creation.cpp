@@ -20,6 +20,7 @@
 #include "runtime/cuda/overlay.hpp"
 #include "runtime/cuda/pause.hpp"
 #include "runtime/registry/registry.hpp"
+#include "symbols/bank_mark.hpp"
 
 namespace cbank::runtime::banks {
 namespace {
@@ -76,6 +77,9 @@ class creation {
 
   void add_load(device_module& home, std::span<variable* const> named) {
     load& fresh = *bank_.loads_.emplace_back(take_load(home));
+    CUdeviceptr nowhere = 0;
+    unless(CUDA_ERROR_NOT_FOUND, modules().find_variable, &nowhere, nullptr, fresh.library,
+           symbols::bank_mark);
     // The device linker drops what no kernel uses, and the host still registers it.
     for (variable& one : home.variables) {
       loaded_variable own{&one, 0, 0, std::ranges::binary_search(named, &one)};

@@ -33,13 +33,23 @@ void analysis::route(id process, const events::process_end& ended) {
   state.work.finish();
   if (ended.running) {
     log_.add_limit(
-        fmt::format("{} outlived the program, and was not watched to its end", state.program));
+        fmt::format("{} outlived the program, and was not watched to its end", state.program),
+        "what outlived the program", report::severity::warning);
   }
   processes_.erase(process);
 }
 
 void analysis::route(id process, const events::failure& failed) {
   failures_.push_back({open_process(process).program, failed.message});
+}
+
+void analysis::route(id /*process*/, const events::lost_process& lost) {
+  if (lost.message.empty()) {
+    log_.add_limit("a process that the program started is still running, and may yet use CUDA",
+                   "what outlived the program", report::severity::warning);
+  } else {
+    failures_.push_back({name_, lost.message});
+  }
 }
 
 void analysis::route(id /*process*/, const events::run_end& ended) { end_ = ended; }
@@ -56,7 +66,7 @@ void analysis::apply(id process, const event& next) {
 
 report::results analysis::finish() {
   while (!processes_.empty()) route(processes_.begin()->first, events::process_end{});
-  report::results all{.findings = log_.sorted(), .failures = failures_};
+  report::results all{.findings = log_.sorted(), .failures = failures_, .unchecked = log_.gaps()};
   if (watched_anything()) {
     all.remarks.push_back(fmt::format("watched {} in {}; variables had {} and were used by {}",
                                       report::counted(seen_.operations, "operation"),

@@ -15,7 +15,8 @@ namespace cbank::watch {
 class analysis {
  public:
   /// `name` is the program or the trace, for failures.
-  explicit analysis(std::string name) : name_(std::move(name)) {}
+  explicit analysis(std::string name, finding_log::listener on_error = {})
+      : name_(std::move(name)), log_(std::move(on_error)) {}
   analysis(const analysis&) = delete;
   analysis& operator=(const analysis&) = delete;
 
@@ -27,6 +28,7 @@ class analysis {
   [[nodiscard]] bool watched_anything() const { return seen_.processes > 0; }
 
   /// Ends the processes that are still open. A run in which nothing was watched is a failure.
+  /// The findings are not yet merged by their cause.
   report::results finish();
 
  private:
@@ -42,6 +44,7 @@ class analysis {
   void route(id process, const events::process_begin& begun);
   void route(id process, const events::process_end& ended);
   void route(id process, const events::failure& failed);
+  void route(id process, const events::lost_process& lost);
   void route(id process, const events::run_end& ended);
   template <class Event>
   void route(id process, const Event& other);

@@ -6,14 +6,6 @@
 
 namespace cbank::watch {
 
-process_analysis::process_analysis(finding_log& log, totals& seen)
-    : log_(log),
-      seen_(seen),
-      races_(log),
-      unset_reads_(log),
-      interleavings_(log),
-      host_pointers_(log) {}
-
 void process_analysis::apply(const events::context_begin& context) {
   ordering_.apply(context);
   if (!std::exchange(counted_, true)) ++seen_.processes;
@@ -23,6 +15,8 @@ void process_analysis::apply(const events::module_end& unloaded) {
   for (const id key : catalogue_.modules[unloaded.module].copies) {
     for (rule* each : rules_) each->on_unload(catalogue_.copies[key]);
   }
+  for (const id key : catalogue_.modules[unloaded.module].kernels)
+    faults_.on_unload(catalogue_.kernels[key]);
   catalogue_.apply(unloaded);
 }
 
@@ -33,52 +27,77 @@ void process_analysis::apply(const events::thread_end& ended) {
 void process_analysis::apply(const events::blind_spot& spot) {
   races_.doubt_everything();
   if (spot.writes) unset_reads_.expect_unseen_writes();
-  log_.add_limit(fmt::format("cbank cannot follow {}; later races are warnings", spot.feature));
+  log_.add_limit(fmt::format("cbank cannot follow {}; later races are warnings", spot.feature),
+                 spot.feature, spot.unknown ? report::severity::warning : report::severity::note);
 }
 
 actor process_analysis::actor_of(const origin& from) {
   actor who{.thread = from.thread, .stream = from.stream};
   if (from.stream != 0) who.kind = ordering_.kind_of(from.stream);
-  if (from.site != 0) who.called_at = &catalogue_.sites[from.site];
+  who.called_at = catalogue_.site_or_null(from.site);
   return who;
 }
 
-void process_analysis::perform(const operation& step, actor who, clock& now) {
-  if (step.kernel != 0 || !step.writes.empty()) {
-    const access current{who, now, ordering_.next_stamp(now)};
-    for (const variable_write& write : step.writes) {
-      const copy& target = catalogue_.copies[write.variable];
-      require_inside(target, write.bytes);
-      ++seen_.uploads;
-      for (rule* each : rules_) each->on_upload(current, target, write);
-    }
-    if (step.kernel != 0) {
-      who.launched = &catalogue_.kernels[step.kernel];
-      ++seen_.launches;
-      for (const kernel_use& use : who.launched->uses) {
-        for (rule* each : rules_) each->on_use(current, use);
-      }
-    }
-    now.include(current.when);
+bool process_analysis::touches_variables(const operation& step) {
+  return !step.writes.empty() ||
+         (step.kernel != 0 && !catalogue_.kernels[step.kernel].uses.empty());
+}
+
+void process_analysis::show(const access& current) {
+  // An upload is never the kernel's, even if the kernel makes it: rules keep it longer than that.
+  actor uploader = current.who;
+  uploader.launched = nullptr;
+  const access upload{uploader, current.follows, current.when, current.step, current.first_replay};
+  for (const variable_write& write : current.step.writes) {
+    const copy& target = catalogue_.copies[write.variable];
+    require_inside(target, write.bytes);
+    seen_.uploads += write.possible ? 0 : 1;
+    for (rule* each : rules_) each->on_upload(upload, target, write);
   }
+  if (current.who.launched == nullptr || current.who.launched->uses.empty()) return;
+  ++seen_.launches;
+  for (const kernel_use& use : current.who.launched->uses) {
+    for (rule* each : rules_) each->on_use(current, use);
+  }
+}
+
+void process_analysis::perform(const operation& step, actor who, clock& now, bool first_replay) {
+  if (step.site != 0) who.called_at = &catalogue_.sites[step.site];
+  if (step.kernel != 0) who.launched = &catalogue_.kernels[step.kernel];
+  std::optional<stamp> when;
+  if (touches_variables(step)) {
+    when = ordering_.next_stamp(now, who.thread);
+    show({who, ordering_.at(now), *when, step, first_replay});
+    now.include(*when);
+  }
+  if (step.kernel != 0) faults_.on_launch(who, ordering_.context_of(who.stream), when);
   ordering_.synchronise(step, now);
 }
 
 void process_analysis::apply(const events::submit& submitted) {
   ++seen_.operations;
+  const action kind = submitted.step.kind;
+  if (kind != action::work && kind != action::handshake) return ordering_.pass(submitted, now_);
   ordering_.enter(submitted.from.stream, now_);
   perform(submitted.step, actor_of(submitted.from), now_);
-  ordering_.leave(submitted.from.stream, now_);
+  ordering_.leave(submitted.from, now_);
+}
+
+void process_analysis::apply(const events::host_wait& wait) {
+  ordering_.apply(wait);
+  faults_.on_wait(wait);
 }
 
 void process_analysis::apply(const events::graph_begin& graph) {
   bool matters = false;
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-    const auto& [after, step] = graph.nodes[i];
-    if (std::ranges::any_of(after, [&](std::uint64_t earlier) { return earlier >= i; })) {
+    const graph_node& node = graph.nodes[i];
+    const auto is_later = [&](std::uint64_t other) { return other >= i; };
+    if (std::ranges::any_of(node.after, is_later) ||
+        std::ranges::any_of(node.after_start, is_later)) {
       throw bad_event(fmt::format("node {} of graph {} follows a later node", i, graph.graph));
     }
-    matters = matters || step.kind != action::work || step.kernel != 0 || !step.writes.empty();
+    matters = matters || node.step.kind != action::work || touches_variables(node.step);
   }
   graph_state* state = graphs_.find(graph.graph);
   if (state == nullptr) state = &graphs_.add(graph.graph, {});
@@ -92,27 +111,90 @@ void process_analysis::apply(const events::graph_launch& launch) {
     report_dangling_source(log_, catalogue_.copies[dead.variable], actor_of({.site = dead.site}),
                            who);
   }
-  who.in_graph = true;
+  for (const auto& [node, step] : launch.refills) {
+    if (node >= graph.nodes.size())
+      throw bad_event(fmt::format("graph {} has no node {}", launch.graph, node));
+    graph.nodes[node].step = step;
+  }
+  if (graph.nodes.empty()) faults_.on_launch(who, ordering_.context_of(who.stream), {});
+  who.graph = launch.graph;
   ++seen_.operations;
 
   // A launch follows the stream and the graph's previous launch, in whatever stream that was.
   ordering_.enter(launch.from.stream, now_);
   now_.join(graph.last_launch);
+  now_.forget(ordering_.host());
   graph.last_launch = now_;
   if (node_clocks_.size() < graph.nodes.size()) node_clocks_.resize(graph.nodes.size());
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-    clock& node = node_clocks_[i];
-    node = now_;
-    for (const std::uint64_t earlier : graph.nodes[i].after) node.join(node_clocks_[earlier]);
-    perform(graph.nodes[i].step, who, node);
-    graph.last_launch.join(node);
+    const graph_node& node = graph.nodes[i];
+    auto& [start, end] = node_clocks_[i];
+    start = now_;
+    for (const std::uint64_t earlier : node.after) start.join(node_clocks_[earlier].end);
+    for (const std::uint64_t earlier : node.after_start) start.join(node_clocks_[earlier].start);
+    end = start;
+    perform(node.step, who, end, !graph.has_run);
+    graph.last_launch.join(end);
   }
-  ordering_.leave(launch.from.stream, graph.last_launch);
+  graph.has_run = true;
+  ordering_.leave(launch.from, graph.last_launch);
+}
+
+void process_analysis::apply(const events::graph_end& graph) {
+  changed_sources_.on_graph_end(graph.graph);
+  graphs_.erase(graph.graph);
+}
+
+void process_analysis::apply(const events::capture& captured) {
+  stale_replays_.on_capture(catalogue_.kernels[captured.kernel], captured.thread);
 }
 
 void process_analysis::apply(const events::failed_upload& failed) {
-  report_failed_upload(log_, failed, actor_of(failed.from),
-                       failed.variable == 0 ? nullptr : &catalogue_.copies[failed.variable]);
+  if (failed.variable != 0 && failed.fault == upload_fault::other) {
+    unset_reads_.on_failed_upload(catalogue_.copies[failed.variable], actor_of(failed.from));
+  }
+  if (failed.fault == upload_fault::not_a_symbol) {
+    stand_ins_.on_unknown_symbol(failed, actor_of(failed.from));
+  } else {
+    report_failed_upload(log_, failed, actor_of(failed.from),
+                         {copy_or_null(failed.variable), copy_or_null(failed.next)});
+  }
+}
+
+void process_analysis::apply(const events::stand_in& seen) {
+  stand_ins_.on_stand_in(seen, actor_of(seen.from), catalogue_.copies[seen.variable]);
+}
+
+void process_analysis::apply(const events::host_access& seen) {
+  actor who = actor_of(seen.from);
+  if (seen.kernel != 0) who.launched = &catalogue_.kernels[seen.kernel];
+  stand_ins_.on_access(seen, who, copy_or_null(seen.variable));
+}
+
+void process_analysis::apply(const events::read_back& read) {
+  escaped_launches_.on_read_back(catalogue_.copies[read.variable]);
+}
+
+void process_analysis::apply(const events::source_changed& changed) {
+  changed_sources_.on_change(changed.source, actor_of(changed.from), ordering_.host());
+}
+
+void process_analysis::apply(const events::source_shared& shared) {
+  changed_sources_.on_shared(catalogue_.copies[shared.variable], actor_of({.site = shared.site}),
+                             actor_of({.site = shared.later_site}));
+}
+
+void process_analysis::apply(const events::allocation_end& freed) {
+  dangling_pointers_.on_free(freed.allocation, actor_of(freed.from));
+}
+
+void process_analysis::apply(const events::device_fault& fault) {
+  host_pointers_.on_fault(fault.context);
+  faults_.on_fault(fault, ordering_.host());
+}
+
+void process_analysis::apply(const events::illegal_address& fault) {
+  apply(events::device_fault{fault.context, "CUDA_ERROR_ILLEGAL_ADDRESS"});
 }
 
 void process_analysis::finish() {
@@ -120,11 +202,13 @@ void process_analysis::finish() {
   for (const auto& [key, module] : catalogue_.modules) loaded.push_back(key);
   std::ranges::sort(loaded);
   for (const id key : loaded) apply(events::module_end{key});
+  stand_ins_.finish();
   if (ordering_.overflowed()) {
-    log_.add_limit(fmt::format(
-        "more than {} unordered streams or graph branches were in flight; races among the oldest "
-        "can be missed",
-        ordering::chain_limit));
+    log_.add_limit(fmt::format("more than {} unordered streams or graph branches were in flight; "
+                               "races among the oldest "
+                               "can be missed",
+                               ordering::chain_limit),
+                   "the oldest of many streams");
   }
 }
 

@@ -32,9 +32,9 @@ bool read_line(std::istream& in, std::string& line) {
 
 void require_version(std::string_view header) {
   const std::uint64_t version = version_in(header);
-  if (version == trace_version) return;
-  throw bad_event(fmt::format("the trace has version {}, and this cbank reads version {}", version,
-                              trace_version));
+  if (version >= 1 && version <= trace_version) return;
+  throw bad_event(fmt::format("the trace has version {}, and this cbank reads versions 1 to {}",
+                              version, trace_version));
 }
 
 }  // namespace

@@ -19,6 +19,11 @@ struct byte_range {
   [[nodiscard]] bool overlaps(byte_range other) const {
     return begin < other.end && other.begin < end;
   }
+  /// The smallest range that holds both. An empty one adds nothing.
+  [[nodiscard]] byte_range joined(byte_range other) const {
+    if (size() == 0 || other.size() == 0) return size() == 0 ? other : *this;
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
   [[nodiscard]] byte_range within(byte_range other) const {
     return {std::max(begin, other.begin), std::min(end, other.end)};
   }

@@ -2,7 +2,8 @@
 //
 // Each process maps a ring buffer in a private directory. Sending makes no system call, and what
 // was sent survives a crash. Each side learns that the other has gone from a file lock, which the
-// kernel drops however a process ends.
+// kernel drops however a process ends. A process that cannot make its ring says so on a socket that
+// needs no file.
 #pragma once
 
 #include <cstddef>
@@ -32,6 +33,9 @@ class channel_writer {
   std::unique_ptr<state> state_;
 };
 
+/// Tells the reader why this process has no `channel_writer`. False if that fails too.
+bool report_loss(const std::filesystem::path& directory, std::string_view message);
+
 /// The end in `cbank run`. It creates the directory, and removes it.
 class channel_reader {
  public:
@@ -43,8 +47,8 @@ class channel_reader {
 
   [[nodiscard]] const std::filesystem::path& directory() const;
 
-  /// Passes on what has arrived, and a `process_end` for each process that has gone. True if more
-  /// is probably waiting.
+  /// Passes on what has arrived, a `process_end` for each process that has gone, and a
+  /// `lost_process` for each that could not connect. True if more is probably waiting.
   bool poll();
 
   /// Polls once more, then ends the processes that still run.

@@ -43,11 +43,12 @@ struct channel_reader::state {
   receiver receive;
   fs::path directory = make_directory();
   descriptor lock{::open(directory.c_str(), O_RDONLY | O_CLOEXEC)};
+  loss_socket losses{directory};
   std::list<source> sources = {};
   id processes = 0;
 
   void adopt_new_rings() {
-    // A program that empties the temporary directory hides later processes, but ends nothing.
+    // A program may empty the temporary directory. Later processes then report their loss.
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(directory, missing)) {
       if (entry.path().extension() != ring::extension) continue;
@@ -56,6 +57,15 @@ struct channel_reader::state {
       mapped_ring shared = map_ring(file);
       sources.push_back({++processes, std::move(file), std::move(shared)});
       fs::remove(entry.path());
+    }
+  }
+
+  void deliver_losses() const {
+    std::array<char, 512> message{};
+    for (ssize_t size = 0;
+         (size = ::recv(losses.file.get(), message.data(), message.size(), 0)) > 0;) {
+      event lost = events::lost_process{{message.data(), static_cast<std::size_t>(size)}};
+      receive(0, lost);
     }
   }
 
@@ -85,6 +95,9 @@ struct channel_reader::state {
 channel_reader::channel_reader(receiver receive)
     : state_(new state{.receive = std::move(receive)}) {
   if (::flock(state_->lock.get(), LOCK_EX) != 0) throw_errno("cannot lock " + directory().string());
+  const loss_socket& losses = state_->losses;
+  if (::bind(losses.file.get(), losses.name(), sizeof losses.address) != 0)
+    throw_errno("cannot open a socket");
 }
 
 channel_reader::~channel_reader() {
@@ -96,6 +109,7 @@ const fs::path& channel_reader::directory() const { return state_->directory; }
 
 bool channel_reader::poll() {
   state_->adopt_new_rings();
+  state_->deliver_losses();
   bool busy = false;
   state_->sources.remove_if([&](source& from) {
     // Asked first, so that everything a dead process sent is taken below.

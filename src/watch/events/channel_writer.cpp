@@ -1,6 +1,6 @@
 #include <chrono>
 #include <cstdlib>
-#include <ostream>
+#include <cstring>
 #include <thread>
 
 #include "watch/events/channel.hpp"
@@ -10,17 +10,46 @@ namespace cbank::watch {
 
 namespace {
 
-/// Cheaper to refill for each event than a string stream, which has to seek.
-class append_buffer final : public std::streambuf {
+/// Writes what `cereal::BinaryOutputArchive` does, without a stream's virtual call for each field.
+class buffer_archive
+    : public cereal::OutputArchive<buffer_archive, cereal::AllowEmptyClassElision> {
  public:
-  std::string bytes;
+  buffer_archive() : OutputArchive(this) {}
+
+  void append(const void* data, std::size_t size) {
+    if (size > bytes_.size() - used_) bytes_.resize(2 * (used_ + size));
+    std::memcpy(&bytes_[used_], data, size);
+    used_ += size;
+  }
+
+  /// Starts again. The bytes last until the next append.
+  std::string_view take() { return {bytes_.data(), std::exchange(used_, 0)}; }
 
  private:
-  std::streamsize xsputn(const char* data, std::streamsize size) override {
-    bytes.append(data, static_cast<std::size_t>(size));
-    return size;
-  }
+  std::string bytes_;
+  std::size_t used_ = 0;
 };
+
+template <class T>
+  requires std::is_arithmetic_v<T>
+void save(buffer_archive& archive, const T& value) {
+  archive.append(&value, sizeof value);
+}
+
+template <class T>
+void serialize(buffer_archive& archive, cereal::NameValuePair<T>& field) {
+  archive(field.value);
+}
+
+template <class T>
+void serialize(buffer_archive& archive, cereal::SizeTag<T>& tag) {
+  archive(tag.size);
+}
+
+template <class T>
+void save(buffer_archive& archive, const cereal::BinaryData<T>& block) {
+  if (block.size > 0) archive.append(block.data, block.size);
+}
 
 }  // namespace
 
@@ -30,9 +59,7 @@ struct channel_writer::state {
   std::uint64_t written = 0;
   std::uint64_t limit = ring::capacity;  ///< How far the reader was last seen to allow.
   bool open = true;
-  append_buffer encoded;
-  std::ostream stream{&encoded};
-  cereal::BinaryOutputArchive archive{stream};
+  buffer_archive archive;
 
   bool wait_for_room() {
     shared->written.store(written, std::memory_order_release);
@@ -77,13 +104,19 @@ channel_writer::channel_writer(const std::filesystem::path& directory)
 
 channel_writer::~channel_writer() = default;
 
+bool report_loss(const std::filesystem::path& directory, std::string_view message) {
+  const loss_socket reader(directory);
+  return ::sendto(reader.file.get(), message.data(), message.size(), 0, reader.name(),
+                  sizeof reader.address) > 0;
+}
+
 bool channel_writer::send(const event& next) {
   state& self = *state_;
-  self.encoded.bytes.clear();
   self.archive(next);
-  const auto size = static_cast<ring::length_prefix>(self.encoded.bytes.size());
+  const std::string_view encoded = self.archive.take();
+  const auto size = static_cast<ring::length_prefix>(encoded.size());
   self.put({reinterpret_cast<const char*>(&size), sizeof size});
-  self.put(self.encoded.bytes);
+  self.put(encoded);
   self.shared->written.store(self.written, std::memory_order_release);
   return self.open;
 }

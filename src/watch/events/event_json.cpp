@@ -21,13 +21,16 @@ constexpr auto names_of(certainty /*unused*/) {
   return std::array{"no"sv, "possible"sv, "likely"sv, "definite"sv};
 }
 constexpr auto names_of(action /*unused*/) {
-  return std::array{"work"sv, "record"sv, "wait"sv, "handshake"sv};
+  return std::array{"work"sv, "record"sv, "wait"sv, "handshake"sv, "extend"sv};
 }
 constexpr auto names_of(stream_kind /*unused*/) {
   return std::array{"non_blocking"sv, "blocking"sv, "per_thread"sv, "legacy"sv};
 }
 constexpr auto names_of(scope /*unused*/) {
   return std::array{"stream"sv, "marker"sv, "context"sv};
+}
+constexpr auto names_of(misuse /*unused*/) {
+  return std::array{"copy_to"sv, "copy_from"sv, "argument"sv};
 }
 constexpr auto names_of(upload_fault /*unused*/) {
   return std::array{"other"sv,        "string_name"sv, "address_of_symbol"sv,

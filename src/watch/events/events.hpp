@@ -1,129 +1,15 @@
 // What a watched process did, as plain values: the boundary between CUDA and the rules.
 //
 // The field names are the keys of a trace file, and the defaults are what an absent key means.
-// Changing either needs a new `trace_version`. Ids start at 1 and belong to one process.
+// A new event, or a change to either, needs a new `trace_version`. Ids start at 1 and belong to one
+// process.
 #pragma once
 
-#include <cereal/cereal.hpp>
-
-#include <cstdint>
-#include <string>
 #include <variant>
-#include <vector>
 
-#include "watch/events/byte_map.hpp"
+#include "watch/events/records.hpp"
 
 namespace cbank::watch {
-
-/// Lists a record's fields for the channel and for trace files.
-#define CBANK_FIELDS(...)            \
-  template <class Archive>           \
-  void serialize(Archive& archive) { \
-    archive(__VA_ARGS__);            \
-  }
-#define CBANK_EVENT(name, ...)             \
-  static constexpr const char* tag = name; \
-  CBANK_FIELDS(__VA_ARGS__)
-
-using id = std::uint64_t;
-
-template <class Archive>
-void serialize(Archive& archive, byte_range& range) {
-  archive(cereal::make_nvp("begin", range.begin), cereal::make_nvp("end", range.end));
-}
-
-/// One module's copy of a `__constant__` or `__device__` variable.
-struct variable_info {
-  id variable = 0;
-  std::string name = {};  ///< As in the source, so equal for all copies.
-  std::uint64_t size = 0;
-  bool global = false;       ///< `__device__`, not `__constant__`.
-  bool initialised = false;  ///< It does not start as all zeros.
-  CBANK_FIELDS(CEREAL_NVP(variable), CEREAL_NVP(name), CEREAL_NVP(size), CEREAL_NVP(global),
-               CEREAL_NVP(initialised))
-};
-
-/// How sure it is that a kernel's code does a thing to a variable.
-enum class certainty : std::uint8_t { no, possible, likely, definite };
-
-struct variable_use {
-  id variable = 0;
-  certainty read = certainty::no;
-  certainty written = certainty::no;
-  bool indexed = false;                ///< Also read at offsets that only the device knows.
-  std::vector<byte_range> fixed = {};  ///< Read at offsets that are in the code; sorted.
-  CBANK_FIELDS(CEREAL_NVP(variable), CEREAL_NVP(read), CEREAL_NVP(written), CEREAL_NVP(indexed),
-               CEREAL_NVP(fixed))
-};
-
-struct variable_write {
-  id variable = 0;
-  byte_range bytes = {};
-  std::uint64_t digest = 0;  ///< Equal for equal host bytes; 0 when they were not seen.
-  std::vector<std::uint64_t> host_pointers = {};  ///< Offsets of addresses only the host can use.
-  CBANK_FIELDS(CEREAL_NVP(variable), CEREAL_NVP(bytes), CEREAL_NVP(digest),
-               CEREAL_NVP(host_pointers))
-};
-
-enum class action : std::uint8_t {
-  work,       ///< A kernel, a copy, or anything else that takes its turn.
-  record,     ///< Records `marker`, a CUDA event.
-  wait,       ///< Waits for `marker`.
-  handshake,  ///< May signal, or wait for, something that the watcher cannot see.
-};
-
-/// One item in a stream, or one node of a graph.
-struct operation {
-  action kind = action::work;
-  id kernel = 0;  ///< 0 unless it is a kernel that uses a variable.
-  id marker = 0;
-  std::vector<variable_write> writes = {};  ///< Unordered among themselves.
-  CBANK_FIELDS(CEREAL_NVP(kind), CEREAL_NVP(kernel), CEREAL_NVP(marker), CEREAL_NVP(writes))
-};
-
-/// Where work came from.
-struct origin {
-  id thread = 0;
-  id stream = 0;
-  id site = 0;  ///< 0 for work that touches no variable.
-  CBANK_FIELDS(CEREAL_NVP(thread), CEREAL_NVP(stream), CEREAL_NVP(site))
-};
-
-struct graph_node {
-  std::vector<std::uint64_t> after = {};  ///< Indices of earlier nodes.
-  operation step = {};
-  CBANK_FIELDS(CEREAL_NVP(after), CEREAL_NVP(step))
-};
-
-/// A copy node whose source lay in a stack frame that has since returned.
-struct dead_source {
-  id variable = 0;
-  id site = 0;  ///< Where the node was given that source.
-  CBANK_FIELDS(CEREAL_NVP(variable), CEREAL_NVP(site))
-};
-
-/// The watcher fills in `object` and `offset`; the `cbank` command finds the rest.
-struct stack_frame {
-  std::string object = {};
-  std::uint64_t offset = 0;
-  std::string function = {};
-  std::string file = {};
-  std::uint64_t line = 0;
-  CBANK_FIELDS(CEREAL_NVP(object), CEREAL_NVP(offset), CEREAL_NVP(function), CEREAL_NVP(file),
-               CEREAL_NVP(line))
-};
-
-enum class stream_kind : std::uint8_t { non_blocking, blocking, per_thread, legacy };
-enum class scope : std::uint8_t { stream, marker, context };
-enum class upload_fault : std::uint8_t {
-  other,
-  string_name,
-  address_of_symbol,
-  not_a_symbol,
-  no_code,
-  too_long,
-};
-
 namespace events {
 
 struct process_begin {
@@ -145,8 +31,9 @@ struct failure {
 /// From here on the process may order things unseen.
 struct blind_spot {
   std::string feature = {};
-  bool writes = false;  ///< It may write variables unseen, too.
-  CBANK_EVENT("blind_spot", CEREAL_NVP(feature), CEREAL_NVP(writes))
+  bool writes = false;   ///< It may write variables unseen, too.
+  bool unknown = false;  ///< It is newer than this cbank, and may do anything.
+  CBANK_EVENT("blind_spot", CEREAL_NVP(feature), CEREAL_NVP(writes), CEREAL_NVP(unknown))
 };
 
 struct thread_end {
@@ -185,7 +72,9 @@ struct module_begin {
   id module = 0;
   id context = 0;
   std::vector<variable_info> variables = {};
-  CBANK_EVENT("module_begin", CEREAL_NVP(module), CEREAL_NVP(context), CEREAL_NVP(variables))
+  module_source source = {};
+  CBANK_EVENT("module_begin", CEREAL_NVP(module), CEREAL_NVP(context), CEREAL_NVP(variables),
+              CEREAL_NVP(source))
 };
 
 struct module_end {
@@ -195,7 +84,7 @@ struct module_end {
 
 struct kernel_info {
   id kernel = 0;
-  id module = 0;
+  id module = 0;  ///< 0 for a kernel that uses no variable.
   std::string name = {};
   std::vector<variable_use> uses = {};
   CBANK_EVENT("kernel", CEREAL_NVP(kernel), CEREAL_NVP(module), CEREAL_NVP(name), CEREAL_NVP(uses))
@@ -218,7 +107,30 @@ struct host_wait {
   scope on = scope::stream;
   id target = 0;
   bool uncertain = false;  ///< The call may wait, but CUDA does not promise it.
-  CBANK_EVENT("host_wait", CEREAL_NVP(on), CEREAL_NVP(target), CEREAL_NVP(uncertain))
+  id thread = 0;           ///< Given between that thread's `wait_begin` and `wait_end`.
+  CBANK_EVENT("host_wait", CEREAL_NVP(on), CEREAL_NVP(target), CEREAL_NVP(uncertain),
+              CEREAL_NVP(thread))
+};
+
+/// A thread is inside a call that waits, and what other threads queue from now on is not covered.
+/// It is sent only if they do queue something.
+struct wait_begin {
+  id thread = 0;
+  scope on = scope::stream;
+  id target = 0;
+  CBANK_EVENT("wait_begin", CEREAL_NVP(thread), CEREAL_NVP(on), CEREAL_NVP(target))
+};
+
+struct wait_end {
+  id thread = 0;
+  CBANK_EVENT("wait_end", CEREAL_NVP(thread))
+};
+
+/// A kernel that uses a variable has been captured into a graph.
+struct capture {
+  id kernel = 0;
+  id thread = 0;
+  CBANK_EVENT("capture", CEREAL_NVP(kernel), CEREAL_NVP(thread))
 };
 
 /// Defines an executable graph, or replaces it after an update.
@@ -232,7 +144,9 @@ struct graph_launch {
   origin from = {};
   id graph = 0;
   std::vector<dead_source> dead_sources = {};
-  CBANK_EVENT("graph_launch", CEREAL_NVP(from), CEREAL_NVP(graph), CEREAL_NVP(dead_sources))
+  std::vector<refilled_node> refills = {};
+  CBANK_EVENT("graph_launch", CEREAL_NVP(from), CEREAL_NVP(graph), CEREAL_NVP(dead_sources),
+              CEREAL_NVP(refills))
 };
 
 struct graph_end {
@@ -247,14 +161,80 @@ struct failed_upload {
   upload_fault fault = upload_fault::other;
   id variable = 0;  ///< 0 when the call named none.
   byte_range bytes = {};
+  id next = 0;            ///< The variable that it ran into.
+  host_place place = {};  ///< What was passed in place of a symbol that CUDA does not know.
   CBANK_EVENT("failed_upload", CEREAL_NVP(from), CEREAL_NVP(call), CEREAL_NVP(error),
-              CEREAL_NVP(fault), CEREAL_NVP(variable), CEREAL_NVP(bytes))
+              CEREAL_NVP(fault), CEREAL_NVP(variable), CEREAL_NVP(bytes), CEREAL_NVP(next),
+              CEREAL_NVP(place))
 };
 
-/// CUDA has reported that a kernel used an address that it cannot reach.
+/// The longest upload yet that names a constant by its stand-in, the host variable of its name.
+struct stand_in {
+  origin from = {};
+  id variable = 0;
+  std::uint64_t length = 0;
+  host_place place = {};
+  CBANK_EVENT("stand_in", CEREAL_NVP(from), CEREAL_NVP(variable), CEREAL_NVP(length),
+              CEREAL_NVP(place))
+};
+
+/// CUDA is given an address in static host data, which may be a stand-in, as if it were the
+/// device's.
+struct host_access {
+  origin from = {};
+  misuse how = misuse::copy_to;
+  id kernel = 0;
+  id variable = 0;  ///< If a symbol call has shown whose stand-in it is.
+  host_place place = {};
+  CBANK_EVENT("host_access", CEREAL_NVP(from), CEREAL_NVP(how), CEREAL_NVP(kernel),
+              CEREAL_NVP(variable), CEREAL_NVP(place))
+};
+
+/// A constant is the source of a copy.
+struct read_back {
+  id variable = 0;
+  CBANK_EVENT("read_back", CEREAL_NVP(variable))
+};
+
+/// The bytes of a write's `source` are no longer those that it was queued with.
+struct source_changed {
+  origin from = {};  ///< The upload that shares it, if one does.
+  id source = 0;
+  CBANK_EVENT("source_changed", CEREAL_NVP(from), CEREAL_NVP(source))
+};
+
+/// A graph is first launched with the bytes that a later capture left in a copy's source.
+struct source_shared {
+  id variable = 0;
+  id site = 0;
+  id later_site = 0;
+  CBANK_EVENT("source_shared", CEREAL_NVP(variable), CEREAL_NVP(site), CEREAL_NVP(later_site))
+};
+
+/// Memory that a constant has pointed into is freed.
+struct allocation_end {
+  origin from = {};
+  id allocation = 0;
+  CBANK_EVENT("allocation_end", CEREAL_NVP(from), CEREAL_NVP(allocation))
+};
+
+/// CUDA has reported that a kernel faulted.
+struct device_fault {
+  id context = 0;
+  std::string error = {};
+  CBANK_EVENT("device_fault", CEREAL_NVP(context), CEREAL_NVP(error))
+};
+
+/// The one fault that traces of version 1 record.
 struct illegal_address {
   id context = 0;
   CBANK_EVENT("illegal_address", CEREAL_NVP(context))
+};
+
+/// A process that was never watched, or that could still start CUDA. It belongs to no process.
+struct lost_process {
+  std::string message = {};  ///< Its own account; empty for one that outlived the run.
+  CBANK_EVENT("lost_process", CEREAL_NVP(message))
 };
 
 /// The last event of a run. It belongs to no process.
@@ -267,15 +247,14 @@ struct run_end {
 
 }  // namespace events
 
-using event =
-    std::variant<events::submit, events::host_wait, events::process_begin, events::process_end,
-                 events::failure, events::blind_spot, events::thread_end, events::context_begin,
-                 events::context_end, events::stream_begin, events::stream_end, events::marker_end,
-                 events::module_begin, events::module_end, events::kernel_info, events::call_site,
-                 events::graph_begin, events::graph_launch, events::graph_end,
-                 events::failed_upload, events::illegal_address, events::run_end>;
-
-#undef CBANK_EVENT
-#undef CBANK_FIELDS
+using event = std::variant<
+    events::submit, events::host_wait, events::process_begin, events::process_end, events::failure,
+    events::blind_spot, events::thread_end, events::context_begin, events::context_end,
+    events::stream_begin, events::stream_end, events::marker_end, events::module_begin,
+    events::module_end, events::kernel_info, events::call_site, events::graph_begin,
+    events::graph_launch, events::graph_end, events::failed_upload, events::illegal_address,
+    events::run_end, events::wait_begin, events::wait_end, events::capture, events::stand_in,
+    events::host_access, events::read_back, events::source_changed, events::source_shared,
+    events::allocation_end, events::device_fault, events::lost_process>;
 
 }  // namespace cbank::watch

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <cereal/archives/binary.hpp>
@@ -15,6 +17,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <system_error>
@@ -52,6 +55,18 @@ class descriptor {
 
  private:
   int number_;
+};
+
+/// An abstract socket that is named after the channel's directory.
+struct loss_socket {
+  explicit loss_socket(const std::filesystem::path& directory) {
+    directory.filename().string().copy(&address.sun_path[1], sizeof address.sun_path - 1);
+  }
+
+  [[nodiscard]] const sockaddr* name() const { return reinterpret_cast<const sockaddr*>(&address); }
+
+  descriptor file{::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
 };
 
 struct unmap {

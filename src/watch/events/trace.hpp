@@ -9,7 +9,8 @@
 
 namespace cbank::watch {
 
-inline constexpr std::uint64_t trace_version = 1;
+/// Each version only adds events and keys, so earlier ones are read as they are.
+inline constexpr std::uint64_t trace_version = 2;
 
 /// Writes a trace beside its destination, and moves it there when it is whole.
 class trace_writer {

@@ -2,16 +2,18 @@ pkg_check_modules(CBANK_LIBUNWIND REQUIRED IMPORTED_TARGET GLOBAL libunwind)
 
 # Callbacks to events. It is linked to no driver, so that tests can supply their own.
 add_library(cbank_watch_adapter STATIC
-  call_sites.cpp copy_calls.cpp failed_copies.cpp graph_calls.cpp graphs.cpp host_memory.cpp
-  module_calls.cpp modules.cpp node_params.cpp recorder.cpp stack_slot.cpp stream_calls.cpp
-  streams.cpp transfer.cpp watcher.cpp)
+  allocations.cpp arguments.cpp binaries.cpp call_sites.cpp captures.cpp copy_calls.cpp
+  failed_copies.cpp graph_calls.cpp graph_reader.cpp graphs.cpp host_memory.cpp kernel_uses.cpp
+  known_stacks.cpp memory_calls.cpp module_calls.cpp modules.cpp newer_calls.cpp node_params.cpp
+  python_stack.cpp queued_sources.cpp recorded_copies.cpp recorder.cpp stack_slot.cpp
+  stand_ins.cpp stream_calls.cpp streams.cpp transfer.cpp uploads.cpp watcher.cpp)
 set_target_properties(cbank_watch_adapter PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_watch_adapter SYSTEM PUBLIC
   ${CUDAToolkit_INCLUDE_DIRS} "$<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>")
 # libunwind also defines the functions that throw C++ exceptions; those of libgcc_s must come first.
 target_link_libraries(cbank_watch_adapter
   PUBLIC cbank_binary cereal::cereal
-  PRIVATE gcc_s PkgConfig::CBANK_LIBUNWIND)
+  PRIVATE gcc_s PkgConfig::CBANK_LIBUNWIND ${CMAKE_DL_LIBS})
 
 add_library(cbank_watcher MODULE entry.cpp)
 get_target_property(cupti_library CUDA::cupti IMPORTED_LOCATION)

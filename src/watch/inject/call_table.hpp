@@ -7,6 +7,7 @@
 #include <cupti.h>
 
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "watch/inject/recorder.hpp"
@@ -33,6 +34,8 @@ struct call_table {
 /// One callback id, with the type of its parameters.
 template <class Params>
 struct call {
+  using params = Params;
+
   call_handlers& handlers;
 
   template <class Handle>
@@ -78,6 +81,12 @@ void on_failure(Handle handle, call<Params>... calls) {
 void add_stream_calls(call_table& table);
 void add_copy_calls(call_table& table);
 void add_graph_calls(call_table& table);
+void add_memory_calls(call_table& table);
 void add_module_calls(call_table& table);
+
+/// Gives the name of a driver call's id, or nothing if CUPTI has no such call.
+using call_namer = std::function<std::string_view(CUpti_CallbackId)>;
+/// Adds the calls that came after CUDA 13.0. It must come last.
+void add_newer_calls(call_table& table, const call_namer& name_of);
 
 }  // namespace cbank::watch

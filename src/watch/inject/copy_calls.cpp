@@ -36,6 +36,12 @@ transfer fill_in(const Params& p) {
 template <class Read, class... Params>
 void on_transfer(Read read, void (recorder::*blocking)(const transfer&) const,
                  call<Params>... calls) {
+  const auto mind_the_wait = [](auto one) {
+    if constexpr (!requires(typename decltype(one)::params p) { p.hStream; }) {
+      on_entry([](const recorder& r, const auto&) { r.begin_wait(CUstream{}); }, one);
+    }
+  };
+  (mind_the_wait(calls), ...);
   on_success(
       [=](const recorder& r, const auto& p) {
         const transfer one = read(p);
@@ -84,8 +90,13 @@ void add_batches(call_table& table) {
       [](const recorder& r, const auto& p) {
         std::vector<transfer> copies;
         copies.reserve(p.count);
-        for (std::size_t i = 0; i < p.count; ++i) {
-          copies.push_back({anywhere(p.dsts[i]), anywhere(p.srcs[i]), p.sizes[i]});
+        for (std::size_t i = 0, group = 0; i < p.count; ++i) {
+          while (group + 1 < p.numAttrs && p.attrsIdxs[group + 1] <= i) ++group;
+          copies.push_back(
+              {.to = anywhere(p.dsts[i]),
+               .from = anywhere(p.srcs[i]),
+               .width = p.sizes[i],
+               .read_at_once = p.numAttrs > 0 && is_read_at_once(p.attrs[group].srcAccessOrder)});
         }
         r.copy_async(copies, p.hStream);
       },

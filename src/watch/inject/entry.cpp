@@ -55,12 +55,22 @@ void require(CUptiResult result) {
   throw std::runtime_error(std::string("CUPTI gave ") + name);
 }
 
+std::string_view name_of_call(CUpti_CallbackId callback) {
+  const char* name = nullptr;
+  const CUptiResult result = cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, callback, &name);
+  return result == CUPTI_SUCCESS && name != nullptr ? name : "";
+}
+
 void start(const char* directory) {
   auto* channel = new channel_writer(directory);
   channel->send(events::process_begin{program_invocation_short_name});
-  the_watcher = new watcher([channel](const event& next) {
-    if (!channel->send(next)) watching = false;
-  });
+  the_watcher = new watcher(
+      [channel](const event& next) {
+        if (!channel->send(next)) watching = false;
+      },
+      name_of_call);
+  // A program that uses CUPTI must not inherit the error for an id that was not in use.
+  cuptiGetLastError();
   watching = true;
   guarded([] {
     if (::pthread_key_create(&thread_end_key, on_thread_end) != 0) {
@@ -73,6 +83,7 @@ void start(const char* directory) {
     the_watcher->for_each_callback([&](CUpti_CallbackDomain domain, CUpti_CallbackId callback) {
       require(cuptiEnableCallback(1, subscriber, domain, callback));
     });
+    std::atexit([] { guarded([] { the_watcher->on_exit(this_thread); }); });
   });
 }
 
@@ -86,8 +97,10 @@ extern "C" int InitializeInjection() {
   try {
     cbank::watch::start(directory);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "cbank: %s is not watched: %s\n", program_invocation_short_name,
-                 error.what());
+    const std::string message =
+        std::string(program_invocation_short_name) + " was not watched: " + error.what();
+    if (!cbank::watch::report_loss(directory, message))
+      std::fprintf(stderr, "cbank: %s\n", message.c_str());
   }
   return 1;
 }

@@ -42,13 +42,13 @@ bool runs_past(const modules::placement& place, std::uint64_t offset, std::uint6
   return size > place.size || offset > place.size - size;
 }
 
+}  // namespace
+
 std::string driver_error_name(int error) {
   const char* name = nullptr;
   cuGetErrorName(static_cast<CUresult>(error), &name);
   return name != nullptr ? name : "CUDA error " + std::to_string(error);
 }
-
-}  // namespace
 
 events::failed_upload recorder::failure(std::string (*name_error)(int)) const {
   return {{.thread = thread.thread, .site = process.sites.here()},
@@ -66,6 +66,12 @@ void recorder::check_write(const modules::placement& place, std::uint64_t offset
   failed.fault = too_long ? upload_fault::too_long : upload_fault::other;
   failed.variable = place.variable;
   failed.bytes = {offset, offset + size};
+  if (result == 0) {
+    process.known_modules.for_each_in({place.address + place.size, place.address + offset + size},
+                                      [&](const modules::placement& hit) {
+                                        if (failed.next == 0) failed.next = hit.variable;
+                                      });
+  }
   process.emit(failed);
 }
 
@@ -73,11 +79,23 @@ void recorder::check_copy(const transfer& one) const {
   if (thread.symbol_copy.active) return;
   if (const modules::placement* place = process.known_modules.at(one.to.address)) {
     check_write(*place, one.to.address - place->address, one.width, driver_error_name);
+    return;
+  }
+  // Static data is a fine source of a copy, and a fine target of one from the device.
+  const origin from{.thread = thread.thread};
+  if (result != 0) process.mapped.refresh();
+  if (result != 0 && one.from.on_device)
+    process.symbols.suspect(one.from.address, misuse::copy_from, from);
+  if (process.mapped.at(one.to.address) != nullptr &&
+      (result != 0 || process.copies.kind_of(one.from) != memory::device)) {
+    process.symbols.suspect(one.to.address, misuse::copy_to, from);
   }
 }
 
 void recorder::check_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const {
+  const auto address = reinterpret_cast<std::uintptr_t>(symbol);
   if (const modules::placement* place = process.known_modules.at(thread.symbol_copy.address)) {
+    if (place->constant) process.symbols.note_symbol(address, *place, size, thread.thread);
     check_write(*place, offset, size, runtime_error_name);
     return;
   }
@@ -87,7 +105,9 @@ void recorder::check_symbol_copy(const void* symbol, std::size_t offset, std::si
       result == cudaErrorUnsupportedPtxVersion) {
     failed.fault = upload_fault::no_code;
   } else if (result == cudaErrorInvalidSymbol) {
-    failed.fault = classify_symbol(reinterpret_cast<std::uintptr_t>(symbol));
+    failed.fault = classify_symbol(address);
+    process.mapped.refresh();
+    if (failed.fault == upload_fault::not_a_symbol) failed.place = process.mapped.place_of(address);
   }
   process.emit(failed);
 }

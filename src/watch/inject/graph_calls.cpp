@@ -6,27 +6,28 @@ namespace cbank::watch {
 namespace {
 
 void add_building(call_table& table) {
-  on_success([](const recorder& r, const auto&) { r.process.known_streams.capture_began(); },
+  on_success([](const recorder& r,
+                const auto&) { r.thread.capture = r.process.known_streams.capture_began(); },
              CBANK_CALL_PTSZ(cuStreamBeginCapture), CBANK_CALL_PTSZ(cuStreamBeginCapture_v2),
              CBANK_CALL_PTSZ(cuStreamBeginCaptureToGraph));
   on_success([](const recorder& r, const auto&) { r.process.known_streams.capture_ended(); },
              CBANK_CALL_PTSZ(cuStreamEndCapture));
-  on_success(
-      [](const recorder& r, const auto& p) {
-        r.process.known_graphs.note_source(transfer_of_box(*p.copyParams));
-      },
-      CBANK_CALL(cuGraphAddMemcpyNode));
-  on_success(
-      [](const recorder& r, const auto& p) {
-        r.process.known_graphs.note_source(transfer_of_box(*p.nodeParams));
-      },
-      CBANK_CALL(cuGraphMemcpyNodeSetParams));
+  on_entry([](const recorder& r, const auto&) { r.thread.capture = 0; },
+           CBANK_CALL_PTSZ(cuStreamEndCapture));
   on_success([](const recorder& r,
-                const auto& p) { r.process.known_graphs.note_node(*p.phGraphNode, *p.nodeParams); },
+                const auto& p) { r.process.nodes.note_source(transfer_of_box(*p.copyParams)); },
+             CBANK_CALL(cuGraphAddMemcpyNode));
+  on_success([](const recorder& r,
+                const auto& p) { r.process.nodes.note_source(transfer_of_box(*p.nodeParams)); },
+             CBANK_CALL(cuGraphMemcpyNodeSetParams));
+  on_success([](const recorder& r,
+                const auto& p) { r.process.nodes.note_node(*p.phGraphNode, *p.nodeParams); },
              CBANK_CALL(cuGraphAddNode), CBANK_CALL(cuGraphAddNode_v2));
-  on_success([](const recorder& r,
-                const auto& p) { r.process.known_graphs.note_node(p.hNode, *p.nodeParams); },
-             CBANK_CALL(cuGraphNodeSetParams));
+  on_success(
+      [](const recorder& r, const auto& p) { r.process.nodes.note_node(p.hNode, *p.nodeParams); },
+      CBANK_CALL(cuGraphNodeSetParams));
+  on_entry([](const recorder& r, const auto& p) { r.process.nodes.note_end(p.hGraph); },
+           CBANK_CALL(cuGraphDestroy));
 }
 
 void instantiate(const recorder& r, CUgraphExec handle, CUgraph graph) {

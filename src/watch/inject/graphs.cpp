@@ -3,39 +3,18 @@
 #include <algorithm>
 #include <numeric>
 
-#include "watch/inject/node_params.hpp"
-
 namespace cbank::watch {
 namespace {
 
-std::vector<CUgraphNode> nodes_of(CUgraph graph) {
-  std::size_t count = 0;
-  cuGraphGetNodes(graph, nullptr, &count);
-  std::vector<CUgraphNode> nodes(count);
-  if (count > 0) cuGraphGetNodes(graph, nodes.data(), &count);
-  return nodes;
-}
-
-std::vector<CUgraphNode> dependencies_of(CUgraphNode node) {
-  std::size_t count = 0;
-  cuGraphNodeGetDependencies(node, nullptr, nullptr, &count);
-  std::vector<CUgraphNode> nodes(count);
-  // The driver refuses to leave out the data of an edge that has any.
-  std::vector<CUgraphEdgeData> edges(count);
-  if (count > 0) cuGraphNodeGetDependencies(node, nodes.data(), edges.data(), &count);
-  return nodes;
-}
-
 /// The indices of nodes, each after those that it depends on.
-template <class Node>
-std::vector<std::size_t> topological_order(const std::vector<Node>& nodes) {
+std::vector<std::size_t> topological_order(const std::vector<graph_reader::node>& nodes) {
   std::vector<std::size_t> waiting(nodes.size());
   std::vector<std::vector<std::size_t>> followers(nodes.size());
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     waiting[i] = nodes[i].after.size();
     if (waiting[i] == 0) order.push_back(i);
-    for (const std::size_t earlier : nodes[i].after) followers[earlier].push_back(i);
+    for (const graph_reader::edge& one : nodes[i].after) followers[one.from].push_back(i);
   }
   for (std::size_t done = 0; done < order.size(); ++done) {
     for (const std::size_t follower : followers[order[done]]) {
@@ -45,105 +24,25 @@ std::vector<std::size_t> topological_order(const std::vector<Node>& nodes) {
   return order;
 }
 
+bool depends_on_host_memory(const graph_reader::node& each) {
+  const auto is_on_host = [](const transfer& copy) { return !copy.from.on_device; };
+  const auto has_source = [](const captures::value& one) {
+    return one.told.escaped && one.source.size() > 0;
+  };
+  return std::ranges::any_of(each.copies, is_on_host) ||
+         (each.captured && std::ranges::any_of(each.captured->values, has_source));
+}
+
+/// What the node does, as far as that is the same at each launch.
+operation fixed_step_of(const graph_reader::node& each) {
+  operation step = each.step;
+  if (!each.captured) return step;
+  step.site = each.captured->site;
+  for (const captures::value& one : each.captured->values) step.captured.push_back(one.told);
+  return step;
+}
+
 }  // namespace
-
-void graphs::note_source(const transfer& copy) {
-  if (copy.from.on_device || modules_.at(copy.to.address) == nullptr) return;
-  if (const std::optional<stack_slot> slot = stack_slot::at(copy.from.address)) {
-    local_sources_.insert_or_assign(copy.from.address, local_source{*slot, sites_.here()});
-  } else {
-    local_sources_.erase(copy.from.address);
-  }
-}
-
-void graphs::note_node(CUgraphNode handle, const CUgraphNodeParams& params) {
-  if (params.type == CU_GRAPH_NODE_TYPE_MEMCPY) {
-    note_source(transfer_of_box(params.memcpy.copyParams));
-  } else if (params.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
-    const CUgraph* bodies = params.conditional.phGraph_out;
-    conditionals_[handle].assign(bodies, bodies + params.conditional.size);
-  }
-}
-
-void graphs::configure(node& target, const CUgraphNodeParams& params, CUcontext context) {
-  target.step = {};
-  target.copies.clear();
-  target.source.reset();
-  switch (params.type) {
-    case CU_GRAPH_NODE_TYPE_KERNEL: {
-      const auto& kernel = params.kernel;
-      target.step.kernel = kernel.func != nullptr
-                               ? modules_.kernel(kernel.func, context)
-                               : modules_.kernel(reinterpret_cast<CUfunction>(kernel.kern),
-                                                 kernel.ctx != nullptr ? kernel.ctx : context);
-      break;
-    }
-    case CU_GRAPH_NODE_TYPE_MEMCPY: {
-      target.copies = {transfer_of_box(params.memcpy.copyParams)};
-      const auto local = local_sources_.find(target.copies[0].from.address);
-      if (local != local_sources_.end()) target.source = local->second;
-      break;
-    }
-    case CU_GRAPH_NODE_TYPE_MEMSET: target.copies = {transfer_of_fill(params.memset)}; break;
-    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
-      target.marker = params.eventRecord.event;
-      target.step = {.kind = action::record, .marker = markers_.find(target.marker).key};
-      break;
-    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
-      target.marker = params.eventWait.event;
-      target.step = {.kind = action::wait, .marker = markers_.find(target.marker).key};
-      break;
-    case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
-      target.copies = transfers_of({params.memOp.paramArray, params.memOp.count});
-      [[fallthrough]];
-    case CU_GRAPH_NODE_TYPE_HOST:
-    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL:
-    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT: target.step.kind = action::handshake; break;
-    case CU_GRAPH_NODE_TYPE_GRAPH: {
-      std::vector<node> child = read_nodes(params.graph.graph, context);
-      if (!target.bodies.empty()) inherit(child, target.bodies[0]);
-      target.bodies = {std::move(child)};
-      break;
-    }
-    case CU_GRAPH_NODE_TYPE_CONDITIONAL:
-      target.bodies.clear();
-      for (CUgraph body : conditionals_[target.handle]) {
-        target.bodies.push_back(read_nodes(body, context));
-      }
-      break;
-    default: break;
-  }
-  std::erase_if(target.copies,
-                [&](const transfer& copy) { return modules_.at(copy.to.address) == nullptr; });
-}
-
-std::vector<graphs::node> graphs::read_nodes(CUgraph graph, CUcontext context) {
-  std::vector<node> nodes;
-  std::unordered_map<CUgraphNode, std::size_t> positions;
-  for (CUgraphNode handle : nodes_of(graph)) {
-    positions[handle] = nodes.size();
-    nodes.push_back({handle});
-  }
-  for (node& each : nodes) {
-    for (CUgraphNode earlier : dependencies_of(each.handle)) {
-      each.after.push_back(positions.at(earlier));
-    }
-    configure(each, params_of(each.handle), context);
-  }
-  return nodes;
-}
-
-// After an update, calls still name the nodes of the graph that was instantiated. The driver lists
-// nodes in the order of their creation (seen, not documented), which pairs old with new.
-void graphs::inherit(std::vector<node>& fresh, const std::vector<node>& old) {
-  for (std::size_t i = 0; i < std::min(fresh.size(), old.size()); ++i) {
-    fresh[i].handle = old[i].handle;
-    fresh[i].enabled = old[i].enabled;
-    for (std::size_t j = 0; j < std::min(fresh[i].bodies.size(), old[i].bodies.size()); ++j) {
-      inherit(fresh[i].bodies[j], old[i].bodies[j]);
-    }
-  }
-}
 
 void graphs::index(executable& graph, std::vector<node>& nodes) {
   for (node& each : nodes) {
@@ -153,9 +52,9 @@ void graphs::index(executable& graph, std::vector<node>& nodes) {
 }
 
 void graphs::read(CUgraphExec handle, CUgraph graph, CUcontext context) {
-  std::vector<node> nodes = read_nodes(graph, context);
+  std::vector<node> nodes = reader_.read_nodes(graph, context);
   executable& known = executables_[handle];
-  inherit(nodes, known.nodes);
+  graph_reader::inherit(nodes, known.nodes);
   known = {.key = known.key != 0 ? known.key : ++last_graph_, .nodes = std::move(nodes)};
 }
 
@@ -176,14 +75,12 @@ void graphs::set(CUgraphExec handle, CUgraphNode changed, const CUgraphNodeParam
                  CUcontext context) {
   const auto [graph, target] = find(handle, changed);
   if (target == nullptr) return;
-  note_node(changed, params);
-  const id kernel = target->step.kernel;
-  configure(*target, params, context);
+  reader_.note_node(changed, params);
+  const operation before = target->step;
+  reader_.configure(*target, params, context);
   if (!target->bodies.empty()) graph->by_handle.clear();
-  // New arguments for the same kernel, the usual update, change nothing that matters here.
-  if (params.type != CU_GRAPH_NODE_TYPE_KERNEL || target->step.kernel != kernel) {
-    graph->described = false;
-  }
+  // New arguments for the same kernel, the usual update, seldom change anything that matters here.
+  if (params.type != CU_GRAPH_NODE_TYPE_KERNEL || target->step != before) graph->described = false;
 }
 
 void graphs::enable(CUgraphExec handle, CUgraphNode changed, bool enabled) {
@@ -193,41 +90,77 @@ void graphs::enable(CUgraphExec handle, CUgraphNode changed, bool enabled) {
   graph->described = false;
 }
 
-operation graphs::step_of(executable& graph, const node& each) {
-  if (!each.enabled) return {};
-  operation step = each.step;
+operation graphs::step_of(const executable& graph, const node& each,
+                          events::graph_launch& launched) {
+  operation step = fixed_step_of(each);
   const bool dead = each.source && each.source->slot.returned();
+  const source_state state =
+      graph.fills_host_memory ? source_state::unsettled : source_state::replayed;
   for (const transfer& copy : each.copies) {
-    add_writes(step.writes, copy, modules_, dead ? source_state::unknown : source_state::changing);
+    uploads_.add_writes(step.writes, copy, dead ? source_state::unknown : state, launched.from);
   }
-  if (each.source && !step.writes.empty()) {
-    graph.local_sources.emplace_back(step.writes[0].variable, *each.source);
+  if (dead && !step.writes.empty())
+    launched.dead_sources.push_back({step.writes[0].variable, each.source->site});
+  if (!each.captured) return step;
+  for (std::size_t i = 0; i < step.captured.size(); ++i) {
+    const byte_range source = each.captured->values[i].source;
+    const std::uint64_t digest =
+        step.captured[i].escaped && source.size() > 0 ? digest_safely(source) : 0;
+    step.captured[i].refilled = digest != 0 && digest != step.captured[i].digest;
   }
-  graph.touches_variables |= step.kernel != 0 || !step.writes.empty();
+  if (graph.has_run || step.writes.empty()) return step;
+  if (const id later = captures_.site_of_sharer(*each.captured, step.writes[0].digest)) {
+    emit_(events::source_shared{step.writes[0].variable, step.site, later});
+  }
   return step;
 }
 
 // Bodies come before the node that stands for them. A conditional's are taken to run once each, in
 // turn, so that its branches do not race with one another.
-void graphs::flatten(executable& graph, const std::vector<node>& nodes,
-                     const std::vector<std::uint64_t>& start, std::vector<graph_node>& flat) {
+void graphs::flatten(executable& graph, const std::vector<node>& nodes, const graph_node& start,
+                     std::vector<graph_node>& flat) {
   std::vector<std::uint64_t> positions(nodes.size());
   for (const std::size_t i : topological_order(nodes)) {
-    std::vector<std::uint64_t> after = nodes[i].after.empty() ? start : decltype(after){};
-    for (const std::size_t earlier : nodes[i].after) after.push_back(positions[earlier]);
-    for (const std::vector<node>& body : nodes[i].bodies) {
+    const node& each = nodes[i];
+    graph_node made = each.after.empty() ? start : graph_node{};
+    for (const graph_reader::edge& one : each.after)
+      (one.start_only ? made.after_start : made.after).push_back(positions[one.from]);
+    for (const std::vector<node>& body : each.bodies) {
       if (body.empty()) continue;
       const std::size_t first = flat.size();
-      flatten(graph, body, after, flat);
-      after.resize(flat.size() - first);
-      std::iota(after.begin(), after.end(), first);
+      flatten(graph, body, made, flat);
+      made.after.resize(flat.size() - first);
+      std::iota(made.after.begin(), made.after.end(), first);
     }
-    flat.push_back({std::move(after), step_of(graph, nodes[i])});
-    if (nodes[i].marker != nullptr && markers_.find(nodes[i].marker).shared) {
+    if (each.enabled) {
+      made.step = fixed_step_of(each);
+      if (depends_on_host_memory(each)) {
+        graph.sourced.push_back({&each, {flat.size()}});
+      } else {
+        for (const transfer& copy : each.copies)
+          uploads_.add_writes(made.step.writes, copy, source_state::unknown, {});
+      }
+      graph.touches_variables |=
+          each.uses_variables || !each.copies.empty() || !made.step.writes.empty();
+      graph.fills_host_memory |= each.fills_host_memory;
+    }
+    flat.push_back(std::move(made));
+    if (each.marker != nullptr && markers_.find(each.marker).shared) {
       flat.push_back({{flat.size() - 1}, {.kind = action::handshake}});
     }
     positions[i] = flat.size() - 1;
   }
+}
+
+void graphs::describe(executable& graph, events::graph_launch& launched) {
+  events::graph_begin described{graph.key};
+  graph.sourced.clear();
+  flatten(graph, graph.nodes, {}, described.nodes);
+  if (graph.touches_variables) launched.from.site = sites_.here();
+  for (auto& [each, told] : graph.sourced) {
+    described.nodes[told.node].step = told.step = step_of(graph, *each, launched);
+  }
+  emit_(described);
 }
 
 void graphs::launch(CUgraphExec handle, origin from) {
@@ -237,17 +170,19 @@ void graphs::launch(CUgraphExec handle, origin from) {
     return;
   }
   executable& graph = known->second;
-  if (!std::exchange(graph.described, true)) {
-    events::graph_begin described{graph.key};
-    graph.local_sources.clear();
-    flatten(graph, graph.nodes, {}, described.nodes);
-    emit_(described);
-  }
-  if (graph.touches_variables) from.site = sites_.here();
   events::graph_launch launched{from, graph.key};
-  for (const auto& [variable, source] : graph.local_sources) {
-    if (source.slot.returned()) launched.dead_sources.push_back({variable, source.site});
+  if (std::exchange(graph.described, true)) {
+    if (graph.touches_variables) launched.from.site = sites_.here();
+    for (auto& [each, told] : graph.sourced) {
+      operation step = step_of(graph, *each, launched);
+      if (step == told.step) continue;
+      told.step = std::move(step);
+      launched.refills.push_back(told);
+    }
+  } else {
+    describe(graph, launched);
   }
+  graph.has_run = true;
   emit_(launched);
 }
 

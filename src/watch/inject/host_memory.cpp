@@ -4,14 +4,35 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstring>
+#include <string>
 
 namespace cbank::watch {
 namespace {
 
-/// Smaller values are far more often integers than addresses. Linux maps nothing higher unasked.
-constexpr std::uint64_t lowest_address = std::uint64_t{1} << 32U;
-constexpr std::uint64_t highest_address = std::uint64_t{1} << 48U;
+/// Asks for the first `count` attributes. For memory that CUDA does not know, it leaves zeros.
+memory_facts ask(CUdeviceptr address, unsigned count) {
+  unsigned type = 0;
+  unsigned managed = 0;
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  CUcontext owner = nullptr;
+  unsigned copies_wait = 0;
+  std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                   CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                   CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_SYNC_MEMOPS};
+  std::array<void*, names.size()> values{
+      &type, &managed, &start, &size, static_cast<void*>(&owner), &copies_wait};
+  cuPointerGetAttributes(count, names.data(), values.data(), address);
+  if (type == 0 && managed == 0) return {};
+  const memory plain = type == CU_MEMORYTYPE_HOST ? memory::pinned : memory::device;
+  return {managed != 0 ? memory::managed : plain, {start, start + size}, owner, copies_wait != 0};
+}
+
+}  // namespace
+
+memory memory_at(CUdeviceptr address) { return ask(address, 2).kind; }
+
+memory_facts facts_at(CUdeviceptr address) { return ask(address, 6); }
 
 bool device_reaches_pageable_memory() {
   CUdevice device = 0;
@@ -20,20 +41,6 @@ bool device_reaches_pageable_memory() {
          cuDeviceGetAttribute(&reaches, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device) ==
              CUDA_SUCCESS &&
          reaches != 0;
-}
-
-}  // namespace
-
-memory memory_at(CUdeviceptr address) {
-  unsigned type = 0;
-  unsigned managed = 0;
-  std::array names{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
-  std::array<void*, 2> values{&type, &managed};
-  // For memory that CUDA does not know, this call succeeds and leaves zeros.
-  cuPointerGetAttributes(names.size(), names.data(), values.data(), address);
-  if (managed != 0) return memory::managed;
-  if (type == 0) return memory::pageable;
-  return type == CU_MEMORYTYPE_HOST ? memory::pinned : memory::device;
 }
 
 std::size_t read_safely(std::uint64_t address, std::span<char> into) {
@@ -48,19 +55,9 @@ bool is_readable(std::uint64_t address) {
   return read_safely(address, byte) == 1;
 }
 
-std::vector<std::uint64_t> find_host_pointers(std::span<const char> bytes, std::uint64_t offset) {
-  std::vector<std::uint64_t> found;
-  std::uint64_t word = 0;
-  for (std::size_t at = -offset % sizeof word; at + sizeof word <= bytes.size();
-       at += sizeof word) {
-    std::memcpy(&word, &bytes[at], sizeof word);
-    if (word >= lowest_address && word < highest_address && memory_at(word) == memory::pageable &&
-        is_readable(word)) {
-      found.push_back(offset + at);
-    }
-  }
-  if (!found.empty() && device_reaches_pageable_memory()) found.clear();
-  return found;
+std::uint64_t digest_safely(byte_range addresses) {
+  std::string bytes(addresses.size(), '\0');
+  return read_safely(addresses.begin, bytes) == bytes.size() ? digest_of(bytes) : 0;
 }
 
 }  // namespace cbank::watch

@@ -1,4 +1,4 @@
-// What kind of memory an address is, and which uploaded words are host addresses.
+// What kind of memory an address is, and how to read one that may be gone.
 #pragma once
 
 #include <cuda.h>
@@ -6,21 +6,37 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
+#include <string_view>
+
+#include "watch/events/byte_map.hpp"
 
 namespace cbank::watch {
 
 enum class memory { pageable, pinned, managed, device };
 
+/// What the driver knows of an address.
+struct memory_facts {
+  memory kind = memory::pageable;
+  byte_range allocation = {};
+  CUcontext owner = nullptr;
+  bool copies_wait = false;  ///< CU_POINTER_ATTRIBUTE_SYNC_MEMOPS.
+};
+
 memory memory_at(CUdeviceptr address);
+memory_facts facts_at(CUdeviceptr address);
+
+bool device_reaches_pageable_memory();
 
 /// Copies from an address of this process that may not be mapped. Gives the bytes copied.
 std::size_t read_safely(std::uint64_t address, std::span<char> into);
 
 bool is_readable(std::uint64_t address);
 
-/// The offsets, within a variable, of host addresses that the current device cannot reach, when
-/// `bytes` are written at `offset`.
-std::vector<std::uint64_t> find_host_pointers(std::span<const char> bytes, std::uint64_t offset);
+inline std::uint64_t digest_of(std::string_view bytes) {
+  return std::hash<std::string_view>{}(bytes);
+}
+
+/// The digest of host bytes, or 0 if they are not mapped.
+std::uint64_t digest_safely(byte_range addresses);
 
 }  // namespace cbank::watch

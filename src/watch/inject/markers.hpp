@@ -24,6 +24,9 @@ class markers {
     return known;
   }
 
+  /// One for the watcher's own use, which ends with a `marker_end`.
+  id fresh() { return ++last_; }
+
   void end(CUevent handle) {
     if (const auto node = known_.extract(handle)) emit_(events::marker_end{node.mapped().key});
   }

@@ -1,21 +1,53 @@
 // Calls that load modules or look up their variables.
+#include <cstring>
+
+#include "symbols/bank_mark.hpp"
 #include "watch/inject/call_table.hpp"
 
 namespace cbank::watch {
+namespace {
 
-void add_module_calls(call_table& table) {
-  on_success([](const recorder& r, const auto& p) { r.identify(*p.module); },
-             CBANK_CALL(cuModuleLoad), CBANK_CALL(cuModuleLoadData), CBANK_CALL(cuModuleLoadDataEx),
-             CBANK_CALL(cuModuleLoadFatBinary));
-  on_success([](const recorder& r, const auto& p) { r.identify(*p.pMod); },
-             CBANK_CALL(cuLibraryGetModule));
+void add_loads(call_table& table) {
+  on_success(
+      [](const recorder& r, const auto& p) {
+        r.process.sources.add_module(*p.module);
+        r.identify(*p.module);
+      },
+      CBANK_CALL(cuModuleLoad), CBANK_CALL(cuModuleLoadData), CBANK_CALL(cuModuleLoadDataEx),
+      CBANK_CALL(cuModuleLoadFatBinary));
+  on_success(
+      [](const recorder& r, const auto& p) { r.process.sources.add_library(*p.library, p.code); },
+      CBANK_CALL(cuLibraryLoadData));
+  on_success(
+      [](const recorder& r, const auto& p) { r.process.sources.add_library(*p.library, nullptr); },
+      CBANK_CALL(cuLibraryLoadFromFile));
+  on_success(
+      [](const recorder& r, const auto& p) {
+        r.process.sources.add_module(*p.pMod, p.library);
+        r.identify(*p.pMod);
+      },
+      CBANK_CALL(cuLibraryGetModule));
   on_success(
       [](const recorder& r, const auto& p) {
         CUmodule module = nullptr;
-        if (cuFuncGetModule(&module, *p.pFunc) == CUDA_SUCCESS) r.identify(module);
+        CUlibrary library = nullptr;
+        if (cuFuncGetModule(&module, *p.pFunc) != CUDA_SUCCESS) return;
+        if (cuKernelGetLibrary(&library, p.kernel) == CUDA_SUCCESS)
+          r.process.sources.add_module(module, library);
+        r.identify(module);
       },
       CBANK_CALL(cuKernelGetFunction));
+  // On entry, since another thread can be given the same handle before the call returns.
+  on_entry([](const recorder& r, const auto& p) { r.process.sources.end(p.hmod); },
+           CBANK_CALL(cuModuleUnload));
+  on_entry([](const recorder& r, const auto& p) { r.process.sources.end(p.library); },
+           CBANK_CALL(cuLibraryUnload));
+}
 
+}  // namespace
+
+void add_module_calls(call_table& table) {
+  add_loads(table);
   on_success(
       [](const recorder& r, const auto& p) {
         if (p.dptr != nullptr) r.thread.symbol_copy.address = *p.dptr;
@@ -29,12 +61,20 @@ void add_module_calls(call_table& table) {
         // The runtime makes this call for every copy to a symbol.
         if (r.process.known_modules.at(*p.dptr) != nullptr) return;
         CUmodule module = nullptr;
-        if (cuLibraryGetModule(&module, p.library) == CUDA_SUCCESS) r.expose(module, p.name);
+        if (cuLibraryGetModule(&module, p.library) != CUDA_SUCCESS) return;
+        r.process.sources.add_module(module, p.library);
+        r.expose(module, p.name);
+      },
+      CBANK_CALL(cuLibraryGetGlobal));
+  on_failure(
+      [](const recorder& r, const auto& p) {
+        if (p.name != nullptr && std::strcmp(p.name, symbols::bank_mark) == 0)
+          r.process.sources.mark_bank(p.library);
+        r.thread.symbol_copy.module_failed = true;
       },
       CBANK_CALL(cuLibraryGetGlobal));
   on_failure([](const recorder& r, const auto&) { r.thread.symbol_copy.module_failed = true; },
-             CBANK_CALL(cuLibraryGetGlobal), CBANK_CALL(cuLibraryLoadData),
-             CBANK_CALL(cuLibraryGetModule));
+             CBANK_CALL(cuLibraryLoadData), CBANK_CALL(cuLibraryGetModule));
 }
 
 }  // namespace cbank::watch

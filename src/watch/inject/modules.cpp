@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "symbols/names.hpp"
+#include "watch/inject/kernel_uses.hpp"
 
 namespace cbank::watch {
 namespace {
@@ -52,37 +53,6 @@ std::ptrdiff_t likeness(CUmodule handle, const binary::image& code) {
   return score;
 }
 
-/// An address that escapes points at one variable, which is more than `may_read_any` says.
-certainty translate(binary::certainty level) {
-  if (level == binary::certainty::no) return certainty::no;
-  return level == binary::certainty::definite ? certainty::definite : certainty::likely;
-}
-
-std::vector<variable_use> uses_of(const binary::kernel& kernel,
-                                  const std::vector<modules::placement>& places) {
-  std::vector<variable_use> uses;
-  auto listed = kernel.uses.begin();
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    variable_use use{.variable = places[i].variable};
-    if (listed != kernel.uses.end() && listed->variable == i) {
-      use.read = translate(listed->read);
-      use.written = translate(listed->written);
-      use.indexed = listed->indexed || listed->fixed.empty();
-      for (const auto [offset, size] : listed->fixed) {
-        use.fixed.push_back({offset, std::min(offset + size, places[i].size)});
-      }
-      ++listed;
-    } else if (kernel.may_read_any && places[i].constant) {
-      use.read = certainty::possible;
-      use.indexed = true;
-    } else {
-      continue;
-    }
-    if (use.variable != 0) uses.push_back(std::move(use));
-  }
-  return uses;
-}
-
 /// The function that a CUkernel has in a context. Any other handle is a function already.
 CUfunction function_of(CUfunction handle, CUcontext context) {
   CUfunction function = nullptr;
@@ -90,6 +60,15 @@ CUfunction function_of(CUfunction handle, CUcontext context) {
   const CUresult result = cuKernelGetFunction(&function, reinterpret_cast<CUkernel>(handle));
   cuCtxPopCurrent(&context);
   return result == CUDA_SUCCESS ? function : handle;
+}
+
+std::vector<byte_range> parameters_of(CUfunction function) {
+  std::vector<byte_range> all;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  while (cuFuncGetParamInfo(function, all.size(), &offset, &size) == CUDA_SUCCESS)
+    all.push_back({offset, offset + size});
+  return all;
 }
 
 }  // namespace
@@ -131,13 +110,14 @@ void modules::identify(CUcontext context, std::uint32_t number, CUmodule handle)
 }
 
 modules::module* modules::match(CUmodule handle, CUcontext context, std::string_view symbol) {
-  // Headers put the same names in many cubins. Among equals the newest wins: with lazy loading, the
-  // current call has just loaded it.
+  // Headers put the same names in many cubins. Among equals, this thread's newest wins: with lazy
+  // loading, one of its last calls has loaded it, while other threads may load the very same cubin.
   module* best = nullptr;
-  std::tuple<bool, std::ptrdiff_t> best_rank;
+  std::tuple<bool, std::ptrdiff_t, bool> best_rank;
   for (module& each : loaded_) {
     if (each.handle != nullptr || !defines(each.code, symbol)) continue;
-    const std::tuple rank{each.context == context, likeness(handle, each.code)};
+    const std::tuple rank{each.context == context, likeness(handle, each.code),
+                          each.loader == std::this_thread::get_id()};
     if (std::get<1>(rank) > 0 && (best == nullptr || rank > best_rank)) {
       best = &each;
       best_rank = rank;
@@ -161,14 +141,18 @@ void modules::describe(module& found) {
   found.key = ++last_module_;
   found.places = find_places(found.handle, found.code);
   events::module_begin described{found.key, contexts_.context(found.context)};
+  described.source = sources_.of(found.handle);
+  described.source.image = fingerprint_of(found.code);
+  const std::vector<bool> unread = find_unread(found.code);
   for (std::size_t i = 0; i < found.places.size(); ++i) {
     placement& place = found.places[i];
     if (place.size == 0) continue;
     const binary::variable& variable = found.code.variables[i];
     place.variable = ++last_variable_;
+    place.in_bank = described.source.bank;
     placements_[place.address + place.size] = place;
     described.variables.push_back({place.variable, symbols::source_name(variable.symbol),
-                                   place.size, !place.constant, variable.initialised});
+                                   place.size, !place.constant, variable.initialised, unread[i]});
   }
   emit_(described);
 }
@@ -177,30 +161,50 @@ void modules::expose(CUmodule handle, CUcontext context, std::string_view symbol
   find(handle, context, symbol);
 }
 
-id modules::describe_kernel(CUfunction function, CUcontext context) {
-  function = function_of(function, context);
-  CUmodule handle = nullptr;
-  const char* symbol = nullptr;
-  if (cuFuncGetModule(&handle, function) != CUDA_SUCCESS ||
-      cuFuncGetName(&symbol, function) != CUDA_SUCCESS) {
-    return 0;
-  }
-  module* owner = find(handle, context, symbol);
-  if (owner == nullptr) return 0;
-  const auto code = std::ranges::find(owner->code.kernels, symbol, &binary::kernel::symbol);
-  if (code == owner->code.kernels.end()) return 0;
-
-  id& key = owner->kernels[code->symbol];
-  if (key == 0) {
-    std::vector<variable_use> uses = uses_of(*code, owner->places);
-    if (uses.empty()) return 0;
-    key = ++last_kernel_;
-    emit_(events::kernel_info{key, owner->key, symbols::source_name(symbol), std::move(uses)});
-  }
+id modules::plain_kernel(const char* symbol) {
+  id& key = plain_kernels_[symbol];
+  if (key == 0)
+    emit_(
+        events::kernel_info{.kernel = key = ++last_kernel_, .name = symbols::source_name(symbol)});
   return key;
 }
 
-id modules::kernel(CUfunction function, CUcontext context) {
+modules::kernel_facts modules::describe_kernel(CUfunction handle, CUcontext context) {
+  CUfunction function = function_of(handle, context);
+  CUmodule home = nullptr;
+  const char* symbol = nullptr;
+  if (cuFuncGetModule(&home, function) != CUDA_SUCCESS ||
+      cuFuncGetName(&symbol, function) != CUDA_SUCCESS)
+    return {};
+  CUlibrary library = nullptr;
+  if (function != handle &&
+      cuKernelGetLibrary(&library, reinterpret_cast<CUkernel>(handle)) == CUDA_SUCCESS) {
+    sources_.add_module(home, library);
+  }
+  kernel_facts facts{.parameters = parameters_of(function)};
+  module* owner = find(home, context, symbol);
+  const std::span kernels =
+      owner != nullptr ? std::span(owner->code.kernels) : std::span<binary::kernel>();
+  const auto code = std::ranges::find(kernels, symbol, &binary::kernel::symbol);
+  std::vector<variable_use> uses =
+      code != kernels.end() ? uses_of(*code, owner->places) : std::vector<variable_use>();
+  if (uses.empty()) {
+    facts.key = plain_kernel(symbol);
+    return facts;
+  }
+  facts.uses_variables = true;
+  for (const variable_use& use : uses) {
+    if (use.read >= certainty::likely) facts.reads.push_back(use.variable);
+  }
+  id& key = owner->kernels[code->symbol];
+  if (key == 0)
+    emit_(events::kernel_info{key = ++last_kernel_, owner->key, symbols::source_name(symbol),
+                              std::move(uses)});
+  facts.key = key;
+  return facts;
+}
+
+const modules::kernel_facts& modules::kernel(CUfunction function, CUcontext context) {
   const auto [at, fresh] = kernels_.try_emplace({function, context});
   if (fresh) at->second = describe_kernel(function, context);
   return at->second;

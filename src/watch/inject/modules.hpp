@@ -12,12 +12,14 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "binary/model/image.hpp"
 #include "watch/inject/emitter.hpp"
+#include "watch/inject/module_sources.hpp"
 #include "watch/inject/streams.hpp"
 
 namespace cbank::watch {
@@ -26,6 +28,7 @@ struct loaded_cubin {
   CUcontext context = nullptr;
   std::uint32_t number = 0;
   binary::image code = {};
+  std::thread::id loader = std::this_thread::get_id();
 };
 
 class modules {
@@ -36,9 +39,17 @@ class modules {
     CUdeviceptr address = 0;
     std::uint64_t size = 0;
     bool constant = false;
+    bool in_bank = false;  ///< A `cbank::bank`'s.
+  };
+  struct kernel_facts {
+    id key = 0;  ///< 0 if the driver does not know it.
+    bool uses_variables = false;
+    std::vector<id> reads = {};
+    std::vector<byte_range> parameters = {};
   };
 
-  modules(const emitter& emit, streams& contexts) : emit_(emit), contexts_(contexts) {}
+  modules(const emitter& emit, streams& contexts, module_sources& sources)
+      : emit_(emit), contexts_(contexts), sources_(sources) {}
 
   void load(loaded_cubin cubin);
   void unload(CUcontext context, std::uint32_t number);
@@ -49,8 +60,8 @@ class modules {
   /// The host has looked up a variable, and may now write to it.
   void expose(CUmodule handle, CUcontext context, std::string_view symbol);
 
-  /// 0 for a kernel that uses no variable. `function` may be a CUkernel, as from the runtime.
-  id kernel(CUfunction function, CUcontext context);
+  /// `function` may be a CUkernel, as from the runtime. The facts last until a module is unloaded.
+  const kernel_facts& kernel(CUfunction function, CUcontext context);
 
   /// Calls `visit(placement)` for each variable that overlaps the addresses.
   template <class Visit>
@@ -75,16 +86,19 @@ class modules {
   module* find(CUmodule handle, CUcontext context, std::string_view symbol);
   module* match(CUmodule handle, CUcontext context, std::string_view symbol);
   void describe(module& found);
-  id describe_kernel(CUfunction function, CUcontext context);
+  kernel_facts describe_kernel(CUfunction handle, CUcontext context);
+  id plain_kernel(const char* symbol);
   template <class Predicate>
   void unload_if(const Predicate& gone);
 
   const emitter& emit_;
   streams& contexts_;
+  module_sources& sources_;
   std::list<module> loaded_;  ///< Newest first, and only those with variables.
   std::unordered_map<CUmodule, module*> by_handle_;
   std::map<CUdeviceptr, placement> placements_;  ///< By their end.
-  std::map<std::pair<CUfunction, CUcontext>, id> kernels_;
+  std::map<std::pair<CUfunction, CUcontext>, kernel_facts> kernels_;
+  std::unordered_map<std::string, id> plain_kernels_;  ///< Those that use no variable, by symbol.
   id last_module_ = 0;
   id last_variable_ = 0;
   id last_kernel_ = 0;

@@ -39,12 +39,16 @@ CUgraphNodeParams params_of(CUgraphNode node) {
 CUgraphNodeParams params_of(const CUDA_KERNEL_NODE_PARAMS_v1& kernel) {
   CUgraphNodeParams params = blank(CU_GRAPH_NODE_TYPE_KERNEL);
   params.kernel.func = kernel.func;
+  params.kernel.kernelParams = kernel.kernelParams;
+  params.kernel.extra = kernel.extra;
   return params;
 }
 
 CUgraphNodeParams params_of(const CUDA_KERNEL_NODE_PARAMS_v2& kernel) {
   CUgraphNodeParams params = blank(CU_GRAPH_NODE_TYPE_KERNEL);
   params.kernel.func = kernel.func;
+  params.kernel.kernelParams = kernel.kernelParams;
+  params.kernel.extra = kernel.extra;
   params.kernel.kern = kernel.kern;
   params.kernel.ctx = kernel.ctx;
   return params;

@@ -1,6 +1,5 @@
+// Launches, events, waits and lifetimes. Copies are in recorded_copies.cpp.
 #include "watch/inject/recorder.hpp"
-
-#include <algorithm>
 
 namespace cbank::watch {
 
@@ -16,13 +15,42 @@ std::optional<streams::stream> recorder::running(CUstream stream) const {
 }
 
 void recorder::submit(id stream, operation step) const {
-  const id site = step.kernel != 0 || !step.writes.empty() ? process.sites.here() : 0;
-  process.emit(events::submit{{thread.thread, stream, site}, std::move(step)});
+  process.emit(events::submit{{thread.thread, stream}, std::move(step)});
 }
 
-void recorder::launch(CUfunction kernel, CUstream stream) const {
-  if (const auto target = running(stream)) {
-    submit(target->key, {.kernel = process.known_modules.kernel(kernel, target->context)});
+void recorder::launch(CUfunction kernel, CUstream stream, kernel_arguments given) const {
+  const auto target = running(stream);
+  const modules::kernel_facts& facts =
+      process.known_modules.kernel(kernel, target ? target->context : context);
+  if (!target) {
+    if (!facts.uses_variables) return;
+    process.captured.note_kernel(explicit_stream(stream), facts, process.sites.here(),
+                                 thread.capture);
+    process.emit(events::capture{facts.key, thread.thread});
+    return;
+  }
+  origin from{thread.thread, target->key};
+  operation step{.kernel = facts.key, .writes = process.arguments.read(facts, given, from)};
+  if (facts.uses_variables || !step.writes.empty()) from.site = process.sites.here();
+  process.emit(events::submit{from, std::move(step)});
+}
+
+// Both kinds of event can fire while the kernel runs. But a kernel that waits for a programmatic
+// one usually goes on to wait for this kernel's end.
+void recorder::launch(CUfunction kernel, const CUlaunchConfig& config,
+                      kernel_arguments given) const {
+  const std::span attributes(config.attrs, config.numAttrs);
+  for (const CUlaunchAttribute& one : attributes) {
+    if (one.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
+      mark(action::record, one.value.launchCompletionEvent.event, config.hStream);
+    } else if (one.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) {
+      mark(action::record, one.value.programmaticEvent.event, config.hStream);
+    }
+  }
+  launch(kernel, config.hStream, given);
+  for (const CUlaunchAttribute& one : attributes) {
+    if (one.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
+      mark(action::extend, one.value.programmaticEvent.event, config.hStream);
   }
 }
 
@@ -32,77 +60,64 @@ void recorder::launch_graph(CUgraphExec graph, CUstream stream) const {
   }
 }
 
-void recorder::submit_writes(action kind, std::span<const transfer> copies, CUstream stream) const {
-  for (const transfer& one : copies) check_copy(one);
-  const auto target = running(stream);
-  if (!target) {
-    for (const transfer& one : copies) process.known_graphs.note_source(one);
-    return;
-  }
-  operation step{.kind = kind};
-  for (const transfer& one : copies) {
-    add_writes(step.writes, one, process.known_modules, source_state::current);
-  }
-  submit(target->key, std::move(step));
-}
-
-void recorder::copy_async(std::span<const transfer> copies, CUstream stream) const {
-  submit_writes(action::work, copies, stream);
-  // A copy to pageable memory does wait in practice, and programs rely on it.
-  if (std::ranges::any_of(copies, [&](const transfer& one) {
-        return process.known_modules.at(one.to.address) == nullptr &&
-               one.to.kind() == memory::pageable;
-      })) {
-    wait_for(stream, true);
-  }
-}
-
-void recorder::copy(const transfer& one) const {
-  const memory from = one.from.kind();
-  const memory to =
-      process.known_modules.at(one.to.address) != nullptr ? memory::device : one.to.kind();
-  CUstream stream = nullptr;
-  if (from == memory::pageable) wait_for(stream);
-  submit_writes(action::work, {&one, 1}, stream);
-  if (from == memory::pinned || to == memory::pinned || to == memory::pageable) {
-    wait_for(stream);
-  } else if (from == memory::managed || to == memory::managed) {
-    wait_for(stream, true);
-  }
-}
-
-void recorder::fill(const transfer& one) const {
-  CUstream stream = nullptr;
-  submit_writes(action::work, {&one, 1}, stream);
-  if (memory_at(one.to.address) == memory::pinned) wait_for(stream);
-}
-
 void recorder::mark(action kind, CUevent marker, CUstream stream) const {
   const auto target = running(stream);
   if (!target) return;
-  const markers::marker known = process.known_markers.find(marker);
+  const markers::marker known =
+      marker != nullptr ? process.known_markers.find(marker) : markers::marker{};
   submit(target->key, {.kind = kind, .marker = known.key});
   if (known.shared) submit(target->key, {.kind = action::handshake});
 }
 
-void recorder::handshake(CUstream stream, std::span<const transfer> writes) const {
-  submit_writes(action::handshake, writes, stream);
+void recorder::begin_wait(scope on, id target) const {
+  process.waits.begin({thread.thread, on, target});
+  thread.waiting = true;
+}
+
+void recorder::begin_wait(CUstream stream) const {
+  // Without a context, a call on a default stream is about to fail.
+  if (context == nullptr) return;
+  if (const auto target = running(stream)) begin_wait(scope::stream, target->key);
+}
+
+void recorder::begin_wait(CUevent marker) const {
+  begin_wait(scope::marker, process.known_markers.find(marker).key);
+}
+
+void recorder::begin_wait(CUcontext whole) const {
+  if (whole == nullptr) whole = context;
+  if (whole != nullptr) begin_wait(scope::context, process.known_streams.context(whole));
+}
+
+void recorder::report_wait(scope on, id target, bool uncertain) const {
+  process.queued.check();
+  process.emit(events::host_wait{on, target, uncertain,
+                                 process.waits.is_reported(thread.thread) ? thread.thread : 0});
 }
 
 void recorder::wait_for(CUstream stream, bool uncertain) const {
-  if (const auto target = running(stream)) {
-    process.emit(events::host_wait{scope::stream, target->key, uncertain});
-  }
+  if (const auto target = running(stream)) report_wait(scope::stream, target->key, uncertain);
 }
 
 void recorder::wait_for(CUevent marker) const {
-  process.emit(events::host_wait{scope::marker, process.known_markers.find(marker).key});
+  report_wait(scope::marker, process.known_markers.find(marker).key, false);
 }
 
 void recorder::wait_for(CUcontext whole, bool uncertain) const {
   if (whole == nullptr) whole = context;
-  if (whole == nullptr) return;
-  process.emit(events::host_wait{scope::context, process.known_streams.context(whole), uncertain});
+  if (whole != nullptr)
+    report_wait(scope::context, process.known_streams.context(whole), uncertain);
+}
+
+void recorder::release(std::uint64_t address, std::uint64_t most) const {
+  if (const id allocation = process.memory.release(address, most)) {
+    process.emit(events::allocation_end{{.thread = thread.thread, .site = process.sites.here()},
+                                        allocation});
+  }
+}
+
+void recorder::release_async(std::uint64_t address, CUstream stream) const {
+  if (!process.known_streams.capturing(explicit_stream(stream))) release(address);
 }
 
 void recorder::expose(CUmodule module, const char* symbol) const {

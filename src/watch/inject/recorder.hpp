@@ -1,3 +1,4 @@
+// Records what one CUDA call means, by the rules of CUDA's "API synchronization behavior".
 #pragma once
 
 #include <cuda.h>
@@ -6,42 +7,12 @@
 #include <span>
 #include <string>
 
-#include "watch/inject/call_sites.hpp"
-#include "watch/inject/graphs.hpp"
-#include "watch/inject/markers.hpp"
-#include "watch/inject/modules.hpp"
-#include "watch/inject/streams.hpp"
-#include "watch/inject/transfer.hpp"
+#include "watch/inject/process_state.hpp"
 
 namespace cbank::watch {
 
-/// What the watcher remembers of one host thread.
-struct thread_state {
-  id thread = 0;
-  bool asking_driver = false;  ///< CUPTI reports the watcher's own calls too.
-  /// The cubin that the thread's latest call loaded, if it loaded one.
-  std::optional<std::uint32_t> loaded_cubin = {};
-  /// What the driver did for the runtime's latest copy to a symbol.
-  struct {
-    bool active = false;
-    CUdeviceptr address = 0;
-    bool module_failed = false;
-  } symbol_copy = {};
-};
+std::string driver_error_name(int error);
 
-/// Everything that is known about the process. The caller serialises access.
-struct process_state {
-  explicit process_state(emitter sink) : emit(std::move(sink)) {}
-
-  emitter emit;
-  call_sites sites{emit};
-  markers known_markers{emit};
-  streams known_streams{emit};
-  modules known_modules{emit, known_streams};
-  graphs known_graphs{emit, known_modules, known_markers, sites};
-};
-
-/// Records what one CUDA call means, by the rules of CUDA's "API synchronization behavior".
 struct recorder {
   process_state& process;
   thread_state& thread;
@@ -50,7 +21,9 @@ struct recorder {
   int result;
   bool per_thread_default;  ///< What stream 0 means to the caller.
 
-  void launch(CUfunction kernel, CUstream stream) const;
+  void launch(CUfunction kernel, CUstream stream, kernel_arguments given = {}) const;
+  /// With attributes, some of which record events.
+  void launch(CUfunction kernel, const CUlaunchConfig& config, kernel_arguments given) const;
   void launch_graph(CUgraphExec graph, CUstream stream) const;
 
   void copy_async(std::span<const transfer> copies, CUstream stream) const;
@@ -62,9 +35,18 @@ struct recorder {
   void mark(action kind, CUevent marker, CUstream stream) const;
   void handshake(CUstream stream, std::span<const transfer> writes = {}) const;
 
+  /// The call is about to wait.
+  void begin_wait(CUstream stream) const;
+  void begin_wait(CUevent marker) const;
+  void begin_wait(CUcontext whole) const;
+
   void wait_for(CUstream stream, bool uncertain = false) const;
   void wait_for(CUevent marker) const;
   void wait_for(CUcontext whole, bool uncertain = false) const;
+
+  /// The call frees memory, in a stream or at once.
+  void release(std::uint64_t address, std::uint64_t most = ~std::uint64_t{0}) const;
+  void release_async(std::uint64_t address, CUstream stream) const;
 
   /// The call looked up a variable by name.
   void expose(CUmodule module, const char* symbol) const;
@@ -83,6 +65,11 @@ struct recorder {
   void check_write(const modules::placement& place, std::uint64_t offset, std::uint64_t size,
                    std::string (*name_error)(int)) const;
   void submit(id stream, operation step) const;
+  void begin_wait(scope on, id target) const;
+  void report_wait(scope on, id target, bool uncertain) const;
+  void capture_copies(std::span<const transfer> copies, CUstream stream) const;
+  void add_writes(operation& step, const transfer& one, const origin& from) const;
+  void order_streams(id first, id second) const;
   void submit_writes(action kind, std::span<const transfer> copies, CUstream stream) const;
 };
 

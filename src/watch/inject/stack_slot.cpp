@@ -4,7 +4,6 @@
 #include <libunwind.h>
 #include <pthread.h>
 
-#include "watch/events/byte_map.hpp"
 #include "watch/inject/host_memory.hpp"
 
 namespace cbank::watch {
@@ -55,9 +54,9 @@ std::optional<stack_slot::frame> frame_over(std::uint64_t address) {
 
 }  // namespace
 
-bool is_on_own_stack(std::uint64_t address) {
+byte_range own_stack() {
   thread_local const byte_range stack = find_own_stack();
-  return stack.overlaps({address, address + 1});
+  return stack;
 }
 
 std::optional<stack_slot> stack_slot::at(std::uint64_t address) {

@@ -9,9 +9,16 @@
 #include <memory>
 #include <optional>
 
+#include "watch/events/byte_map.hpp"
+
 namespace cbank::watch {
 
-bool is_on_own_stack(std::uint64_t address);
+/// The calling thread's.
+byte_range own_stack();
+
+inline bool is_on_own_stack(std::uint64_t address) {
+  return own_stack().overlaps({address, address + 1});
+}
 
 class stack_slot {
  public:

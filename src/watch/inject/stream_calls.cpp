@@ -5,25 +5,25 @@ namespace cbank::watch {
 namespace {
 
 void add_launches(call_table& table) {
+  on_success(
+      [](const recorder& r, const auto& p) { r.launch(p.f, p.hStream, {p.kernelParams, p.extra}); },
+      CBANK_CALL_PTSZ(cuLaunchKernel));
+  on_success([](const recorder& r, const auto& p) { r.launch(p.f, p.hStream, {p.kernelParams}); },
+             CBANK_CALL_PTSZ(cuLaunchCooperativeKernel));
+  on_success(
+      [](const recorder& r, const auto& p) { r.launch(p.f, *p.config, {p.kernelParams, p.extra}); },
+      CBANK_CALL_PTSZ(cuLaunchKernelEx));
   on_success([](const recorder& r, const auto& p) { r.launch(p.f, p.hStream); },
-             CBANK_CALL_PTSZ(cuLaunchKernel), CBANK_CALL_PTSZ(cuLaunchCooperativeKernel),
              CBANK_CALL(cuLaunchGridAsync));
-  on_success([](const recorder& r, const auto& p) { r.launch(p.f, p.config->hStream); },
-             CBANK_CALL_PTSZ(cuLaunchKernelEx));
-  on_success([](const recorder& r, const auto& p) { r.launch(p.f, nullptr); }, CBANK_CALL(cuLaunch),
-             CBANK_CALL(cuLaunchGrid));
+  on_success([](const recorder& r, const auto& p) { r.launch(p.f, CUstream{}); },
+             CBANK_CALL(cuLaunch), CBANK_CALL(cuLaunchGrid));
   on_success(
       [](const recorder& r, const auto& p) {
         for (const auto& one : std::span(p.launchParamsList, p.numDevices)) {
-          r.launch(one.function, one.hStream);
+          r.launch(one.function, one.hStream, {one.kernelParams});
         }
       },
       CBANK_CALL(cuLaunchCooperativeKernelMultiDevice));
-  // These touch no variable, but in the legacy stream they order the blocking streams around them.
-  on_success([](const recorder& r, const auto& p) { r.copy_async({}, p.hStream); },
-             CBANK_CALL_PTSZ(cuMemAllocAsync), CBANK_CALL_PTSZ(cuMemAllocFromPoolAsync),
-             CBANK_CALL_PTSZ(cuMemFreeAsync), CBANK_CALL_PTSZ(cuMemPrefetchAsync),
-             CBANK_CALL_PTSZ(cuMemPrefetchAsync_v2), CBANK_CALL_PTSZ(cuGraphUpload));
 }
 
 void add_events(call_table& table) {
@@ -40,6 +40,12 @@ void add_events(call_table& table) {
 }
 
 void add_host_waits(call_table& table) {
+  on_entry([](const recorder& r, const auto& p) { r.begin_wait(p.hStream); },
+           CBANK_CALL_PTSZ(cuStreamSynchronize), CBANK_CALL_PTSZ(cuStreamQuery));
+  on_entry([](const recorder& r, const auto& p) { r.begin_wait(p.hEvent); },
+           CBANK_CALL(cuEventSynchronize), CBANK_CALL(cuEventQuery));
+  on_entry([](const recorder& r, const auto& p) { r.begin_wait(p.ctx); },
+           CBANK_CALL(cuCtxSynchronize_v2));
   // A query succeeds only when the work is complete.
   on_success([](const recorder& r, const auto& p) { r.wait_for(p.hStream); },
              CBANK_CALL_PTSZ(cuStreamSynchronize), CBANK_CALL_PTSZ(cuStreamQuery));
@@ -54,8 +60,9 @@ void add_host_waits(call_table& table) {
   on_success([](const recorder& r, const auto& p) { r.wait_for(p.ctx); },
              CBANK_CALL(cuCtxSynchronize_v2));
   // It has no parameters, and so no type for them.
-  table.driver[CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize].on_success =
-      [](const recorder& r, const void*) { r.wait_for(r.context); };
+  table.driver[CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize] = {
+      .on_entry = [](const recorder& r, const void*) { r.begin_wait(r.context); },
+      .on_success = [](const recorder& r, const void*) { r.wait_for(r.context); }};
 }
 
 void add_unmodelled(call_table& table) {
@@ -79,9 +86,6 @@ void add_unmodelled(call_table& table) {
   on_success([](const recorder& r,
                 const auto& p) { r.handshake(p.stream, transfers_of({p.paramArray, p.count})); },
              CBANK_CALL_PTSZ(cuStreamBatchMemOp), CBANK_CALL_PTSZ(cuStreamBatchMemOp_v2));
-  // Freeing "may perform implicit synchronization".
-  on_success([](const recorder& r, const auto&) { r.wait_for(r.context, true); },
-             CBANK_CALL(cuMemFree_v2), CBANK_CALL(cuMemFreeHost), CBANK_CALL(cuMemHostUnregister));
   on_success([](const recorder& r,
                 const auto&) { r.process.emit(events::blind_spot{"events on whole contexts"}); },
              CBANK_CALL(cuCtxRecordEvent), CBANK_CALL(cuCtxWaitEvent));

@@ -24,7 +24,15 @@ class streams {
   /// `handle` is a created stream, `CU_STREAM_LEGACY` or `CU_STREAM_PER_THREAD`.
   stream find(CUstream handle, CUcontext current, id thread);
 
-  void capture_began() { ++captures_; }
+  /// The contexts that have not ended.
+  [[nodiscard]] const std::unordered_map<CUcontext, id>& contexts() const { return contexts_; }
+
+  /// Gives the capture a number.
+  id capture_began() {
+    ++captures_;
+    return ++last_capture_;
+  }
+  [[nodiscard]] bool any_capture() const { return captures_ > 0; }
   void capture_ended() { captures_ -= captures_ > 0 ? 1 : 0; }
   /// Whether work given to the stream goes into a graph instead.
   [[nodiscard]] bool capturing(CUstream handle) const;
@@ -45,6 +53,7 @@ class streams {
   std::map<std::pair<CUcontext, id>, stream> defaults_;
   id last_context_ = 0;
   id last_stream_ = 0;
+  id last_capture_ = 0;
   unsigned captures_ = 0;
 };
 

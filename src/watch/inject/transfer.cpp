@@ -1,33 +1,7 @@
 #include "watch/inject/transfer.hpp"
 
-#include <string>
-#include <string_view>
-
 namespace cbank::watch {
 namespace {
-
-void inspect(variable_write& write, CUdeviceptr source, source_state state) {
-  std::string_view bytes(reinterpret_cast<const char*>(source), write.bytes.size());
-  std::string copied;
-  if (state == source_state::current) {
-    write.digest = std::hash<std::string_view>{}(bytes);
-  } else {
-    copied.resize(bytes.size());
-    copied.resize(read_safely(source, copied));
-    bytes = copied;
-  }
-  write.host_pointers = find_host_pointers(bytes, write.bytes.begin);
-}
-
-/// Makes rows that lie end to end, on both sides, into one.
-transfer merge_rows(transfer copy) {
-  const auto dense = [&](const transfer::side& side) {
-    return side.address == 0 || ((copy.height == 1 || side.pitch == copy.width) &&
-                                 (copy.depth == 1 || side.slice == copy.width * copy.height));
-  };
-  if (!dense(copy.to) || !dense(copy.from)) return copy;
-  return {copy.to, copy.from, copy.width * copy.height * copy.depth};
-}
 
 /// Packed and compressed formats are taken to have a byte for each channel.
 std::size_t channel_size(CUarray_format format) {
@@ -68,8 +42,8 @@ transfer transfer_of(const CUDA_MEMCPY3D_BATCH_OP& copy) {
     const std::size_t rows = box.layerHeight != 0 ? box.layerHeight : copy.extent.height;
     return {box.ptr, false, pitch, pitch * rows};
   };
-  return {side(copy.dst), side(copy.src), element * copy.extent.width, copy.extent.height,
-          copy.extent.depth};
+  return {side(copy.dst),     side(copy.src),    element * copy.extent.width,
+          copy.extent.height, copy.extent.depth, is_read_at_once(copy.srcAccessOrder)};
 }
 
 std::vector<transfer> transfers_of(std::span<const CUstreamBatchMemOpParams> batch) {
@@ -81,30 +55,6 @@ std::vector<transfer> transfers_of(std::span<const CUstreamBatchMemOpParams> bat
     }
   }
   return writes;
-}
-
-void add_writes(std::vector<variable_write>& writes, const transfer& copy, const modules& loaded,
-                source_state source) {
-  // No copy can start outside a module's data and run into it.
-  if (copy.width == 0 || loaded.at(copy.to.address) == nullptr) return;
-  const memory kind = source == source_state::unknown ? memory::device : copy.from.kind();
-  const bool readable = kind == memory::pageable || kind == memory::pinned;
-
-  const transfer box = merge_rows(copy);
-  for (std::size_t z = 0; z < box.depth; ++z) {
-    for (std::size_t y = 0; y < box.height; ++y) {
-      const CUdeviceptr to = box.to.address + (z * box.to.slice) + (y * box.to.pitch);
-      const CUdeviceptr from = box.from.address + (z * box.from.slice) + (y * box.from.pitch);
-      const byte_range row{to, to + box.width};
-      loaded.for_each_in(row, [&](const modules::placement& place) {
-        const byte_range hit = row.within({place.address, place.address + place.size});
-        writes.push_back({place.variable, {hit.begin - place.address, hit.end - place.address}});
-        if (readable && place.constant) inspect(writes.back(), from + (hit.begin - to), source);
-      });
-      // For a `__device__` variable it matters only that it was written.
-      if (!loaded.at(box.to.address)->constant) return;
-    }
-  }
 }
 
 }  // namespace cbank::watch

@@ -7,9 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "watch/events/events.hpp"
 #include "watch/inject/host_memory.hpp"
-#include "watch/inject/modules.hpp"
 
 namespace cbank::watch {
 
@@ -28,7 +26,12 @@ struct transfer {
   std::size_t width = 0;
   std::size_t height = 1;
   std::size_t depth = 1;
+  bool read_at_once = false;  ///< CUDA has read the source by the time that the call returns.
 };
+
+inline bool is_read_at_once(CUmemcpySrcAccessOrder order) {
+  return order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+}
 
 inline transfer::side on_device(CUdeviceptr address) { return {address, true}; }
 inline transfer::side anywhere(CUdeviceptr address) { return {address, false}; }
@@ -70,16 +73,5 @@ transfer transfer_of(const CUDA_MEMCPY3D_BATCH_OP& copy);
 
 /// The writes of `cuStreamBatchMemOp`, or of its graph node.
 std::vector<transfer> transfers_of(std::span<const CUstreamBatchMemOpParams> batch);
-
-/// How far the bytes of a host source can be trusted.
-enum class source_state {
-  unknown,   ///< Not to be read.
-  changing,  ///< A graph's: it may hold other bytes at the next launch, or be unmapped.
-  current,
-};
-
-/// Appends what a transfer writes to variables.
-void add_writes(std::vector<variable_write>& writes, const transfer& copy, const modules& loaded,
-                source_state source);
 
 }  // namespace cbank::watch

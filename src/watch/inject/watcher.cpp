@@ -3,12 +3,42 @@
 #include "binary/device/cubin.hpp"
 
 namespace cbank::watch {
+namespace {
 
-watcher::watcher(emitter emit) : process_(std::move(emit)) {
+/// The errors that end a context. Both APIs give them the same numbers.
+bool is_fault(int result) {
+  switch (result) {
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK: return true;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+watcher::watcher(emitter emit, const call_namer& name_of) : process_(std::move(emit)) {
   add_stream_calls(table_);
   add_copy_calls(table_);
   add_graph_calls(table_);
+  add_memory_calls(table_);
   add_module_calls(table_);
+  add_newer_calls(table_, name_of);
+  table_.driver[CUPTI_DRIVER_TRACE_CBID_cuDeviceGetCount].on_success =
+      [](const recorder& r, const void*) { r.thread.heard = true; };
+  // A reset takes the fault with it.
+  for (const auto callback : {CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset,
+                              CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2,
+                              CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2}) {
+    table_.driver[callback].on_entry = [this](const recorder&, const void*) { look_for_faults(); };
+  }
 }
 
 void watcher::for_each_callback(
@@ -45,18 +75,58 @@ void watcher::on_call(const call_handlers& handlers, const CUpti_CallbackData& d
   const int result = entering ? 0 : *static_cast<const int*>(data.functionReturnValue);
   const call_handlers::handler& on_exit = result == 0 ? handlers.on_success : handlers.on_failure;
   const call_handlers::handler& handle = entering ? handlers.on_entry : on_exit;
-  // Both APIs give this fault the same number.
-  const bool faulted = result == CUDA_ERROR_ILLEGAL_ADDRESS;
-  if (!handle && !faulted) return;
+  const bool ends_wait = !entering && thread.waiting;
+  if (!handle && !ends_wait && !is_fault(result)) return;
 
   const std::scoped_lock lock(mutex_);
-  apply_deferred();
-  if (faulted) process_.emit(events::illegal_address{process_.known_streams.context(data.context)});
-  if (!handle) return;
   if (thread.thread == 0) thread.thread = ++last_thread_;
+  process_.waits.interrupt(thread.thread);
+  apply_deferred();
+  note_result(result, data.context);
   thread.asking_driver = true;
-  handle({process_, thread, data.context, data.functionName, result, handlers.per_thread_default},
-         data.functionParams);
+  // Once a kernel has faulted every call fails, and that is no fault of the call.
+  if (handle && !is_fault(result)) {
+    handle({process_, thread, data.context, data.functionName, result, handlers.per_thread_default},
+           data.functionParams);
+  }
+  thread.asking_driver = false;
+  if (ends_wait) process_.waits.end(thread.thread);
+  thread.waiting &= !ends_wait;
+}
+
+void watcher::note_result(int result, CUcontext context) {
+  if (!is_fault(result)) return;
+  const id key = process_.known_streams.context(context);
+  if (faulted_.insert(key).second)
+    process_.emit(events::device_fault{key, driver_error_name(result)});
+}
+
+// A query waits for nothing, and gives the fault of any stream. But one of the legacy stream would
+// end a capture.
+void watcher::look_for_faults() {
+  if (process_.known_streams.any_capture()) return;
+  for (auto [context, key] : process_.known_streams.contexts()) {
+    CUcontext popped = nullptr;
+    if (cuCtxPushCurrent(context) != CUDA_SUCCESS) continue;
+    note_result(cuStreamQuery(CU_STREAM_LEGACY), context);
+    cuCtxPopCurrent(&popped);
+  }
+}
+
+// CUPTI gives no notice when the program detaches it with cuptiFinalize. It only falls silent.
+void watcher::on_exit(thread_state& thread) {
+  int devices = 0;
+  thread.heard = false;
+  if (cuDeviceGetCount(&devices) != CUDA_SUCCESS) return;
+  if (!thread.heard) {
+    return fail(
+        "it was not watched to its end: CUPTI was detached, as a profiler does with cuptiFinalize");
+  }
+  const std::scoped_lock lock(mutex_);
+  process_.waits.interrupt(thread.thread);
+  apply_deferred();
+  thread.asking_driver = true;
+  look_for_faults();
   thread.asking_driver = false;
 }
 
@@ -67,6 +137,7 @@ void watcher::on_resource(CUpti_CallbackId callback, const CUpti_ResourceData& d
     defer([this, context] {
       process_.known_modules.end_context(context);
       process_.known_streams.end_context(context);
+      process_.memory.forget_all();
     });
     return;
   }
@@ -83,6 +154,7 @@ void watcher::on_resource(CUpti_CallbackId callback, const CUpti_ResourceData& d
       if (!cubin.code.code_read) {
         process_.emit(events::blind_spot{"the machine code of this GPU"});
       }
+      process_.mapped.refresh();
       process_.known_modules.load(std::move(cubin));
     });
   } catch (const binary::input_error& error) {
@@ -112,6 +184,7 @@ void watcher::apply_deferred() {
 void watcher::on_thread_end(const thread_state& thread) {
   if (thread.thread == 0) return;
   const std::scoped_lock lock(mutex_);
+  process_.waits.interrupt(thread.thread);
   process_.known_streams.end_thread(thread.thread);
   process_.emit(events::thread_end{thread.thread});
 }

@@ -14,6 +14,7 @@ std::string short_name(std::string function) {
   }
   if (function.starts_with("operator")) return function;
   function.erase(std::min(function.find_first_of("<("), function.size()));
+  if (function.ends_with("{lambda")) function += '}';
   return function.substr(function.rfind(' ') + 1);
 }
 
@@ -25,7 +26,9 @@ std::string unqualified(const std::string& function) {
 
 caller caller_in(const stack_frame& frame) {
   caller out{.function = unqualified(frame.function), .where = {.file = frame.object}};
-  const std::string function = short_name(frame.function);
+  // Python calls a script's top level "<module>".
+  const std::string function = frame.python ? frame.function : short_name(frame.function);
+  out.python = frame.python;
   if (!frame.file.empty()) {
     const std::filesystem::path file = frame.file;
     out.where = {file.lexically_normal(), static_cast<std::uint32_t>(frame.line)};
@@ -54,7 +57,7 @@ const caller& actor::called_by() const {
   static const caller unknown{.place = "unknown call site"};
   if (called_at == nullptr || called_at->empty()) return unknown;
   // `<<<>>>` goes through a host function that has the kernel's own name.
-  const bool stub = launched != nullptr && !in_graph && called_at->size() > 1 &&
+  const bool stub = launched != nullptr && called_at->size() > 1 &&
                     called_at->front().function == launched->function;
   return (*called_at)[stub ? 1 : 0];
 }
@@ -64,15 +67,15 @@ std::string_view actor::subject() const {
 }
 
 std::vector<std::string> actor::row(std::string_view deed) const {
-  return {fmt::format("{}{}", deed, in_graph ? " in a graph" : ""),
-          stream == 0 ? "" : stream_name(*this), fmt::format("thread {}", thread),
-          called_by().place};
+  return {fmt::format("{}{}", deed, graph != 0 ? " in a graph" : ""),
+          stream == 0 ? "" : stream_name(*this),
+          thread == 0 ? "" : fmt::format("thread {}", thread), called_by().place};
 }
 
 void catalogue::apply(const events::module_begin& loaded) {
   module& added = modules.add(loaded.module, {});
   for (const variable_info& info : loaded.variables) {
-    copies.add(info.variable, {info, loaded.context, loaded.module});
+    copies.add(info.variable, {info, loaded.context, loaded.module, loaded.source});
     added.copies.push_back(info.variable);
   }
 }
@@ -94,9 +97,9 @@ void catalogue::apply(const events::kernel_info& info) {
     for (const byte_range bytes : use.fixed) require_inside(target, bytes);
     added.uses.push_back({use, &target});
   }
-  module& owner = modules[info.module];
+  module* owner = info.module != 0 ? &modules[info.module] : nullptr;
   kernels.add(info.kernel, std::move(added));
-  owner.kernels.push_back(info.kernel);
+  if (owner != nullptr) owner->kernels.push_back(info.kernel);
 }
 
 void catalogue::apply(const events::call_site& stack) {

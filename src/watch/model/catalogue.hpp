@@ -14,6 +14,7 @@ namespace cbank::watch {
 struct copy : variable_info {
   id context = 0;
   id module = 0;
+  module_source source = {};
 };
 
 struct kernel_use : variable_use {
@@ -30,6 +31,7 @@ struct caller {
   std::string function = {};  ///< Unqualified.
   std::string place = {};     ///< "main.cu:12 in main", or as much of that as is known.
   report::location where = {};
+  bool python = false;
 };
 
 /// The user's frames of a call stack, innermost first.
@@ -42,7 +44,7 @@ struct actor {
   stream_kind kind = stream_kind::non_blocking;
   const site* called_at = nullptr;
   const kernel* launched = nullptr;  ///< Null for an upload.
-  bool in_graph = false;
+  id graph = 0;                      ///< The one that it is a node of.
 
   [[nodiscard]] const caller& called_by() const;
   /// "upload", or the kernel's name.
@@ -62,6 +64,9 @@ class catalogue {
   void apply(const events::module_end& unloaded);
   void apply(const events::kernel_info& info);
   void apply(const events::call_site& stack);
+
+  /// Null for site 0, which stands for an unknown one.
+  const site* site_or_null(id key) { return key == 0 ? nullptr : &sites[key]; }
 
   id_map<module> modules{"module"};
   id_map<copy> copies{"variable"};

@@ -29,12 +29,24 @@ report::finding* finding_log::count_or_start(const identity& what, std::uint64_t
            .symbol = std::string(what.symbol),
            .count = count};
   if (what.actors[0] != nullptr) known.where = what.actors[0]->called_by().where;
+  for (const actor* who : what.actors) {
+    if (who == nullptr) continue;
+    // A helper that uploads any constant, or launches any kernel, must not tie them all together.
+    known.calls.push_back(fmt::format("{} at {}",
+                                      who->launched != nullptr ? who->subject() : what.symbol,
+                                      who->called_by().place));
+  }
   return &known;
 }
 
-void finding_log::add_limit(const std::string& message) {
-  add({.rule = "not-analysed", .level = report::severity::note, .symbol = {}, .detail = message},
-      [&](report::finding& note) { note.message = message; });
+void finding_log::add_limit(const std::string& message, const std::string& gap,
+                            report::severity level) {
+  add({.rule = "not-analysed", .level = level, .symbol = {}, .detail = message},
+      [&](report::finding& limit) {
+        limit.message = message;
+        if (level != report::severity::note) limit.fix = "--ignore not-analysed accepts the gap";
+        if (std::ranges::find(gaps_, gap) == gaps_.end()) gaps_.push_back(gap);
+      });
 }
 
 std::vector<report::finding> finding_log::sorted() const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -23,14 +24,25 @@ class finding_log {
     std::string_view detail = {};
   };
 
+  /// Is told of each error when it is first seen.
+  using listener = std::function<void(const report::finding&)>;
+
+  explicit finding_log(listener on_error = {}) : on_error_(std::move(on_error)) {}
+
   /// Counts a finding. The first time, `fill` completes it. Only its gravest form is kept.
   template <class Fill>
   void add(const identity& what, const Fill& fill, std::uint64_t count = 1) {
-    if (report::finding* fresh = count_or_start(what, count)) fill(*fresh);
+    report::finding* fresh = count_or_start(what, count);
+    if (fresh == nullptr) return;
+    fill(*fresh);
+    if (on_error_ && fresh->level == report::severity::error) on_error_(*fresh);
   }
 
-  /// A `not-analysed` note.
-  void add_limit(const std::string& message);
+  /// A `not-analysed` finding. `gap` says for the summary what was not checked.
+  void add_limit(const std::string& message, const std::string& gap,
+                 report::severity level = report::severity::note);
+
+  [[nodiscard]] const std::vector<std::string>& gaps() const { return gaps_; }
 
   /// The gravest first, else in order of appearance.
   [[nodiscard]] std::vector<report::finding> sorted() const;
@@ -38,6 +50,8 @@ class finding_log {
  private:
   report::finding* count_or_start(const identity& what, std::uint64_t count);
 
+  listener on_error_;
+  std::vector<std::string> gaps_;
   std::string key_;  ///< Kept, so that a repeat allocates nothing.
   std::unordered_map<std::string, std::size_t> index_;
   std::vector<report::finding> findings_;

@@ -1,34 +1,9 @@
 #include "watch/model/ordering.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cbank::watch {
-
-order clock::after(const stamp& earlier) const {
-  const entry known = earlier.chain < chains_.size() ? chains_[earlier.chain] : entry{};
-  if (known.surely >= earlier.tick) return order::ordered;
-  return known.perhaps >= earlier.tick || earlier.gated ? order::uncertain : order::unordered;
-}
-
-void clock::join(const clock& other) {
-  join_perhaps(other);
-  for (std::size_t i = 0; i < other.chains_.size(); ++i) {
-    chains_[i].surely = std::max(chains_[i].surely, other.chains_[i].surely);
-    chains_[i].handshake = std::max(chains_[i].handshake, other.chains_[i].handshake);
-  }
-}
-
-void clock::join_perhaps(const clock& other) {
-  if (chains_.size() < other.chains_.size()) chains_.resize(other.chains_.size());
-  for (std::size_t i = 0; i < other.chains_.size(); ++i) {
-    chains_[i].perhaps = std::max(chains_[i].perhaps, other.chains_[i].perhaps);
-  }
-}
-
-void clock::include(const stamp& work) {
-  if (chains_.size() <= work.chain) chains_.resize(work.chain + 1);
-  chains_[work.chain].surely = chains_[work.chain].perhaps = work.tick;
-}
 
 void ordering::apply(const events::context_begin& context) { contexts_.add(context.context, {}); }
 
@@ -45,48 +20,65 @@ void ordering::apply(const events::stream_end& stream) { streams_.erase(stream.s
 
 void ordering::apply(const events::marker_end& marker) { markers_.erase(marker.marker); }
 
-void ordering::apply(const events::host_wait& wait) {
-  if (wait.on == scope::context) {
-    learn(contexts_[wait.target].all, wait.uncertain);
-  } else if (wait.on == scope::stream) {
-    // A wait counts as an item of the stream, so on the legacy stream it covers the blocking ones.
-    clock complete;
-    enter(wait.target, complete);
-    learn(complete, wait.uncertain);
-  } else if (const auto marker = markers_.find(wait.target); marker != markers_.end()) {
-    learn(marker->second, wait.uncertain);
+// A wait for the legacy stream covers the blocking streams. A wait for an idle blocking stream
+// returns at once, whatever the legacy stream holds. Both are seen on an H100, not documented.
+void ordering::find_covered(scope on, id target, clock& covered) {
+  if (on == scope::context) {
+    clock& all = contexts_[target].all;
+    all.forget(host_);
+    covered = all;
+  } else if (on == scope::marker) {
+    const auto marker = markers_.find(target);
+    covered = marker != markers_.end() ? marker->second : clock{};
+  } else if (kind_of(target) == stream_kind::legacy) {
+    enter(target, covered);
+  } else {
+    covered = streams_[target].last;
   }
+}
+
+ordering::window* ordering::window_of(id thread) {
+  const auto found = windows_.find(thread);
+  return found != windows_.end() ? &found->second : nullptr;
+}
+
+void ordering::apply(const events::wait_begin& wait) {
+  window& begun = windows_[wait.thread] = {wait.on, wait.target};
+  find_covered(wait.on, wait.target, begun.covered);
+  if (wait.on == scope::stream) enter(wait.target, begun.own_item);
+}
+
+void ordering::apply(const events::host_wait& wait) {
+  const window* open = window_of(wait.thread);
+  const bool began_earlier = open != nullptr && open->on == wait.on && open->target == wait.target;
+  if (!began_earlier) find_covered(wait.on, wait.target, covered_);
+  learn(began_earlier ? open->covered : covered_, wait.uncertain);
 }
 
 void ordering::learn(const clock& complete, bool uncertain) {
-  if (uncertain) {
-    host_.join_perhaps(complete);
-  } else {
-    host_.join(complete);
+  for (const clock::entry& one : complete.entries()) {
+    progress& known = host_[one.chain];
+    known.perhaps = std::max(known.perhaps, one.reached.perhaps);
+    if (!uncertain) known.surely = std::max(known.surely, one.reached.surely);
+    chain_state& chain = chains_[one.chain];
+    if (known.surely == chain.end && !std::exchange(chain.listed, true)) idle_.push_back(one.chain);
   }
-}
-
-bool ordering::awaits_handshake(const clock& now) const {
-  for (std::size_t i = 0; i < now.chains_.size(); ++i) {
-    if (host_.after({i, now.chains_[i].handshake}) != order::ordered) return true;
-  }
-  return false;
 }
 
 void ordering::enter(id stream, clock& now) {
   const stream_state& state = streams_[stream];
-  const context_state& context = contexts_[state.context];
   now = state.last;
-  now.join(host_);
-  if (state.kind == stream_kind::legacy) {
-    now.join(context.blocking);
-  } else if (state.kind != stream_kind::non_blocking) {
-    now.join(context.legacy);
+  if (state.kind != stream_kind::non_blocking) {
+    context_state& context = contexts_[state.context];
+    clock& implied = state.kind == stream_kind::legacy ? context.blocking : context.legacy;
+    implied.forget(host_);
+    now.join(implied);
   }
+  now.forget(host_);
 }
 
-void ordering::leave(id stream, const clock& now) {
-  stream_state& state = streams_[stream];
+void ordering::leave(const origin& from, const clock& now) {
+  stream_state& state = streams_[from.stream];
   context_state& context = contexts_[state.context];
   state.last = now;
   context.all.join(now);
@@ -95,34 +87,67 @@ void ordering::leave(id stream, const clock& now) {
   } else if (state.kind != stream_kind::non_blocking) {
     context.blocking.join(now);
   }
+  if (window* open = window_of(from.thread)) open->covered.join(open->own_item);
+}
+
+// CUDA's documentation has these order the legacy stream against the blocking ones, as any work
+// does. On an H200, an event does stand for that work, but the stream itself may not wait for it.
+void ordering::pass(const events::submit& item, clock& now) {
+  const stream_state& state = streams_[item.from.stream];
+  enter(item.from.stream, covered_);
+  now = state.last;
+  now.forget(host_);
+  if (state.kind == stream_kind::legacy) now.join_perhaps(covered_);
+  synchronise(item.step, item.step.kind == action::wait ? now : covered_);
+  leave(item.from, now);
 }
 
 void ordering::synchronise(const operation& step, clock& now) {
   if (step.kind == action::record) {
     markers_[step.marker] = now;
+  } else if (step.kind == action::extend) {
+    markers_[step.marker].join_perhaps(now);
   } else if (step.kind == action::wait) {
     // An event that was never recorded holds nothing back.
     const auto marker = markers_.find(step.marker);
     if (marker != markers_.end()) now.join(marker->second);
   } else if (step.kind == action::handshake) {
-    host_.join_perhaps(now);
+    learn(now, true);
     for (const auto& [key, context] : contexts_) now.join_perhaps(context.all);
-    const stamp gate = next_stamp(now);
-    now.include(gate);
-    now.chains_[gate.chain].handshake = gate.tick;
+    now.include(next_stamp(now, 0), true);
   }
 }
 
-stamp ordering::next_stamp(clock& now) {
-  std::size_t chain = 0;
-  while (chain < ends_.size() && now.after({chain, ends_[chain]}) != order::ordered) ++chain;
-  if (chain == chain_limit) {
-    chain = overflows_++ % chain_limit;
-    now.include({chain, ends_[chain]});
-  } else if (chain == ends_.size()) {
-    ends_.push_back(0);
+std::size_t ordering::chain_after(const clock& earlier, clock& now) {
+  for (const clock::entry& one : earlier.entries()) {
+    if (one.reached.surely == chains_[one.chain].end) return one.chain;
   }
-  return {chain, ++ends_[chain], awaits_handshake(now)};
+  while (!idle_.empty()) {
+    const std::size_t chain = idle_.back();
+    idle_.pop_back();
+    chains_[chain].listed = false;
+    if (host_[chain].surely == chains_[chain].end) return chain;
+  }
+  if (chains_.size() < chain_limit) {
+    chains_.emplace_back();
+    host_.emplace_back();
+    return chains_.size() - 1;
+  }
+  const std::size_t chain = overflows_++ % chain_limit;
+  now.include({chain, chains_[chain].end});
+  return chain;
+}
+
+stamp ordering::next_stamp(clock& now, id thread) {
+  // A blocking copy must not share a chain with what was queued while it waited.
+  window* open = window_of(thread);
+  const std::size_t chain = chain_after(open != nullptr ? open->own_item : now, now);
+  const bool gated = std::ranges::any_of(now.entries(), [&](const clock::entry& one) {
+    return one.handshake > host_[one.chain].surely;
+  });
+  const stamp fresh{chain, ++chains_[chain].end, gated};
+  if (open != nullptr) open->own_item.include(fresh);
+  return fresh;
 }
 
 }  // namespace cbank::watch

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <optional>
+#include <thread>
 
 #include "watch/analysis/analysis.hpp"
 #include "watch/events/channel.hpp"
@@ -18,6 +19,9 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
+
+/// How long the processes that a program leaves behind get to end. Helpers need a moment.
+constexpr auto grace = 3s;
 
 /// Why no program could be watched here, or nothing. CUDA itself passes over a library that it
 /// cannot load in silence.
@@ -43,12 +47,18 @@ std::string find_obstacle(const fs::path& watcher) {
 class event_pipeline {
  public:
   explicit event_pipeline(const run_request& request)
-      : program_(fs::path(request.command.at(0)).filename()), analysis_(program_) {
+      : program_(fs::path(request.command.at(0)).filename()),
+        analysis_(program_, request.on_error) {
     if (!request.record.empty()) trace_.emplace(request.record);
   }
 
   void take(id process, event& next) {
-    if (auto* stack = std::get_if<events::call_site>(&next)) symbolizer_.resolve(*stack);
+    std::visit(
+        [&](auto& each) {
+          if constexpr (requires { each.frames; }) symbolizer_.resolve(each);
+          if constexpr (requires { each.place; }) symbolizer_.resolve(each.place);
+        },
+        next);
     if (trace_) trace_->write(process, next);
     analysis_.apply(process, next);
   }
@@ -96,13 +106,20 @@ run_outcome run_watched(const run_request& request) {
       std::in_place, [&](id process, event& next) { pipeline.take(process, next); });
   child_process program(request.command, {{injection_variable, fs::absolute(request.watcher)},
                                           {channel_variable, channel->directory()}});
-  std::optional<events::run_end> end;
-  while (!end) {
+  const auto poll = [&] {
     bool busy = false;
     // Without its reader, the watcher lets the program run on alone.
     if (channel && !pipeline.attempt([&] { busy = channel->poll(); })) channel.reset();
-    end = program.wait_for(busy ? 0ms : 2ms);
+    return busy ? 0ms : 2ms;
+  };
+  std::optional<events::run_end> end;
+  while (!end) end = program.wait_for(poll());
+  const auto deadline = std::chrono::steady_clock::now() + grace;
+  while (child_process::has_descendants() && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(poll());
   }
+  event left = events::lost_process{};
+  if (child_process::has_descendants()) pipeline.take(0, left);
   if (channel) pipeline.attempt([&] { channel->close(); });
   if (!pipeline.watched_anything()) end->obstacle = find_obstacle(request.watcher);
 

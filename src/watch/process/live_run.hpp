@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct run_request {
   std::vector<std::string> command = {};
   std::filesystem::path watcher = {};  ///< The library that CUDA is told to inject.
   std::filesystem::path record = {};   ///< Where to save a trace, if anywhere.
+  std::function<void(const report::finding&)> on_error = {};  ///< For each, when it is first seen.
 };
 
 struct run_outcome {

@@ -105,6 +105,26 @@ bool is_toolkit_frame(const stack_frame& frame) {
                              [&](std::string_view end) { return frame.file.ends_with(end); });
 }
 
+/// With banks, a CUDA call first goes to such a function, and all that it calls is cbank's.
+bool is_bank_entry(Dwfl_Module* module, std::uint64_t offset) {
+  const std::string name = text(dwfl_module_addrname(module, offset));
+  return name.starts_with("__wrap_cuda") || name.starts_with("__wrap___cuda");
+}
+
+/// 0 for a user's script. An installed application ranks before the frameworks that it calls.
+int distance_from_user(const stack_frame& frame) {
+  const auto is_in = [&](std::string_view folder) {
+    return frame.file.find(folder) != std::string::npos;
+  };
+  if (frame.file.starts_with("<frozen") || frame.file == "<shim>") return 3;
+  if (!is_in("-packages/")) return is_in("/lib/python3") ? 3 : 0;
+  return std::ranges::any_of(
+             std::array{"/torch/"sv, "/cupy/"sv, "/cupyx/"sv, "/numba"sv, "/triton/"sv, "/cuda/"sv},
+             is_in)
+             ? 2
+             : 1;
+}
+
 }  // namespace
 
 Dwfl_Module* symbolizer::open(const std::string& path) {
@@ -121,9 +141,32 @@ Dwfl_Module* symbolizer::open(const std::string& path) {
   return at->second.module;
 }
 
+void symbolizer::resolve(host_place& place) {
+  if (place.object.empty()) return;
+  Dwfl_Module* module =
+      open(std::exchange(place.object, std::filesystem::path(place.object).filename()));
+  GElf_Off inside = 0;
+  GElf_Sym symbol{};
+  const char* name =
+      dwfl_module_addrinfo(module, place.offset, &inside, &symbol, nullptr, nullptr, nullptr);
+  if (name == nullptr || inside >= symbol.st_size) return;
+  place.symbol = symbols::source_name(name);
+  place.size = symbol.st_size;
+  place.inside = inside > 0;
+}
+
 void symbolizer::resolve(events::call_site& stack) {
+  if (!stack.frames.empty() && stack.frames[0].python) {
+    stack.frames = {std::ranges::min(stack.frames, {}, distance_from_user)};
+    return;
+  }
   std::vector<stack_frame> kept;
-  for (stack_frame raw : stack.frames) {
+  const auto entry =
+      std::find_if(stack.frames.rbegin(), stack.frames.rend(), [&](const stack_frame& raw) {
+        return !is_toolkit_library(std::filesystem::path(raw.object).filename().string()) &&
+               is_bank_entry(open(raw.object), raw.offset);
+      });
+  for (stack_frame raw : std::span(entry.base(), stack.frames.end())) {
     if (kept.size() == kept_frames) break;
     const std::string path =
         std::exchange(raw.object, std::filesystem::path(raw.object).filename());

@@ -15,7 +15,9 @@ namespace cbank::watch {
 class symbolizer {
  public:
   /// Replaces a raw stack by its first frames outside CUDA and cbank, inlined calls included.
+  /// Of Python's stack it keeps the script's innermost frame.
   void resolve(events::call_site& stack);
+  void resolve(host_place& place);
 
  private:
   struct object {

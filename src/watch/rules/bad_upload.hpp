@@ -5,9 +5,15 @@
 
 namespace cbank::watch {
 
-/// `target` is null when the call named no variable.
+/// What a failed call was meant for.
+struct upload_target {
+  const copy* named = nullptr;  ///< Null when the call named no variable that CUDA knew.
+  const copy* next = nullptr;   ///< The one that it ran into.
+  bool known_later = false;     ///< Its symbol has the name of a constant that was loaded later.
+};
+
 void report_failed_upload(finding_log& log, const events::failed_upload& failed, const actor& who,
-                          const copy* target);
+                          const upload_target& target);
 
 void report_dangling_source(finding_log& log, const copy& target, const actor& recorder,
                             const actor& launcher);

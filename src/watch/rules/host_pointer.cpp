@@ -1,5 +1,7 @@
 #include "watch/rules/host_pointer.hpp"
 
+#include "watch/rules/advice.hpp"
+
 namespace cbank::watch {
 
 void host_pointer_rule::on_upload(const access& upload, const copy& target,
@@ -7,7 +9,10 @@ void host_pointer_rule::on_upload(const access& upload, const copy& target,
   if (write.host_pointers.empty() && !states_.contains(target.variable)) return;
   auto& pointers = states_[target.variable].pointers;
   pointers.erase(pointers.lower_bound(write.bytes.begin), pointers.lower_bound(write.bytes.end));
-  for (const std::uint64_t offset : write.host_pointers) pointers[offset] = upload.who;
+  for (const std::uint64_t offset : write.host_pointers) {
+    pointers[offset] = {upload.who,
+                        std::ranges::find(write.vtables, offset) != write.vtables.end()};
+  }
 }
 
 void host_pointer_rule::on_use(const access& launch, const kernel_use& use) {
@@ -38,15 +43,27 @@ void host_pointer_rule::on_unload(const copy& target) {
 
 void host_pointer_rule::report(const copy& target, const sighting& seen, report::severity level,
                                std::string_view use) {
-  log_.add({"host-pointer", level, target.name, {&seen.uploader}}, [&](report::finding& out) {
+  log_.add({"host-pointer", level, target.name, {&seen.upload.who}}, [&](report::finding& out) {
     out.message = fmt::format("{} holds a host address at byte {}, which {} {}", target.name,
                               seen.offset, seen.reader ? seen.reader->subject() : "no kernel", use);
-    out.evidence = {seen.uploader.row("upload")};
+    out.evidence = {seen.upload.who.row("upload")};
     if (seen.reader) out.evidence.push_back(seen.reader->row("launch"));
+    if (seen.upload.vtable) {
+      out.cause =
+          "It is the vtable pointer of an object with virtual functions, and leads to the host's "
+          "code.";
+      out.fix =
+          "construct the object in a kernel, or replace the virtual functions by a tag and a "
+          "switch";
+      return;
+    }
     out.cause =
         "An upload copies a pointer, not what it points to, and this device cannot reach "
         "pageable host memory.";
-    out.fix = "copy the pointee to the device and store that address, or use cbank::deep_copy";
+    out.fix =
+        is_python(seen.upload.who, target)
+            ? "move the array to the device, and store its data.ptr"
+            : "copy the pointee to the device and store that address, or use cbank::deep_copy";
   });
 }
 

@@ -25,13 +25,17 @@ class host_pointer_rule final : public rule {
   void on_fault(id context) { faulted_.insert(context); }
 
  private:
+  struct stored {
+    actor who;
+    bool vtable = false;
+  };
   struct sighting {
     std::uint64_t offset;
-    actor uploader;
+    stored upload;
     std::optional<actor> reader = {};
   };
   struct copy_state {
-    std::map<std::uint64_t, actor> pointers = {};  ///< Who uploaded each, by offset.
+    std::map<std::uint64_t, stored> pointers = {};  ///< By offset.
     std::optional<sighting> indexed = {};  ///< The last launch that indexed it while it held one.
   };
 

@@ -1,10 +1,12 @@
 #include "watch/rules/interleaved.hpp"
 
+#include "watch/rules/advice.hpp"
+
 namespace cbank::watch {
 
 void interleaved_rule::on_upload(const access& upload, const copy& target,
                                  const variable_write& write) {
-  if (target.global) return;
+  if (target.global || write.possible) return;
   copy_state& state = states_[target.variable];
   const content now{upload.who, write.bytes, write.digest, ++uploads_};
   uploader& self = state.threads[now.who.thread];
@@ -44,9 +46,7 @@ void interleaved_rule::on_use(const access& launch, const kernel_use& use) {
              out.cause =
                  "All threads share one copy of a constant, so the kernel can read the "
                  "other thread's value.";
-             out.fix =
-                 "hold a cbank::lease from the upload to the launch, or pass the value as a "
-                 "kernel parameter";
+             out.fix = how_to_separate(launch.who, *use.target);
            });
 }
 

@@ -1,15 +1,18 @@
+// What the analysis tells each rule.
 #pragma once
 
 #include "watch/model/catalogue.hpp"
-#include "watch/model/ordering.hpp"
+#include "watch/model/clock.hpp"
 
 namespace cbank::watch {
 
 /// A launch or an upload, placed in the order of all work.
 struct access {
   const actor& who;
-  const clock& follows;  ///< Without its own stamp.
+  position follows;  ///< Without its own stamp.
   stamp when;
+  const operation& step;
+  bool first_replay = false;  ///< It is a node of a graph that has not run before.
 };
 
 /// Something that judges the accesses of one process, in the order of their submission.
@@ -20,10 +23,11 @@ class rule {
   rule& operator=(const rule&) = delete;
   virtual ~rule() = default;
 
-  virtual void on_upload(const access& upload, const copy& target, const variable_write& write) = 0;
-  virtual void on_use(const access& launch, const kernel_use& use) = 0;
+  virtual void on_upload(const access& /*upload*/, const copy& /*target*/,
+                         const variable_write& /*write*/) {}
+  virtual void on_use(const access& /*launch*/, const kernel_use& /*use*/) {}
   /// The copy is about to be unloaded, or the process has ended.
-  virtual void on_unload(const copy& target) = 0;
+  virtual void on_unload(const copy& /*target*/) {}
   virtual void on_thread_end(id /*thread*/) {}
 };
 
@@ -31,6 +35,17 @@ class rule {
 inline bool reads_fixed(const variable_use& use, byte_range bytes) {
   const auto first = std::ranges::upper_bound(use.fixed, bytes.begin, {}, &byte_range::end);
   return first != use.fixed.end() && first->overlaps(bytes);
+}
+
+/// Whether the evidence points at this variable, and the kernel may read any of `bytes`.
+inline bool may_read(const variable_use& use, byte_range bytes) {
+  return use.read >= certainty::likely && (use.indexed || reads_fixed(use, bytes));
+}
+
+/// Whether the kernel's fixed reads of `bytes` matter only if parameters or constants say so.
+inline bool is_guarded(const variable_use& use, byte_range bytes) {
+  const auto first = std::ranges::upper_bound(use.guarded, bytes.begin, {}, &byte_range::end);
+  return first != use.guarded.end() && first->within(bytes) == bytes;
 }
 
 }  // namespace cbank::watch

@@ -23,6 +23,10 @@ class unset_read_rule final : public rule {
   void on_use(const access& launch, const kernel_use& use) override;
   void on_unload(const copy& target) override;
 
+  /// It shows which copy the program meant. Under -rdc, the linker leaves no room for a private
+  /// copy that no kernel names, and an upload to that is seen to fail.
+  void on_failed_upload(const copy& target, const actor& who) { note_write(target, who); }
+
   /// From now on, a copy may have been written without an event to show it.
   void expect_unseen_writes() { unseen_writes_ = true; }
 
@@ -33,6 +37,7 @@ class unset_read_rule final : public rule {
     certainty read;
     std::uint64_t count;
     bool unseen_writes;  ///< As of the first launch.
+    bool guarded;
   };
   struct copy_state {
     byte_map<bool> uploaded = {};
@@ -43,7 +48,7 @@ class unset_read_rule final : public rule {
   };
   /// The first write to any copy of a name. It outlives that copy's module.
   struct name_write {
-    std::uint64_t size;
+    copy target;
     std::vector<std::string> row;
   };
   using name_key = std::pair<std::string, bool>;  ///< The name, and whether it is `__device__`.

@@ -177,6 +177,7 @@ TEST(deep_copy, from_before_a_reset_is_refused) {
   EXPECT_EQ(cbank::copy_to(holders, stale.data(), 8), cudaErrorInvalidValue);
   EXPECT_EQ(cbank::get(holders[0]).value, nullptr);
   for (const auto& one : fresh) cbank::set(holders[0], one);
+  EXPECT_CUDA(cudaDeviceSynchronize());
 }
 
 TEST(deep_copy, lives_while_a_graph_can_bring_it_back) {

@@ -28,7 +28,7 @@ void check_sum(const bench& t) {
   int sum = 0;
   OK(cudaDeviceSynchronize());
   OK(cudaMemcpy(&sum, t.out, sizeof sum, cudaMemcpyDeviceToHost));
-  OK(sum != 10);
+  OK(sum != t.pinned[0] + t.pinned[1] + t.pinned[2] + t.pinned[3]);
 }
 
 }  // namespace

@@ -40,18 +40,21 @@ void array_copies(bench& t) {
 
 SUBJECT(pinned_fill);
 SUBJECT(context_wait);
-SUBJECT(pool_allocation);
-SUBJECT(stream_free);
-SUBJECT(graph_upload);
 
 void sound_orderings(bench& t) {
   try_order(t, pinned_fill_subject, ordered, nullptr, t.b,
             [&] { OK(cuMemsetD32(at(t.pinned), 1, 4)); });
   try_order(t, context_wait_subject, ordered, t.a, t.b, [] { OK(cuCtxSynchronize()); });
+}
 
-  // Any item of the legacy stream orders the blocking streams around it.
+SUBJECT(pool_allocation);
+SUBJECT(stream_free);
+SUBJECT(graph_upload);
+
+/// An item of the legacy stream that gives the device no work may not order the streams around it.
+void idle_legacy_items(bench& t) {
   const auto through_legacy = [&](const subject& c, const auto& call) {
-    try_order(t, c, ordered, t.blocking, CU_STREAM_PER_THREAD, [&] { OK(call()); });
+    try_order(t, c, "warning", t.blocking, CU_STREAM_PER_THREAD, [&] { OK(call()); });
   };
   CUmemoryPool pool = nullptr;
   CUdeviceptr block = 0;
@@ -148,6 +151,7 @@ int main() {
   bench t;
   array_copies(t);
   sound_orderings(t);
+  idle_legacy_items(t);
   unpromised_orderings(t);
   memory_operations(t);
 }

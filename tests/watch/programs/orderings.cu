@@ -16,7 +16,6 @@ SUBJECT(blocking_download);
 SUBJECT(legacy_after_blocking);
 SUBJECT(blocking_after_legacy);
 SUBJECT(legacy_between);
-SUBJECT(legacy_allocation_between);
 SUBJECT(legacy_after_per_thread);
 SUBJECT(event_in_graph);
 SUBJECT(event_replaced_in_graph);
@@ -51,10 +50,6 @@ void sound_orderings(bench& t) {
   try_order(t, blocking_after_legacy_subject, ordered, cudaStreamLegacy, t.blocking, nothing);
   try_order(t, legacy_between_subject, ordered, t.blocking, cudaStreamPerThread,
             [] { idle<<<1, 1, 0, cudaStreamLegacy>>>(); });
-  try_order(t, legacy_allocation_between_subject, ordered, t.blocking, cudaStreamPerThread, [] {
-    void* memory = nullptr;
-    OK(cudaMallocAsync(&memory, 4, cudaStreamLegacy));
-  });
   try_order(t, legacy_after_per_thread_subject, ordered, cudaStreamPerThread, cudaStreamLegacy,
             nothing);
   try_order(t, event_in_graph_subject, ordered, t.a, t.b, [&] {
@@ -79,12 +74,17 @@ void sound_orderings(bench& t) {
   });
 }
 
+SUBJECT(legacy_allocation_between);
 SUBJECT(free_between);
 SUBJECT(host_function);
 SUBJECT(pageable_download);
 SUBJECT(shared_event);
 
 void unpromised_orderings(bench& t) {
+  try_order(t, legacy_allocation_between_subject, "warning", t.blocking, cudaStreamPerThread, [] {
+    void* memory = nullptr;
+    OK(cudaMallocAsync(&memory, 4, cudaStreamLegacy));
+  });
   int* spare = nullptr;
   OK(cudaMalloc(&spare, sizeof(int)));
   try_order(t, free_between_subject, "warning", t.a, t.b, [&] { OK(cudaFree(spare)); });
@@ -162,7 +162,7 @@ void other_shapes(bench& t) {
       t.order(t.a, t.b);
       t.launch(*c, t.b);
       if (c == &joined_capture_subject) t.order(t.b, t.a);
-      t.upload(*c, t.a);
+      OK(cudaMemsetAsync(c->address(), 0, subject_bytes, t.a));
       t.order(t.b, t.a);
     };
     // Launches of one graph follow each other, even in different streams.

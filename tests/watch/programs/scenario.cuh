@@ -70,6 +70,11 @@ struct bench {
     OK(cudaEventCreate(&event));
   }
 
+  /// A race between equal values is only a note. No copy may be in flight.
+  void change_values() {
+    for (int i = 0; i < 4; ++i) pinned[i] = pageable[i] = ++last_value_;
+  }
+
   void upload(const subject& target, cudaStream_t stream) const {
     OK(cudaMemcpyToSymbolAsync(target.symbol, pinned, subject_bytes, 0, cudaMemcpyHostToDevice,
                                stream));
@@ -96,6 +101,7 @@ struct bench {
 
  private:
   void* argument_ = nullptr;
+  int last_value_ = 4;
 };
 
 inline cudaGraph_t new_graph() {

@@ -19,6 +19,7 @@ inline void try_write(bench& t, const subject& c, cudaStream_t stream,
                       const std::function<void(const subject&)>& write) {
   write(c);
   OK(cudaDeviceSynchronize());
+  t.change_values();
   t.launch(c, t.a);
   if (!racy) t.order(t.a, stream);
   write(c);
@@ -43,6 +44,7 @@ inline void try_order(bench& t, const subject& c, const char* level, cudaStream_
                       cudaStream_t second, const std::function<void()>& between) {
   t.upload(c, first);
   OK(cudaDeviceSynchronize());
+  t.change_values();
   t.launch(c, first);
   between();
   t.upload(c, second);

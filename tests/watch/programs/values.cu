@@ -127,10 +127,11 @@ void failures(bench& t) {
   cudaGraphAddMemcpyNodeToSymbol(&node, new_graph(), nullptr, 0, too_long_in_graph, eight,
                                  sizeof eight, 0, cudaMemcpyHostToDevice);
   cudaMemcpyToSymbol(wrong_direction, eight, subject_bytes, 0, cudaMemcpyDeviceToHost);
-  for (const char* name :
-       {"too_long", "too_far", "too_long_by_address", "too_long_in_graph", "wrong_direction"}) {
+  for (const char* name : {"too_long", "too_long_in_graph", "wrong_direction"})
     expect("warning", "failed-upload", name);
-  }
+  // CUDA lets these two run into the next constant.
+  for (const char* name : {"too_far", "too_long_by_address"})
+    expect("error", "failed-upload", name);
   cudaMemcpyToSymbol(&by_address, eight, sizeof(int));
   cudaMemcpyToSymbol(by_member.host_side, eight, sizeof(int*));
   expect("warning", "failed-upload", "-");
@@ -170,7 +171,10 @@ SUBJECT(same_value_from_two_threads);
 SUBJECT(taking_turns);
 
 void threads(bench& t) {
-  const auto upload = [&] { t.upload(same_value_from_two_threads_subject, t.a); };
+  const auto upload = [&] {
+    OK(cudaMemcpyToSymbolAsync(same_value_from_two_threads, t.pageable, subject_bytes, 0,
+                               cudaMemcpyHostToDevice, t.a));
+  };
   upload();
   std::thread(upload).join();
   t.launch(same_value_from_two_threads_subject, t.a);

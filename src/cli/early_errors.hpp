@@ -1,0 +1,21 @@
+// Prints a line for each error of `cbank run` when it is first seen, since a run can be long.
+#pragma once
+
+#include "cli/acceptance.hpp"
+
+namespace cbank::cli {
+
+class early_errors {
+ public:
+  explicit early_errors(const acceptance& accepted) : accepted_(accepted) {}
+
+  /// Says nothing if the error is accepted, or has the cause of an earlier one.
+  void add(const report::finding& error);
+
+ private:
+  const acceptance& accepted_;
+  report::results seen_;
+  std::size_t shown_ = 0;
+};
+
+}  // namespace cbank::cli

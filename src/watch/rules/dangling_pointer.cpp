@@ -1,0 +1,80 @@
+#include "watch/rules/dangling_pointer.hpp"
+
+#include "watch/rules/advice.hpp"
+
+namespace cbank::watch {
+namespace {
+
+constexpr std::size_t remembered_frees = 4096;
+
+template <class Map>
+void erase_within(Map& by_offset, byte_range bytes) {
+  constexpr std::uint64_t rest = sizeof(std::uint64_t) - 1;
+  by_offset.erase(by_offset.lower_bound(std::max(bytes.begin, rest) - rest),
+                  by_offset.lower_bound(bytes.end));
+}
+
+}  // namespace
+
+void dangling_pointer_rule::on_upload(const access& upload, const copy& target,
+                                      const variable_write& write) {
+  if (write.pointers.empty() && !states_.contains(target.variable)) return;
+  copy_state& state = states_[target.variable];
+  erase_within(state.pointers, write.bytes);
+  erase_within(state.dead, write.bytes);
+  for (const auto& [offset, allocation] : write.pointers) {
+    state.pointers[offset] = {allocation, upload.who};
+    if (freed_.contains(allocation)) state.frees_seen = 0;
+  }
+}
+
+void dangling_pointer_rule::on_free(id allocation, const actor& who) {
+  if (freed_.size() == remembered_frees) freed_.erase(freed_.begin());
+  freed_[allocation] = who;
+  ++frees_;
+}
+
+void dangling_pointer_rule::collect_dead(copy_state& state) {
+  if (std::exchange(state.frees_seen, frees_) == frees_) return;
+  std::erase_if(state.pointers, [&](const auto& one) {
+    const auto freed = freed_.find(one.second.allocation);
+    if (freed == freed_.end()) return false;
+    state.dead.insert_or_assign(one.first, dangling{one.first, one.second.uploader, freed->second});
+    return true;
+  });
+}
+
+void dangling_pointer_rule::on_use(const access& launch, const kernel_use& use) {
+  const auto state = states_.find(use.variable);
+  if (state == states_.end()) return;
+  collect_dead(state->second);
+  const dangling* worst = nullptr;
+  bool sure = false;
+  for (const auto& [offset, one] : state->second.dead) {
+    const byte_range bytes{offset, offset + sizeof(std::uint64_t)};
+    if (!may_read(use, bytes)) continue;
+    worst = &one;
+    sure = reads_fixed(use, bytes);
+    if (sure || use.fixed.empty()) break;
+  }
+  if (worst == nullptr) return;
+  const copy& target = *use.target;
+  const report::severity level = sure ? report::severity::warning : report::severity::note;
+  log_.add({"dangling-pointer", level, target.name, {&launch.who, &worst->freer}},
+           [&](report::finding& out) {
+             out.message =
+                 fmt::format("{} points into freed memory at byte {}, which {} {}", target.name,
+                             worst->offset, launch.who.subject(), sure ? "reads" : "may read");
+             out.evidence = {worst->uploader.row("upload"), worst->freer.row("free"),
+                             launch.who.row("launch")};
+             out.cause =
+                 "The constant keeps the old address, which a later allocation can reuse without "
+                 "any fault.";
+             out.fix = is_python(launch.who, target)
+                           ? "keep a reference to the array, or upload the new one's data.ptr"
+                           : "upload the new address after each reallocation, or free the memory "
+                             "after its last use";
+           });
+}
+
+}  // namespace cbank::watch

@@ -1,0 +1,61 @@
+// `stale-value` beside a bank: an upload went to a bank's copy, and its launch ran outside the
+// scope.
+//
+// Ordinary launches beside banks are correct. So the bank's value must also go unused: to the end,
+// or until the thread that made both calls replaces it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <tuple>
+#include <unordered_map>
+
+#include "watch/model/finding_log.hpp"
+#include "watch/rules/rule.hpp"
+
+namespace cbank::watch {
+
+class escaped_launch_rule final : public rule {
+ public:
+  explicit escaped_launch_rule(finding_log& log) : log_(log) {}
+
+  void on_upload(const access& upload, const copy& target, const variable_write& write) override;
+  void on_use(const access& launch, const kernel_use& use) override;
+  void on_unload(const copy& target) override;
+
+  void on_read_back(const copy& target) { consume(state_of(target)); }
+
+ private:
+  struct copy_state;
+  /// The banks' copies of one ordinary copy that hold a value which nothing has read.
+  using unused_set = std::map<id, copy_state*>;
+
+  /// It is kept as text, since the ordinary module may be unloaded before the bank's.
+  struct outsider {
+    id thread;
+    std::string kernel;
+    std::vector<std::string> row;
+    report::location where;
+  };
+  struct copy_state {
+    id variable = 0;
+    unused_set* unused = nullptr;
+    actor uploader = {};
+    byte_range bytes = {};
+    std::uint64_t digest = 0;
+    std::uint64_t number = 0;  ///< Among all uploads.
+    std::optional<outsider> launched = {};
+  };
+
+  copy_state& state_of(const copy& target);
+  static void consume(copy_state& state);
+  void report(const copy& target, const copy_state& state, const outsider& launched);
+
+  finding_log& log_;
+  std::map<std::tuple<id, std::uint64_t, std::string>, unused_set>
+      loads_;  ///< By context, image and name.
+  std::unordered_map<id, copy_state> states_;
+  std::uint64_t uploads_ = 0;
+};
+
+}  // namespace cbank::watch
