@@ -83,6 +83,17 @@ def watch_time() -> str:
                   for measure, row in times.items()])
 
 
+def watch_loads() -> str:
+    names = {"slots": "Upload the stream's slot, and launch", "events": "Launch, and record a new event"}
+    return table(["Each step", "Loop alone", "Loop under cbank run", "Whole run alone",
+                  "Whole run under cbank run", "cbank's peak"],
+                 [[names[mode],
+                   *(f"{load[f'{part} {watcher}']:.2f} s" for part in ("loop", "whole")
+                     for watcher in ("alone", "cbank run")),
+                   f"{load['parent_kib'] / 1024:.0f} MiB"]
+                  for mode, load in RESULTS["watch"]["loads"].items()])
+
+
 def watch_memory() -> str:
     first, *_, last = RESULTS["watch"]["memory"]
     return table(["Launches", "The program's peak, KiB", "cbank's peak, KiB"],
@@ -105,6 +116,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "build": build_costs,
     "port": port,
     "watch time": watch_time,
+    "watch loads": watch_loads,
     "watch memory": watch_memory,
 }
 

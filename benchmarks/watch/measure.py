@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
-"""Prints as JSON what `cbank run` costs, beside the unwatched program and compute-sanitizer."""
+"""Prints as JSON what `cbank run` costs, beside no watcher, an idle one and compute-sanitizer."""
 
 import argparse
 import json
 import statistics
 import subprocess
+import time
+from pathlib import Path
 
 
 def run(command: list[str]) -> list[dict[str, float]]:
@@ -15,13 +17,31 @@ def run(command: list[str]) -> list[dict[str, float]]:
 
 def compare_times(cbank: str, workload: str, repeats: int) -> dict[str, dict[str, float]]:
     """Median microseconds, by measure and then by watcher. The watchers take turns."""
+    idle = Path(workload).with_name("libwatch_idle_watcher.so").resolve(strict=True)
     watchers: dict[str, list[str]] = {
-        "alone": [], "cbank run": [cbank, "run", "--"],
-        "compute-sanitizer": ["compute-sanitizer"]}
+        "alone": [], "empty callbacks": ["env", f"CUDA_INJECTION64_PATH={idle}"],
+        "cbank run": [cbank, "run", "--"], "compute-sanitizer": ["compute-sanitizer"]}
     rounds = [{name: run([*prefix, workload])[0] for name, prefix in watchers.items()}
               for _ in range(repeats)]
     return {measure: {name: statistics.median(one[name][measure] for one in rounds)
                       for name in watchers} for measure in rounds[0]["alone"]}
+
+
+def compare_loads(cbank: str, workload: str, repeats: int) -> dict[str, dict[str, float]]:
+    """Medians for many streams. A whole run includes the start of CUDA, and the rest of the analysis."""
+    watchers: dict[str, list[str]] = {"alone": [], "cbank run": [cbank, "run", "--"]}
+
+    def once(mode: str) -> dict[str, float]:
+        measures: dict[str, float] = {}
+        for name, prefix in watchers.items():
+            start = time.monotonic()
+            result = run([*prefix, workload, mode])[0]
+            measures |= {f"loop {name}": result["seconds"], f"whole {name}": time.monotonic() - start}
+        return measures | {"parent_kib": result["parent_kib"]}
+
+    rounds = {mode: [once(mode) for _ in range(repeats)] for mode in ("slots", "events")}
+    return {mode: {key: round(statistics.median(one[key] for one in runs), 3) for key in runs[0]}
+            for mode, runs in rounds.items()}
 
 
 def main() -> None:
@@ -31,6 +51,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     print(json.dumps({"times": compare_times(options.cbank, options.workload, options.repeats),
+                      "loads": compare_loads(options.cbank, options.workload, options.repeats),
                       "memory": run([options.cbank, "run", "--", options.workload, "memory"])},
                      indent=1))
 

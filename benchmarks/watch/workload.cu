@@ -14,7 +14,10 @@ namespace {
 
 __constant__ int gain;
 
+__constant__ int slots[1000];
+
 __global__ void scale(int* out) { *out = 2 * gain; }
+__global__ void read_slot(int* out, int index) { *out = slots[index]; }
 
 __global__ void scale_for_100_us(int* out) {
   const auto nanoseconds = [] {
@@ -59,6 +62,36 @@ long peak_kib(pid_t process) {
   return kib;
 }
 
+/// 50,000 steps over 1,000 streams. Each uploads its stream's slot and launches, or else launches
+/// and records a new event.
+void use_many_streams(int* out, bool with_events) {
+  std::vector<cudaStream_t> streams(1'000);
+  for (cudaStream_t& stream : streams)
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  check(cudaDeviceSynchronize());
+  const auto start = std::chrono::steady_clock::now();
+  for (int step = 0; step < 50'000; ++step) {
+    const int index = step % 1'000;
+    cudaStream_t stream = streams[static_cast<std::size_t>(index)];
+    cudaEvent_t event = nullptr;
+    if (with_events) {
+      scale<<<1, 1, 0, stream>>>(out);
+      check(cudaEventCreate(&event));
+      check(cudaEventRecord(event, stream));
+    } else {
+      check(cudaMemcpyToSymbolAsync(slots, &step, sizeof step,
+                                    sizeof step * static_cast<std::size_t>(index),
+                                    cudaMemcpyHostToDevice, stream));
+      read_slot<<<1, 1, 0, stream>>>(out, index);
+    }
+  }
+  check(cudaDeviceSynchronize());
+  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+  // The analysis may lag behind, and its peak would be missed.
+  if (with_events) sleep(1);
+  std::printf("{\"seconds\": %.3f, \"parent_kib\": %ld}\n", took.count(), peak_kib(getppid()));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -73,7 +106,10 @@ int main(int argc, char** argv) {
   const auto launch = [&] { scale<<<1, 1, 0, stream>>>(out); };
   upload();
 
-  if (argc > 1 && std::string(argv[1]) == "memory") {
+  const std::string mode = argc > 1 ? argv[1] : "";
+  if (mode == "slots" || mode == "events") {
+    use_many_streams(out, mode == "events");
+  } else if (mode == "memory") {
     for (int launches = 1; launches <= 10'000'000; ++launches) {
       launch();
       if (launches != 1'000'000 && launches != 10'000'000) continue;
