@@ -8,12 +8,11 @@
 namespace cbank::symbols {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool is_word(char one) { return std::isalnum(static_cast<unsigned char>(one)) != 0 || one == '_'; }
 
 void erase_all(std::string& text, std::string_view part) {
-  for (std::size_t at = 0; (at = text.find(part, at)) != npos;) text.erase(at, part.size());
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos;)
+    text.erase(at, part.size());
 }
 
 /// The length of the operator's name at `at`, such as "operator<<" or "operator int"; or 0.
@@ -70,7 +69,8 @@ std::string without_brackets(std::string_view text) {
 /// The names at the front of a symbol that could not be demangled, up to its first template.
 std::string leading_names(std::string_view symbol) {
   std::string_view rest = symbol.substr(std::min(symbol.find_first_not_of("_ZNKL"), symbol.size()));
-  const bool nested = symbol.substr(0, symbol.size() - rest.size()).find('N') != npos;
+  const bool nested =
+      symbol.substr(0, symbol.size() - rest.size()).find('N') != std::string_view::npos;
   std::string name;
   while (nested || name.empty()) {
     if (rest.starts_with('L')) rest.remove_prefix(1);
@@ -99,7 +99,7 @@ std::string short_name(std::string_view symbol) {
     name = without_brackets(full);
     for (const char* qualifier : {" const", " volatile"}) {
       const std::string_view word = qualifier;
-      for (std::size_t at = 0; (at = name.find(word, at)) != npos; ++at) {
+      for (std::size_t at = 0; (at = name.find(word, at)) != std::string_view::npos; ++at) {
         if (!is_word(name[at + word.size()])) name.erase(at--, word.size());
       }
     }
@@ -108,7 +108,8 @@ std::string short_name(std::string_view symbol) {
     }
     name.erase(0, name.rfind(' ') + 1);
     std::ranges::replace(name, '\t', ' ');
-    for (std::size_t at = 0; (at = name.find("lambda::operator()", at)) != npos; ++at) {
+    for (std::size_t at = 0; (at = name.find("lambda::operator()", at)) != std::string_view::npos;
+         ++at) {
       name.erase(at + std::string_view("lambda").size(), std::string_view("::operator()").size());
     }
   }

@@ -25,7 +25,7 @@ int nearest_cuda_status(errc code) {
   }
 }
 
-void store(errc code, int status, const char* call, const char* subject, const char* cause) {
+void keep_failure(errc code, int status, const char* call, const char* subject, const char* cause) {
   last.code = static_cast<int>(code);
   last.cuda_status = status;
   // A very long name is cut so that the cause still fits.
@@ -47,13 +47,13 @@ cbank_status report_current_exception(const char* call) noexcept {
   try {
     throw;
   } catch (const failure& caught) {
-    store(caught.code, caught.cuda_status, call, caught.subject.c_str(), caught.what());
+    keep_failure(caught.code, caught.cuda_status, call, caught.subject.c_str(), caught.what());
   } catch (const std::bad_alloc&) {
-    store(errc::out_of_memory, nearest_cuda_status(errc::out_of_memory), call, "",
-          "out of host memory");
+    keep_failure(errc::out_of_memory, nearest_cuda_status(errc::out_of_memory), call, "",
+                 "out of host memory");
   } catch (const std::exception& caught) {
-    store(errc::invalid_argument, nearest_cuda_status(errc::invalid_argument), call, "",
-          caught.what());
+    keep_failure(errc::invalid_argument, nearest_cuda_status(errc::invalid_argument), call, "",
+                 caught.what());
   }
   return &last;
 }

@@ -5,7 +5,7 @@
 namespace cbank::runtime {
 namespace {
 
-std::shared_ptr<context_state> search(const record& constant, std::uint64_t context) {
+std::shared_ptr<context_state> search_contexts(const record& constant, std::uint64_t context) {
   for (const auto& state : constant.states) {
     if (state->context == context) return state;
   }
@@ -19,12 +19,12 @@ context_state* find_state(record& constant, std::uint64_t context) {
     return constant.first_state.load(std::memory_order_relaxed);
   }
   const std::scoped_lock lock(constant.states_mutex);
-  return search(constant, context).get();
+  return search_contexts(constant, context).get();
 }
 
 context_state& add_state(record& constant, std::shared_ptr<context_state> fresh) {
   const std::scoped_lock lock(constant.states_mutex);
-  if (const auto standing = search(constant, fresh->context)) return *standing;
+  if (const auto standing = search_contexts(constant, fresh->context)) return *standing;
   context_state& added = *constant.states.emplace_back(std::move(fresh));
   if (constant.first_context == no_context) {
     constant.first_state = &added;
@@ -41,7 +41,7 @@ bool has_device_state(record& constant) {
 void drop_state(record& constant, std::uint64_t context) {
   std::shared_ptr<context_state> ending;  // It dies after the lock is free.
   const std::scoped_lock lock(constant.states_mutex);
-  ending = search(constant, context);
+  ending = search_contexts(constant, context);
   std::erase(constant.states, ending);
   if (constant.first_context == context) constant.first_context = no_context;
 }

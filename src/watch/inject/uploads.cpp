@@ -11,8 +11,8 @@ namespace cbank::watch {
 namespace {
 
 /// Smaller values are far more often integers than addresses. Linux maps nothing higher unasked.
-constexpr std::uint64_t lowest_address = std::uint64_t{1} << 32U;
-constexpr std::uint64_t highest_address = std::uint64_t{1} << 48U;
+constexpr std::uint64_t lowest_pointer = std::uint64_t{1} << 32U;
+constexpr std::uint64_t highest_pointer = std::uint64_t{1} << 48U;
 
 /// Makes rows that lie end to end, on both sides, into one.
 transfer merge_rows(transfer copy) {
@@ -69,7 +69,7 @@ void uploads::find_pointers(variable_write& write, std::string_view bytes) {
   for (std::uint64_t at = (write.bytes.begin + size - 1) / size * size;
        at + size <= write.bytes.begin + bytes.size(); at += size) {
     const std::uint64_t word = word_at(at);
-    if (word >= lowest_address && word < highest_address) add_pointer(write, at, word);
+    if (word >= lowest_pointer && word < highest_pointer) add_pointer(write, at, word);
   }
   // The end of one allocation can be the start of the next. Beside a pointer into the first, it is
   // an end.

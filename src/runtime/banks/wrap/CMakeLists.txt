@@ -1,4 +1,6 @@
 add_library(cbank_banks STATIC functions.cpp launches.cpp nodes.cpp registration.cpp symbols.cpp)
+# Its files declare one of the runtime's calls with different types.
+set_target_properties(cbank_banks PROPERTIES UNITY_BUILD OFF)
 add_library(cbank::banks ALIAS cbank_banks)
 target_include_directories(cbank_banks PRIVATE
   "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
