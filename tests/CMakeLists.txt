@@ -5,6 +5,8 @@ include(GoogleTest)
 
 # Tests spend their time in the compiler, not in their own code.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+# Many of them are about what separate files do.
+set(CMAKE_UNITY_BUILD OFF)
 
 # The command exits with 77 if there is no GPU.
 function(cbank_add_gpu_test name)

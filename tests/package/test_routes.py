@@ -45,10 +45,10 @@ class Routes(unittest.TestCase):
             self.runs_with_a_bank()
         return log
 
-    def builds_from_source(self, option):
+    def builds_from_source(self, *options):
         unneeded = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
                     for name in ("CLI11", "GTest", "PkgConfig", "fmt", "nlohmann_json")]
-        self.builds_with_cmake(option, f"-DCBANK_WITH_CUDA={bool(NVCC)}", *unneeded)
+        self.builds_with_cmake(*options, f"-DCBANK_WITH_CUDA={bool(NVCC)}", *unneeded)
 
     def works_at(self, prefix):
         log = self.builds_with_cmake(f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -172,14 +172,16 @@ class Routes(unittest.TestCase):
                         run(*command, *flags("cbank"), *missing)
 
     def test_add_subdirectory(self):
-        self.builds_from_source(f"-DCBANK_FOLDER={SOURCE}")
+        # With the dev preset's flags, a compiler cache has the objects already.
+        self.builds_from_source(f"-DCBANK_FOLDER={SOURCE}", "-DCMAKE_BUILD_TYPE=Release",
+                                "-DCBANK_WARNINGS_AS_ERRORS=ON")
 
     def test_fetch_content(self):
         repository = self.folder / "repository"
         shutil.copytree(SOURCE, repository, ignore=shutil.ignore_patterns(".*", "build", "tests"))
         for command in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m all"):
             run("git", *command.split(), cwd=repository)
-        self.builds_from_source(f"-DCBANK_URL={repository.as_uri()}")
+        self.builds_from_source(f"-DCBANK_URL={repository.as_uri()}", "-DCMAKE_UNITY_BUILD=ON")
 
     def test_tarball(self):
         [tarball] = self.packages("TGZ", "*.tar.gz")

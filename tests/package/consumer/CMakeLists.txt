@@ -5,7 +5,7 @@ add_executable(consumer main.cpp)
 if(WITH_CUDA)
   enable_language(CUDA)
   target_sources(consumer PRIVATE first.cu second.cu)
-  set_target_properties(consumer PROPERTIES CUDA_ARCHITECTURES 75)
+  set_target_properties(consumer PROPERTIES CUDA_ARCHITECTURES 75 UNITY_BUILD OFF)
 endif()
 
 if(CBANK_URL)
