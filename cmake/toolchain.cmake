@@ -52,4 +52,7 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra>")
+# In a unity build, GCC takes each source file for a header, and warns of its anonymous namespaces.
+add_compile_options(
+  "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>>:-Wno-subobject-linkage>")
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CBANK_WARNINGS_AS_ERRORS})

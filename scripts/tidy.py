@@ -6,6 +6,7 @@ clang-tidy cannot read nvcc's command line, so each one is cut down to what clan
 import argparse
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -29,14 +30,24 @@ def parsing_flags(command: str) -> list[str]:
     return flags
 
 
+def commands_by_source(build: Path) -> dict[Path, str]:
+    commands: dict[Path, str] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        compiled = Path(entry["file"])
+        commands[compiled] = entry["command"]
+        if compiled.parent.name == "Unity":  # CMake's list of the sources that it compiles as one.
+            for source in re.findall(r'^#include "(.*)"$', compiled.read_text(), re.MULTILINE):
+                commands[Path(source)] = entry["command"]
+    return commands
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clang_tidy")
     parser.add_argument("build", type=Path)
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
-    entries = json.loads((arguments.build / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"] for entry in entries}
+    commands = commands_by_source(arguments.build)
     toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
     # For files that only a test or another configuration compiles.
     usual = (f"-std=c++20 -I{ROOT}/include -I{ROOT}/src -I{ROOT}/tests/runtime "

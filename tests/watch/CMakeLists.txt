@@ -5,7 +5,6 @@ add_executable(watch_test
   rules_test.cpp stale_test.cpp trace_test.cpp)
 # Nearly all of each file's compile time goes to the same templates.
 set_target_properties(watch_test PROPERTIES UNITY_BUILD ON)
-target_compile_options(watch_test PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>")
 target_compile_definitions(watch_test PRIVATE CBANK_TRACES="${CMAKE_CURRENT_SOURCE_DIR}/traces")
 target_link_libraries(watch_test PRIVATE cbank_watch cbank_watch_sender GTest::gtest_main)
 gtest_discover_tests(watch_test TEST_PREFIX watch. NO_PRETTY_VALUES)

@@ -27,7 +27,7 @@ void leave(cbank_scope* scope) noexcept {
 }
 
 const cbank_scope* innermost_scope() noexcept {
-  while (innermost != nullptr && innermost->left) leave(innermost);
+  while (innermost != nullptr && innermost->left) delete std::exchange(innermost, innermost->outer);
   return innermost;
 }
 
