@@ -1,7 +1,5 @@
 find_package(cereal REQUIRED)
 find_package(fmt 9 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CBANK_LIBDW REQUIRED IMPORTED_TARGET libdw)
 
 # `cbank run` finds the injected library by this path from its own folder, built or installed.
 set(watcher_directory "${CMAKE_INSTALL_LIBDIR}/cbank")
@@ -27,7 +25,7 @@ target_compile_definitions(cbank_watch PRIVATE
   CBANK_WATCHER_FROM_BINDIR="${watcher_from_bindir}/libcbank-watch.so")
 target_link_libraries(cbank_watch
   PUBLIC cbank_files cbank_report cereal::cereal
-  PRIVATE cbank_binary PkgConfig::CBANK_LIBDW ${CMAKE_DL_LIBS})
+  PRIVATE cbank_binary cbank_inlined_calls ${CMAKE_DL_LIBS})
 
 if(CBANK_WITH_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13.0 AND TARGET CUDA::cupti)
   add_subdirectory(inject)

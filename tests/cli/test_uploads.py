@@ -11,6 +11,7 @@ from support import (
     fresh,
     link,
     main,
+    make,
     nvcc,
     objects,
     report,
@@ -93,6 +94,26 @@ class NotReentrant(unittest.TestCase):
                 text = cbank("check", path).stdout
                 self.assertIn("| cudaMemcpyToSymbolAsync(pointed, gain", text)
                 self.assertNotIn("-lineinfo", text)
+
+    def assert_upload_has_its_line(self, compiler, *flags):
+        source = write("scale.cu", """namespace outer::inner {
+        static __constant__ float gain;
+        static __global__ void read(float* x) { *x *= gain; }
+        void scale(const float* by, float* x) {
+          cudaMemcpyToSymbol(gain, by, sizeof *by);
+          read<<<1, 1>>>(x);
+        }}""")
+        compiled = make("scale.o", compiler, "-std=c++17", "-w", "-O2", "-g", *flags, "-c", source)
+        path = link("libscale.so", "-shared", "-O2", "-g", compiled)
+        found = finding(path, "outer::inner::gain")
+        self.assertEqual((found["file"], found["line"]), (str(source), 5))
+
+    def test_an_upload_has_its_line_after_link_time_optimisation(self):
+        self.assert_upload_has_its_line("NVCC", *PIC, "-Xcompiler=-flto")
+
+    def test_an_upload_in_a_namespace_has_its_line_when_clang_compiles_it(self):
+        flags = ("--cuda-gpu-arch=sm_90", f"--cuda-path={tool('CUDA_ROOT')}", "-fPIC")
+        self.assert_upload_has_its_line("CLANG", *flags)
 
     def test_without_lines_it_says_once_how_to_get_them(self):
         self.assertEqual(cbank("check", library("entries", "-O2")).stdout.count("-lineinfo -g"), 1)

@@ -475,5 +475,24 @@ TEST(call_site, has_the_file_and_line_of_the_call) {
   EXPECT_EQ(stack.frames[0].line, line);
 }
 
+constexpr std::uint64_t inner_line = __LINE__ + 1;
+[[gnu::always_inline]] inline id inner_site(call_sites& sites) { return sites.here(); }
+[[gnu::always_inline]] inline id outer_site(call_sites& sites) { return inner_site(sites); }
+
+TEST(call_site, has_a_frame_for_each_inlined_call_innermost_first) {
+  events::call_site stack;
+  const emitter keep = [&](const event& next) { stack = std::get<events::call_site>(next); };
+  binaries mapped;
+  call_sites sites(keep, mapped);
+  EXPECT_EQ(outer_site(sites), 1U);
+  stack.frames.erase(stack.frames.begin());
+  symbolizer().resolve(stack);
+  ASSERT_EQ(stack.frames.size(), 2U);
+  EXPECT_EQ(stack.frames[0].function, "inner_site");
+  EXPECT_EQ(stack.frames[0].line, inner_line);
+  EXPECT_EQ(stack.frames[1].function, "outer_site");
+  EXPECT_EQ(stack.frames[1].line, inner_line + 1);
+}
+
 }  // namespace
 }  // namespace cbank::watch

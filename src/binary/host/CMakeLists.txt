@@ -1,4 +1,10 @@
-pkg_check_modules(CBANK_HOST_READERS REQUIRED IMPORTED_TARGET GLOBAL capstone libdw)
+pkg_check_modules(CBANK_CAPSTONE REQUIRED IMPORTED_TARGET GLOBAL capstone)
+pkg_check_modules(CBANK_LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw)
+
+# `cbank run` uses this too.
+add_library(cbank_inlined_calls STATIC elf/inlined_calls.cpp)
+target_include_directories(cbank_inlined_calls PUBLIC "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(cbank_inlined_calls PUBLIC PkgConfig::CBANK_LIBDW)
 
 target_sources(cbank_binary_files PRIVATE
   aarch64/lowering.cpp aarch64/relocations.cpp aarch64/search.cpp
@@ -8,4 +14,4 @@ target_sources(cbank_binary_files PRIVATE
   callees.cpp callers.cpp declarations.cpp handling.cpp image.cpp known_calls.cpp protection.cpp
   references.cpp registrations.cpp sequences.cpp stand_ins.cpp uses.cpp)
 target_include_directories(cbank_binary_files PRIVATE "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(cbank_binary_files PRIVATE PkgConfig::CBANK_HOST_READERS)
+target_link_libraries(cbank_binary_files PRIVATE cbank_inlined_calls PkgConfig::CBANK_CAPSTONE)

@@ -1,3 +1,4 @@
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(CBANK_LIBUNWIND REQUIRED IMPORTED_TARGET GLOBAL libunwind)
 
 # Callbacks to events. It is linked to no driver, so that tests can supply their own.

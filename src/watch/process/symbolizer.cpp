@@ -1,14 +1,13 @@
 #include "watch/process/symbolizer.hpp"
 
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <span>
 
+#include "binary/host/elf/inlined_calls.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::watch {
@@ -19,16 +18,7 @@ using namespace std::string_view_literals;
 /// The caller, and one more in case that is a kernel's host stub.
 constexpr std::size_t kept_frames = 2;
 
-using scope_list = std::unique_ptr<Dwarf_Die, decltype(&std::free)>;
-
 std::string text(const char* maybe_null) { return maybe_null != nullptr ? maybe_null : ""; }
-
-Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value = 0;
-  dwarf_formudata(dwarf_attr(&die, name, &attribute), &value);
-  return value;
-}
 
 /// Asks each unit, since clang writes no address index.
 Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
@@ -37,26 +27,6 @@ Dwarf_Die* unit_at(Dwfl_Module* module, Dwarf_Addr address, Dwarf_Addr& bias) {
     if (dwarf_haspc(unit, address - bias) == 1) break;
   }
   return unit;
-}
-
-/// Adds a frame for each call that was inlined at `address`, and moves `frame` out to their caller.
-void expand_inlined(Dwarf_Die* unit, Dwarf_Addr address, stack_frame& frame,
-                    std::vector<stack_frame>& frames) {
-  Dwarf_Die* found = nullptr;
-  if (dwarf_getscopes(unit, address, &found) <= 0) return;
-  const scope_list innermost(found, &std::free);
-  const int count = dwarf_getscopes_die(innermost.get(), &found);
-  if (count <= 0) return;
-  const scope_list scopes(found, &std::free);
-  Dwarf_Files* files = nullptr;
-  dwarf_getsrcfiles(unit, &files, nullptr);
-  for (Dwarf_Die& scope : std::span(scopes.get(), static_cast<std::size_t>(count))) {
-    if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
-    frames.push_back(frame);
-    frames.back().function = text(dwarf_diename(&scope));
-    frame.file = text(dwarf_filesrc(files, number_of(scope, DW_AT_call_file), nullptr, nullptr));
-    frame.line = number_of(scope, DW_AT_call_line);
-  }
 }
 
 std::vector<stack_frame> frames_at(Dwfl_Module* module, stack_frame frame) {
@@ -75,7 +45,13 @@ std::vector<stack_frame> frames_at(Dwfl_Module* module, stack_frame frame) {
       dwarf_lineno(line, &number);
       frame.file = text(dwarf_linesrc(line, nullptr, nullptr));
       frame.line = static_cast<std::uint64_t>(number);
-      expand_inlined(unit, frame.offset - bias, frame, frames);
+      for (const binary::inlined_call& call :
+           binary::inlined_calls_at(*unit, frame.offset - bias)) {
+        frames.push_back(frame);
+        frames.back().function = text(call.callee);
+        frame.file = text(call.file);
+        frame.line = call.line;
+      }
     }
   }
   frames.push_back(std::move(frame));

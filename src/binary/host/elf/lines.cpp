@@ -9,6 +9,8 @@
 #include <filesystem>
 #include <map>
 
+#include "binary/host/elf/inlined_calls.hpp"
+
 namespace cbank::binary {
 namespace {
 
@@ -111,25 +113,8 @@ class dwarf_lines {
 
   /// The innermost call, among those that were inlined at an address, that the user wrote.
   static source_line inlined_at(Dwarf_Die* unit, std::uint64_t address) {
-    Dwarf_Die* scopes = nullptr;
-    int count = dwarf_getscopes(unit, address, &scopes);
-    std::unique_ptr<Dwarf_Die, void (*)(void*)> owner(scopes, std::free);
-    Dwarf_Files* files = nullptr;
-    if (count <= 0 || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return {};
-    // Those scopes go on where the inlined function was defined; these, where it was called.
-    Dwarf_Die innermost = *scopes;
-    scopes = nullptr;
-    count = dwarf_getscopes_die(&innermost, &scopes);
-    owner.reset(scopes);
-    for (Dwarf_Die& scope : std::span(scopes, static_cast<std::size_t>(std::max(count, 0)))) {
-      Dwarf_Attribute attribute;
-      Dwarf_Word file = 0;
-      Dwarf_Word line = 0;
-      if (dwarf_formudata(dwarf_attr(&scope, DW_AT_call_file, &attribute), &file) != 0 ||
-          dwarf_formudata(dwarf_attr(&scope, DW_AT_call_line, &attribute), &line) != 0) {
-        continue;
-      }
-      source_line found = place(unit, dwarf_filesrc(files, file, nullptr, nullptr), line);
+    for (const inlined_call& call : inlined_calls_at(*unit, address)) {
+      source_line found = place(unit, call.file, call.line);
       if (!is_foreign(found.file)) return found;
     }
     return {};
