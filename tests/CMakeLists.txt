@@ -5,8 +5,15 @@ include(GoogleTest)
 
 # Tests spend their time in the compiler, not in their own code.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
-# Many of them are about what separate files do.
+# Many of them are about what separate files do, so a unity build takes only the targets that ask.
+set(unity_build ${CMAKE_UNITY_BUILD})
 set(CMAKE_UNITY_BUILD OFF)
+
+# cbank_allow_unity_build(TARGET [SOURCE...]): the listed sources are still compiled alone.
+function(cbank_allow_unity_build target)
+  set_property(TARGET ${target} PROPERTY UNITY_BUILD ${unity_build})
+  set_property(SOURCE ${ARGN} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
 
 # The command exits with 77 if there is no GPU.
 function(cbank_add_gpu_test name)

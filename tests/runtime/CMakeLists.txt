@@ -52,6 +52,7 @@ add_library(device_tests OBJECT
   device/memory_test.cpp device/per_thread_test.cpp device/graph_table_test.cpp
   device/bystander_test.cpp device/copy_test.cpp device/c_test.cpp)
 target_link_libraries(device_tests PUBLIC device_rig)
+cbank_allow_unity_build(device_tests device/per_thread_test.cpp)
 
 function(add_cuda_objects name rdc)
   add_library(${name} OBJECT ${ARGN})

@@ -54,6 +54,7 @@ foreach(architecture IN ITEMS 75 86 90 100 120)
 endforeach()
 target_compile_definitions(watch_adapter_test PRIVATE CBANK_CUBINS="${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(watch_adapter_test PRIVATE -g1)
+cbank_allow_unity_build(watch_adapter_test)
 target_link_libraries(watch_adapter_test PRIVATE cbank_watch_adapter cbank_watch GTest::gtest_main)
 gtest_discover_tests(watch_adapter_test TEST_PREFIX watch.)
 

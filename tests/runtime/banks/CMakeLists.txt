@@ -1,5 +1,6 @@
 add_library(banks_tests OBJECT mistakes_test.cpp scopes_test.cpp sharing_test.cpp)
 target_link_libraries(banks_tests PUBLIC device_rig)
+cbank_allow_unity_build(banks_tests)
 add_cuda_objects(banks_library OFF library.cpp)
 
 # Wrapping is the linker's work, so each one builds the tests on the simulator and the routes.

@@ -3,6 +3,7 @@ add_library(simulated_cuda SHARED machine.cpp driver.cpp cudart.cpp cudart_modul
   image.cpp)
 set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_link_libraries(simulated_cuda PUBLIC cbank::cbank)
+cbank_allow_unity_build(simulated_cuda)
 
 add_library(simulated_plugin MODULE plugin.cpp)
 target_link_libraries(simulated_plugin PRIVATE simulated_cuda)
@@ -17,6 +18,7 @@ target_compile_definitions(simulated_test PRIVATE PLUGIN_PATH="$<TARGET_FILE:sim
 target_link_options(simulated_test PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(simulated_test PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(simulated_test simulated_plugin)
+cbank_allow_unity_build(simulated_test)
 
 gtest_discover_tests(simulated_test TEST_PREFIX simulated.)
 add_test(NAME simulated.driver_without_batches COMMAND simulated_test

@@ -8,6 +8,7 @@ target_compile_options(banks_simulated_files PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-
 add_library(banks_simulated_tests OBJECT main.cpp faults_test.cpp machine_test.cpp
   ../../simulated/gate.cpp)
 target_link_libraries(banks_simulated_tests PUBLIC device_rig)
+cbank_allow_unity_build(banks_simulated_tests)
 target_compile_definitions(banks_simulated_tests PRIVATE
   LIBRARY_PATH="$<TARGET_FILE:banks_simulated_library>")
 
