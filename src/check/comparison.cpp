@@ -12,7 +12,7 @@
 namespace cbank::check {
 namespace {
 
-struct bank {
+struct bank_contents {
   std::uint64_t bytes = 0;
   std::map<std::string, std::uint64_t> constants;  ///< Under -rdc, private namesakes are added up.
 };
@@ -24,7 +24,7 @@ struct side {
   std::string file_name;
   std::string source;  ///< Empty if it is not known.
   std::string label;
-  std::map<architecture, bank> banks;
+  std::map<architecture, bank_contents> banks;
   std::vector<std::string> names;  ///< Of all its constants, sorted.
   const side* partner = nullptr;
 };
@@ -42,8 +42,9 @@ std::vector<side> summarise(std::span<const binary::binary_file> files) {
       side one{file_name, home.source, label_of(file, home) + place, {}, {}};
       for (const binary::image& code : home.images) {
         if (code.kind == binary::image_kind::lto_ir) continue;
-        bank& target = one.banks[{code.kind, code.architecture, architecture_name(code)}] = {
-            code.bank_bytes, {}};
+        bank_contents& target =
+            one.banks[{code.kind, code.architecture, architecture_name(code)}] = {code.bank_bytes,
+                                                                                  {}};
         for (const binary::variable& constant : code.variables) {
           if (!constant.in_bank()) continue;
           target.constants[one.names.emplace_back(symbols::source_name(constant.symbol))] +=
@@ -110,7 +111,8 @@ auto side_by_side(const std::map<Key, Value>& before, const std::map<Key, Value>
   return both;
 }
 
-std::vector<constant_change> compare_constants(const bank& before, const bank& after) {
+std::vector<constant_change> compare_constants(const bank_contents& before,
+                                               const bank_contents& after) {
   const auto size = [](const std::uint64_t* bytes) {
     return bytes == nullptr ? std::nullopt : std::optional(*bytes);
   };
@@ -126,10 +128,10 @@ std::vector<constant_change> compare_constants(const bank& before, const bank& a
 }
 
 void compare_modules(const side& before, const side& after, std::vector<bank_change>& into) {
-  const auto size = [](const bank* in) {
+  const auto size = [](const bank_contents* in) {
     return in == nullptr ? std::nullopt : std::optional(in->bytes);
   };
-  const bank none;
+  const bank_contents none;
   const std::size_t first = into.size();
   for (const auto& [key, banks] : side_by_side(before.banks, after.banks)) {
     const auto& [old, next] = banks;
