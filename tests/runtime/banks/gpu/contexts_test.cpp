@@ -24,6 +24,7 @@ TEST_F(contexts, that_are_green_use_the_primary_ones_bank) {
   const probe::green_context green;
   const bank::scope in(own);
   EXPECT_CUDA(upload(first().gain, 10));
+  EXPECT_CUDA(cudaDeviceSynchronize());  // The green stream does not wait for the legacy one.
   EXPECT_EQ(look(first(), green.stream).gain, 10);
   green.make_current();
   EXPECT_CUDA(upload(first().bias, 20));
