@@ -48,6 +48,14 @@ target_include_directories(filter_library PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 add_executable(filters filters/main.cpp filters/worker.cpp filters/compare.cu)
 target_link_libraries(filters PRIVATE example_common cbank::banks filter_library)
 
+# cudart loads libraries from CUDA 12.8 on.
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8 AND TARGET CUDA::nvrtc)
+  add_executable(formula formula/main.cu)
+  target_link_libraries(formula PRIVATE example_common CUDA::nvrtc)
+  target_compile_definitions(formula PRIVATE
+    CBANK_HEADERS="${PROJECT_SOURCE_DIR}/include" EXAMPLE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
+
 target_sources(raytracer_host PRIVATE raytracer/gpu.cpp)
 target_sources(raytracer PRIVATE raytracer/expose.cu raytracer/develop.cu)
 add_executable(raytracer_rdc raytracer/expose.cu raytracer/develop.cu)

@@ -39,6 +39,7 @@ enum {
  */
 typedef struct cbank_record cbank_constant;
 typedef struct cbank_lease cbank_lease;
+typedef struct cbank_attachment cbank_attachment;
 
 enum { CBANK_STREAM = 0, CBANK_ALL_DEVICES = 1, CBANK_HOST = 2 };
 
@@ -54,7 +55,7 @@ typedef struct cbank_constant_options {
   const char* name;    /* For messages and cbank::list. It is copied. */
   size_t bytes;        /* Of a constant: 1 to 65,536. */
   size_t entry_bytes;  /* In place of `bytes`, for a table. */
-  const void* initial; /* A constant's first value, or null for zeros. It is copied. */
+  const void* initial; /* A constant's first value, or null for its first module's. Copied. */
 } cbank_constant_options;
 
 typedef struct cbank_constant_info {
@@ -64,6 +65,16 @@ typedef struct cbank_constant_info {
   size_t entry_bytes; /* Zero unless it is a table or a buffer. */
   size_t copies;      /* How many a write reaches on one device. */
 } cbank_constant_info;
+
+enum { CBANK_MODULE = 1, CBANK_LIBRARY = 2 };
+
+/* Device code that the program has loaded at run time. */
+typedef struct cbank_attach_options {
+  size_t size;
+  int kind; /* CBANK_MODULE for a CUmodule, CBANK_LIBRARY for a CUlibrary. */
+  void* handle;
+  const char* symbol; /* The variable's qualified or mangled name. Null means the constant's own. */
+} cbank_attach_options;
 
 /* NOLINTEND(modernize-use-using) */
 
@@ -76,10 +87,11 @@ typedef struct cbank_constant_info {
 /* A constant that C++ or CUDA code has declared, by its qualified name, such as "sim::params". */
 int cbank_constant_find(const char* name, cbank_constant** constant);
 
-/* A new constant, apart from any other of its name. It has a host value, and no copy on a device.
+/* A new constant, apart from any other of its name. Kernels see it in the modules attached to it.
  */
 int cbank_constant_declare(const cbank_constant_options* options, cbank_constant** constant);
-/* Ends what cbank_constant_declare made. */
+/* Ends what cbank_constant_declare made. Its attachments do nothing more, but must still be ended.
+ */
 int cbank_constant_forget(cbank_constant* constant);
 
 /* `where` matters only for a table's length, for which this waits for the stream. */
@@ -93,9 +105,20 @@ int cbank_constant_write(cbank_constant* constant, size_t offset, const void* so
 /* The same for the whole value. A table takes the length of the source. */
 int cbank_constant_assign(cbank_constant* constant, const void* source, size_t bytes,
                           const cbank_where* where);
+/* As cbank_constant_write on a stream, but `source` may also be device or pinned memory, which is
+ * read in stream order. */
+int cbank_constant_copy(cbank_constant* constant, size_t offset, const void* source, size_t bytes,
+                        void* stream);
+/* As cbank::release: waits for the device, empties a table and frees its storage. */
+int cbank_constant_release(cbank_constant* table, const cbank_where* where);
 /* Waits for the stream, and reads into host memory. */
 int cbank_constant_read(cbank_constant* constant, size_t offset, void* out, size_t bytes,
                         const cbank_where* where);
+
+/* As cbank::attach. End it before the module is unloaded; it has ended even if that call fails. */
+int cbank_attachment_begin(cbank_constant* constant, const cbank_attach_options* options,
+                           cbank_attachment** attachment);
+int cbank_attachment_end(cbank_attachment* attachment);
 
 /* As cbank::lease. End it on the same thread; it has ended even if that call fails. */
 int cbank_lease_begin(cbank_constant* const* constants, size_t count, void* stream,

@@ -45,7 +45,7 @@
   CBANK_DETAIL_VALUE(CBANK_ONE_FILE, type, name, __VA_ARGS__)
 #define CBANK_DETAIL_VALUE(scope, type, name, ...)                                                 \
   CBANK_DETAIL_CHECK_TYPE(type, #name);                                                            \
-  static_assert(!std::is_volatile<type>::value,                                                    \
+  static_assert(!::cbank::detail::meta::is_volatile<type>::value,                                  \
                 "cbank: " #name                                                                    \
                 " need not be volatile: each kernel sees the last set. Drop volatile, or declare " \
                 "it plainly and add CBANK_SHARE(" #name ")");                                      \
@@ -65,15 +65,15 @@
 #define CBANK_DETAIL_PLACE(name)                                                                \
   __attribute__((unused)) static constexpr ::cbank::detail::source_place name##_cbank_declared{ \
       CBANK_DETAIL_HERE};
-#define CBANK_DETAIL_DEFINITION(label, type, name, object, ...)                     \
-  static_assert(std::is_same<CBANK_DETAIL_BARE(type), name##_cbank_type>::value,    \
-                "cbank: CBANK_DECLARE gave " #name " another type");                \
-  CBANK_DETAIL_CHECK_TYPE(name##_cbank_type, #name);                                \
-  static name##_cbank_type CBANK_DETAIL_JOIN(label, _initial) __VA_ARGS__;          \
-  CBANK_DETAIL_ENROL(                                                               \
-      label, (object), CBANK_DETAIL_ADDRESS(CBANK_DETAIL_JOIN(label, _initial)), 0, \
-      CBANK_DETAIL_TAG_KEY(name), nullptr, nullptr, CBANK_DETAIL_MODULE,            \
-      name##_cbank_declared.file, name##_cbank_declared.line,                       \
+#define CBANK_DETAIL_DEFINITION(label, type, name, object, ...)                                    \
+  static_assert(::cbank::detail::meta::is_same<CBANK_DETAIL_BARE(type), name##_cbank_type>::value, \
+                "cbank: CBANK_DECLARE gave " #name " another type");                               \
+  CBANK_DETAIL_CHECK_TYPE(name##_cbank_type, #name);                                               \
+  static name##_cbank_type CBANK_DETAIL_JOIN(label, _initial) __VA_ARGS__;                         \
+  CBANK_DETAIL_ENROL(                                                                              \
+      label, (object), CBANK_DETAIL_ADDRESS(CBANK_DETAIL_JOIN(label, _initial)), 0,                \
+      CBANK_DETAIL_TAG_KEY(name), nullptr, nullptr, CBANK_DETAIL_MODULE,                           \
+      name##_cbank_declared.file, name##_cbank_declared.line,                                      \
       name##_cbank_declared.flags | ::cbank::detail::pointer_flag<name##_cbank_type>::value)
 
 #if !defined(__CUDACC__)
@@ -86,6 +86,14 @@
                      nullptr, CBANK_DETAIL_MODULE, CBANK_DETAIL_HERE)
 #define CBANK_DETAIL_DEFINE(label, type, name, ...) \
   CBANK_DETAIL_DEFINITION(label, type, name, CBANK_DETAIL_JOIN(label, _initial), __VA_ARGS__)
+
+#elif defined(__CUDACC_RTC__)
+
+// No link joins this module to the program's definition: it has its own copy, to be attached.
+#define CBANK_DETAIL_DECLARE CBANK_DETAIL_CONSTANT
+#define CBANK_DETAIL_DEFINE(label, type, name, ...)      \
+  static_assert(false, "cbank: under NVRTC, give " #name \
+                       " its initialiser with CBANK_CONSTANT, not CBANK_DEFINE")
 
 #elif CBANK_DETAIL_RDC
 

@@ -10,7 +10,7 @@ inline namespace v1 {
 /// The kinds of mistake and failure. The numbers never change.
 enum class errc {
   not_enrolled = 1,      ///< The target is not a cbank constant, or its library was unloaded.
-  unknown_name = 2,      ///< `find` knows no such name.
+  unknown_name = 2,      ///< `find` knows no such name, or a module has no such variable.
   type_conflict = 3,     ///< One name is declared with two types.
   out_of_range = 4,      ///< A range, slice or index does not fit.
   overlap = 5,           ///< Two writes of a batch share a byte.
@@ -24,7 +24,7 @@ enum class errc {
   linking = 13,          ///< The way the program was linked hides a copy.
   outside_main = 14,     ///< No call returns this: CUDA itself judges calls outside `main`.
   cuda = 15,             ///< CUDA itself failed: see `error::cuda_status`.
-  layout_mismatch = 16,  ///< Host and device code give the type different sizes.
+  layout_mismatch = 16,  ///< Host code, device code or a module give the type different sizes.
   bank = 17,             ///< A bank cannot be made or used here.
 };
 

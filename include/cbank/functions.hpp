@@ -39,12 +39,12 @@ inline namespace v1 {
 namespace detail {
 
 template <class Signature>
-std::true_type matches(same<Signature>*);
+CBANK_HOST_DEVICE meta::true_type matches(same<Signature>*);
 template <class Signature>
-std::false_type matches(...);
+CBANK_HOST_DEVICE meta::false_type matches(...);
 
 template <class Signature, std::size_t N>
-char (&one_byte_each(same<Signature>* const (&)[N]))[N];
+CBANK_HOST_DEVICE char (&one_byte_each(same<Signature>* const (&)[N]))[N];
 
 }  // namespace detail
 

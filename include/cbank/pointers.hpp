@@ -1,5 +1,13 @@
 #pragma once
 
+#if defined(__CUDACC_RTC__)
+
+// Only host code follows pointers.
+#define CBANK_POINTERS(type, ...) static_assert(true, "takes the semicolon")
+#define CBANK_FRIEND(type) static_assert(true, "takes the semicolon")
+
+#else
+
 #include <cbank/copy_as_bytes.hpp>
 #include <cbank/detail/abi.hpp>
 #include <cbank/detail/traits.hpp>
@@ -58,9 +66,9 @@ template <class T>
 std::false_type find_pointers(long);
 
 template <class T>
-struct has_pointers : decltype(find_pointers<std::remove_all_extents_t<T>>(0)) {};
+struct has_pointers : decltype(find_pointers<std::remove_all_extents_t<T> >(0)) {};
 
-template <class Member, class Deferred, class Entry = bare<std::remove_all_extents_t<Member>>>
+template <class Member, class Deferred, class Entry = bare<std::remove_all_extents_t<Member> > >
 struct member_traits {
   static constexpr bool polymorphic = std::is_polymorphic<Entry>::value;
   static constexpr bool followable = has_pointers<Entry>::value;
@@ -76,7 +84,7 @@ struct member_traits<Member, Deferred, Pointee*> {
 template <class T>
 using leads_on =
     std::integral_constant<bool, has_pointers<T>::value ||
-                                     std::is_pointer<std::remove_all_extents_t<T>>::value>;
+                                     std::is_pointer<std::remove_all_extents_t<T> >::value>;
 
 template <class T>
 cbank_type type_of(std::true_type) noexcept;
@@ -90,7 +98,7 @@ template <class T>
 void report(T* const& slot, const char* member, cbank_visitor& visitor, bool counted,
             long long count) {
   const cbank_pointer pointer{static_cast<const void*>(&slot), member,
-                              type_of<bare<T>>(leads_on<bare<T>>{}), counted, count};
+                              type_of<bare<T> >(leads_on<bare<T> >{}), counted, count};
   visitor.on_pointer(&visitor, &pointer);
 }
 
@@ -132,3 +140,5 @@ cbank_objects objects_of(const T* data, std::size_t count) noexcept {
 }  // namespace detail
 }  // namespace v1
 }  // namespace cbank
+
+#endif

@@ -1,9 +1,12 @@
 #pragma once
 
-#include <cbank/detail/range.hpp>
+#include <cbank/detail/shape.hpp>
+#include <cbank/table.hpp>
+
+#if !defined(__CUDACC_RTC__)
 #include <cbank/detail/target.hpp>
 #include <cbank/error.hpp>
-#include <cbank/table.hpp>
+#endif
 
 /// The type of a nullable 32-bit link to an element of the array constant, table or buffer `name`.
 /// An unqualified `name` may be declared later in the same namespace, so a type can link to itself.
@@ -44,7 +47,7 @@ class ref {
 
   template <class T>
   CBANK_DETAIL_INLINE ref(detail::position<T> position) : ordinal_(position.index + 1) {
-    static_assert(std::is_same<T, detail::element_of<decltype(Tag::get())>>::value,
+    static_assert(detail::meta::is_same<T, detail::element_of<decltype(Tag::get())>>::value,
                   "cbank: ref_to names another constant than this CBANK_REF does");
     const void* const expected = __builtin_addressof(Tag::get());
     if (position.target == expected) return;
@@ -85,7 +88,7 @@ CBANK_DETAIL_INLINE detail::position<detail::element_of<Target>> ref_to(const Ta
   static_assert(detail::has_shape<Target, detail::shape::array>::value ||
                     detail::has_shape<Target, detail::shape::table>::value,
                 "cbank: a ref leads into an array, a table or a buffer");
-  static_assert(std::is_integral<Index>::value || std::is_enum<Index>::value,
+  static_assert(detail::meta::is_integral<Index>::value || detail::meta::is_enum<Index>::value,
                 "cbank: the index of a ref is an integer");
   const auto wide = static_cast<unsigned long long>(index);
   if (wide >= detail::entries_of(name).size || wide >= detail::index_limit) {

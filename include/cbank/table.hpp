@@ -9,22 +9,26 @@
 /// The same for data that kernels also write.
 #define CBANK_BUFFER(type, name) CBANK_DETAIL_TABLE(buffer, type, name)
 
-#define CBANK_DETAIL_TABLE(kind, type, name)                                                     \
-  CBANK_DETAIL_BEGIN(type, name);                                                                \
-  CBANK_DETAIL_CHECK_TYPE(name##_cbank_type, #name);                                             \
-  static_assert(                                                                                 \
-      !std::is_array<name##_cbank_type>::value && !std::is_volatile<name##_cbank_type>::value && \
-          alignof(name##_cbank_type) <= 256,                                                     \
-      "cbank: the entries of " #name                                                             \
-      " must not be arrays (use a struct), be volatile, or be aligned to over 256 bytes");       \
-  static_assert(__alignof__(CBANK_DETAIL_PREFIX(name)) <= 256,                                   \
-                "cbank: a table's storage is aligned to 256 bytes, and no more");                \
-  CBANK_DETAIL_ENTRY(name)                                                                       \
-  CBANK_DETAIL_OBJECT(CBANK_ALL_FILES, ::cbank::kind<name##_cbank_type>, name,                   \
+#define CBANK_DETAIL_TABLE(kind, type, name)                                               \
+  CBANK_DETAIL_BEGIN(type, name);                                                          \
+  CBANK_DETAIL_CHECK_TYPE(name##_cbank_type, #name);                                       \
+  static_assert(                                                                           \
+      !::cbank::detail::meta::is_array<name##_cbank_type>::value &&                        \
+          !::cbank::detail::meta::is_volatile<name##_cbank_type>::value &&                 \
+          alignof(name##_cbank_type) <= 256,                                               \
+      "cbank: the entries of " #name                                                       \
+      " must not be arrays (use a struct), be volatile, or be aligned to over 256 bytes"); \
+  static_assert(__alignof__(CBANK_DETAIL_PREFIX(name)) <= 256,                             \
+                "cbank: a table's storage is aligned to 256 bytes, and no more");          \
+  CBANK_DETAIL_ENTRY(name)                                                                 \
+  CBANK_DETAIL_OBJECT(CBANK_ALL_FILES, ::cbank::kind<name##_cbank_type>, name,             \
                       sizeof(name##_cbank_type), CBANK_DETAIL_ENTRY_ADDRESS(name), )
 
 // A table's own size is always 16. This tells the runtime an entry's size in device code.
-#if defined(__CUDACC__)
+#if defined(__CUDACC_RTC__)
+#define CBANK_DETAIL_ENTRY(name) \
+  CBANK_DETAIL_IN_ALL_FILES(__device__ char name##_cbank_entry[sizeof(name##_cbank_type)])
+#elif defined(__CUDACC__)
 #define CBANK_DETAIL_ENTRY(name) \
   static __device__ char name##_cbank_entry[sizeof(name##_cbank_type)];
 #define CBANK_DETAIL_ENTRY_ADDRESS(name) &name##_cbank_entry
@@ -40,12 +44,12 @@ namespace detail {
 #if defined(__CUDA_ARCH__)
 // Storage is aligned to 256 bytes, so an entry is aligned to any word that divides its size.
 template <std::size_t Size>
-using widest_word = std::conditional_t<
+using widest_word = meta::conditional_t<
     Size % 16 == 0, uint4,
-    std::conditional_t<
+    meta::conditional_t<
         Size % 8 == 0, uint2,
-        std::conditional_t<Size % 4 == 0, unsigned,
-                           std::conditional_t<Size % 2 == 0, unsigned short, unsigned char>>>>;
+        meta::conditional_t<Size % 4 == 0, unsigned,
+                            meta::conditional_t<Size % 2 == 0, unsigned short, unsigned char>>>>;
 #endif
 
 /// Reads through the read-only cache, which the compiler would not choose for a plain pointer.
@@ -102,7 +106,7 @@ struct buffer : detail::descriptor<T> {
   template <class Index>
   CBANK_DETAIL_INLINE T& operator[](Index index) const {
     T* const entry = this->data() + index;
-#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__CUDACC_RTC__))
     __builtin_assume(__isGlobal(entry));  // Global loads and atomics, not generic ones.
 #endif
     return *entry;

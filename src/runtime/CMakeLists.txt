@@ -11,11 +11,13 @@ if(CBANK_WITH_CUDA)
   set(device_sources
     banks/bank.cpp banks/catalog.cpp banks/choice.cpp banks/creation.cpp banks/driver.cpp
     banks/kernels.cpp banks/loads.cpp banks/scopes.cpp banks/symbols.cpp
-    cuda/addresses.cpp cuda/capacity.cpp cuda/context.cpp cuda/device_store.cpp cuda/driver.cpp
-    cuda/lanes.cpp cuda/lease.cpp cuda/library_pins.cpp cuda/overlay.cpp cuda/pause.cpp
+    cuda/addresses.cpp cuda/attach.cpp cuda/capacity.cpp cuda/context.cpp cuda/device_store.cpp
+    cuda/driver.cpp cuda/fill_plan.cpp cuda/lanes.cpp cuda/lease.cpp cuda/library_pins.cpp
+    cuda/module_variables.cpp cuda/overlay.cpp cuda/pause.cpp
     cuda/pool.cpp cuda/queue.cpp cuda/residence.cpp cuda/resolve.cpp cuda/table_access.cpp
     cuda/table_state.cpp cuda/table_storage.cpp cuda/upload.cpp)
-  set(api api/banks.cpp api/copies.cpp api/device.cpp api/leases.cpp api/routes.cpp)
+  set(api api/attachments.cpp api/banks.cpp api/copies.cpp api/device.cpp api/leases.cpp
+    api/routes.cpp)
 else()
   set(device_sources values/no_cuda.cpp)
   set(api api/no_cuda.cpp)
@@ -60,7 +62,10 @@ endfunction()
 cbank_add_runtime(cbank)
 add_library(cbank::cbank ALIAS cbank)
 set_target_properties(cbank PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+if(NOT SKBUILD)  # In a wheel, each link to the library becomes a copy.
+  set_target_properties(cbank PROPERTIES VERSION ${PROJECT_VERSION})
+endif()
 
 # One object, in which only the hidden C interface is global. As separate objects, their instances
 # of the standard library's templates would be exported by the user's binary.

@@ -80,6 +80,19 @@ std::string source_name(std::string_view symbol) {
   return name;
 }
 
+std::string variable_symbol(std::string_view name) {
+  if (name.starts_with("::")) name.remove_prefix(2);
+  std::string nested;
+  for (std::string_view rest = name;; rest.remove_prefix(2)) {
+    const std::string_view part = rest.substr(0, rest.find("::"));
+    if (part.empty() || part.find_first_of(" :<(*&,") != npos) return {};
+    if (part == name) return std::string(name);
+    nested += std::to_string(part.size()).append(part);
+    rest.remove_prefix(part.size());
+    if (rest.empty()) return "_ZN" + nested + "E";
+  }
+}
+
 std::string source_file_in(std::string_view symbol) {
   // A module id is `_<eight hex digits>_<n>_<file name of n characters>_<anything>`.
   for (std::size_t at = 0; (at = symbol.find('_', at)) != npos; ++at) {

@@ -16,6 +16,10 @@ inline std::string (*long_demangler)(const std::string& symbol) = nullptr;
 /// unique are removed, so all copies of one declaration have one name.
 std::string source_name(std::string_view symbol);
 
+/// The reverse: the symbol of a variable such as "sim::params". A symbol is returned as it is. It
+/// is empty for a name that has more than identifiers, as a template's instance has.
+std::string variable_symbol(std::string_view name);
+
 /// A function's qualified name alone, for people: no result, parameters or template arguments.
 /// It has at most 100 bytes.
 std::string short_name(std::string_view symbol);

@@ -17,6 +17,7 @@ upload withdraw_all
 bank_create bank_destroy scope_enter scope_leave close_binary open_binary register_entity
 register_module route_attribute route_get_node route_handle route_kernel route_launch route_set_node
 route_symbol
+attach detach attachment_begin attachment_end constant_copy constant_release
 constant_assign constant_declare constant_describe constant_find constant_forget constant_read
 constant_write error_cuda_status error_message lease_begin lease_end"""
 

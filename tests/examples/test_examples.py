@@ -136,6 +136,13 @@ class OnlyOnGpu(Example):
         self.assertGreater(int(wrong.pop("none")), 0)
         self.assertEqual(wrong, {"mutex": "0", "lease": "0", "bank": "0"})
 
+    def test_a_formula_shares_constants_with_a_compiled_kernel(self):
+        if not (FOLDER / "formula").exists():
+            self.skipTest("it needs NVRTC, and CUDA 12.8")
+        self.assertEqual(run("formula", "gain + x").stdout.decode().splitlines(), [
+            "gain * x: 1 2 3 4", "gain + x: 2 3 4 5", "gain * x: 10 20 30 40", "gain + x: 11 12 13 14"])
+        self.refused('identifier "y" is undefined', "formula", "y")
+
     def test_cbank_run_finds_only_the_missing_guard(self):
         cbank = FOLDER.parent / "bin" / "cbank"
         if not cbank.exists():
@@ -143,6 +150,7 @@ class OnlyOnGpu(Example):
         picture = [self.scratch / "a.png", "--width", 64, "--height", 36, "--frames", 2]
         for status, name, *arguments in [
                 (0, "aes", "--self-test"), (0, "markov", LICENSE),
+                *[(0, "formula", "gain * x")] * (FOLDER / "formula").exists(),
                 *((0, "filters", "--images", 50, "--guard", guard) for guard in ("lease", "bank")),
                 (0, "raytracer", *picture), (0, "raytracer_rdc", *picture, "--spheres", 99),
                 (1, "filters", "--images", 50, "--guard", "none")]:

@@ -31,12 +31,16 @@ if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   list(APPEND compilers NVCC=${CMAKE_CUDA_COMPILER} CUDA_INCLUDE=${toolkit_headers}
     CBANK_CUDA_CLANG=${CBANK_CUDA_CLANG})
 endif()
-foreach(topic IN ITEMS errors headers hiding machine_code)
+if(CBANK_WITH_CUDA AND TARGET CUDA::nvrtc AND NOT CMAKE_CROSSCOMPILING)
+  list(APPEND compilers NVRTC=$<TARGET_FILE:CUDA::nvrtc>)
+endif()
+foreach(topic IN ITEMS errors headers hiding machine_code nvrtc)
   add_test(NAME compiler.${topic} COMMAND ${Python3_EXECUTABLE} -m unittest -v test_${topic}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/compiler")
   set_tests_properties(compiler.${topic} PROPERTIES ENVIRONMENT "${compilers}")
 endforeach()
 set_tests_properties(compiler.machine_code PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'no nvcc'")
+set_tests_properties(compiler.nvrtc PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'no NVRTC'")
 
 if(NOT CBANK_WITH_CUDA)
   return()
@@ -50,7 +54,7 @@ add_library(device_tests OBJECT
   device/set_test.cpp device/table_test.cpp device/capture_test.cpp
   device/lease_test.cpp device/lifetime_test.cpp device/model_test.cpp device/deep_copy_test.cpp
   device/memory_test.cpp device/per_thread_test.cpp device/graph_table_test.cpp
-  device/bystander_test.cpp device/copy_test.cpp device/c_test.cpp)
+  device/bystander_test.cpp device/copy_test.cpp device/c_test.cpp device/attach_test.cpp)
 target_link_libraries(device_tests PUBLIC device_rig)
 cbank_allow_unity_build(device_tests device/per_thread_test.cpp)
 

@@ -88,5 +88,15 @@ TEST(is_toolkit_variable, knows_the_device_runtime_by_its_file) {
   EXPECT_FALSE(is_toolkit_variable("set_kernel32"));
 }
 
+TEST(variable_symbol, mangles_identifiers_and_nothing_else) {
+  EXPECT_EQ(variable_symbol("gain"), "gain");
+  EXPECT_EQ(variable_symbol("::gain"), "gain");
+  EXPECT_EQ(variable_symbol("sim::v1::params"), "_ZN3sim2v16paramsE");
+  EXPECT_EQ(variable_symbol("_ZN3sim6paramsE"), "_ZN3sim6paramsE");
+  for (const char* name : {"", "sim::", "a:b", "scale<float>", "(anonymous namespace)::x"}) {
+    EXPECT_EQ(variable_symbol(name), "") << name;
+  }
+}
+
 }  // namespace
 }  // namespace cbank::symbols

@@ -5,6 +5,10 @@
 
 #include <cbank/detail/config.hpp>
 
+#if defined(__CUDACC_RTC__)
+#error "cbank: this header is for host code. Under NVRTC, include <cbank/cbank.hpp>"
+#endif
+
 #include <cstddef>
 
 extern "C" {
@@ -17,6 +21,7 @@ struct cbank_block;
 struct cbank_binary;
 struct cbank_bank;
 struct cbank_scope;
+struct cbank_attachment;
 
 /// Why a call failed. It belongs to the thread, and lasts until that thread's next failure.
 struct cbank_failure {
@@ -126,6 +131,9 @@ struct cbank_write {
   cbank_objects source;
 };
 
+/// Of device code that was loaded at run time: a `CUmodule` or a `CUlibrary`.
+enum cbank_module_kind { cbank_is_module = 1, cbank_is_library = 2 };
+
 struct cbank_bank_name {
   cbank_target target;
   const char* pattern;  ///< In place of `target`, unless it is null.
@@ -196,6 +204,10 @@ cbank_status cbank_lease_acquire(const cbank_target* targets, std::size_t count,
 cbank_status cbank_lease_acquire_any(const cbank_target* targets, std::size_t count, void* stream,
                                      cbank_measurer measure, cbank_lease** lease) noexcept;
 cbank_status cbank_lease_release(cbank_lease* lease) noexcept;
+
+cbank_status cbank_attach(const cbank_target* target, cbank_module_kind kind, void* module,
+                          const char* symbol, cbank_attachment** attachment) noexcept;
+cbank_status cbank_detach(cbank_attachment* attachment) noexcept;
 
 cbank_status cbank_bank_create(cbank_binary* binary, const cbank_bank_name* names,
                                std::size_t count, cbank_bank** bank) noexcept;

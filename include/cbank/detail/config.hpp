@@ -28,8 +28,13 @@
 #define CBANK_DETAIL_RDC 0
 #endif
 
+#if defined(__CUDACC_RTC__)
+#define CBANK_DETAIL_INLINE __device__ __forceinline__
+#define CBANK_DETAIL_HIDDEN
+#else
 #define CBANK_DETAIL_INLINE CBANK_HOST_DEVICE inline __attribute__((always_inline))
 #define CBANK_DETAIL_HIDDEN __attribute__((visibility("hidden")))
+#endif
 #define CBANK_DETAIL_EXPORT __attribute__((visibility("default")))
 
 // For each function that calls the runtime, however indirectly. The linker must swap it neither for

@@ -3,8 +3,16 @@
 // What the declaring macros expand to: checks on the type, the object, its tag and its enrolment.
 
 #include <cbank/copy_as_bytes.hpp>
-#include <cbank/detail/enrol.hpp>
+#include <cbank/detail/traits.hpp>
 #include <cbank/value.hpp>
+
+#if !defined(__CUDACC_RTC__)
+#include <cbank/detail/enrol.hpp>
+#else
+// NVRTC compiles no host code. `cbank::attach` finds a module's variable by its name.
+#define CBANK_DETAIL_ENROL(...) static_assert(true, "takes the semicolon")
+#define CBANK_DETAIL_PROBE(...)
+#endif
 
 namespace cbank {
 inline namespace v1 {
@@ -16,9 +24,11 @@ CBANK_DETAIL_INLINE const T& value_when(const T& name) noexcept {
   return cbank::value(name);
 }
 
-constexpr std::size_t greater(std::size_t a, std::size_t b) noexcept { return a > b ? a : b; }
+CBANK_HOST_DEVICE constexpr std::size_t greater(std::size_t a, std::size_t b) noexcept {
+  return a > b ? a : b;
+}
 
-constexpr bool mentions(const char* text, const char* word) {
+CBANK_HOST_DEVICE constexpr bool mentions(const char* text, const char* word) {
   for (; *text != '\0'; ++text) {
     std::size_t same = 0;
     while (word[same] != '\0' && text[same] == word[same]) ++same;
@@ -28,7 +38,7 @@ constexpr bool mentions(const char* text, const char* word) {
 }
 
 /// nvcc hands the host compiler such a type in a form that it cannot parse.
-constexpr bool has_loose_alignment(const char* type) {
+CBANK_HOST_DEVICE constexpr bool has_loose_alignment(const char* type) {
   return (mentions(type, "((aligned(") || mentions(type, "alignas(")) && !mentions(type, "{");
 }
 
@@ -52,12 +62,18 @@ constexpr bool has_loose_alignment(const char* type) {
 #endif
 
 // The alias keeps a type's commas out of later argument lists.
+#if defined(__CUDACC_RTC__)
+#define CBANK_DETAIL_BEGIN(type, name)          \
+  constexpr char CBANK_DETAIL_PREFIX(name) = 0; \
+  using name##_cbank_type = CBANK_DETAIL_BARE(type)
+#else
 #define CBANK_DETAIL_BEGIN(type, name)                                                        \
   extern char CBANK_DETAIL_PREFIX(name) __attribute__((unused));                              \
   static_assert(__alignof__(CBANK_DETAIL_PREFIX(name)) != 0 && *__builtin_FUNCTION() == '\0', \
                 "cbank: declare " #name " at namespace scope, not in a function");            \
   CBANK_DETAIL_CHECK_ALIGNMENT(#type, name)                                                   \
   using name##_cbank_type = CBANK_DETAIL_BARE(type)
+#endif
 
 #define CBANK_DETAIL_ALIGNED(type, name) \
   __attribute__((                        \
@@ -68,7 +84,8 @@ constexpr bool has_loose_alignment(const char* type) {
                 "cbank: the type of " text                                                         \
                 " must be trivially copyable, with no virtual "                                    \
                 "function. If its copy constructor only copies, specialise cbank::copy_as_bytes"); \
-  static_assert(!std::is_const<type>::value && !std::is_reference<type>::value,                    \
+  static_assert(!::cbank::detail::meta::is_const<type>::value &&                                   \
+                    !::cbank::detail::meta::is_reference<type>::value,                             \
                 "cbank: the type of " text                                                         \
                 " must not be const or a reference: the compiler "                                 \
                 "would fold its first value into kernels. Drop const, or, if nothing sets it, "    \
@@ -111,30 +128,47 @@ constexpr bool has_loose_alignment(const char* type) {
 
 #else
 
-#define CBANK_DETAIL_STORAGE_CBANK_ONE_FILE(...) static __constant__ __VA_ARGS__;
+#if CBANK_DETAIL_RDC || !defined(__CUDACC_RTC__)
+#define CBANK_DETAIL_PRIVATE static
+#else
+// The module is one file, and a static variable's symbol could not be told from its name.
+#define CBANK_DETAIL_PRIVATE
+#endif
+
 #if !CBANK_DETAIL_RDC
-#define CBANK_DETAIL_STORAGE_CBANK_ALL_FILES CBANK_DETAIL_STORAGE_CBANK_ONE_FILE
+#define CBANK_DETAIL_IN_ALL_FILES(...) CBANK_DETAIL_PRIVATE __VA_ARGS__;
+#elif defined(__CUDACC_RTC__)
+#define CBANK_DETAIL_IN_ALL_FILES(...) inline __VA_ARGS__;
 #else
 // Linked files share one copy. C++14 has no inline variables, but the compilers accept them. nvcc
 // 12 would merge the shadows of different shared libraries if they were not hidden.
 // clang-format off
-#define CBANK_DETAIL_STORAGE_CBANK_ALL_FILES(...)                     \
+#define CBANK_DETAIL_IN_ALL_FILES(...)                       \
   CBANK_DETAIL_NVCC(nv_diagnostic push)                      \
   CBANK_DETAIL_NVCC(nv_diag_suppress 1407, 3033)             \
   _Pragma("GCC diagnostic push")                             \
   _Pragma("GCC diagnostic ignored \"-Wc++17-extensions\"")   \
   _Pragma("GCC diagnostic ignored \"-Wattributes\"")         \
-  CBANK_DETAIL_HIDDEN inline __constant__ __VA_ARGS__;       \
+  CBANK_DETAIL_HIDDEN inline __VA_ARGS__;                    \
   _Pragma("GCC diagnostic pop")                              \
   CBANK_DETAIL_NVCC(nv_diagnostic pop)
 // clang-format on
 #endif
 
+#define CBANK_DETAIL_STORAGE_CBANK_ONE_FILE(...) CBANK_DETAIL_PRIVATE __constant__ __VA_ARGS__;
+#define CBANK_DETAIL_STORAGE_CBANK_ALL_FILES(...) \
+  CBANK_DETAIL_IN_ALL_FILES(__constant__ __VA_ARGS__)
+
+#if defined(__CUDACC_RTC__)
+#define CBANK_DETAIL_VARIABLES(scope, type, name, ...) \
+  CBANK_DETAIL_STORAGE_##scope(CBANK_DETAIL_ALIGNED(type, name) type name __VA_ARGS__)
+#else
 // nvcc drops the initialiser from the shadow, so host code gets it from a second object.
 #define CBANK_DETAIL_VARIABLES(scope, type, name, ...)                                 \
   CBANK_DETAIL_STORAGE_##scope(CBANK_DETAIL_ALIGNED(type, name) type name __VA_ARGS__) \
       CBANK_DETAIL_PROBE_##scope(name##_cbank_probe,                                   \
                                  name) static type name##_cbank_initial __VA_ARGS__;
+#endif
 
 #endif
 

@@ -2,20 +2,11 @@
 
 // A contiguous range is a built-in array, or anything with data() and size().
 
-#include <cbank/detail/traits.hpp>
-
-#include <cstddef>
+#include <cbank/detail/shape.hpp>
 
 namespace cbank {
 inline namespace v1 {
 namespace detail {
-
-template <class T>
-struct view {
-  using element = T;
-  T* data;
-  std::size_t size;
-};
 
 template <class T, std::size_t N>
 view<T> view_of(T (&array)[N]) noexcept {

@@ -3,49 +3,24 @@
 // Describes the first argument of a call to the runtime. Its static type gives the extent.
 
 #include <cbank/detail/abi.hpp>
-#include <cbank/detail/traits.hpp>
+#include <cbank/detail/shape.hpp>
 #include <cbank/detail/type_id.hpp>
 
 namespace cbank {
 inline namespace v1 {
 
-template <class T>
-struct table;
-template <class T>
-struct buffer;
-template <class T>
-struct slice_of;
 template <class Signature, std::size_t N, class Tag>
 struct function_table;
 class handle;
 
 namespace detail {
 
-enum class shape { value, array, table, slice };
-
-template <class T, shape Shape, std::size_t Extent>
-struct shaped {
-  using element = T;
-  static constexpr shape kind = Shape;
-  static constexpr std::size_t extent = Extent;
-};
+static_assert(open_extent == cbank_any_extent, "describe passes it on");
 
 template <class T>
-struct target_traits : shaped<T, shape::value, 1> {};
-template <class T, std::size_t N>
-struct target_traits<T[N]> : shaped<T, shape::array, N> {};
-template <class T>
-struct target_traits<table<T>> : shaped<T, shape::table, cbank_any_extent> {};
-template <class T>
-struct target_traits<buffer<T>> : shaped<T, shape::table, cbank_any_extent> {};
-template <class T>
-struct target_traits<slice_of<T>> : shaped<T, shape::slice, cbank_any_extent> {};
-
-template <class Target>
-using element_of = typename target_traits<bare<Target>>::element;
-
-template <class Target, shape Shape>
-using has_shape = std::integral_constant<bool, target_traits<bare<Target>>::kind == Shape>;
+const void* address_of(const T& object) noexcept {
+  return address(__builtin_addressof(object));
+}
 
 template <class T>
 struct is_function_table : std::false_type {};

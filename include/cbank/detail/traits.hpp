@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cbank/detail/config.hpp>
 #include <cbank/detail/macros.hpp>
-
-#include <type_traits>
+#include <cbank/detail/standard.hpp>
 
 namespace cbank {
 inline namespace v1 {
@@ -24,18 +22,13 @@ template <class T>
 struct unrestricted<T* __restrict__> : identity<T*> {};
 
 template <class T>
-using bare = typename unrestricted<std::remove_cv_t<std::remove_reference_t<T>>>::type;
+using bare = typename unrestricted<meta::remove_cv_t<meta::remove_reference_t<T>>>::type;
 
 /// `address(pointer)` drops `volatile` and `__restrict__`, which no one named cast does.
 using address = const void*;
 
-template <class T>
-const void* address_of(const T& object) noexcept {
-  return address(__builtin_addressof(object));
-}
-
 template <bool Condition>
-using when = std::enable_if_t<Condition, int>;
+using when = meta::enable_if_t<Condition, int>;
 
 /// Room for a `T` that may have no default constructor.
 template <class T>

@@ -17,6 +17,7 @@ using cbank::errc;
 namespace {
 
 static_assert(CBANK_STREAM == int{cbank_on_stream} && CBANK_HOST == int{cbank_on_host} &&
+              CBANK_MODULE == int{cbank_is_module} && CBANK_LIBRARY == int{cbank_is_library} &&
               CBANK_ERROR_BANK == static_cast<int>(errc::bank));
 
 int code_of(cbank_status status) { return status != nullptr ? status->code : CBANK_OK; }
@@ -102,7 +103,7 @@ record* declare(const cbank_constant_options& options) {
       declaration{options.name, std::vector<std::byte>(size), std::vector<std::byte>(size)});
   if (options.initial != nullptr) std::memcpy(own->initial.data(), options.initial, size);
   const cbank_declaration declared{own->shadow.data(),
-                                   own->initial.data(),
+                                   options.initial != nullptr ? own->initial.data() : nullptr,
                                    size,
                                    options.entry_bytes,
                                    own->name.c_str(),
@@ -188,6 +189,26 @@ int cbank_constant_assign(cbank_constant* constant, const void* source, size_t b
   });
 }
 
+int cbank_constant_copy(cbank_constant* constant, size_t offset, const void* source, size_t bytes,
+                        void* stream) {
+  constexpr int any_direction = 4;  // cudaMemcpyDefault
+  return c_call("set", [&] {
+    const cbank_target target = part(&named_by(constant), offset, bytes);
+    return cbank_upload("set", &target, source, any_direction, named_stream(stream));
+  });
+}
+
+int cbank_constant_release(cbank_constant* table, const cbank_where* where) {
+  return c_call("release", [&] {
+    const record& known = named_by(table);
+    about(known, [&] {
+      if (!known.is_table()) fail(errc::invalid_argument, "it is a constant, not a table");
+    });
+    const cbank_target target = whole(table, known.entry_size);
+    return cbank_release(&target, destination_of(where, true));
+  });
+}
+
 int cbank_constant_read(cbank_constant* constant, size_t offset, void* out, size_t bytes,
                         const cbank_where* where) {
   return c_call("get", [&] {
@@ -195,6 +216,23 @@ int cbank_constant_read(cbank_constant* constant, size_t offset, void* out, size
     const cbank_target target = part(constant, offset, bytes);
     return cbank_get(&target, destination_of(where, false), out, &bytes);
   });
+}
+
+int cbank_attachment_begin(cbank_constant* constant, const cbank_attach_options* options,
+                           cbank_attachment** attachment) {
+  return c_call("attach", [&] {
+    const cbank_attach_options& known = understood(options, "options");
+    if (known.kind != CBANK_MODULE && known.kind != CBANK_LIBRARY) {
+      fail(errc::invalid_argument, "the kind must be CBANK_MODULE or CBANK_LIBRARY");
+    }
+    const cbank_target target = whole(&named_by(constant));
+    return cbank_attach(&target, static_cast<cbank_module_kind>(known.kind), known.handle,
+                        known.symbol, &required(attachment, "attachment"));
+  });
+}
+
+int cbank_attachment_end(cbank_attachment* attachment) {
+  return attachment != nullptr ? code_of(cbank_detach(attachment)) : CBANK_OK;
 }
 
 int cbank_lease_begin(cbank_constant* const* constants, size_t count, void* stream,

@@ -28,7 +28,8 @@ cbank_status cbank_preload() noexcept {
     std::exception_ptr no_code;
     bool has_code = false;
     for (record* constant : registry::instance().loaded()) {
-      if (registry::instance().declarations_of(*constant).all.empty()) continue;
+      const device_declarations found = registry::instance().declarations_of(*constant);
+      if (found.all.empty() && found.attached.empty()) continue;
       try {
         registry::instance().require_usable(*constant);
         claim_to_read(*constant, current, false);

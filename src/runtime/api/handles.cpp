@@ -11,7 +11,7 @@ using cbank::errc;
 
 cbank_status cbank_handle_of(const cbank_target* target, cbank_record** record) noexcept {
   return on_target("handle_of", target, [&](const selection& named) {
-    if (!named.is_whole_table() && (named.target.sliced || named.bytes != named.constant->size)) {
+    if (!named.is_whole()) {
       fail(errc::invalid_argument, "a handle names a whole constant, not a part of one");
     }
     *record = named.constant;
@@ -68,11 +68,12 @@ bool cbank_is_enrolled(const void* object) noexcept {
 
 cbank_status cbank_copies(cbank_record* record, std::size_t* copies) noexcept {
   return guarded("handle::copies", [&] {
-    auto declarations = registry::instance().declarations_of(named_by(record)).all;
+    device_declarations found = registry::instance().declarations_of(named_by(record));
+    std::vector<device_declaration>& declarations = found.all;
     if (!std::ranges::all_of(declarations, &device_declaration::is_unread)) {
       std::erase_if(declarations, std::mem_fn(&device_declaration::is_unread));
     }
     const auto repeated = std::ranges::unique(declarations, {}, &device_declaration::serial);
-    *copies = declarations.size() - repeated.size();
+    *copies = declarations.size() - repeated.size() + found.attached.size();
   });
 }

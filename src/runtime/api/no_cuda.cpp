@@ -40,6 +40,12 @@ cbank_status cbank_lease_acquire_any(const cbank_target*, std::size_t, void*, cb
 }
 cbank_status cbank_lease_release(cbank_lease*) noexcept { return refuse("lease::release"); }
 
+cbank_status cbank_attach(const cbank_target*, cbank_module_kind, void*, const char*,
+                          cbank_attachment**) noexcept {
+  return refuse("attach");
+}
+cbank_status cbank_detach(cbank_attachment*) noexcept { return refuse("attachment::release"); }
+
 cbank_status cbank_bank_create(cbank_binary*, const cbank_bank_name*, std::size_t,
                                cbank_bank**) noexcept {
   return refuse("bank");

@@ -8,9 +8,7 @@
 // 3. Copy function attributes.
 
 #include <algorithm>
-#include <chrono>
 #include <map>
-#include <thread>
 
 #include "runtime/banks/bank.hpp"
 #include "runtime/banks/choice.hpp"
@@ -25,12 +23,8 @@
 namespace cbank::runtime::banks {
 namespace {
 
-/// CUDA tells of a graph's end on a thread of its own, a moment later.
 void refuse_graphs(const cuda::graph_token& graphs, const std::string& name) {
-  for (int tries = 0; tries < 200 && graphs.has_graphs(); ++tries) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  if (!graphs.has_graphs()) return;
+  if (!graphs.outlasts_a_moment()) return;
   fail(errc::bank, "a graph uploads ", name,
        ", and would miss the new bank's copy. Make the bank before the capture, or name that "
        "constant too");
@@ -45,7 +39,7 @@ bool is_the_one_in_use(const kernel& one, const variable& neighbour) {
   CUmodule home = nullptr;
   CUdeviceptr address = 0;
   modules().module_of(&home, static_cast<CUfunction>(function));
-  return unless(CUDA_ERROR_NOT_FOUND, modules().find_module_variable, &address, nullptr, home,
+  return unless(CUDA_ERROR_NOT_FOUND, cuda::driver().find_module_variable, &address, nullptr, home,
                 neighbour.symbol) &&
          address == original_of(neighbour);
 }
@@ -78,16 +72,16 @@ class creation {
   void add_load(device_module& home, std::span<variable* const> named) {
     load& fresh = *bank_.loads_.emplace_back(take_load(home));
     CUdeviceptr nowhere = 0;
-    unless(CUDA_ERROR_NOT_FOUND, modules().find_variable, &nowhere, nullptr, fresh.library,
-           symbols::bank_mark);
+    unless(CUDA_ERROR_NOT_FOUND, cuda::driver().find_library_variable, &nowhere, nullptr,
+           fresh.library, symbols::bank_mark);
     // The device linker drops what no kernel uses, and the host still registers it.
     for (variable& one : home.variables) {
       loaded_variable own{&one, 0, 0, std::ranges::binary_search(named, &one)};
-      if (unless(CUDA_ERROR_NOT_FOUND, modules().find_variable, &own.address, &own.size,
-                 fresh.library, one.symbol)) {
+      if (unless(CUDA_ERROR_NOT_FOUND, cuda::driver().find_library_variable, &own.address,
+                 &own.size, fresh.library, one.symbol)) {
         add_variable(bank_.variables_.emplace(one.shadow, own).first->second, fresh);
       } else if (own.named) {
-        cuda::fail_call(modules().find_variable.name, CUDA_ERROR_NOT_FOUND);
+        cuda::fail_call(cuda::driver().find_library_variable.name, CUDA_ERROR_NOT_FOUND);
       }
     }
     for (const kernel& one : home.kernels) {

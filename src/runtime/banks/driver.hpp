@@ -8,15 +8,14 @@
 namespace cbank::runtime::banks {
 
 using cuda::entry_point;
+using cuda::unless;
 
 #define CBANK_MODULE_CALLS(CALL)                                   \
   CALL(load_library, cuLibraryLoadData, 12000)                     \
   CALL(unload_library, cuLibraryUnload, 12000)                     \
-  CALL(find_variable, cuLibraryGetGlobal, 12000)                   \
   CALL(find_kernel, cuLibraryGetKernel, 12000)                     \
   CALL(load_function, cuKernelGetFunction, 12000)                  \
   CALL(module_of, cuFuncGetModule, 11000)                          \
-  CALL(find_module_variable, cuModuleGetGlobal, 3020)              \
   CALL(get_attribute, cuFuncGetAttribute, 2020)                    \
   CALL(set_attribute, cuFuncSetAttribute, 9000)                    \
   CALL(prefer_cache, cuFuncSetCacheConfig, 3000)                   \
@@ -31,13 +30,5 @@ struct module_api {
 };
 
 const module_api& modules();
-
-/// Like calling `entry`, but returns false for the one status that is an answer.
-template <class Function, class... Arguments>
-bool unless(CUresult answer, const entry_point<Function>& entry, Arguments... arguments) {
-  const CUresult status = entry.attempt(arguments...);
-  if (status != CUDA_SUCCESS && status != answer) cuda::fail_call(entry.name, status);
-  return status == CUDA_SUCCESS;
-}
 
 }  // namespace cbank::runtime::banks

@@ -20,15 +20,6 @@ struct known_contexts {
   std::unordered_map<std::uint64_t, context_name> roots;  ///< Answers of `root_of`, by id.
 };
 
-/// Zero for memory that CUDA does not know. An id is never given to a second allocation.
-std::uint64_t buffer_id(const void* address) {
-  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_BUFFER_ID;
-  unsigned long long id = 0;
-  void* answer = &id;
-  driver().pointer_attributes(1U, &attribute, &answer, unified(address));
-  return id;
-}
-
 /// Empty if the thread has no context, or one that was reset.
 std::optional<context_name> current_name() {
   // Asking for no context's id would work too, but compute-sanitizer reports every failed call.
@@ -49,13 +40,24 @@ void select_through(int (*select)(int), int device) {
   if (const int status = select(device)) fail_call("cudaSetDevice", status);
 }
 
-/// Goes through the program's own cudart, so that it stays the owner of the primary context.
+/// As cudart would: a thread starts on device 0, and the primary context stays until the exit.
+void select_in_driver(int ordinal) {
+  const relaxed_capture relaxed;
+  CUdevice device = 0;
+  CUcontext primary = nullptr;
+  driver().device_at(&device, std::max(ordinal, 0));
+  driver().retain_primary(&primary, device);
+  driver().set_context(primary);
+}
+
+/// Goes through the program's own cudart if it can, so that it stays the owner of the primary
+/// context.
 void select_device(int device) {
   for (;;) {
     const cbank_module* const module = registry::instance().first_module();
     if (module == nullptr) {
-      fail(errc::no_code,
-           "no CUDA context is current, and no loaded .cu file declares a cbank constant");
+      select_in_driver(device);
+      return;
     }
     const library_pins pins({module});
     if (module != registry::instance().first_module()) continue;
@@ -109,12 +111,15 @@ context_name root_of(context_name one) {
   return root;
 }
 
+std::vector<std::shared_ptr<context>> all_known() {
+  auto& known = immortal<known_contexts>();
+  const std::scoped_lock lock(known.mutex);
+  return known.all;
+}
+
 void drop_ended_contexts() {
   auto& known = immortal<known_contexts>();
-  std::unique_lock lock(known.mutex);
-  const std::vector<std::shared_ptr<context>> all = known.all;
-  lock.unlock();
-  for (const auto& one : all) {
+  for (const auto& one : all_known()) {
     if (!one->has_ended()) continue;
     for (record* constant : registry::instance().known()) drop_state(*constant, one->id);
     block::forget(one->id);
@@ -141,6 +146,14 @@ context& find_or_start(context_name root) {
 
 }  // namespace
 
+std::uint64_t buffer_id(CUdeviceptr address) {
+  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_BUFFER_ID;
+  unsigned long long id = 0;
+  void* answer = &id;
+  driver().pointer_attributes(1U, &attribute, &answer, address);
+  return id;
+}
+
 context::context(context_name name)
     : id(name.id),
       handle(name.handle),
@@ -151,7 +164,7 @@ context::context(context_name name)
   const context_scope scope(handle);
   driver().allocate_pinned(&sentinel_, 1U, unsigned{CU_MEMHOSTALLOC_PORTABLE});
   try {
-    sentinel_id_ = buffer_id(sentinel_);
+    sentinel_id_ = buffer_id(unified(sentinel_));
   } catch (...) {
     driver().free_pinned.attempt(sentinel_);
     throw;
@@ -159,7 +172,7 @@ context::context(context_name name)
 }
 
 // CUDA frees a context's allocations with it, and has no other safe test for a dead handle.
-bool context::has_ended() const { return buffer_id(sentinel_) != sentinel_id_; }
+bool context::has_ended() const { return buffer_id(unified(sentinel_)) != sentinel_id_; }
 
 CUstream context::stream_in(std::atomic<CUstream>& place) const {
   CUstream standing = place.load();
@@ -222,6 +235,15 @@ void wait_for_context() {
   }
   if (status != CUDA_SUCCESS) fail_call(driver().allocate.name, status);
   driver().free(brief);
+}
+
+void for_each_known_context(const std::function<void(context&)>& work) {
+  for (const auto& one : all_known()) {
+    if (one->has_ended()) continue;
+    context_scope scope(one->handle);
+    work(*one);
+    scope.restore();
+  }
 }
 
 void for_each_device(const std::function<void()>& work) {

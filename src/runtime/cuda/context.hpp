@@ -47,6 +47,9 @@ class context : public std::enable_shared_from_this<context> {
   std::atomic<CUstream> side_stream_{nullptr};
 };
 
+/// Zero for memory that CUDA does not know. An id is never given to a second allocation.
+std::uint64_t buffer_id(CUdeviceptr address);
+
 struct binding {
   context_name current;
   context* state;  ///< The primary context's, if the current one is green.
@@ -70,6 +73,9 @@ bool is_inside(CUcontext other, const context& one);
 
 /// Waits for all work in the current context, and leaves other threads' captures valid.
 void wait_for_context();
+
+/// Calls `work` with each living context that a call has reached current.
+void for_each_known_context(const std::function<void(context&)>& work);
 
 /// Calls `work` with each visible device's primary context current.
 void for_each_device(const std::function<void()>& work);

@@ -37,9 +37,18 @@ struct entry_point {
   const char* name = nullptr;
 };
 
+/// Like calling `entry`, but returns false for the one status that is an answer.
+template <class Function, class... Arguments>
+bool unless(CUresult answer, const entry_point<Function>& entry, Arguments... arguments) {
+  const CUresult status = entry.attempt(arguments...);
+  if (status != CUDA_SUCCESS && status != answer) fail_call(entry.name, status);
+  return status == CUDA_SUCCESS;
+}
+
 // Member, CUDA's name, and the version of its signature that CUDA 12.0 has.
 #define CBANK_DRIVER_CALLS(CALL)                                        \
   CALL(init, cuInit, 2000)                                              \
+  CALL(device_at, cuDeviceGet, 2000)                                    \
   CALL(device_count, cuDeviceGetCount, 2000)                            \
   CALL(device_attribute, cuDeviceGetAttribute, 2000)                    \
   CALL(context_id, cuCtxGetId, 12000)                                   \
@@ -68,6 +77,8 @@ struct entry_point {
   CALL(free_pinned, cuMemFreeHost, 2000)                                \
   CALL(pointer_attributes, cuPointerGetAttributes, 7000)                \
   CALL(copy, cuMemcpyAsync, 4000)                                       \
+  CALL(find_module_variable, cuModuleGetGlobal, 3020)                   \
+  CALL(find_library_variable, cuLibraryGetGlobal, 12000)                \
   CALL(create_user_object, cuUserObjectCreate, 11030)                   \
   CALL(release_user_object, cuUserObjectRelease, 11030)                 \
   CALL(give_to_graph, cuGraphRetainUserObject, 11030)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <thread>
 
 namespace cbank::runtime::cuda {
 
@@ -15,6 +17,14 @@ class graph_token {
   }
 
   bool has_graphs() const noexcept { return !graphs_.expired(); }
+
+  /// Before a refusal: CUDA tells of a graph's end on a thread of its own, a moment later.
+  bool outlasts_a_moment() const {
+    for (int tries = 0; tries < 200 && has_graphs(); ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return has_graphs();
+  }
 
  private:
   std::weak_ptr<void> graphs_;

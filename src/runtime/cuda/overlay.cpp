@@ -12,8 +12,6 @@ thread_local int unscoped_depth = 0;
 
 void enable_banks(state_finder find) noexcept { finder = find; }
 
-bool banks_are_enabled() noexcept { return finder.load(std::memory_order_relaxed) != nullptr; }
-
 context_state* state_in_scope(const record& constant, const context& where) {
   const state_finder find = finder.load(std::memory_order_relaxed);
   return find != nullptr && !unscoped::is_active() ? find(constant, where) : nullptr;

@@ -13,7 +13,6 @@ using state_finder = context_state* (*)(const record&, const context&);
 
 /// Called when a binary that links cbank::banks is loaded.
 void enable_banks(state_finder find) noexcept;
-bool banks_are_enabled() noexcept;
 
 context_state* state_in_scope(const record& constant, const context& where);
 

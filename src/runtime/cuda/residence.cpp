@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "runtime/base/process.hpp"
+#include "runtime/cuda/fill_plan.hpp"
 #include "runtime/cuda/lease.hpp"
+#include "runtime/cuda/module_variables.hpp"
 #include "runtime/cuda/overlay.hpp"
 #include "runtime/registry/clashes.hpp"
 #include "runtime/registry/registry.hpp"
@@ -35,28 +37,26 @@ void wait_for(const snapshots& users) {
   }
 }
 
-/// Returns false if no copy had a value to give. Called and left with `lock` held.
-bool fill_late_copies(const record& constant, residence& state, std::unique_lock<std::mutex>& lock,
-                      const copy_list& all, context& current, bool capturing) {
-  std::optional<CUdeviceptr> sibling;
-  std::vector<CUdeviceptr> late;
-  for (const device_copy& copy : all) {
-    if (std::ranges::binary_search(*state.copies, copy.serial, {}, &device_copy::serial)) {
-      sibling = sibling.value_or(copy.address);
-    } else {
-      late.push_back(copy.address);
-    }
+copy_list::const_iterator first_mirror_in(const copy_list& all) {
+  return std::ranges::lower_bound(all, first_mirror, {}, &device_copy::serial);
+}
+
+/// Called and left with `lock` held.
+void fill_late_copies(const record& constant, residence& state, std::unique_lock<std::mutex>& lock,
+                      const resolution& found, context& current, bool capturing) {
+  const fill_plan plan = plan_fill(constant, *state.copies, found, state.written);
+  if (plan.late.empty()) {
+    state.written = plan.written;
+    return;
   }
-  if (late.empty()) return true;
-  if (!sibling && !constant.is_table()) return false;
   if (capturing) {
     fail(errc::capture,
-         "a library that was loaded since the last write has a copy to fill. Call cbank::preload "
+         "a library or module that is new to this device has a copy to fill. Call cbank::preload "
          "before the capture");
   }
   const snapshots writers = take_users(state);
   // A snapshot of this call's own, so that a library that closes meanwhile waits just for the fill.
-  const auto in_use = std::make_shared<const copy_list>(all);
+  const auto in_use = std::make_shared<const copy_list>(found.copies);
   remember(state, in_use);
   state.filling = true;
   lock.unlock();
@@ -70,12 +70,17 @@ bool fill_late_copies(const record& constant, residence& state, std::unique_lock
     lock.lock();
     const descriptor table = state.table.last();
     lock.unlock();
+    std::vector<std::byte> initial = found.initial;
+    initial.resize(plan.source == 0 ? constant.size : 0);
+    const void* const on_host =
+        constant.is_table() ? static_cast<const void*>(&table) : initial.data();
+    const CUdeviceptr source = plan.source != 0 ? plan.source : unified(on_host);
     // Any stream may still hold a write to the sibling. This is the new module's first use, where
     // CUDA itself may wait for the whole context.
     wait_for_context();
     const relaxed_capture relaxed;
-    for (const CUdeviceptr copy : late) {
-      driver().copy(copy, sibling.value_or(unified(&table)), constant.size, current.own_stream());
+    for (const CUdeviceptr copy : plan.late) {
+      if (copy != source) driver().copy(copy, source, constant.size, current.own_stream());
     }
     driver().wait_for_stream(current.own_stream());
   } catch (...) {
@@ -83,8 +88,36 @@ bool fill_late_copies(const record& constant, residence& state, std::unique_lock
     throw;
   }
   finish();
-  if (!sibling) state.table.doubt();
-  return true;
+  if (plan.source == 0) state.table.doubt();
+  state.written = plan.written;
+}
+
+/// The copy that keeps the value while no module does.
+device_copy spare_copy(const record& constant, residence& state, const resolution& found,
+                       context& current) {
+  std::unique_lock lock(state.mutex);
+  // A first write that no attached module can see is a mistake.
+  if (found.has_modules_elsewhere && state.copies->empty()) {
+    fail(errc::no_code,
+         "its modules belong to another device, or to a context that has ended. Attach one here");
+  }
+  if (!state.spare) {
+    lock.unlock();
+    memory fresh = current.resources.take_device(constant.size, nullptr);
+    lock.lock();
+    if (!state.spare) state.spare = std::move(fresh);
+  }
+  return {spare_serial, unified(state.spare.get())};
+}
+
+/// The value went with the last library that held it. A table keeps its storage.
+void start_generation(residence& state, std::uint64_t generation) {
+  state.generation = generation;
+  state.written = false;
+  state.graphs = {};
+  state.table.clear();
+  remember(state, state.copies);
+  state.copies = std::make_shared<copy_list>(first_mirror_in(*state.copies), state.copies->end());
 }
 
 void refresh(const record& constant, residence& state, context& current, bool capturing) {
@@ -95,23 +128,14 @@ void refresh(const record& constant, residence& state, context& current, bool ca
     return;
   }
   resolution found = resolve(constant, current);
+  if (found.copies.empty()) found.copies = {spare_copy(constant, state, found, current)};
   std::unique_lock lock(state.mutex);
   state.filled.wait(lock, [&] { return !state.filling; });
   // A library that closes from now on waits for this call before its copies go.
   if (found.version != constant.version || found.version == state.version) return;
-  if (state.generation != constant.generation) {
-    // The value went with the last library that held it. A table keeps its storage.
-    state.generation = constant.generation;
-    state.written = false;
-    state.table.clear();
-  }
-  if (state.written) {
-    state.written = fill_late_copies(constant, state, lock, found.copies, current, capturing);
-  }
-  found.copies.insert(
-      found.copies.end(),
-      std::ranges::lower_bound(*state.copies, first_mirror, {}, &device_copy::serial),
-      state.copies->end());
+  if (state.generation != constant.generation) start_generation(state, constant.generation);
+  fill_late_copies(constant, state, lock, found, current, capturing);
+  found.copies.insert(found.copies.end(), first_mirror_in(*state.copies), state.copies->end());
   remember(state, state.copies);
   state.copies = std::make_shared<copy_list>(std::move(found.copies));
   state.version = found.version;
@@ -146,6 +170,12 @@ void claim(std::span<claimed> all, context& current, bool capturing, const queue
       about(*one.constant, [&] { refresh(*one.constant, *one.state, current, capturing); });
     }
   }
+  for (const claimed& one : all) {
+    if (!one.constant->takes_modules || std::ranges::all_of(*one.copies, is_loaded)) continue;
+    about(*one.constant, [] {
+      fail(errc::not_enrolled, "an attached module has been unloaded. End its attachment first");
+    });
+  }
 }
 
 }  // namespace
@@ -164,6 +194,14 @@ residence& residence_of(record& constant, const context& where) {
   auto fresh = std::make_shared<residence>();
   fresh->context = where.id;
   return static_cast<residence&>(add_state(constant, std::move(fresh)));
+}
+
+void settle(const record& constant, residence& state, context& current) {
+  const std::uint64_t wanted = constant.version;
+  for (std::unique_lock lock(state.mutex); state.version < wanted; lock.lock()) {
+    lock.unlock();
+    refresh(constant, state, current, false);
+  }
 }
 
 claimed claim_to_read(record& constant, context& current, bool capturing) {
@@ -188,6 +226,9 @@ std::uint64_t require_no_other_copy(const record& constant, std::span<const void
     if (std::ranges::find(reached, one.declared.object) != reached.end()) continue;
     fail(errc::linking, "a bank covers one executable or shared library, and the copy in ",
          place_of(one), " belongs to another, whose kernels would not see the bank's value");
+  }
+  if (!found.attached.empty()) {
+    fail(errc::linking, "it has an attached module, whose kernels would not see a bank's value");
   }
   return found.version;
 }

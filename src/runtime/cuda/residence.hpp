@@ -35,8 +35,6 @@ struct lease_state {
   bool unrecorded = false;               ///< The last holder failed to record `done`.
 };
 
-using copy_list = std::vector<device_copy>;
-
 struct residence : context_state {
   void wait_for_users() override;
   /// For what may outlive the context.
@@ -54,7 +52,8 @@ struct residence : context_state {
   std::shared_ptr<const copy_list> copies = std::make_shared<copy_list>();
   std::vector<std::weak_ptr<const copy_list>> older;  ///< Snapshots that may still be in use.
   bool written = false;
-  graph_token graphs;    ///< Those that write the copies, if banks are enabled.
+  memory spare;          ///< Empty until no module holds the value.
+  graph_token graphs;    ///< Those that write the copies.
   bool filling = false;  ///< A call is adding or removing copies, and the others wait for it.
   std::condition_variable filled;
   table_state table;
@@ -64,6 +63,9 @@ struct residence : context_state {
 
 /// The state in the thread's bank, if that names the constant; else the shared one.
 residence& residence_of(record& constant, const context& where);
+
+/// Resolves and fills the copies of a state of the current context now.
+void settle(const record& constant, residence& state, context& current);
 
 /// A constant that a call is using. Its copies stay loaded, and a table's storage allocated.
 struct claimed {

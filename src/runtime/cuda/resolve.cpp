@@ -10,6 +10,7 @@
 #include <span>
 
 #include "runtime/cuda/library_pins.hpp"
+#include "runtime/cuda/module_variables.hpp"
 #include "runtime/cuda/overlay.hpp"
 #include "runtime/cuda/queue.hpp"
 #include "runtime/registry/clashes.hpp"
@@ -70,7 +71,8 @@ void require_one_link(std::span<const device_declaration> sharers, context& curr
 [[noreturn]] void fail_for_lack_of_code(std::span<const device_declaration> declarations,
                                         int status) {
   if (declarations.empty()) {
-    fail(errc::no_code, "no loaded .cu file declares it, so no device has a copy");
+    fail(errc::no_code,
+         "no loaded .cu file declares it and no module is attached, so no device has a copy");
   }
   if (status != cudaErrorNoKernelImageForDevice) {
     throw failure(errc::no_code,
@@ -121,8 +123,16 @@ std::vector<device_copy> find_copies(std::span<const device_declaration> declara
   return copies;
 }
 
-std::vector<device_copy> resolve_pinned(std::vector<device_declaration> declarations,
-                                        context& current) {
+void add_attached(std::span<const std::shared_ptr<cbank_attachment>> all, const context& current,
+                  copy_list& copies) {
+  for (const auto& one : all) {
+    if (const std::optional<device_copy> copy = copy_in(*one, current)) copies.push_back(*copy);
+  }
+  std::ranges::sort(copies, {}, &device_copy::serial);
+}
+
+resolution resolve_pinned(const record& constant, device_declarations found, context& current) {
+  std::vector<device_declaration>& declarations = found.all;
   const relaxed_capture relaxed;
   const unscoped own_calls;
   const std::span unread =
@@ -132,8 +142,15 @@ std::vector<device_copy> resolve_pinned(std::vector<device_declaration> declarat
       std::span(declarations).first(declarations.size() - unread.size()), current, status);
   // The value needs a place even where no kernel reads it.
   if (copies.empty()) copies = find_copies(unread, current, status);
-  if (copies.empty()) fail_for_lack_of_code(declarations, status);
-  return copies;
+  resolution all{found.version, std::move(copies)};
+  if (all.copies.empty()) {
+    if (!constant.takes_modules) fail_for_lack_of_code(declarations, status);
+    all.initial = registry::instance().initial_value(constant);
+  }
+  add_attached(found.attached, current, all.copies);
+  add_attached(found.leaving, current, all.leaving);
+  all.has_modules_elsewhere = all.copies.empty() && !found.attached.empty();
+  return all;
 }
 
 }  // namespace
@@ -150,8 +167,7 @@ resolution resolve(const record& constant, context& current) {
     std::ranges::transform(found.all, modules.begin(),
                            [](const device_declaration& one) { return one.declared.module; });
     const library_pins pins(std::move(modules));
-    if (constant.version == found.version)
-      return {found.version, resolve_pinned(found.all, current)};
+    if (constant.version == found.version) return resolve_pinned(constant, found, current);
   }
 }
 

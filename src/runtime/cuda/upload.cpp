@@ -4,7 +4,6 @@
 #include <forward_list>
 
 #include "runtime/cuda/addresses.hpp"
-#include "runtime/cuda/overlay.hpp"
 #include "runtime/cuda/table_access.hpp"
 
 namespace cbank::runtime::cuda {
@@ -113,7 +112,7 @@ void upload::give_blocks_to_graph() const {
   }
 }
 
-// A graph writes the copies that exist now, and would miss those of a later bank.
+// A graph writes the copies that exist now, and would miss those of a later bank or module.
 void upload::note_graph() const {
   for (const step& next : steps_) {
     if (next.write->constant->is_table() && !next.write->is_whole_table()) continue;
@@ -125,7 +124,7 @@ void upload::note_graph() const {
 }
 
 void upload::run(bool read_now) {
-  if (target_.capturing && banks_are_enabled()) note_graph();
+  if (target_.capturing) note_graph();
   const bool has_blocks = std::ranges::any_of(steps_, [](const step& next) {
     return !next.write->held.empty() || !(*next.constant)->holds.empty();
   });

@@ -58,8 +58,12 @@ struct cbank_record {
   /// Changes when the last declaration goes, and with it the constant's value.
   std::atomic<std::uint64_t> generation{0};
 
+  /// Whether modules may be its only copies. Where it has none, a spare copy keeps its value.
+  std::atomic<bool> takes_modules{false};
+
   // Guarded by the registry.
   std::vector<cbank_enrolment*> enrolments;
+  std::vector<std::shared_ptr<cbank_attachment>> attachments;  ///< By serial.
   cbank_record* namesake = this;  ///< The next in a ring of the public name's records, one a type.
   const cbank_record* rival = nullptr;  ///< A loaded constant of the same name and another type.
   bool host_written = false;

@@ -124,6 +124,29 @@ void registry::close(const cbank_module* module) {
   for (record* constant : affected) drain(*constant);
 }
 
+void registry::add(const std::shared_ptr<cbank_attachment>& fresh) {
+  record& constant = *fresh->constant;
+  const write_lock lock(*this);
+  check_usable(constant);
+  constant.attachments.push_back(fresh);
+  fresh->serial = ++last_serial_;
+  constant.takes_modules = true;
+  ++constant.version;
+}
+
+bool registry::mark_leaving(cbank_attachment& ending) {
+  const write_lock lock(*this);
+  ++ending.constant->version;
+  return !std::exchange(ending.leaving, true);
+}
+
+void registry::remove(const cbank_attachment& ending) {
+  const write_lock lock(*this);
+  std::erase_if(ending.constant->attachments,
+                [&](const auto& one) { return one.get() == &ending; });
+  ++ending.constant->version;
+}
+
 std::shared_lock<std::shared_mutex> registry::read_lock() {
   std::shared_lock lock(mutex_);
   while (!queue_.empty()) {
@@ -170,6 +193,7 @@ void registry::index(cbank_enrolment& enrolment, std::string name) {
   ++entry.users;
   enrolment.serial = entry.serial;
   enrolment.constant = &constant;
+  if ((enrolment.details.flags & cbank_has_plain_name) != 0) constant.takes_modules = true;
   ++constant.version;
   if (constant.enrolments.size() == 1) names_.note_change(constant);
 }
@@ -195,6 +219,8 @@ void registry::forget(cbank_enrolment& enrolment) {
     if (open->second.empty()) by_module_.erase(open);
   }
   if (!constant.enrolments.empty()) return;
+  for (const auto& one : std::exchange(constant.attachments, {})) one->leaving = true;
+  constant.takes_modules = false;
   constant.host_written = false;
   ++constant.generation;
   names_.note_change(constant);
@@ -257,12 +283,26 @@ std::vector<record*> registry::known() {
 
 device_declarations registry::declarations_of(const record& constant) {
   const auto lock = read_lock();
-  device_declarations found{constant.version, {}};
+  device_declarations found{constant.version};
   for (const cbank_enrolment* enrolment : constant.enrolments) {
     if (enrolment->declared.module != nullptr) found.all.push_back(*enrolment);
   }
   std::ranges::stable_sort(found.all, {}, &device_declaration::serial);
+  for (const auto& one : constant.attachments) {
+    (one->leaving ? found.leaving : found.attached).push_back(one);
+  }
   return found;
+}
+
+std::vector<std::byte> registry::initial_value(const record& constant) {
+  const auto lock = read_lock();
+  for (const cbank_enrolment* enrolment : constant.enrolments) {
+    const auto* const initial = static_cast<const std::byte*>(enrolment->declared.initial);
+    // In a C++ file, the host value has replaced the initialiser once it is set.
+    const bool is_lost = constant.host_written && initial == shadow_of(*enrolment);
+    if (initial != nullptr && !is_lost) return {initial, initial + constant.size};
+  }
+  return {};
 }
 
 record* registry::plain(const void* variable) {

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "runtime/base/process.hpp"
+#include "runtime/registry/attachment.hpp"
 #include "runtime/registry/enrolment.hpp"
 #include "runtime/registry/name_index.hpp"
 #include "runtime/registry/record.hpp"
@@ -32,7 +33,10 @@ using device_declaration = cbank_enrolment;
 
 struct device_declarations {
   std::uint64_t version;
-  std::vector<device_declaration> all;  ///< By serial.
+  // Each by serial.
+  std::vector<device_declaration> all = {};
+  std::vector<std::shared_ptr<cbank_attachment>> attached = {};
+  std::vector<std::shared_ptr<cbank_attachment>> leaving = {};
 };
 
 class registry {
@@ -48,6 +52,11 @@ class registry {
   /// Forgets a file's device copies, and waits for the calls that are writing them.
   void close(const cbank_module* module);
 
+  void add(const std::shared_ptr<cbank_attachment>& fresh);
+  /// False if the attachment has gone already, with its constant.
+  bool mark_leaving(cbank_attachment& ending);
+  void remove(const cbank_attachment& ending);
+
   /// The constant that holds `address`. Like `require_usable`, it throws if that has two types.
   std::optional<location> locate(const void* address);
   /// Whether `cbank trim` has marked the copy behind a shadow.
@@ -59,6 +68,9 @@ class registry {
   /// Unloaded ones too.
   std::vector<record*> known();
   device_declarations declarations_of(const record& constant);
+
+  /// The initialiser in host code, or nothing.
+  std::vector<std::byte> initial_value(const record& constant);
 
   /// Stands for a variable that cbank does not manage, in a lease. Null until `add_plain`.
   record* plain(const void* variable);

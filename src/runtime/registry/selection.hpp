@@ -19,6 +19,9 @@ struct selection {
   std::size_t bytes = 0;   ///< For a whole table: its new length if written, else zero.
 
   bool is_whole_table() const noexcept { return constant->is_table() && !target.sliced; }
+  bool is_whole() const noexcept {
+    return !target.sliced && (constant->is_table() || bytes == constant->size);
+  }
 };
 
 record& named_by(record* handle);

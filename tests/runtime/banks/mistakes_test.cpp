@@ -5,6 +5,7 @@
 
 #include "banks/fixture.hpp"
 #include "banks/stateful.hpp"
+#include "device/module.hpp"
 
 using namespace subject;
 using cbank::bank;
@@ -153,4 +154,22 @@ TEST_F(mistakes, of_outliving_a_library_are_refused) {
     cbank::set(pitch, 9);
     EXPECT_EQ(look().pitch, 9);
   }
+}
+
+TEST_F(mistakes, of_naming_a_constant_with_an_attached_module_are_refused) {
+  const probe::loaded<CUlibrary> module(probe::variable("_ZN7subject4toneE", sizeof tone));
+  const bank earlier(tone);
+  const auto link = cbank::attach(tone, module);
+  EXPECT_REFUSED(bank{tone}, linking, "it has an attached module");
+  const bank::scope in(earlier);
+  EXPECT_REFUSED(cbank::set(tone, 1), linking, "it has an attached module");
+}
+
+TEST_F(mistakes, are_not_made_by_attaching_in_a_scope_that_shares_the_constant) {
+  const probe::loaded<CUlibrary> module(probe::variable("_ZN7subject4toneE", sizeof tone));
+  const bank own(first().gain);
+  const bank::scope in(own);
+  const auto link = cbank::attach(tone, module);
+  cbank::set(tone, 6);
+  EXPECT_EQ(look().tone + module.read<int>("_ZN7subject4toneE"), 12);
 }

@@ -51,6 +51,9 @@ __attribute__((used)) static void tour(std::vector<int>& ints, std::vector<node>
   cbank::copy_to_sync(symbol, &ints, 1);
   cbank::copy_from(&ints, one, 1);
   cbank::lease(nullptr, one, symbol).release();
+  cbank::attachment link = cbank::attach(one, static_cast<CUlib_st*>(nullptr));
+  link = cbank::attach(rows, static_cast<CUmod_st*>(nullptr));
+  link.release();
   cbank::bank own(one, symbol, cbank::matching("*"));
   own = cbank::bank();
   cbank::bank::scope in(own);

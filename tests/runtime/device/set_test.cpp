@@ -111,7 +111,8 @@ TEST(set, with_all_devices_has_landed_on_return) {
 }
 
 TEST(set, refuses_a_constant_that_no_device_has) {
-  EXPECT_REFUSED(cbank::set(host_only, 1), no_code, "host_only): no loaded .cu file declares it");
+  EXPECT_REFUSED(cbank::set(host_only, 1), no_code,
+                 "host_only): no loaded .cu file declares it and no module");
 }
 
 TEST(batch, submits_values_ranges_and_tables_together) {

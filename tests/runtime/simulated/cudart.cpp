@@ -91,7 +91,11 @@ cudaError_t cudaMalloc(void** out, size_t bytes) {
 cudaError_t cudaMallocHost(void** out, size_t bytes) {
   return status_of(locked()->allocate(out, bytes, true));
 }
-cudaError_t cudaFree(void* begin) { return status_of(locked()->release(begin)); }
+cudaError_t cudaFree(void* begin) {
+  const locked lock;
+  lock->started();
+  return begin != nullptr ? status_of(lock->release(begin)) : cudaSuccess;
+}
 cudaError_t cudaFreeHost(void* begin) { return status_of(locked()->release(begin)); }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {

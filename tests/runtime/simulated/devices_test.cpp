@@ -1,4 +1,4 @@
-#include "device/rig.hpp"
+#include "device/module.hpp"
 #include "simulated/file.hpp"
 #include "simulated/machine.hpp"
 
@@ -21,6 +21,8 @@ class devices : public testing::Test {
 namespace foreign {
 CBANK_CONSTANT(int, only);
 }
+CBANK_CONSTANT(int, in_a_library);
+CBANK_CONSTANT(int, in_a_module);
 
 TEST_F(devices, are_written_only_when_named) {
   cbank::batch(cbank::all_devices).set(params.steps, 1).set(transition, {1}).commit();
@@ -111,4 +113,31 @@ TEST_F(devices, share_their_tables_with_their_green_contexts) {
   EXPECT_EQ(seen(nullptr).sum, 6);
   EXPECT_CUDA(cudaSetDevice(1));
   EXPECT_REFUSED(cbank::set(params.steps, 1, green), invalid_argument, "another device");
+}
+
+TEST_F(devices, each_keep_their_value_in_an_attached_library) {
+  const loaded<CUlibrary> first(variable("in_a_library", 4));
+  const loaded<CUlibrary> second(variable("in_a_library", 4));
+  cbank::attachment link = cbank::attach(in_a_library, first);
+  cbank::set(in_a_library, 1);
+  EXPECT_CUDA(cudaSetDevice(1));
+  cbank::set(in_a_library, 2);
+  EXPECT_EQ(first.read<int>("in_a_library"), 2);
+  link.release();
+  link = cbank::attach(in_a_library, second);
+  for (const int device : {0, 1}) {
+    EXPECT_CUDA(cudaSetDevice(device));
+    EXPECT_EQ(second.read<int>("in_a_library"), device + 1);
+  }
+}
+
+TEST_F(devices, do_not_share_an_attached_module) {
+  const loaded<CUmodule> module(variable("in_a_module", 4));
+  EXPECT_CUDA(cudaSetDevice(1));
+  EXPECT_REFUSED(cbank::attach(in_a_module, module).release(), invalid_argument,
+                 "the module belongs to another device");
+  EXPECT_CUDA(cudaSetDevice(0));
+  const auto link = cbank::attach(in_a_module, module);
+  EXPECT_CUDA(cudaSetDevice(1));
+  EXPECT_REFUSED(cbank::set(in_a_module, 1), no_code, "its modules belong to another device");
 }

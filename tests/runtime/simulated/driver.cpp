@@ -43,6 +43,7 @@ CUresult queue(CUstream stream, CUevent event, operation work) {
 
 void entry_points::add_contexts() {
   add("cuInit", [](unsigned) { return CUDA_SUCCESS; });
+  add("cuDeviceGet", [](CUdevice* out, int ordinal) { return answer(out, ordinal); });
   add("cuDeviceGetCount", [](int* out) { return answer(out, 2); });
   add("cuDeviceGetAttribute", [](int* out, CUdevice_attribute which, CUdevice) {
     return answer(out, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
@@ -59,7 +60,10 @@ void entry_points::add_contexts() {
     return gpu().wait_for(gpu().started()), CUDA_SUCCESS;
   });
   add("cuDevicePrimaryCtxRetain", [](CUcontext* out, CUdevice device) {
-    return answer(out, &gpu().contexts.at(static_cast<std::size_t>(device)));
+    CUcontext current = machine::current();
+    const CUresult status = gpu().select(device);
+    *out = std::exchange(machine::current(), current);
+    return status;
   });
   add("cuDevicePrimaryCtxRelease", [](CUdevice) { return CUDA_SUCCESS; });
 }
@@ -87,6 +91,7 @@ void entry_points::add_streams() {
     gpu().events[*out] = std::move(event);
     return CUDA_SUCCESS;
   });
+  add("cuEventDestroy", [](CUevent ended) { return gpu().events.erase(ended), CUDA_SUCCESS; });
   add("cuEventRecord", [](CUevent event, CUstream stream) {
     if (event->owner != gpu().resolve(stream)->owner) return CUDA_ERROR_INVALID_HANDLE;
     event->done = std::make_shared<bool>(false);
@@ -114,6 +119,10 @@ void entry_points::add_memory() {
         *static_cast<unsigned long long*>(out[i]) = found->id;
       } else if (which[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
         *static_cast<unsigned*>(out[i]) = found->pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+      } else if (which[i] == CU_POINTER_ATTRIBUTE_CONTEXT) {
+        *static_cast<CUcontext*>(out[i]) = found->owner;
+      } else if (which[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) {
+        *static_cast<int*>(out[i]) = found->owner->device;
       }
     }
     return CUDA_SUCCESS;
@@ -188,12 +197,13 @@ std::set<std::string> looked_up() {
 }  // namespace simulated
 
 // NOLINTBEGIN(readability-identifier-naming)
-CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
+CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t flags,
                           CUdriverProcAddressQueryResult*) {
   static const simulated::entry_points all;
   const simulated::locked lock;
   *function = all.find(name);
-  if (*function != nullptr) simulated::books().looked_up.insert(name);
+  // The tests themselves pass no flag.
+  if (*function != nullptr && flags != 0) simulated::books().looked_up.insert(name);
   return CUDA_SUCCESS;
 }
 

@@ -2,15 +2,16 @@
 
 #include <thread>
 
-#include "device/rig.hpp"
+#include "device/module.hpp"
 #include "simulated/file.hpp"
-#include "simulated/machine.hpp"
+#include "simulated/image.hpp"
 
 using namespace probe;
 
 namespace unbuilt {
 CBANK_CONSTANT(int, only);
-}
+CBANK_CONSTANT(int, attached);
+}  // namespace unbuilt
 
 namespace {
 
@@ -60,6 +61,27 @@ void meet_a_file_without_code() {
   }
 }
 
+void attach_modules() {
+  std::optional<CUlib_st> library(
+      std::in_place, simulated::image_from_ptx(variable("_ZN7unbuilt8attachedE", 4).c_str()));
+  const auto unload = [&] {
+    const simulated::locked gpu;
+    for (CUctx_st& context : gpu->contexts) gpu->wait_for(&context);
+    library.reset();
+  };
+  try {
+    cbank::attachment link = cbank::attach(unbuilt::attached, &*library);
+    cbank::set(unbuilt::attached, 6, cbank::all_devices);
+    link.release();
+    cbank::attach(unbuilt::attached, reinterpret_cast<CUmodule>(&*library)).release();
+  } catch (...) {
+    unload();
+    throw;
+  }
+  unload();
+  EXPECT_EQ(cbank::get(unbuilt::attached), 6);
+}
+
 void write_in_a_green_context() {
   CUcontext primary = simulated::machine::current();
   simulated::machine::current() = simulated::locked()->new_green_context();
@@ -72,6 +94,7 @@ void tour() {
   const stream on;
   write_on_streams(on);
   capture_a_deep_copy(on);
+  attach_modules();
   write_in_a_green_context();
   meet_a_file_without_code();
   meet_a_late_file(on);
@@ -131,8 +154,9 @@ TEST(faults, name_their_cause_and_leave_the_library_working) {
     EXPECT_GT(reported, 0) << name;
     untried.erase(name);
   }
-  // The first two have tests of their own. The last is only the clean-up after another failure.
-  EXPECT_EQ(untried, (std::set<std::string>{"cuCtxSynchronize", "cuInit", "cuUserObjectRelease"}));
+  // The first three have tests of their own. The last is only the clean-up after another failure.
+  EXPECT_EQ(untried, (std::set<std::string>{"cuCtxSynchronize", "cuDeviceGet", "cuInit",
+                                            "cuUserObjectRelease"}));
 }
 
 TEST(faults, at_start_up_say_that_there_is_no_gpu) {

@@ -18,6 +18,10 @@ CUlib_st::CUlib_st(const image& loaded, bool by_cudart) : code(loaded), is_origi
   for (const image::kernel& one : code.kernels) kernels[one.symbol].pattern = {this, &one};
 }
 
+CUlib_st::CUlib_st(std::shared_ptr<const image> own) : CUlib_st(*own, false) {
+  own_code = std::move(own);
+}
+
 CUlib_st::~CUlib_st() {
   for (const auto& [key, copy] : copies) {
     // A reset may have freed it. Unlike the real driver's, this unload waits for nothing.
@@ -29,7 +33,8 @@ CUlib_st::~CUlib_st() {
 void* CUlib_st::address_of(const std::string& symbol, std::size_t* size) {
   const auto found = std::ranges::find(code.variables, symbol, &image::variable::symbol);
   if (found == code.variables.end()) return nullptr;
-  const std::vector<std::byte>& initial = *initial_bytes(found->shadow);
+  const std::vector<std::byte>& initial =
+      found->shadow != nullptr ? *initial_bytes(found->shadow) : found->initial;
   if (size != nullptr) *size = initial.size();
   if (is_original) return original_copy(found->shadow);
   auto& [copy, id] = copies[{gpu().started()->id, symbol}];
@@ -45,8 +50,22 @@ namespace simulated {
 namespace {
 
 CUresult find_variable(void** address, std::size_t* size, CUlibrary in, const char* symbol) {
+  CUcontext current = machine::current();
+  if (in->only_in != nullptr) machine::current() = in->only_in;
   *address = in->address_of(symbol, size);
+  machine::current() = current;
   return *address != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+/// `code` is PTX or an `image`.
+CUlibrary load(const void* code) {
+  const auto* const text = static_cast<const char*>(code);
+  auto fresh = std::strncmp(text, ".version", 8) == 0
+                   ? std::make_unique<CUlib_st>(image_from_ptx(text))
+                   : std::make_unique<CUlib_st>(*static_cast<const image*>(code), false);
+  CUlibrary handle = fresh.get();
+  extra_loads()[handle] = std::move(fresh);
+  return handle;
 }
 
 }  // namespace
@@ -64,13 +83,13 @@ std::map<CUlibrary, std::unique_ptr<CUlib_st>>& extra_loads() {
 }
 
 void entry_points::add_modules() {
-  add("cuLibraryLoadData",
-      [](CUlibrary* out, const image* code, void*, void*, unsigned, void*, void*, unsigned) {
-        auto fresh = std::make_unique<CUlib_st>(*code, false);
-        *out = fresh.get();
-        extra_loads()[*out] = std::move(fresh);
-        return CUDA_SUCCESS;
-      });
+  add("cuLibraryLoadData", [](CUlibrary* out, const void* code, void*, void*, unsigned, void*,
+                              void*, unsigned) { return answer(out, load(code)); });
+  add("cuModuleLoadData", [](CUlibrary* out, const void* code) {
+    *out = load(code);
+    return answer(&(*out)->only_in, gpu().started());
+  });
+  add("cuModuleUnload", [](CUlibrary ended) { return extra_loads().erase(ended), CUDA_SUCCESS; });
   add("cuLibraryUnload", [](CUlibrary ended) { return extra_loads().erase(ended), CUDA_SUCCESS; });
   add("cuLibraryGetGlobal",
       [](void** address, std::size_t* size, CUlibrary in, const char* symbol) {

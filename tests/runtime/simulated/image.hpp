@@ -13,9 +13,10 @@ using variable_finder = std::function<void*(const std::string& symbol)>;
 
 struct image {
   struct variable {
-    const void* shadow;
+    const void* shadow = nullptr;
     std::string symbol;
     bool constant = true;
+    std::vector<std::byte> initial = {};  ///< Where it has no shadow.
   };
   struct kernel {
     const void* stub;
@@ -27,6 +28,8 @@ struct image {
   std::vector<variable> variables;
   std::vector<kernel> kernels;
 };
+
+std::shared_ptr<const image> image_from_ptx(const char* ptx);
 
 }  // namespace simulated
 
@@ -47,6 +50,7 @@ struct CUkern_st {
 
 struct CUlib_st {
   CUlib_st(const simulated::image& loaded, bool by_cudart);
+  explicit CUlib_st(std::shared_ptr<const simulated::image> own);
   CUlib_st(const CUlib_st&) = delete;
   CUlib_st& operator=(const CUlib_st&) = delete;
   ~CUlib_st();
@@ -56,6 +60,8 @@ struct CUlib_st {
 
   const simulated::image& code;
   const bool is_original;
+  std::shared_ptr<const simulated::image> own_code;
+  CUcontext only_in = nullptr;  ///< If it stands for a CUmodule.
   std::map<std::string, CUkern_st> kernels;
   /// By context and symbol, with the id of each allocation.
   std::map<std::pair<unsigned long long, std::string>, std::pair<void*, unsigned long long>> copies;

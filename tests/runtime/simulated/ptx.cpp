@@ -1,0 +1,29 @@
+// Loads the variables of a module in PTX, of which it knows one form of line:
+//   .const .align 8 .b8 name[3] = {1, 2, 3};
+
+#include <sstream>
+
+#include "simulated/image.hpp"
+
+namespace simulated {
+
+std::shared_ptr<const image> image_from_ptx(const char* ptx) {
+  auto code = std::make_shared<image>();
+  std::istringstream lines(ptx);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t name = line.find(".b8 ");
+    if (name == std::string::npos) continue;
+    std::istringstream rest(line.substr(name + 4));
+    image::variable& one = code->variables.emplace_back();
+    std::size_t size = 0;
+    std::getline(rest, one.symbol, '[') >> size;
+    rest.ignore(static_cast<std::streamsize>(line.size()), '{');
+    for (int value = 0; rest >> value; rest.ignore()) {
+      one.initial.push_back(static_cast<std::byte>(value));
+    }
+    one.initial.resize(size);
+  }
+  return code;
+}
+
+}  // namespace simulated
