@@ -34,6 +34,10 @@ if(CBANK_BUILD_BENCHMARKS AND CBANK_WITH_CUDA)
   add_subdirectory(benchmarks/runtime)
 endif()
 
+if(CBANK_BUILD_TESTS OR CBANK_BUILD_BENCHMARKS)
+  add_subdirectory(python)
+endif()
+
 if(CBANK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

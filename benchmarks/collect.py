@@ -23,6 +23,7 @@ def main() -> None:
     for name, command in {
         "watch": [HERE / "watch/measure.py", build / "bin/cbank",
                   build / "benchmarks/watch/watch_workload"],
+        "python": ["env", f"PYTHONPATH={build}/python", HERE / "python/measure.py"],
         "port": [HERE / "port/measure.py", library],
         "build": [HERE / "runtime/build_costs.py", library],
     }.items():

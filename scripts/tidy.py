@@ -43,6 +43,7 @@ def commands_by_source(build: Path) -> dict[Path, str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--torch", required=True, help="PyTorch's headers, for its example")
     parser.add_argument("clang_tidy")
     parser.add_argument("build", type=Path)
     parser.add_argument("files", type=Path, nargs="+")
@@ -51,7 +52,8 @@ def main() -> int:
     toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
     # For files that only a test or another configuration compiles.
     usual = (f"-std=c++20 -I{ROOT}/include -I{ROOT}/src -I{ROOT}/tests/runtime "
-             f"-isystem {toolkit}/include")
+             f"-I{ROOT}/examples -isystem {toolkit}/include -isystem {arguments.torch} "
+             "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE")
 
     def passes(path: Path) -> bool:
         # A conda-forge clang would otherwise look only in its own system headers.

@@ -19,6 +19,9 @@ target_link_libraries(cbank_watch_adapter
 add_library(cbank_watcher MODULE entry.cpp)
 get_target_property(cupti_library CUDA::cupti IMPORTED_LOCATION)
 get_filename_component(cupti_directory "${cupti_library}" DIRECTORY)
+if(SKBUILD)
+  list(PREPEND cupti_directory "$ORIGIN/../../../nvidia/cu13/lib")  # NVIDIA's wheel.
+endif()
 set_target_properties(cbank_watcher PROPERTIES
   OUTPUT_NAME cbank-watch
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin/${watcher_from_bindir}"

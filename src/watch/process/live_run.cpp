@@ -35,7 +35,9 @@ std::string find_obstacle(const fs::path& watcher) {
     const std::string why = ::dlerror();
     if (why.starts_with("libcuda.so")) return "no GPU, or no NVIDIA driver (" + why + ")";
     if (why.starts_with("libcupti.so")) {
-      return "no CUPTI (" + why + "); add its folder to LD_LIBRARY_PATH";
+      return "no CUPTI (" + why +
+             "); add its folder to LD_LIBRARY_PATH, or with pip's cbank, pip install "
+             "'cbank[cupti]'";
     }
     return "cannot load the watcher (" + why + ")";
   }

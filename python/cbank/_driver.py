@@ -1,0 +1,64 @@
+"""The few calls of the CUDA driver that reading a device array needs. A context is current."""
+
+import ctypes
+from ctypes import byref, c_int, c_size_t, c_uint, c_uint64, c_void_p
+from functools import cache
+from typing import Any
+
+from ._errors import Refusal
+
+_MEMORY_TYPE = 2
+_IS_MANAGED = 8
+_DEVICE_ORDINAL = 9
+_ON_DEVICE = 2
+
+
+@cache
+def _entry_point(name: str) -> Any:
+    found = c_void_p()
+    ctypes.CDLL("libcuda.so.1").cuGetProcAddress_v2(
+        name.encode(), byref(found), 12000, c_uint64(0), None
+    )
+    return ctypes.cast(found, ctypes.CFUNCTYPE(c_int))
+
+
+def _call(name: str, *arguments: object) -> None:
+    if status := _entry_point(name)(*arguments):
+        raise Refusal(f"{name} failed with CUDA error {status}", "cuda", status)
+
+
+def require_current(device: int) -> None:
+    current = c_int()
+    _call("cuCtxGetDevice", byref(current))
+    if device != current.value:
+        raise Refusal(f"the array is on device {device}, but device {current.value} is current")
+
+
+def require_reachable(address: int) -> None:
+    kind, managed, device = answers = c_int(), c_int(), c_int()
+    _call(
+        "cuPointerGetAttributes",
+        c_uint(3),
+        (c_int * 3)(_MEMORY_TYPE, _IS_MANAGED, _DEVICE_ORDINAL),
+        (c_void_p * 3)(*map(ctypes.addressof, answers)),
+        c_void_p(address),
+    )
+    if kind.value == 0:
+        raise Refusal("CUDA does not know the array's memory; it may have been freed")
+    if kind.value == _ON_DEVICE and not managed.value:
+        require_current(device.value)
+
+
+def is_capturing(stream: int) -> bool:
+    status = c_int()
+    _call("cuStreamIsCapturing", c_void_p(stream), byref(status))
+    return status.value != 0
+
+
+def wait_for(stream: int) -> None:
+    _call("cuStreamSynchronize", c_void_p(stream))
+
+
+def download(out: int, address: int, size: int, stream: int) -> None:
+    _call("cuMemcpyAsync", c_void_p(out), c_void_p(address), c_size_t(size), c_void_p(stream))
+    wait_for(stream)

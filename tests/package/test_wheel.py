@@ -1,0 +1,63 @@
+"""The self-contained wheel works in a new virtual environment. Its path is the one argument."""
+
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+# What manylinux takes for granted, and what comes with the driver and the toolkit.
+ELSEWHERE = {"c", "m", "dl", "pthread", "rt", "z", "gcc_s", "stdc++", "cuda", "cupti"}
+
+
+class Wheel(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory(prefix="with space ")
+        cls.addClassCleanup(scratch.cleanup)
+        cls.folder = Path(scratch.name)
+        cls.python, cls.cbank = cls.folder / "env/bin/python", cls.folder / "env/bin/cbank"
+        subprocess.run([sys.executable, "-m", "venv", cls.folder / "env"], check=True)
+        subprocess.run([cls.python, "-m", "pip", "install", "-q", WHEEL], check=True)
+        (cls.packages,) = cls.folder.glob("env/lib/python*/site-packages")
+
+    def output(self, *command, status=0):
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout
+
+    def test_it_is_small_typed_and_for_every_python(self):
+        self.assertLess(WHEEL.stat().st_size, 10_000_000)
+        self.assertIn("-py3-none-manylinux", WHEEL.name)
+        self.assertTrue((self.packages / "cbank/py.typed").exists())
+        self.assertEqual(self.output(self.python, "-c", "import cbank; print(cbank.__version__)").split(),
+                         self.output(self.cbank, "--version").split()[-1:])
+
+    def test_it_holds_every_library_that_it_needs(self):
+        bundled = list((self.packages / "cbank.libs").iterdir())
+        own = [self.packages / "cbank" / name
+               for name in ("bin/cbank", "lib/libcbank.so.0", "lib/cbank/libcbank-watch.so")]
+        dynamic = self.output("readelf", "-dW", *own, *bundled)
+        needed = set(re.findall(r"Shared library: \[(lib.*)\]", dynamic)) - {one.name for one in bundled}
+        self.assertLessEqual({name[3:].split(".")[0] for name in needed}, ELSEWHERE)
+        self.assertIn("$ORIGIN/../../../nvidia/cu13/lib", dynamic)
+
+    def test_the_command_and_the_package_find_the_faulty_example(self):
+        self.output("nvcc", *(SOURCE / "examples/faulty").glob("*.cu"), "-o", "faulty")
+        self.assertIn("error[private-copy]", self.output(self.cbank, "check", "faulty", status=1))
+        program = "import cbank; print(cbank.check('faulty')[0].rule, cbank.Constant('x', 'f4').dtype)"
+        self.assertEqual(self.output(self.python, "-c", program), "private-copy float32\n")
+
+    def test_cmake_finds_the_libraries_and_the_command(self):
+        package = self.output(self.python, "-m", "cbank", "--cmake-dir").strip()
+        self.output("cmake", "-S", SOURCE / "tests/package/consumer", "-B", "out", "-G", "Ninja",
+                    "-DWITH_CUDA=ON", f"-Dcbank_DIR={package}")
+        self.assertIn("no findings", self.output("cmake", "--build", "out"))
+        self.assertRegex(self.output("out/consumer"), r"^214 60 on the [CG]PU\n$")
+
+
+if __name__ == "__main__":
+    WHEEL = Path(sys.argv.pop()).resolve()
+    unittest.main()
