@@ -146,8 +146,9 @@ def _from_dlpack(value: Any, stream: int) -> Foreign:
         raise Refusal(f"NumPy has no type for the array's elements (DLPack type {tensor.code})")
     dtype = np.dtype(f"{code}{tensor.bits // 8}")
     shape = tuple(tensor.shape[: tensor.ndim])
+    # CuPy divides a negative stride as an unsigned number, and a product in 64 bits undoes that.
     strides = (
-        tuple(step * dtype.itemsize for step in tensor.strides[: tensor.ndim])
+        tuple(c_int64(step * dtype.itemsize).value for step in tensor.strides[: tensor.ndim])
         if tensor.strides
         else _packed_strides(shape, dtype.itemsize)
     )
