@@ -1,5 +1,7 @@
 #pragma once
 
+// `attach`: a module that was loaded at run time as one more copy of a constant.
+
 #include <cbank/handle.hpp>
 
 #if CBANK_HAS_CUDA

@@ -1,5 +1,7 @@
 #pragma once
 
+// `reserve` and `release`: a table's storage.
+
 #include <cbank/destination.hpp>
 #include <cbank/detail/target.hpp>
 #include <cbank/error.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The last argument of most calls: a stream, `all_devices` or `host`.
+
 #include <cbank/detail/abi.hpp>
 #include <cbank/detail/traits.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// `preload` and `address`.
+
 #include <cbank/handle.hpp>
 
 #if CBANK_HAS_CUDA

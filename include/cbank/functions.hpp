@@ -1,5 +1,7 @@
 #pragma once
 
+// Tables of device functions.
+
 #include <cbank/detail/declare.hpp>
 
 /// `CBANK_FUNCTIONS(signature, name, functions...)`: a read-only table of up to 1,000 device

@@ -1,5 +1,7 @@
 #pragma once
 
+// Constants without their types: `handle`, `handle_of`, `find` and `list`.
+
 #include <cbank/detail/range.hpp>
 #include <cbank/detail/target.hpp>
 #include <cbank/error.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Declares a type's pointers, and visits them for the runtime.
+
 #if defined(__CUDACC_RTC__)
 
 // Only host code follows pointers.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Links into a constant or a table, which hold in every copy and on the host.
+
 #include <cbank/detail/shape.hpp>
 #include <cbank/table.hpp>
 

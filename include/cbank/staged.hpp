@@ -1,5 +1,7 @@
 #pragma once
 
+// A table's entries in shared memory.
+
 #include <cbank/table.hpp>
 
 #if defined(__CUDACC__)

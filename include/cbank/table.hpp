@@ -1,5 +1,7 @@
 #pragma once
 
+// Tables and buffers: arrays in global memory that are declared and set as constants are.
+
 #include <cbank/detail/declare.hpp>
 
 /// An array of any length in global memory that kernels read, with its address and length in

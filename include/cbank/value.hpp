@@ -1,5 +1,7 @@
 #pragma once
 
+// `value`: reads a constant in code that serves both the host and the device.
+
 #include <cbank/detail/config.hpp>
 
 namespace cbank {

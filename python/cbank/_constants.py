@@ -43,7 +43,8 @@ class Constant:
             raise refusal.about(type(self).__name__, name) from None
         setattr(options, "entry_bytes" if isinstance(self, Table) else "bytes", self._size)
         _native.check(_native.declare(options, self._handle))
-        weakref.finalize(self, _end, self._handle, self._links).atexit = False
+        ending = weakref.finalize(self, _end, self._handle, self._links)
+        ending.atexit = False  # type: ignore[misc]
 
     def _describe(self, name: str, dtype: DTypeLike, shape: ShapeLike) -> None:
         self._name = name

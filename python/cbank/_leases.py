@@ -1,3 +1,5 @@
+"""`lease`, as a context manager."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import c_void_p

@@ -12,8 +12,8 @@ if(CBANK_WITH_CUDA)
     banks/bank.cpp banks/catalog.cpp banks/choice.cpp banks/creation.cpp banks/driver.cpp
     banks/kernels.cpp banks/loads.cpp banks/scopes.cpp banks/symbols.cpp
     cuda/addresses.cpp cuda/attach.cpp cuda/capacity.cpp cuda/context.cpp cuda/device_store.cpp
-    cuda/driver.cpp cuda/fill_plan.cpp cuda/lanes.cpp cuda/lease.cpp cuda/library_pins.cpp
-    cuda/module_variables.cpp cuda/overlay.cpp cuda/pause.cpp
+    cuda/devices.cpp cuda/driver.cpp cuda/fill_plan.cpp cuda/lanes.cpp cuda/lease.cpp
+    cuda/library_pins.cpp cuda/module_variables.cpp cuda/overlay.cpp cuda/pause.cpp
     cuda/pool.cpp cuda/queue.cpp cuda/residence.cpp cuda/resolve.cpp cuda/table_access.cpp
     cuda/table_state.cpp cuda/table_storage.cpp cuda/upload.cpp)
   set(api api/attachments.cpp api/banks.cpp api/copies.cpp api/device.cpp api/leases.cpp
@@ -23,13 +23,13 @@ else()
   set(api api/no_cuda.cpp)
 endif()
 list(APPEND api api/batch.cpp api/c_interface.cpp api/enrolment.cpp api/failures.cpp
-  api/handles.cpp api/links.cpp api/values.cpp)
+  api/handles.cpp api/links.cpp api/own_constants.cpp api/values.cpp)
 
 # Objects first, so that tests can reach the parts that the libraries hide.
 cbank_add_objects(cbank_runtime ${device_sources}
   base/failure.cpp base/libraries.cpp base/process.cpp base/scratch.cpp
   registry/clashes.cpp registry/name_index.cpp registry/names.cpp registry/record.cpp
-  registry/registry.cpp registry/selection.cpp
+  registry/registry.cpp registry/selection.cpp registry/shadows.cpp
   links/block.cpp links/block_holds.cpp links/held_ranges.cpp links/object_graph.cpp
   values/host_store.cpp values/update.cpp)
 cbank_add_objects(cbank_exported_api ${api} registry/other_runtimes.cpp)

@@ -1,5 +1,7 @@
 #pragma once
 
+// Small tools for types, which host and device code share.
+
 #include <cbank/detail/macros.hpp>
 #include <cbank/detail/standard.hpp>
 

@@ -1,3 +1,5 @@
+// What `cbank::attach` and `cbank::attachment` call.
+
 #include "runtime/api/dispatch.hpp"
 #include "runtime/cuda/attach.hpp"
 

@@ -1,3 +1,5 @@
+// What `cbank::batch` calls: it keeps copies of the writes until they are committed.
+
 #include <algorithm>
 #include <cstring>
 #include <exception>

@@ -4,12 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
-#include <memory>
 
 #include "runtime/api/dispatch.hpp"
-#include "runtime/base/immortal.hpp"
-#include "runtime/registry/registry.hpp"
+#include "runtime/api/own_constants.hpp"
 
 using namespace cbank::runtime;
 using cbank::errc;
@@ -77,49 +74,6 @@ cbank_target part(record* constant, std::size_t offset, std::size_t bytes) {
   return {nullptr, constant, nullptr, 1, cbank_any_extent, true, offset, bytes};
 }
 
-/// What a C++ file's declaration would hold.
-struct declaration {
-  std::string name;
-  std::vector<std::byte> initial;
-  std::vector<std::byte> shadow;
-  cbank_enrolment* enrolment = nullptr;
-};
-
-struct declarations {
-  std::mutex mutex;
-  std::map<const record*, std::unique_ptr<declaration>> all;
-};
-
-record* declare(const cbank_constant_options& options) {
-  constexpr std::size_t bank_bytes = 65536;
-  const bool is_table = options.entry_bytes != 0;
-  if (is_table ? options.bytes != 0 || options.initial != nullptr
-               : options.bytes == 0 || options.bytes > bank_bytes) {
-    fail(errc::invalid_argument,
-         "a constant needs 1 to 65,536 `bytes`. A table needs `entry_bytes`, and starts empty");
-  }
-  const std::size_t size = is_table ? sizeof(descriptor) : options.bytes;
-  auto own = std::make_unique<declaration>(
-      declaration{options.name, std::vector<std::byte>(size), std::vector<std::byte>(size)});
-  if (options.initial != nullptr) std::memcpy(own->initial.data(), options.initial, size);
-  const cbank_declaration declared{own->shadow.data(),
-                                   options.initial != nullptr ? own->initial.data() : nullptr,
-                                   size,
-                                   options.entry_bytes,
-                                   own->name.c_str(),
-                                   "",
-                                   nullptr,
-                                   nullptr};
-  const cbank_details details{sizeof details, nullptr, 0, cbank_is_local | cbank_has_plain_name,
-                              nullptr,        nullptr};
-  cbank_enrol_in(&own->enrolment, &declared, &details);
-  record* const constant =
-      registry::instance().locate(own->shadow.data()).value_or(location{}).constant;
-  const std::scoped_lock lock(immortal<declarations>().mutex);
-  immortal<declarations>().all[constant] = std::move(own);
-  return constant;
-}
-
 }  // namespace
 
 int cbank_constant_find(const char* name, cbank_constant** constant) {
@@ -133,21 +87,12 @@ int cbank_constant_declare(const cbank_constant_options* options, cbank_constant
     const cbank_constant_options& known = understood(options, "options");
     const char* const name = &required(known.name, "name");
     record*& out = required(constant, "constant");
-    out = naming([&] { return std::string(name); }, [&] { return declare(known); });
+    out = naming([&] { return std::string(name); }, [&] { return declare_own(known); });
   }));
 }
 
 int cbank_constant_forget(cbank_constant* constant) {
-  return code_of(guarded("forget", [&] {
-    std::unique_lock lock(immortal<declarations>().mutex);
-    const auto ending = immortal<declarations>().all.extract(constant);
-    lock.unlock();
-    about(named_by(constant), [&] {
-      if (!ending)
-        fail(errc::invalid_argument, "cbank_constant_declare did not make it, or it has ended");
-    });
-    cbank_withdraw_all(&ending.mapped()->enrolment);
-  }));
+  return code_of(guarded("forget", [&] { forget_own(named_by(constant)); }));
 }
 
 int cbank_constant_describe(cbank_constant* constant, const cbank_where* where,

@@ -1,5 +1,7 @@
 #pragma once
 
+// What the entry points share: the choice of a store, and failures that name their constant.
+
 #include <ranges>
 
 #include "runtime/values/store.hpp"

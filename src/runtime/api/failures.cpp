@@ -1,3 +1,5 @@
+// Gives the thread's last failure, or aborts with one.
+
 #include <cstdio>
 #include <cstdlib>
 

@@ -1,3 +1,5 @@
+// What `cbank::handle`, `find` and `list` call.
+
 #include <algorithm>
 #include <functional>
 #include <string_view>

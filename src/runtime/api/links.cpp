@@ -1,3 +1,5 @@
+// What refs and deep copies call.
+
 #include <algorithm>
 #include <limits>
 

@@ -1,3 +1,5 @@
+// What `set`, `get`, `slice`, `reserve` and `release` call.
+
 #include "runtime/api/dispatch.hpp"
 
 using namespace cbank::runtime;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The runtime's one exception, its message, and how it becomes a status.
+
 #include <cbank/error.hpp>
 
 #include <concepts>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Singletons that outlast every static destructor.
+
 namespace cbank::runtime {
 
 /// The process's one `T`. It is never destroyed: static destructors in any library may need it.

@@ -1,5 +1,7 @@
 #pragma once
 
+// Working memory that spares a repeated call the heap.
+
 #include <array>
 #include <cstddef>
 #include <memory_resource>

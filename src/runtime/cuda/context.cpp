@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/base/immortal.hpp"
-#include "runtime/cuda/library_pins.hpp"
+#include "runtime/cuda/devices.hpp"
 #include "runtime/links/block.hpp"
 #include "runtime/registry/registry.hpp"
 
@@ -33,37 +33,6 @@ std::optional<context_name> current_name() {
     fail_call(driver().context_id.name, status);
   }
   return std::nullopt;
-}
-
-void select_through(int (*select)(int), int device) {
-  const relaxed_capture relaxed;
-  if (const int status = select(device)) fail_call("cudaSetDevice", status);
-}
-
-/// As cudart would: a thread starts on device 0, and the primary context stays until the exit.
-void select_in_driver(int ordinal) {
-  const relaxed_capture relaxed;
-  CUdevice device = 0;
-  CUcontext primary = nullptr;
-  driver().device_at(&device, std::max(ordinal, 0));
-  driver().retain_primary(&primary, device);
-  driver().set_context(primary);
-}
-
-/// Goes through the program's own cudart if it can, so that it stays the owner of the primary
-/// context.
-void select_device(int device) {
-  for (;;) {
-    const cbank_module* const module = registry::instance().first_module();
-    if (module == nullptr) {
-      select_in_driver(device);
-      return;
-    }
-    const library_pins pins({module});
-    if (module != registry::instance().first_module()) continue;
-    select_through(module->select_device, device);
-    return;
-  }
 }
 
 context_name name_of(CUcontext handle) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Whether a graph that captured something still exists.
+
 #include <chrono>
 #include <memory>
 #include <thread>

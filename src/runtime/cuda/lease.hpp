@@ -1,5 +1,7 @@
 #pragma once
 
+// Takes and ends leases, and orders each holder's stream after the last one's.
+
 #include <memory>
 #include <optional>
 #include <span>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Keeps `dlclose` from unloading code that the runtime is about to call.
+
 #include <vector>
 
 namespace cbank::runtime::cuda {

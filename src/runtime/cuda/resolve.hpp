@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the device addresses of a constant's copies.
+
 #include <cstdint>
 #include <vector>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Spare events or blocks of memory, which return by themselves.
+
 #include <memory>
 #include <mutex>
 #include <optional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What the registry and the device store know of an attached module.
+
 #include <cbank/detail/abi.hpp>
 
 #include <cstdint>

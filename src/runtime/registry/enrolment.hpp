@@ -1,5 +1,7 @@
 #pragma once
 
+// The registry's entry for one declaration in one file.
+
 #include <cbank/detail/abi.hpp>
 
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The one object that stands for a constant, and its state in each context.
+
 #include <cbank/detail/abi.hpp>
 
 #include <atomic>

@@ -8,22 +8,13 @@
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/registry/clashes.hpp"
+#include "runtime/registry/shadows.hpp"
 
 namespace cbank::runtime {
 namespace {
 
-std::byte* shadow_of(const cbank_enrolment& enrolment) {
-  return static_cast<std::byte*>(const_cast<void*>(enrolment.declared.object));
-}
-
 std::uintptr_t address_of(const cbank_enrolment& enrolment) {
   return reinterpret_cast<std::uintptr_t>(enrolment.declared.object);
-}
-
-/// Comparing first leaves the pages of a large zero shadow untouched.
-void fill_shadow(const cbank_enrolment& enrolment, const void* value) {
-  if (std::memcmp(shadow_of(enrolment), value, enrolment.declared.size) == 0) return;
-  std::memcpy(shadow_of(enrolment), value, enrolment.declared.size);
 }
 
 /// Declarations are withdrawn in reverse order, so the search ends at once.
@@ -42,21 +33,6 @@ void check_usable(const record& constant) {
            type_conflict(*constant.enrolments.front(), *constant.rival->enrolments.front()));
     }
   });
-}
-
-/// Gives a new shadow the constant's host value.
-void share_host_value(const record& constant, const cbank_enrolment& arrival) {
-  const void* const initial = arrival.declared.initial;
-  if (!constant.enrolments.empty() && (constant.host_written || initial == nullptr)) {
-    fill_shadow(arrival, shadow_of(*constant.enrolments.front()));
-  } else if (initial != nullptr) {
-    fill_shadow(arrival, initial);
-    // Files that only declare the constant may have arrived before its definition.
-    for (const cbank_enrolment* earlier : constant.enrolments) {
-      if (earlier->declared.initial != nullptr) break;
-      fill_shadow(*earlier, initial);
-    }
-  }
 }
 
 }  // namespace
@@ -296,13 +272,7 @@ device_declarations registry::declarations_of(const record& constant) {
 
 std::vector<std::byte> registry::initial_value(const record& constant) {
   const auto lock = read_lock();
-  for (const cbank_enrolment* enrolment : constant.enrolments) {
-    const auto* const initial = static_cast<const std::byte*>(enrolment->declared.initial);
-    // In a C++ file, the host value has replaced the initialiser once it is set.
-    const bool is_lost = constant.host_written && initial == shadow_of(*enrolment);
-    if (initial != nullptr && !is_lost) return {initial, initial + constant.size};
-  }
-  return {};
+  return initialiser_of(constant);
 }
 
 record* registry::plain(const void* variable) {
@@ -329,12 +299,7 @@ void registry::write_shadows(record& constant, std::size_t offset,
   check_usable(constant);
   mirroring_ = true;
   constant.host_written = true;
-  const std::byte* source = bytes.data();
-  for (const cbank_enrolment* enrolment : constant.enrolments) {
-    // The source may lie in a shadow, so the rest are filled from the first.
-    source =
-        static_cast<std::byte*>(std::memmove(shadow_of(*enrolment) + offset, source, bytes.size()));
-  }
+  write_host_value(constant, offset, bytes);
 }
 
 void registry::read_shadow(const record& constant, std::size_t offset, std::span<std::byte> out) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface that host values and device values share.
+
 #include <cbank/detail/abi.hpp>
 
 #include <span>
