@@ -15,21 +15,42 @@ function(cbank_allow_unity_build target)
   set_property(SOURCE ${ARGN} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-# The command exits with 77 if there is no GPU.
+# As add_test(NAME ...), but a test that passes with any part left out is shown as skipped. Such a
+# test exits with 77, or ends with the summary that unittest, GoogleTest or pytest then prints.
+function(cbank_add_test keyword name)
+  add_test(NAME ${name} ${ARGN})
+  set(summaries "\nOK \\(skipped=[0-9]+\\)\n$" "\n.  SKIPPED . [^\n]*\n$"
+    "\n([0-9]+ passed, )?[0-9]+ skipped(, [0-9]+ warnings?)? in [^\n]*\n$")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "${summaries}")
+endfunction()
+
+# For a program that skips by itself if there is no GPU.
 function(cbank_add_gpu_test name)
-  add_test(NAME gpu.${name} COMMAND ${ARGN})
-  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
+  cbank_add_test(NAME gpu.${name} COMMAND ${ARGN})
+  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+endfunction()
+
+# For any other command, which is named by its path.
+function(cbank_add_gpu_script name)
+  cbank_add_gpu_test(${name} Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/with_gpu.py" ${ARGN})
+endfunction()
+
+# cbank_add_sanitized_test(NAME TOOL TARGET [ARGUMENT...]), under compute-sanitizer. The tests make
+# CUDA calls fail on purpose, so those are not errors.
+function(cbank_add_sanitized_test name tool target)
+  cbank_add_gpu_script(${tool}.${name} "${CUDAToolkit_BIN_DIR}/compute-sanitizer" --tool ${tool}
+    --error-exitcode 1 --report-api-errors no $<TARGET_FILE:${target}> ${ARGN})
 endfunction()
 
 function(cbank_add_skipped_test name why)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${why}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+  cbank_add_test(NAME ${name} COMMAND sh -c "echo 'skipped: ${why}' && exit 77")
 endfunction()
 
 add_subdirectory(symbols)
 add_subdirectory(runtime)
 add_subdirectory(compatibility)
 if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(docs)
   add_subdirectory(package)
 endif()
 if(CBANK_BUILD_EXAMPLES)

@@ -1,3 +1,5 @@
+// The engine that runs without a GPU, on the host values of the same constants.
+
 #include <vector>
 
 #include "aes/engine.hpp"

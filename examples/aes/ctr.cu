@@ -1,3 +1,5 @@
+// Counter mode, with the T-tables staged in shared memory.
+
 #include <algorithm>
 
 #include "aes/kernels.hpp"
@@ -6,7 +8,7 @@
 namespace aes {
 namespace {
 
-// 64 KB: a copy for each lane, so that no look-up has a bank conflict.
+// 64 KB: a copy for each lane, so that no look-up has a shared-memory bank conflict.
 using staged_mix = cbank::staged<word, mix_entries, 32>;
 constexpr unsigned threads = 1024;
 

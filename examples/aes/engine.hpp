@@ -1,5 +1,7 @@
 #pragma once
 
+// What the CPU's and the GPU's engines have in common.
+
 #include <functional>
 #include <span>
 

@@ -1,3 +1,5 @@
+// The engine that streams a file through the GPU.
+
 #include <array>
 
 #include "aes/engine.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// The kernels' launchers, for files that no CUDA compiler sees.
+
 #include "aes/cipher.hpp"
 
 namespace aes {

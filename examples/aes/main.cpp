@@ -1,3 +1,5 @@
+// Encrypts or decrypts a file with AES-128-CTR.
+
 #include "aes/engine.hpp"
 #include "common/arguments.hpp"
 #include "common/files.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// From the key and the counter, as typed, to the constants.
+
 #include <cbank/destination.hpp>
 
 #include <array>

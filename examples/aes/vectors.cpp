@@ -1,3 +1,5 @@
+// `--self-test`: the vectors of FIPS 197 and SP 800-38A.
+
 #include <algorithm>
 #include <bit>
 #include <iostream>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What each example's `main` needs: a choice of processor, and errors as an exit status.
+
 #include <exception>
 #include <iostream>
 

@@ -1,3 +1,5 @@
+// Checks a filtered image on the device, so that no thread has to wait for it.
+
 #include "filters/convolve.hpp"
 #include "filters/worker.hpp"
 

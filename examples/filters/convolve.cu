@@ -21,8 +21,7 @@ static __global__ void convolve_kernel(const int* image, int* out) {
 }
 
 cudaError_t convolve(const filter& with, const int* image, int* out, cudaStream_t stream) {
-  const cudaError_t status =
-      cudaMemcpyToSymbolAsync(active, &with, sizeof with, 0, cudaMemcpyHostToDevice, stream);
+  auto status = cudaMemcpyToSymbolAsync(active, &with, sizeof with, 0, cudaMemcpyDefault, stream);
   if (status != cudaSuccess) return status;
   convolve_kernel<<<pixels / 1024, 1024, 0, stream>>>(image, out);
   return cudaGetLastError();

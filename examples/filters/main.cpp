@@ -1,3 +1,5 @@
+// Runs a racy library on eight threads: unguarded, and with a mutex, a lease and banks.
+
 #include <chrono>
 #include <cstdio>
 #include <future>

@@ -1,5 +1,7 @@
 #pragma once
 
+// One of the threads, and the four ways in which it can call the library.
+
 #include <cbank/bank.hpp>
 
 #include <random>

@@ -1,3 +1,5 @@
+// Moves every walker some steps along the chain, and counts the visits.
+
 #include "common/cuda.hpp"
 #include "markov/walk.hpp"
 

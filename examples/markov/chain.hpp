@@ -1,5 +1,7 @@
 #pragma once
 
+// Learns a Markov chain from a file's bytes.
+
 #include <array>
 #include <string>
 #include <vector>

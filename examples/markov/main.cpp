@@ -1,3 +1,5 @@
+// Compares random walks on a file's chain with that chain's stationary distribution.
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>

@@ -1,3 +1,5 @@
+// Gives each walker its first byte.
+
 #include "common/cuda.hpp"
 #include "markov/walk.hpp"
 

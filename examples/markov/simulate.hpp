@@ -1,5 +1,7 @@
 #pragma once
 
+// Sets the tables and runs the walkers, on the GPU or the CPU.
+
 #include <vector>
 
 #include "markov/chain.hpp"

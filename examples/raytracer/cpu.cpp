@@ -1,3 +1,5 @@
+// Renders with the kernels' own functions, on the host values.
+
 #include <vector>
 
 #include "raytracer/render.hpp"

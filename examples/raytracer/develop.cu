@@ -1,3 +1,5 @@
+// The second kernel of a frame: from light to colour bytes.
+
 #include "common/cuda.hpp"
 #include "raytracer/trace.hpp"
 

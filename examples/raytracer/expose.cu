@@ -1,3 +1,5 @@
+// The first kernel of a frame: the light that reaches each pixel.
+
 #include "common/cuda.hpp"
 #include "raytracer/trace.hpp"
 

@@ -1,3 +1,5 @@
+// Renders by replaying one graph of the two kernels.
+
 #include "common/cuda.hpp"
 #include "raytracer/render.hpp"
 

@@ -1,3 +1,5 @@
+// Renders spheres to a PNG file, or to one for each frame.
+
 #include <stb_image_write.h>
 
 #include <numeric>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The camera, materials and spheres, which all kernels share.
+
 #include "raytracer/shaders.hpp"
 
 namespace rays {

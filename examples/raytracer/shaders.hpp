@@ -1,5 +1,7 @@
 #pragma once
 
+// How each kind of surface answers a ray, in a table of functions.
+
 #include "raytracer/vector.hpp"
 
 namespace rays {

@@ -1,4 +1,4 @@
-// What cbank refuses to read, or stops following. docs/command.md states the same numbers.
+// What cbank refuses to read, or stops following. docs/inputs.md states the same numbers.
 #pragma once
 
 #include <cstddef>

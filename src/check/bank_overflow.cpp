@@ -36,10 +36,10 @@ report::finding describe(bank full, std::string_view subject, std::uint64_t budg
   });
   report::finding found{
       .rule = "bank-overflow",
-      .message =
-          fmt::format("{} {} bytes of constants on {}, {} past the {} of {}", subject,
-                      grouped(full.bytes), full.architecture, grouped(full.bytes - budget),
-                      budget == binary::bank_capacity ? "bank size" : "budget", grouped(budget)),
+      .message = fmt::format("{} {} bytes of constants on {}, {} past the {} of {}", subject,
+                             grouped(full.bytes), full.architecture, grouped(full.bytes - budget),
+                             budget == binary::bank_capacity ? "constant bank's size" : "budget",
+                             grouped(budget)),
       .fix = "move large tables to CBANK_TABLE or __device__ memory, and remove unused constants"};
   for (const occupant& one :
        std::span(full.occupants).first(std::min(full.occupants.size(), most_rows))) {
@@ -69,7 +69,8 @@ void check_module(const binary::binary_file& file, const binary::module& home, s
   }
   report::finding found = describe(std::move(full), binary::label_of(file, home) + " has", budget);
   found.level = report::severity::error;
-  found.cause = "All constants of a module share one bank, whether or not a kernel reads them.";
+  found.cause =
+      "All constants of a module share one constant bank, whether or not a kernel reads them.";
   locate(found, file);
   into.push_back(std::move(found));
 }
@@ -100,7 +101,7 @@ class future_link {
     }
     report::finding found = describe(*fullest, "these -rdc objects together have", budget);
     found.level = report::severity::warning;
-    found.cause = "Objects that are device-linked together share one bank.";
+    found.cause = "Objects that are device-linked together share one constant bank.";
     into.push_back(std::move(found));
   }
 

@@ -50,8 +50,9 @@ void add_ls(CLI::App& app, int& status) {
   command.add_option("FILE", options.paths, paths_help)->required()->type_name("");
   add_plain_format_option(command, options.format);
   command.add_flag("-a,--all", options.all,
-                   "Show every bank, constant, reader and writer, not just the largest");
-  command.add_option("--svg", options.svg, "Also draw the bank map into this file")
+                   "Show every constant bank, constant, reader and writer, not just the largest");
+  command
+      .add_option("--svg", options.svg, "Also draw the map of each constant bank into this file")
       ->type_name("FILE");
 }
 

@@ -51,10 +51,10 @@ std::string draw_bank(const bank_row& row, double top) {
   std::string svg =
       label(0, top + 12,
             fmt::format("{}  ({})", label_of(*row.file, *row.home), row.architectures)) +
-      label(
-          map_width, top + 12,
-          fmt::format("{} bytes, {:.1f}% of the bank", grouped(row.code->bank_bytes), 100 * share),
-          R"( text-anchor="end")") +
+      label(map_width, top + 12,
+            fmt::format("{} bytes, {:.1f}% of the constant bank", grouped(row.code->bank_bytes),
+                        100 * share),
+            R"( text-anchor="end")") +
       box(0, top + 18, map_width, 5, empty) +
       box(0, top + 18, map_width * std::min(share, 1.0), 5, share >= 0.9 ? "#d62728" : "#444444") +
       box(0, top + 27, map_width, 26, empty, "padding or slack");
@@ -92,7 +92,7 @@ std::string bank_map_svg(std::span<const binary::binary_file> files, std::size_t
       top += row_height;
     }
     if (rows.size() > most) {
-      add_line(fmt::format("and {} more banks", grouped(rows.size() - most)), "");
+      add_line(fmt::format("and {} more constant banks", grouped(rows.size() - most)), "");
     }
   }
   return fmt::format(

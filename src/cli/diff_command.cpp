@@ -34,7 +34,7 @@ std::string diff_text(const std::vector<check::bank_change>& changes, report::pa
   for (const check::bank_change& bank : changes) {
     const std::int64_t growth = bank.bytes.growth();
     text += fmt::format(
-        "{} ({}): {}, {}, now {:.1f}% of the bank\n",
+        "{} ({}): {}, {}, now {:.1f}% of the constant bank\n",
         paint(report::tone::strong, report::clipped(bank.source, 100)),
         describe_architectures(bank.architectures), sizes(bank.bytes),
         paint(growth > 0 ? report::tone::red : report::tone::green, signed_bytes(growth)),

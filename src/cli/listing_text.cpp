@@ -53,7 +53,7 @@ std::string describe_banks(const std::vector<bank_row>& banks, std::size_t most,
     text += "  " + bar(banks[i].code->bank_bytes, paint) + lines.substr(start, end - start);
     start = end;
   }
-  return text + left_out(banks.size(), most, "banks");
+  return text + left_out(banks.size(), most, "constant banks");
 }
 
 /// What a listing cannot show.

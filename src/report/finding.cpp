@@ -17,7 +17,7 @@ std::span<const rule> rules() {
   static constexpr auto all = std::to_array<rule>({
       {"private-copy", "A kernel reads a copy that nobody writes, while another copy is written"},
       {"never-written", "A kernel reads an all-zero constant that nobody writes"},
-      {"bank-overflow", "Constants do not fit in the bank or in the budget"},
+      {"bank-overflow", "Constants do not fit in the constant bank or in the budget"},
       {"split-link", "Two device links share one host handle for two copies"},
       {"divergent-index", "A constant's index differs within a warp"},
       {"unused", "No kernel reads any copy of a constant"},

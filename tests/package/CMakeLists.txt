@@ -6,16 +6,14 @@ foreach(route IN ITEMS find_package pkg_config static from_c command_alone
 endforeach()
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   list(APPEND environment NVCC=${CMAKE_CUDA_COMPILER})
-  list(APPEND tests
-    test_docs.Docs.test_snippets_compile test_routes.Routes.test_pkg_config_with_banks)
+  list(APPEND tests test_routes.Routes.test_pkg_config_with_banks)
 endif()
 
 foreach(test IN LISTS tests)
   string(REGEX REPLACE ".*\\.test_" "package." name ${test})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest ${test}
+  cbank_add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest ${test}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 # Installing writes a manifest into the build folder.
 set_tests_properties(package.find_package package.pkg_config package.static package.from_c

@@ -71,7 +71,7 @@ class cubin_reader {
  private:
   void extend_bank(std::uint64_t offset, std::uint64_t size) {
     if (offset > limits::bank_bytes || size > limits::bank_bytes - offset) {
-      throw input_error("a bank is past the 16 MiB limit");
+      throw input_error("a constant bank is past the 16 MiB limit");
     }
     out_.bank_bytes = std::max(out_.bank_bytes, offset + size);
   }

@@ -57,10 +57,10 @@ void reconcile(image& cubin, const image& ptx) {
   const auto variables = by_symbol(cubin.variables);
   const auto kernels = by_symbol(ptx.kernels);
   for (kernel& guessed : cubin.kernels) {
-    const auto twin = kernels.find(guessed.symbol);
-    if (twin == kernels.end()) continue;
-    use_set stated{.uses = {}, .may_read_any = ptx.kernels[twin->second].may_read_any};
-    for (use one : ptx.kernels[twin->second].uses) {
+    const auto in_ptx = kernels.find(guessed.symbol);
+    if (in_ptx == kernels.end()) continue;
+    use_set stated{.uses = {}, .may_read_any = ptx.kernels[in_ptx->second].may_read_any};
+    for (use one : ptx.kernels[in_ptx->second].uses) {
       const variable& target = ptx.variables[one.variable];
       const auto found = variables.find(target.symbol);
       if (found == variables.end() || target.space != memory_space::constant) continue;

@@ -17,7 +17,7 @@ void find_reads_out_of_bounds(const named_copies& group, findings& into) {
         .message = fmt::format("{} has {}, but {} reads {} at offset {}", group.name,
                                report::counted(sites.front().of->declared.size, "byte"),
                                sites.front().kernel, worst.size, worst.offset),
-        .cause = "The read gets whatever lies beside the constant in the bank, with no error.",
+        .cause = "The read gets whatever lies beside it in the constant bank, with no error.",
         .fix = "correct the index or the loop's bound, or enlarge the constant"};
     if (worst.mild) found.cause += " A condition guards it, and may keep it from running.";
     if (worst.inferred) {

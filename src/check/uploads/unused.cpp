@@ -54,14 +54,14 @@ report::finding lost_upload(const std::string& name, const copy& one) {
 }
 
 report::finding unused(const named_copies& group) {
-  report::finding found{
-      .rule = "unused",
-      .level = report::severity::note,
-      .symbol = group.name,
-      .message = fmt::format("{} is read by no kernel", group.name),
-      .cause =
-          "It takes room in the bank all the same, even if its value was folded into the code.",
-      .fix = "remove it, or make it constexpr if its value is fixed"};
+  report::finding found{.rule = "unused",
+                        .level = report::severity::note,
+                        .symbol = group.name,
+                        .message = fmt::format("{} is read by no kernel", group.name),
+                        .cause =
+                            "It takes room in the constant bank all the same, even if its value "
+                            "was folded into the code.",
+                        .fix = "remove it, or make it constexpr if its value is fixed"};
   locate(found, *group.copies.front().file);
   std::map<std::uint64_t, std::vector<const copy*>> by_size;
   for (const copy& one : group.copies) by_size[one.declared.size].push_back(&one);

@@ -72,7 +72,7 @@ class written_copies {
   }
 
   /// The one most surely meant to be the same as `unwritten`.
-  const copy* twin_of(const copy& unwritten) const {
+  const copy* sibling_of(const copy& unwritten) const {
     const auto rank = [&](const copy* other) {
       return std::pair(kinship_of(*unwritten.file, *other->file),
                        other->declared.size == unwritten.declared.size);
@@ -117,15 +117,15 @@ std::vector<std::string> row_for(const copy& one, const copy& subject) {
 }
 
 /// Why a private copy is not certainly a fault; empty if it is.
-std::string doubt_about(const copy& one, const copy& twin) {
+std::string doubt_about(const copy& one, const copy& sibling) {
   const reader& by = chief_reader(one);
-  if (one.declared.size != twin.declared.size) {
+  if (one.declared.size != sibling.declared.size) {
     return fmt::format("the sizes differ ({} and {} bytes), so they may be unrelated",
-                       report::grouped(one.declared.size), report::grouped(twin.declared.size));
+                       report::grouped(one.declared.size), report::grouped(sibling.declared.size));
   }
   if (one.declared.initialised) return "its initial value may be all that the kernel needs";
   if (by.read != certainty::definite) return "the read goes through a computed address";
-  if (kinship_of(*one.file, *twin.file) != kinship::known) {
+  if (kinship_of(*one.file, *sibling.file) != kinship::known) {
     return "the files may not be parts of one program";
   }
   if (!is_launched(one, by)) return "no sure launch of the kernel was found";
@@ -149,29 +149,29 @@ report::finding start_finding(const std::string& name, const copy& one, std::str
   return found;
 }
 
-report::finding private_copy(const std::string& name, const copy& one, const copy& twin,
+report::finding private_copy(const std::string& name, const copy& one, const copy& sibling,
                              bool set_by_library) {
   report::finding found = start_finding(
       name, one,
       set_by_library ? "from a copy that an upload misses" : "from a copy that nobody writes");
-  if (twin.handle != nullptr && !twin.handle->writers.empty()) {
-    relate(found, twin.handle->writers.front().where, "another copy is written here");
+  if (sibling.handle != nullptr && !sibling.handle->writers.empty()) {
+    relate(found, sibling.handle->writers.front().where, "another copy is written here");
   }
   found.rule = "private-copy";
   found.level = severity::error;
-  found.evidence.push_back(row_for(twin, one));
+  found.evidence.push_back(row_for(sibling, one));
   const char* macro = one.is_constant() ? "CBANK_CONSTANT" : "CBANK_BUFFER";
-  if (is_joined(one) && is_joined(twin)) {
+  if (is_joined(one) && is_joined(sibling)) {
     found.cause =
         "cudaMemcpyToSymbol writes only its own file's copy, even of one of cbank's constants.";
     found.fix =
         "upload it with cbank::set, or with cbank::copy_to_sync, which takes the same arguments";
-  } else if (one.home->device_link && one.home == twin.home) {
+  } else if (one.home->device_link && one.home == sibling.home) {
     found.cause = fmt::format(
         "Even with -rdc, each file gets its own {} if it is static or in an unnamed namespace.",
         name);
     found.fix = fmt::format("declare it with {}, or as extern with one definition", macro);
-  } else if (one.file != twin.file && one.file->kind != file_kind::object) {
+  } else if (one.file != sibling.file && one.file->kind != file_kind::object) {
     found.cause = fmt::format("Each executable and shared library gets its own {}.", name);
     found.fix =
         fmt::format("declare it with {}, or set it through a function in the kernel's file", macro);
@@ -180,10 +180,11 @@ report::finding private_copy(const std::string& name, const copy& one, const cop
     found.fix =
         fmt::format("declare it with {}, or define it once and build with -rdc=true", macro);
   }
-  const std::string doubt = set_by_library ? "cbank::set may write it too" : doubt_about(one, twin);
+  const std::string doubt =
+      set_by_library ? "cbank::set may write it too" : doubt_about(one, sibling);
   if (!doubt.empty()) {
     // With both its own values and its own size, it shares little but a name.
-    const bool unrelated = one.declared.initialised && one.declared.size != twin.declared.size;
+    const bool unrelated = one.declared.initialised && one.declared.size != sibling.declared.size;
     found.level = unrelated ? severity::note : severity::warning;
     found.cause += fmt::format(" Not an error, since {}.", doubt);
   }
@@ -218,9 +219,9 @@ void find_unwritten_copies(const named_copies& group, findings& into) {
   for (const copy& one : group.copies) {
     if (one.readers.empty() || !is_unwritten(one)) continue;
     const bool set_by_library = any_set && is_joined(one);
-    const copy* twin = written.twin_of(one);
-    if (twin != nullptr && (!set_by_library || is_joined(*twin))) {
-      into.push_back(private_copy(group.name, one, *twin, set_by_library));
+    const copy* sibling = written.sibling_of(one);
+    if (sibling != nullptr && (!set_by_library || is_joined(*sibling))) {
+      into.push_back(private_copy(group.name, one, *sibling, set_by_library));
     } else if (one.is_constant() && !one.declared.initialised && !set_by_library) {
       into.push_back(never_written(group.name, one));
     }

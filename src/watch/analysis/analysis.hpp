@@ -1,5 +1,7 @@
 #pragma once
 
+// The entry to the analysis, which keeps a run's processes apart.
+
 #include <map>
 #include <optional>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Ranges of bytes, and a map from them to values.
+
 #include <algorithm>
 #include <cstdint>
 #include <iterator>

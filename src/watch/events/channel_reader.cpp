@@ -1,3 +1,5 @@
+// cbank's end of the channel: from each watched process's ring to events.
+
 #include <cstdlib>
 #include <cstring>
 #include <list>

@@ -1,3 +1,5 @@
+// The watched program's end of the channel: from events to its ring.
+
 #include <chrono>
 #include <cstdlib>
 #include <cstring>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Events to and from the lines of a trace.
+
 #include <string>
 #include <string_view>
 #include <utility>

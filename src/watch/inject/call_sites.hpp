@@ -1,5 +1,7 @@
 #pragma once
 
+// Where in the program a CUDA call was made.
+
 #include <cstddef>
 #include <span>
 #include <unordered_map>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Where the parts of the watcher send their events.
+
 #include <functional>
 
 #include "watch/events/events.hpp"

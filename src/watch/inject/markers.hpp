@@ -1,5 +1,7 @@
 #pragma once
 
+// CUDA's events, which are called markers here: an event is an entry of a trace.
+
 #include <cuda.h>
 
 #include <unordered_map>

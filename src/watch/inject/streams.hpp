@@ -1,5 +1,7 @@
 #pragma once
 
+// The watched program's contexts and streams.
+
 #include <cuda.h>
 
 #include <map>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The top of the code that runs inside the watched program.
+
 #include <cupti.h>
 
 #include <atomic>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Where the rules put their findings.
+
 #include <array>
 #include <cstddef>
 #include <functional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A whole `cbank run`: the program, its events, and their analysis.
+
 #include <filesystem>
 #include <functional>
 #include <string>

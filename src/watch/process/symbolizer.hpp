@@ -1,5 +1,7 @@
 #pragma once
 
+// From addresses in the watched program to source lines.
+
 #include <map>
 #include <memory>
 #include <string>

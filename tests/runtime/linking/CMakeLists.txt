@@ -32,10 +32,10 @@ endforeach()
 add_part(split part_api linked_first linked_second)
 set_target_properties(part_split PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
 
-cbank_add_runtime(cbank_twin)
-add_part(twin cbank_twin CUDA::cudart_static)
-target_sources(part_twin PRIVATE part.cpp $<TARGET_OBJECTS:part_whole>)
-target_compile_definitions(part_twin PRIVATE OWN_NAME=twins)
+cbank_add_runtime(cbank_renamed)
+add_part(renamed cbank_renamed CUDA::cudart_static)
+target_sources(part_renamed PRIVATE part.cpp $<TARGET_OBJECTS:part_whole>)
+target_compile_definitions(part_renamed PRIVATE OWN_NAME=renamed)
 
 # Unoptimised and with default visibility, so that the headers' functions could be swapped.
 foreach(name IN ITEMS static static_again)
@@ -65,11 +65,9 @@ endif()
 target_compile_definitions(linking_test PRIVATE PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
   FOREIGN_ARCHITECTURE="${CBANK_FOREIGN_ARCHITECTURE}")
 gtest_discover_tests(linking_test TEST_FILTER "linking.*")
-add_test(NAME gpu.linking COMMAND linking_test --gtest_filter=on_gpu.*)
-set_tests_properties(gpu.linking PROPERTIES
-  LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "skipped: no GPU")
+cbank_add_gpu_test(linking linking_test --gtest_filter=on_gpu.*)
 
 add_executable(outside_main outside_main.cu)
 target_link_libraries(outside_main PRIVATE cbank::cbank)
-add_test(NAME linking.calls_outside_main_go_to_cuda COMMAND outside_main)
+cbank_add_test(NAME linking.calls_outside_main_go_to_cuda COMMAND outside_main)
 cbank_add_gpu_test(exit_with_work_in_flight outside_main --gpu)

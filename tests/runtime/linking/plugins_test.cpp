@@ -87,8 +87,8 @@ TEST(linking, a_second_shared_runtime_is_an_error_for_the_names_that_both_hold) 
   const plugin first("plain");
   EXPECT_STREQ(first->set_host(1), "");
   {
-    const plugin second("twin");
-    EXPECT_TRUE(contains(first->set_host(1), "libcbank_twin.so holds this name too"));
+    const plugin second("renamed");
+    EXPECT_TRUE(contains(first->set_host(1), "libcbank_renamed.so holds this name too"));
     EXPECT_TRUE(contains(second->set_host(1), "libcbank.so.0 holds this name too"));
     EXPECT_EQ(first->own_round_trip(3) + second->own_round_trip(4), 7);
   }

@@ -4,7 +4,7 @@
 
 namespace cbank::binary::sass {
 
-/// The opcode, with a uniform instruction mapped to its general twin.
+/// The opcode, with a uniform instruction mapped to its general form.
 unsigned lowering::general_code() const {
   if (now_.code() == uiadd3_64) return iadd3;
   return now_.code() >= uniform && now_.code() < uniform + hadd2 ? now_.code() - uniform

@@ -18,7 +18,7 @@ inline constexpr unsigned literal_bank = 2;
 inline constexpr unsigned user_bank = 3;
 inline constexpr unsigned address_bank = 4;
 
-/// Bits 0 to 8. Bits 9 to 11 say where the operands come from. The uniform twin of an arithmetic
+/// Bits 0 to 8. Bits 9 to 11 say where the operands come from. The uniform form of an arithmetic
 /// instruction, which works on a warp's shared registers, mostly has bit 7 set.
 enum opcode : unsigned {
   // clang-format off
