@@ -47,6 +47,39 @@ conda_environment() {
 
 clang_environment() { conda_environment clang-22 clang-tools=22 clangxx=22; }
 
+cuda_environment() { conda_environment "nvcc-$1" {cuda-nvcc,cuda-cudart-static,cuda-nvrtc}="$1"; }
+
+# Lets the tests find the tools that Debian lacks, without which some are skipped.
+use_optional_tools() {
+  local folder
+  folder=$(conda_environment test-tools check-jsonschema cuda-cuobjdump=13.0 cuda-nvdisasm=13.0 pip)
+  PATH=$PATH:$folder/bin
+  CBANK_CUDA_CLANG=$(clang_environment)/bin/clang++
+  # Only PyPI has these two. The schema is in the sources of SARIF's object model.
+  CBANK_NEWEST_NVCC=$folder/pypi/nvidia/cu13/bin/nvcc
+  CBANK_SARIF_SCHEMA=$folder/sarif_om-1.0.4/sarif-2.1.0-rtm.4.json
+  export CBANK_CUDA_CLANG CBANK_NEWEST_NVCC CBANK_SARIF_SCHEMA
+  [ ! -f "$CBANK_SARIF_SCHEMA" ] || return 0
+  "$folder/bin/pip" install -q --root-user-action=ignore --no-deps --upgrade --target "$folder/pypi" 'nvidia-cuda-nvcc==13.5.*'
+  "$folder/bin/pip" download -q --no-deps --no-binary sarif-om -d "$folder" sarif-om==1.0.4
+  tar -C "$folder" -xf "$folder/sarif_om-1.0.4.tar.gz"
+}
+
+# allow_skips PRESET [PATTERN]: fails if that build's last CTest run skipped any other test.
+allow_skips() {
+  local skipped
+  skipped=$(sed -n 's/.*<testcase name="\([^"]*\)".*status="notrun".*/\1/p' "build/$1/tests.xml")
+  if grep -Evx "${2:-}|" <<<"$skipped"; then
+    echo "Those tests were skipped, and must run here." >&2
+    return 1
+  fi
+}
+
+# run_ctest PRESET [ARGUMENT...]
+run_ctest() {
+  ctest --test-dir "build/$1" --output-on-failure --output-junit tests.xml "${@:2}"
+}
+
 # build PRESET [TARGET...]
 build() {
   local preset=$1

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes the readers with libFuzzer, AddressSanitizer and UBSan, from samples that nvcc builds.
+# It also needs the packages in scripts/packages/ci.txt and aarch64.txt.
 #
 #   tests/binary/fuzz.sh [LIBFUZZER_OPTION...]     default: a short run with a fixed seed
 #
@@ -31,13 +32,9 @@ compile -shared -cudart=none "${plain[@]}" $seeds/{amp,main}.o -o $seeds/faulty.
 compile -shared -cudart=none -rdc=true "${plain[@]}" $programs/linked/*.cu -o $seeds/linked.so
 compile -c -O2 -g -lineinfo "${plain[@]}" $programs/entries/library.cu -o $seeds/entries.o
 compile -shared -cudart=none $seeds/entries.o -o $seeds/entries.so
-if command -v aarch64-linux-gnu-g++ >/dev/null; then
-  compile -c -O2 -ccbin aarch64-linux-gnu-g++ -target-dir "$(uname -m | sed s/aarch64/sbsa/)-linux" "${plain[@]}" \
-    $programs/entries/library.cu -o $seeds/arm.o
-  aarch64-linux-gnu-g++ -shared -s $seeds/arm.o -o $seeds/arm.so
-else
-  echo "Skipped: the samples for AArch64 need aarch64-linux-gnu-g++."
-fi
+compile -c -O2 -ccbin aarch64-linux-gnu-g++ -target-dir "$(uname -m | sed s/aarch64/sbsa/)-linux" "${plain[@]}" \
+  $programs/entries/library.cu -o $seeds/arm.o
+aarch64-linux-gnu-g++ -shared -s $seeds/arm.o -o $seeds/arm.so
 ar rcs $seeds/faulty.a $seeds/{amp,main}.o
 ar rcsT $seeds/thin.a $seeds/amp.o
 compile -fatbin "${plain[@]}" examples/faulty/amp.cu -o $seeds/amp.fatbin

@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds small models of binaries by hand, for the rules.
+
 #include <utility>
 
 #include "binary/model/program.hpp"

@@ -104,8 +104,8 @@ def ptx(declarations, body="", target="sm_90"):
 
 
 def main():
-    """Exits 77, which CTest reads as skipped, if no test could run."""
+    """Exits 77, which CTest reads as skipped, if any test could not run."""
     result = unittest.main(exit=False, verbosity=2).result
     if not result.wasSuccessful():
         sys.exit(1)
-    sys.exit(77 if len(result.skipped) >= result.testsRun else 0)
+    sys.exit(77 if result.skipped else 0)

@@ -119,14 +119,11 @@ class Check(unittest.TestCase):
             self.assertIn(cause, done.stderr)
 
     def test_sarif_fits_its_schema(self):
-        schema = json.loads(Path(tool("SARIF_SCHEMA")).read_text())
-        try:
-            import jsonschema
-        except ImportError:
-            self.skipTest("needs Python's jsonschema")
         inputs = (write("a b#.ptx", TEXT), write("notes.txt", "hello"), tool("COMMAND"))
         document = json.loads(cbank("check", *inputs, "--format", "sarif").stdout)
-        jsonschema.validate(document, schema, format_checker=jsonschema.FormatChecker())
+        # One of the schema's patterns has a stray bracket, which JavaScript's dialect refuses.
+        run(tool("CHECK_JSONSCHEMA"), "--regex-variant=python", "--schemafile", tool("SARIF_SCHEMA"),
+            write("report.json", json.dumps(document)))
         self.assertEqual(len(document["runs"][0]["results"]), 3)
 
 

@@ -8,7 +8,20 @@ import struct
 import unittest
 from types import SimpleNamespace
 
-from support import HERE, PROGRAMS, cbank, findings, fresh, main, nvcc, report, run, tool, write
+from support import (
+    HERE,
+    PROGRAMS,
+    cbank,
+    findings,
+    fresh,
+    main,
+    make,
+    nvcc,
+    report,
+    run,
+    tool,
+    write,
+)
 
 SOURCE = PROGRAMS / "reads" / "main.cu"
 FATBIN_ENTRY = 16
@@ -19,9 +32,13 @@ def known_targets():
     return [one for one in run(tool("NVCC"), "--list-gpu-code").split() if int(one[3:]) >= 75]
 
 
+def reads_ptx():
+    return nvcc("reads.ptx", "-ptx", "-arch=sm_75", SOURCE)
+
+
 def build(name, *flags):
     """Compiles from PTX, which is several times faster than from the source."""
-    return nvcc(name, *flags, nvcc("reads.ptx", "-ptx", "-arch=sm_75", SOURCE))
+    return nvcc(name, *flags, reads_ptx())
 
 
 def images(path):
@@ -120,11 +137,11 @@ class Containers(unittest.TestCase):
         self.assertIn("damaged: a concatenated fatbin entry", done.stderr)
 
     def test_concatenated_entries_from_nvcc(self):
-        if "--concat" not in run(tool("NVCC"), "--help"):
-            self.skipTest("needs an nvcc with --concat")
         both = [f"-gencode=arch=compute_{one},code=[sm_{one},compute_{one}]" for one in (80, 90)]
-        self.assertCountEqual(images(build("joined.fatbin", "-fatbin", "--concat", *both)),
-                              images(build("apart.fatbin", "-fatbin", *both)))
+        joined, apart = (make("both.fatbin", "NEWEST_NVCC", "-fatbin", *flags, *both, reads_ptx())
+                         for flags in (["--concat"], []))
+        self.assertNotEqual(joined.read_bytes(), apart.read_bytes())
+        self.assertCountEqual(images(joined), images(apart))
 
     def test_a_large_compressed_cubin_keeps_its_constants(self):
         source = write("large.cu", "__device__ char filler[600000] = {1}; __constant__ int late;")

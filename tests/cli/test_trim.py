@@ -152,10 +152,7 @@ class OnGpu(unittest.TestCase):
         plugin = copy_of(nvcc("plugin.so", "-shared", "-Xcompiler=-fPIC", "-arch=compute_75", INCLUDE,
                               PROGRAMS / "trim/plugin/plugin.cu", *runtime()))
         results = "| 301 1 1 1 1 20 21 20 1 402 401\n"
-        before = run(app, plugin)
-        if "no GPU" in before:
-            self.skipTest("no GPU")
-        self.assertEqual(before, UNTRIMMED + results)
+        self.assertEqual(run(app, plugin), UNTRIMMED + results)
         trim(app, plugin)
         self.assertEqual(run(app, plugin), TRIMMED + results)
 

@@ -26,12 +26,10 @@ if(CBANK_WITH_KERNELS)
   add_released_objects(released_kernels released_kernels.cu)
   target_sources(compatibility_test PRIVATE current_kernels.cu)
   target_link_libraries(compatibility_test PRIVATE released_kernels)
-  add_test(NAME gpu.released COMMAND compatibility_test --gtest_filter=released_on_gpu.*)
-  set_tests_properties(gpu.released PROPERTIES
-    LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "skipped: no GPU")
+  cbank_add_gpu_test(released compatibility_test --gtest_filter=released_on_gpu.*)
 endif()
 
-add_test(NAME released.symbols COMMAND ${Python3_EXECUTABLE} -m unittest test_symbols
+cbank_add_test(NAME released.symbols COMMAND ${Python3_EXECUTABLE} -m unittest test_symbols
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(released.symbols PROPERTIES ENVIRONMENT
   "LIBRARY=$<TARGET_FILE:cbank>;PYTHONDONTWRITEBYTECODE=1")

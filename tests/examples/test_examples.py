@@ -137,10 +137,12 @@ class OnlyOnGpu(Example):
         self.assertEqual(wrong, {"mutex": "0", "lease": "0", "bank": "0"})
 
     def test_a_formula_shares_constants_with_a_compiled_kernel(self):
-        if not (FOLDER / "formula").exists():
-            self.skipTest("it needs NVRTC, and CUDA 12.8")
+        if not (FOLDER / "formula").exists() or not (FOLDER.parent / "bin/cbank").exists():
+            self.skipTest("it needs the command, NVRTC and CUDA 12.8")
         self.assertEqual(run("formula", "gain + x").stdout.decode().splitlines(), [
             "gain * x: 1 2 3 4", "gain + x: 2 3 4 5", "gain * x: 10 20 30 40", "gain + x: 11 12 13 14"])
+        watched = run("../bin/cbank", "run", "--fail-on", "note", "--", FOLDER / "formula", "gain * x")
+        self.assertIn(b"no findings", watched.stderr)
         self.refused('identifier "y" is undefined', "formula", "y")
 
     def test_cbank_run_finds_only_the_missing_guard(self):
@@ -150,7 +152,6 @@ class OnlyOnGpu(Example):
         picture = [self.scratch / "a.png", "--width", 64, "--height", 36, "--frames", 2]
         for status, name, *arguments in [
                 (0, "aes", "--self-test"), (0, "markov", LICENSE),
-                *[(0, "formula", "gain * x")] * (FOLDER / "formula").exists(),
                 *((0, "filters", "--images", 50, "--guard", guard) for guard in ("lease", "bank")),
                 (0, "raytracer", *picture), (0, "raytracer_rdc", *picture, "--spheres", 99),
                 (1, "filters", "--images", 50, "--guard", "none")]:
@@ -163,8 +164,5 @@ class OnlyOnGpu(Example):
 
 
 if __name__ == "__main__":
-    if ON_GPU and b"on the GPU" not in run("aes", "--self-test").stderr:
-        print("skipped: no GPU")
-        sys.exit(77)
     unittest.main(argv=[sys.argv[0], "-v", "Aes", "Markov", "Raytracer", "Gain",
                         *["OnlyOnGpu"] * ON_GPU])

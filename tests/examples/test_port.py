@@ -1,4 +1,4 @@
-"""The porting guide is true: its finding, its diff and, with --gpu, its results."""
+"""The guide for a kernel that reads zeros is true: its finding, its diff and, with --gpu, its results."""
 
 import os
 import re
@@ -13,7 +13,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 SOLVER = SOURCE / "examples" / "solver"
 BUILD = Path(os.environ["CBANK_BUILD"])
 ON_GPU = "--gpu" in sys.argv
-GUIDE = (SOURCE / "docs" / "porting.md").read_text()
+GUIDE = (SOURCE / "docs/guides/zeros.md").read_text()
 
 
 def kernels(folder):
@@ -72,8 +72,6 @@ class Port(unittest.TestCase):
     def results(self):
         def run(folder):
             done = subprocess.run([folder / "solver"], capture_output=True, text=True, check=False)
-            if done.returncode == 77:
-                self.skipTest("no GPU")
             return done.stdout.split(" after ")[0], done.stderr
 
         faulty, right = re.findall(r"prints (?:a plausible )?`(mean dye [\d.]+)`", GUIDE)

@@ -1,19 +1,9 @@
 """Modules, streams and memory, on the GPU or on the simulated driver."""
 
 import ctypes
-import os
 from ctypes import byref, c_size_t, c_uint64, c_void_p
 
 import numpy as np
-
-SIMULATOR = os.environ.get("CBANK_TEST_SIMULATOR")
-
-
-def has_gpu():
-    try:
-        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
-    except OSError:
-        return False
 
 
 def call(name, *arguments):

@@ -16,8 +16,6 @@ import numpy as np
 import pytest
 from driver import ObjectCode, new_stream
 
-two_devices = pytest.mark.skipif(not driver.SIMULATOR, reason="only the simulator surely has two")
-
 
 def on_another_thread(work):
     with ThreadPoolExecutor(1) as pool:
@@ -174,21 +172,6 @@ def test_a_new_thread_starts_cuda_itself():
     constant = cbank.Constant("x", "i4")
     on_another_thread(lambda: constant.set(4))
     assert constant.get() == 4
-
-
-@two_devices
-def test_each_device_has_its_own_value_and_arrays():
-    constant, module = cbank.Constant("x", "i4"), ObjectCode(x=4)
-    constant.attach(module)
-    array = driver.DeviceArray(np.array(1, "i4"))
-    constant.set(array)
-    driver.select(1)
-    constant.set(2)
-    with pytest.raises(cbank.ArgumentError, match="the array is on device 0, but device 1 is current"):
-        constant.set(array)
-    assert module.read("x", "i4")[0] == 2
-    driver.select(0)
-    assert constant.get() == 1
 
 
 def test_find_gives_the_constants_of_a_cpp_library():

@@ -19,7 +19,7 @@ target_compile_definitions(names_test PRIVATE
   CBANK_HOST_ONLY NAMES_TEST="${emulator} $<TARGET_FILE:names_test>")
 target_link_libraries(names_test PRIVATE cbank::cbank GTest::gmock GTest::gtest_main)
 # One test: listing its cases would print its warnings in every build.
-add_test(NAME names COMMAND names_test)
+cbank_add_test(NAME names COMMAND names_test)
 
 add_subdirectory(c)
 add_subdirectory(lean)
@@ -35,12 +35,10 @@ if(CBANK_WITH_CUDA AND TARGET CUDA::nvrtc AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND compilers NVRTC=$<TARGET_FILE:CUDA::nvrtc>)
 endif()
 foreach(topic IN ITEMS errors headers hiding machine_code nvrtc)
-  add_test(NAME compiler.${topic} COMMAND ${Python3_EXECUTABLE} -m unittest -v test_${topic}
+  cbank_add_test(NAME compiler.${topic} COMMAND ${Python3_EXECUTABLE} -m unittest -v test_${topic}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/compiler")
   set_tests_properties(compiler.${topic} PROPERTIES ENVIRONMENT "${compilers}")
 endforeach()
-set_tests_properties(compiler.machine_code PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'no nvcc'")
-set_tests_properties(compiler.nvrtc PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'no NVRTC'")
 
 if(NOT CBANK_WITH_CUDA)
   return()

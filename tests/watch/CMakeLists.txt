@@ -9,12 +9,12 @@ target_compile_definitions(watch_test PRIVATE CBANK_TRACES="${CMAKE_CURRENT_SOUR
 target_link_libraries(watch_test PRIVATE cbank_watch cbank_watch_sender GTest::gtest_main)
 gtest_discover_tests(watch_test TEST_PREFIX watch. NO_PRETTY_VALUES)
 
-set(samples Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/samples.py")
-add_test(NAME watch.recorded_samples COMMAND ${samples} replay $<TARGET_FILE:cbank_cli>)
+set(samples "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/samples.py")
+cbank_add_test(NAME watch.recorded_samples COMMAND ${samples} replay $<TARGET_FILE:cbank_cli>)
 
 add_executable(watch_overlap_check overlap_check.cpp)
 target_link_libraries(watch_overlap_check PRIVATE cbank_watch)
-add_test(NAME watch.recorded_overlaps WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/traces"
+cbank_add_test(NAME watch.recorded_overlaps WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/traces"
   COMMAND watch_overlap_check overlaps.jsonl overlaps.txt)
 
 add_executable(watch_fake_program fake_program.cpp)
@@ -29,7 +29,7 @@ set_target_properties(watch_without_cupti PROPERTIES SKIP_BUILD_RPATH ON)
 target_link_options(watch_without_cupti PRIVATE LINKER:--no-as-needed)
 target_link_libraries(watch_without_cupti PRIVATE watch_absent_cupti)
 
-add_test(NAME watch.command
+cbank_add_test(NAME watch.command
   COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/command_test.py")
 set_property(TEST watch.command PROPERTY ENVIRONMENT
   "CBANK=$<TARGET_FILE:cbank_cli>"
@@ -47,7 +47,8 @@ function(add_cubin name source architecture)
   target_sources(watch_adapter_test PRIVATE ${name}.cubin)
 endfunction()
 
-add_executable(watch_adapter_test adapter_test.cpp fake_driver.cpp guards_test.cpp)
+add_executable(watch_adapter_test adapter_test.cpp adapter_graph_test.cpp call_site_test.cpp
+  fake_driver.cpp guards_test.cpp)
 add_cubin(adapter_module adapter_module 90)
 foreach(architecture IN ITEMS 75 86 90 100 120)
   add_cubin(guarded_reads_${architecture} guarded_reads ${architecture})
@@ -60,7 +61,7 @@ gtest_discover_tests(watch_adapter_test TEST_PREFIX watch.)
 
 add_library(watch_python_probe MODULE python_probe.cpp)
 target_link_libraries(watch_python_probe PRIVATE cbank_watch_adapter)
-add_test(NAME watch.python_frames COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/python_test.py")
+cbank_add_test(NAME watch.python_frames COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/python_test.py")
 set_property(TEST watch.python_frames PROPERTY ENVIRONMENT
   "CBANK_PYTHON_PROBE=$<TARGET_FILE:watch_python_probe>")
 
@@ -71,10 +72,9 @@ endif()
 add_executable(watch_banked programs/banked.cu)
 target_link_libraries(watch_banked PRIVATE cbank::banks)
 add_executable(watch_overlaps programs/overlaps.cu)
-cbank_add_gpu_test(overlaps "${CMAKE_CURRENT_SOURCE_DIR}/overlaps.sh" $<TARGET_FILE:cbank_cli>
+cbank_add_gpu_script(overlaps "${CMAKE_CURRENT_SOURCE_DIR}/overlaps.sh" $<TARGET_FILE:cbank_cli>
   $<TARGET_FILE:watch_overlaps> $<TARGET_FILE:watch_overlap_check>)
 
-add_test(NAME watch.live_samples COMMAND ${samples} live $<TARGET_FILE:cbank_cli>)
-set_tests_properties(watch.live_samples PROPERTIES
-  LABELS gpu SKIP_RETURN_CODE 77 RUN_SERIAL ON
+cbank_add_gpu_script(live_samples ${samples} live $<TARGET_FILE:cbank_cli>)
+set_tests_properties(gpu.live_samples PROPERTIES RUN_SERIAL ON
   ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${CUDAToolkit_BIN_DIR}")

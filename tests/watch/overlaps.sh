@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # overlaps.sh CBANK PROGRAM CHECKER: runs random programs on the GPU, and holds the model against them.
 set -euo pipefail
-nvidia-smi -L >/dev/null 2>&1 || { echo "skipped: no GPU"; exit 77; }
 
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT

@@ -11,7 +11,6 @@ and warning that it must draw, and may draw no other. It prints "skipped: REASON
 """
 
 import argparse
-import ctypes
 import fnmatch
 import importlib.util
 import json
@@ -223,13 +222,6 @@ def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
     return faults + [done.stderr] if faults else []
 
 
-def has_gpu() -> bool:
-    try:
-        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
-    except OSError:
-        return False
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -238,9 +230,6 @@ def main() -> int:
     parser.add_argument("--record", type=Path, metavar="DIR")
     parser.add_argument("--only", default="*", metavar="PATTERN")
     options = parser.parse_args()
-    if options.mode == "live" and not has_gpu():
-        print("skipped: no GPU")
-        return SKIPPED
 
     samples = programs()[::-1] + cases()  # The slowest first.
     samples = [each for each in samples if fnmatch.fnmatch(each.name, options.only)]
@@ -263,7 +252,7 @@ def main() -> int:
             print("\n  ".join([f"{outcome} {sample.name}", *details]), flush=True)
             counts[outcome] += 1
     print(f"{counts['ok']} of {len(samples)} samples as expected, {counts['skipped']} skipped")
-    return int(counts["FAILED"] > 0)
+    return 1 if counts["FAILED"] else SKIPPED if counts["skipped"] else 0
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ if(CBANK_WITH_KERNELS)
 endif()
 
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
-  add_test(NAME banks.routes COMMAND Python3::Interpreter -m unittest -v test_routes
+  cbank_add_test(NAME banks.routes COMMAND Python3::Interpreter -m unittest -v test_routes
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(banks.routes PROPERTIES
     ENVIRONMENT "${compilers};ARCHIVE=$<TARGET_FILE:cbank_banks>")

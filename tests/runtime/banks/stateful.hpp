@@ -1,5 +1,7 @@
 #pragma once
 
+// A file with `__device__` state, which a bank would split.
+
 namespace subject {
 
 /// A file that never joins a device link: `count(int* out)` adds `rate` to `total`.

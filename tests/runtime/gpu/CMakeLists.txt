@@ -32,7 +32,7 @@ function(add_gpu_tests name copies libraries)
     EXPECTED_COPIES=${copies} PLUGIN_PATH="$<TARGET_FILE:module_${libraries}>")
   set_target_properties(gpu_${name}_test PROPERTIES ENABLE_EXPORTS ON)
   add_dependencies(gpu_${name}_test module_${libraries})
-  cbank_add_gpu_test(${name} gpu_${name}_test)
+  cbank_add_gpu_test(${name} gpu_${name}_test --gtest_filter=-full_staging.*)
 endfunction()
 
 # Every .cu file that includes device/constants.hpp has a copy: the readers and two tests.
@@ -40,3 +40,11 @@ add_gpu_tests(whole 10 whole first_whole last_whole)
 add_gpu_tests(rdc 2 rdc first_rdc last_rdc gpu_extern)
 add_gpu_tests(mixed 6 whole first_rdc last_whole gpu_extern)
 set_target_properties(gpu_rdc_test gpu_mixed_test PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+cbank_add_gpu_test(full_staging gpu_whole_test --gtest_filter=full_staging.*)
+
+# Not the tests that reset, trap, measure memory, hold a stream busy or run long.
+set(suites attaching/* batch buffer capture copy_to declarations deep_copy kernels local_constants
+  plain_constants plugin refs set shared_constants table the_c_interface void_pointer_constants)
+list(JOIN suites ".*:" suites)
+cbank_add_sanitized_test(library memcheck gpu_whole_test
+  --gtest_filter=${suites}.*-*reset*:*outlive_its_context:table.holds_at_most*:*that_overtakes*)

@@ -1,3 +1,5 @@
+// The kernel that keeps a stream busy until the host lets it go.
+
 #include <cuda_runtime.h>
 
 #include "support/nanoseconds.cuh"

@@ -1,3 +1,5 @@
+// A second file that includes the same declarations.
+
 #include "host/declared.hpp"
 
 namespace sim {

@@ -21,7 +21,7 @@ add_dependencies(simulated_test simulated_plugin)
 cbank_allow_unity_build(simulated_test)
 
 gtest_discover_tests(simulated_test TEST_PREFIX simulated.)
-add_test(NAME simulated.driver_without_batches COMMAND simulated_test
-  --gtest_filter=-faults.at_start_up*)
+cbank_add_test(NAME simulated.driver_without_batches COMMAND simulated_test
+  --gtest_filter=-faults.at_start_up*:full_staging.*:calls.of_a_set_or_a_batch*:calls.for_a_table_of_unchanged*)
 set_tests_properties(simulated.driver_without_batches PROPERTIES
   ENVIRONMENT CBANK_BATCH=0)

@@ -1,5 +1,7 @@
 #pragma once
 
+// Stands in for a compiled .cu file.
+
 #include <cbank/detail/abi.hpp>
 
 #include <deque>

@@ -1,3 +1,5 @@
+// gpu/gate.cu, for the simulator.
+
 #include <atomic>
 #include <chrono>
 

@@ -1,3 +1,5 @@
+// One more reader, in a library that tests load and unload.
+
 #include "simulated/reader.hpp"
 
 namespace {

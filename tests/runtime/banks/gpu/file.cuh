@@ -1,5 +1,7 @@
 #pragma once
 
+// One file's plain constants and kernel. first.cu and second.cu each include it.
+
 #include "banks/subject.hpp"
 
 namespace subject {

@@ -34,3 +34,4 @@ foreach(name IN ITEMS bfd rdc)
   set_tests_properties(gpu.banks.routes.${name}_from_ptx PROPERTIES
     ENVIRONMENT CUDA_FORCE_PTX_JIT=1)
 endforeach()
+cbank_add_sanitized_test(routes memcheck routes_bfd)

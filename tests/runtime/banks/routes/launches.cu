@@ -1,3 +1,5 @@
+// Each way to launch a kernel, in a bank's scope.
+
 #include <cudaTypedefs.h>
 #include <dlfcn.h>
 

@@ -1,3 +1,5 @@
+// Takes every route of the runtime API to a bank. It is built in many ways.
+
 #include <cbank/lease.hpp>
 
 #include <thread>

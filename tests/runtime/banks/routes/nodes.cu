@@ -1,3 +1,5 @@
+// Each way to put a kernel or a symbol in a graph, in a bank's scope.
+
 #include "check.cuh"
 
 namespace routes {

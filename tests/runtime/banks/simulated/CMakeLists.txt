@@ -19,5 +19,5 @@ foreach(linker IN LISTS linkers)
   # RPATH, unlike RUNPATH, wins over an LD_LIBRARY_PATH that leads to a real driver.
   target_link_options(banks_${linker}_test PRIVATE -fuse-ld=${linker} "LINKER:--disable-new-dtags")
   add_dependencies(banks_${linker}_test banks_simulated_library)
-  add_test(NAME banks.${linker} COMMAND banks_${linker}_test)
+  cbank_add_test(NAME banks.${linker} COMMAND banks_${linker}_test)
 endforeach()
