@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -20,13 +21,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([build / "benchmarks/cbank_benchmarks", f"{folder}/runtime"], check=True)
         results = {"runtime": json.loads(Path(folder, "runtime").read_text())}
-    for name, command in {
+    results["filters"] = subprocess.check_output([build / "examples/filters"], text=True)
+    toolkit = Path(shutil.which("nvcc") or "").resolve().parents[1]
+    commands: dict[str, list[str | Path]] = {
         "watch": [HERE / "watch/measure.py", build / "bin/cbank",
                   build / "benchmarks/watch/watch_workload"],
         "python": ["env", f"PYTHONPATH={build}/python", HERE / "python/measure.py"],
         "port": [HERE / "port/measure.py", library],
         "build": [HERE / "runtime/build_costs.py", library],
-    }.items():
+        "command": [HERE / "command/measure.py", build / "bin/cbank", toolkit / "lib64"],
+    }
+    for name, command in commands.items():
         # Saved as it grows, so that a failure loses no earlier part.
         arguments.output.write_text(json.dumps(results, indent=1) + "\n")
         results[name] = json.loads(subprocess.check_output(command))

@@ -101,6 +101,67 @@ def watch_memory() -> str:
                   for point in (first, last)])
 
 
+def python_updates() -> str:
+    updates = RESULTS["python"]["updates"]
+    return table(["µs", *next(iter(updates.values())), "Against the first", "Against the second"],
+                 [[work, *map(number, row.values()),
+                   *(f"{time / row['cbank']:.2f}×" for name, time in row.items() if name != "cbank")]
+                  for work, row in updates.items()])
+
+
+def python_imports() -> str:
+    return table(["After NumPy", "ms"],
+                 [[f"`{statement}`", str(time)] for statement, time in RESULTS["python"]["imports"].items()])
+
+
+def command_speed() -> str:
+    costs = RESULTS["command"]["speed"]
+    return table(["On libcublasLt", "Wall time", "CPU time", "Peak memory", "Speed-up"],
+                 [[f"`{name}`", f"{one['wall']:.2f} s", f"{one['cpu']:.2f} s", f"{one['mebibytes']:,.0f} MiB",
+                   f"{costs['cuobjdump -res-usage']['wall'] / one['wall']:.1f}×"] for name, one in costs.items()])
+
+
+def command_scaling() -> str:
+    return table(["From 1,000 to 10,000", "`ls`", "`check`"],
+                 [[what, *(f"{few:.3f} s to {many:.3f} s ({many / few:.1f}×)" for few, many in row.values())]
+                  for what, row in RESULTS["command"]["scaling"].items()])
+
+
+def command_toolkit() -> str:
+    keys = ["libraries", "unreadable", "errors", "warnings", "notes", "sizes", "equal sizes"]
+    return table([key.capitalize() for key in keys],
+                 [[str(RESULTS["command"]["toolkit"].get(key, 0)) for key in keys]])
+
+
+def headlines() -> str:
+    def gain(work: str, slow: int | str = 0, fast: int | str = 1) -> str:
+        (one,) = matching(f"^{work}$")
+        times = {key: variant["median"]
+                 for index, variant in enumerate(one["variants"]) for key in (index, variant["name"])}
+        return f"{times[slow] / times[fast]:.1f}×"
+
+    def updates(suffix: str) -> str:
+        return ", ".join(gain(f"64 B to {copies} and a launch{suffix}")
+                         for copies in ("1 copy", "8 copies", "64 copies"))
+
+    readers = "64 B to 8 readers among 64 files and a launch"
+    lookups = "1 KB table, index differs by thread"
+    launch = RESULTS["watch"]["times"]["launch, sustained"]
+    return table(["Work", "With cbank"], [
+        ["8 threads with a bank each, against a mutex",
+         f"{gain('8 threads, 100 us kernel of 8 blocks', 'mutex', 'bank')} as fast with small kernels; "
+         + f"{gain('8 threads, 100 us kernel that fills the GPU', 'mutex', 'bank')} with ones that fill the GPU"],
+        ["Updating a constant in 1, 8 and 64 files, plus a launch",
+         f"{updates('')}; on the default (legacy) stream {updates(', legacy stream')}"],
+        ["The same, against uploads in only the 8 of 64 files that read it",
+         f"{gain(readers)}, which is slower; {gain(readers + ', trimmed')} after `cbank trim`"],
+        ["Reading a 1 KB array with a different index in each thread",
+         f"{gain(lookups)} as a table; at fixed offsets a table is slower, {gain('1 KB table, fixed offsets')}"],
+        ["A launch under `cbank run`",
+         f"{launch['cbank run'] - launch['alone']:.1f} µs longer; compute-sanitizer adds "
+         + f"{launch['compute-sanitizer'] - launch['alone']:.0f} µs"]])
+
+
 TABLES: dict[str, Callable[[], str]] = {
     "updates": lambda: against_baseline("a launch"),
     "reads": lambda: side_by_side("^1 KB table,"),
@@ -115,6 +176,13 @@ TABLES: dict[str, Callable[[], str]] = {
     "reserve": lambda: side_by_side("^Memory held"),
     "build": build_costs,
     "port": port,
+    "headlines": headlines,
+    "filters": lambda: f"```console\n$ filters\n{RESULTS['filters']}```",
+    "python updates": python_updates,
+    "python imports": python_imports,
+    "command speed": command_speed,
+    "command scaling": command_scaling,
+    "command toolkit": command_toolkit,
     "watch time": watch_time,
     "watch loads": watch_loads,
     "watch memory": watch_memory,
@@ -137,7 +205,7 @@ def plot() -> None:
 
 
 def main() -> None:
-    for page in DOCS.glob("*.md"):
+    for page in [DOCS.parent / "README.md", *DOCS.glob("**/*.md")]:
         page.write_text(re.sub(r"(<!-- figures: (.*?) -->\n).*?(<!-- end -->)",
                                lambda found: f"{found[1]}{TABLES[found[2]]()}\n{found[3]}",
                                page.read_text(), flags=re.DOTALL))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `cbank ls` and `cbank check`: against cuobjdump, at two scales, and for false errors.
+"""Prints as JSON how `cbank ls` and `check` do: against cuobjdump, at two scales, and on the toolkit.
 
     benchmarks/command/measure.py build/dev/bin/cbank /usr/local/cuda/lib64
 
@@ -17,8 +17,9 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Command = Sequence[str | Path]
 
@@ -50,20 +51,14 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
-def against_cuobjdump(cbank: Path, library: Path, rounds: int) -> None:
-    names = ["cuobjdump -res-usage", "cbank ls", "cbank check"]
-    commands: list[Command] = [
-        ["cuobjdump", "-res-usage", library],
-        [cbank, "ls", library],
-        [cbank, "check", library],
-    ]
-    costs = interleaved(commands, rounds)
-    print(f"{library.name}, {library.stat().st_size / 1e6:.0f} MB")
-    for name, cost in zip(names, costs):
-        print(
-            f"  {name:22}{cost.wall:6.2f} s ({costs[0].wall / cost.wall:.1f}x)"
-            f"{cost.cpu:6.2f} s CPU ({costs[0].cpu / cost.cpu:.1f}x){cost.mebibytes:7.0f} MiB"
-        )
+def against_cuobjdump(cbank: Path, library: Path, rounds: int) -> dict[str, dict[str, float]]:
+    commands: dict[str, Command] = {
+        "cuobjdump -res-usage": ["cuobjdump", "-res-usage", library],
+        "cbank ls": [cbank, "ls", library],
+        "cbank check": [cbank, "check", library],
+    }
+    costs = interleaved(list(commands.values()), rounds)
+    return {name: cost._asdict() for name, cost in zip(commands, costs)}
 
 
 def compile_unit(folder: Path, constants: int) -> Path:
@@ -89,56 +84,52 @@ def link(unit: Path, modules: int) -> Path:
     return library
 
 
-def scaling(cbank: Path, rounds: int) -> None:
+def scaling(cbank: Path, rounds: int) -> dict[str, dict[str, list[float]]]:
+    """Seconds for 1,000 and for 10,000."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small = compile_unit(folder, 10)
-        makers: dict[str, Callable[[int], Path]] = {
-            "modules": lambda count: link(small, count),
-            "constants": lambda count: link(compile_unit(folder, count), 1),
+        files = {
+            "Modules, of ten constants each": [link(small, count) for count in (1000, 10000)],
+            "Constants in one module": [link(compile_unit(folder, count), 1) for count in (1000, 10000)],
         }
-        for what, make in makers.items():
-            files = [make(1000), make(10000)]
-            for verb in ("ls", "check"):
-                few, many = interleaved([[cbank, verb, file] for file in files], rounds)
-                print(
-                    f"1,000 to 10,000 {what:10}{verb:6}{few.wall:7.3f} s to{many.wall:7.3f} s"
-                    f" ({many.wall / few.wall:.1f}x; CPU {many.cpu / few.cpu:.1f}x)"
-                )
+        return {what: {verb: [cost.wall for cost in interleaved([[cbank, verb, one] for one in pair], rounds)]
+                       for verb in ("ls", "check")} for what, pair in files.items()}
 
 
-def toolkit(cbank: Path, libraries: Sequence[Path]) -> None:
-    levels: collections.Counter[str] = collections.Counter()
-    banks = 0
-    for library in libraries:
-        found = json.loads(output_of(cbank, "check", "--format=json", library))
-        levels.update(one["severity"] for one in found["findings"])
-        levels.update("failure" for _ in found["failures"])
-        modules = json.loads(output_of(cbank, "ls", "--format=json", library))["modules"]
-        images = [image for module in modules for image in module["images"]]
-        ours = [one["bank_bytes"] for one in images if one["arch"].startswith("sm_") and one["bank_bytes"]]
-        usage = output_of("cuobjdump", "-res-usage", library)
-        theirs = [int(size) for size in re.findall(r"CONSTANT\[3\]:(\d+)", usage)]
-        banks += len(theirs)
-        if sorted(ours) != sorted(theirs):
-            print(f"  {library.name}: bank sizes differ from cuobjdump's")
-    counts = ", ".join(f"{levels[one]} {one}s" for one in ("failure", "error", "warning", "note"))
-    print(f"{len(libraries)} libraries, {banks} banks compared with cuobjdump: {counts}")
+def examine(cbank: Path, library: Path) -> collections.Counter[str]:
+    """Findings by level, and the sizes of constant banks against cuobjdump's."""
+    found = json.loads(output_of(cbank, "check", "--format=json", library))
+    counts = collections.Counter(f"{one['severity']}s" for one in found["findings"])
+    modules = json.loads(output_of(cbank, "ls", "--format=json", library))["modules"]
+    images = [image for module in modules for image in module["images"]]
+    ours = [one["bank_bytes"] for one in images if one["arch"].startswith("sm_") and one["bank_bytes"]]
+    usage = output_of("cuobjdump", "-res-usage", library)
+    theirs = collections.Counter(int(size) for size in re.findall(r"CONSTANT\[3\]:(\d+)", usage))
+    counts.update({"libraries": 1, "unreadable": len(found["failures"]), "sizes": theirs.total(),
+                   "equal sizes": (theirs & collections.Counter(ours)).total()})
+    return counts
+
+
+def toolkit(cbank: Path, folder: Path) -> dict[str, int]:
+    libraries = sorted({one.resolve() for pattern in ("*.so", "*.a") for one in folder.glob(pattern)})
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return sum(pool.map(lambda one: examine(cbank, one), libraries), collections.Counter())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cbank", type=Path)
     parser.add_argument("libraries", type=Path, help="the toolkit's library folder")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=("speed", "scaling", "toolkit"))
     options = parser.parse_args()
-    if options.only in (None, "speed"):
-        against_cuobjdump(options.cbank, options.libraries / "libcublasLt.so", options.rounds)
-    if options.only in (None, "scaling"):
-        scaling(options.cbank, options.rounds)
-    if options.only in (None, "toolkit"):
-        toolkit(options.cbank, sorted([*options.libraries.glob("*.so"), *options.libraries.glob("*.a")]))
+    parts: dict[str, Callable[[], Any]] = {
+        "speed": lambda: against_cuobjdump(options.cbank, options.libraries / "libcublasLt.so", options.rounds),
+        "scaling": lambda: scaling(options.cbank, options.rounds),
+        "toolkit": lambda: toolkit(options.cbank, options.libraries),
+    }
+    print(json.dumps({name: part() for name, part in parts.items() if options.only in (None, name)}, indent=1))
 
 
 if __name__ == "__main__":

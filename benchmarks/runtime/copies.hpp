@@ -1,5 +1,7 @@
 #pragma once
 
+// The files that each hold a copy of the constants whose update is timed.
+
 #include <cuda_runtime_api.h>
 
 namespace bench {

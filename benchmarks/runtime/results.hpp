@@ -1,5 +1,7 @@
 #pragma once
 
+// Times variants of one job against each other, and keeps the figures.
+
 #include <chrono>
 #include <functional>
 #include <string>
