@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cbank VERSION 0.1.0 LANGUAGES CXX
+project(cbank VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Safe and fast CUDA constant memory")
 
 option(CBANK_BUILD_TESTS "Build the tests" OFF)
