@@ -41,6 +41,19 @@ copy_list::const_iterator first_mirror_in(const copy_list& all) {
   return std::ranges::lower_bound(all, first_mirror, {}, &device_copy::serial);
 }
 
+/// A table's descriptor, or a constant's initialiser. Only the call that is filling may ask.
+CUdeviceptr keep_host_source(const record& constant, residence& state, const resolution& found) {
+  std::unique_lock lock(state.mutex);
+  const descriptor table = state.table.last();
+  lock.unlock();
+  const std::span<const std::byte> bytes =
+      constant.is_table() ? std::as_bytes(std::span(&table, 1)) : std::span(found.initial);
+  state.host_source.resize(constant.size);
+  std::ranges::fill(std::ranges::copy(bytes, state.host_source.begin()).out,
+                    state.host_source.end(), std::byte{0});
+  return unified(state.host_source.data());
+}
+
 /// Called and left with `lock` held.
 void fill_late_copies(const record& constant, residence& state, std::unique_lock<std::mutex>& lock,
                       const resolution& found, context& current, bool capturing) {
@@ -67,14 +80,8 @@ void fill_late_copies(const record& constant, residence& state, std::unique_lock
   };
   try {
     wait_for(writers);
-    lock.lock();
-    const descriptor table = state.table.last();
-    lock.unlock();
-    std::vector<std::byte> initial = found.initial;
-    initial.resize(plan.source == 0 ? constant.size : 0);
-    const void* const on_host =
-        constant.is_table() ? static_cast<const void*>(&table) : initial.data();
-    const CUdeviceptr source = plan.source != 0 ? plan.source : unified(on_host);
+    const CUdeviceptr source =
+        plan.source != 0 ? plan.source : keep_host_source(constant, state, found);
     // Any stream may still hold a write to the sibling. This is the new module's first use, where
     // CUDA itself may wait for the whole context.
     wait_for_context();

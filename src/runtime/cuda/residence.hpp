@@ -56,6 +56,7 @@ struct residence : context_state {
   graph_token graphs;    ///< Those that write the copies.
   bool filling = false;  ///< A call is adding or removing copies, and the others wait for it.
   std::condition_variable filled;
+  std::vector<std::byte> host_source;  ///< Of a fill, whose copies stay queued if it fails.
   table_state table;
   table_storage storage;
   lease_state lease;
