@@ -35,6 +35,16 @@ def wrong_images(in_a_bank: bool) -> int:
     right = [torch.ops.filters.convolve(image, weights, False) for weights in filters]
     streams = [torch.cuda.Stream() for _ in filters]
     torch.cuda.synchronize()
+    for stream in streams:
+        with torch.cuda.stream(stream):
+            torch.ops.filters.convolve(image, filters[0], in_a_bank)  # The first call makes a bank.
+    torch.cuda.synchronize()
+
+    # The race needs a GPU that lags behind Python, as it does in real work.
+    busy = torch.ones(8192, 8192, device="cuda")
+    torch.mm(busy, busy)
+    for stream in streams:
+        stream.wait_stream(torch.cuda.current_stream())
     results = []
     for _ in range(100):
         for stream, weights, expected in zip(streams, filters, right):
