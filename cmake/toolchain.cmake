@@ -27,6 +27,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  # -O3 takes longer to compile, and the benchmarks do not show it.
+  string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -40,12 +45,24 @@ set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# Most of a file's compile time goes to headers and templates that its neighbours use too. So each
+# library is compiled as one file, unless -DCMAKE_UNITY_BUILD=OFF is given.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # For code that becomes part of a user's binary, where objcopy or the linker must be able to hide it.
 function(cbank_prepare_for_hiding name)
   set_target_properties(${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     INTERPROCEDURAL_OPTIMIZATION OFF)
   target_compile_options(${name} PRIVATE -fno-lto "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
+endfunction()
+
+# For code that reads arguments or words output, where the optimiser costs more than it gains.
+function(cbank_optimise_lightly name)
+  target_compile_options(${name} PRIVATE "$<$<CONFIG:Release>:-O1>")
 endfunction()
 
 add_compile_options(

@@ -3,6 +3,8 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
+# They show constants that separate files share.
+set(CMAKE_UNITY_BUILD OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
 
 # Reading arguments gains nothing from the optimiser, which would triple the time to build.

@@ -20,9 +20,9 @@ using report::severity;
 constexpr unsigned baseline_version = 1;
 
 /// Rule, symbol and level.
-using entry = std::tuple<std::string, std::string, severity>;
+using baseline_entry = std::tuple<std::string, std::string, severity>;
 
-entry entry_for(const report::finding& one) {
+baseline_entry entry_for(const report::finding& one) {
   return {one.rule, report::printable(symbols::source_name(one.symbol)), one.level};
 }
 
@@ -44,7 +44,7 @@ class baseline_reader : public nlohmann::json_sax<json> {
   std::optional<std::uint64_t> version;
   bool has_findings = false;
   std::string flaw;  ///< It counts only if the version is ours.
-  std::multiset<entry> entries;
+  std::multiset<baseline_entry> entries;
 
   bool null() override { return scalar(); }
   bool boolean(bool) override { return scalar(); }
@@ -110,7 +110,7 @@ class baseline_reader : public nlohmann::json_sax<json> {
   std::map<std::string, std::string> fields_;
 };
 
-std::multiset<entry> parse(std::string_view text) {
+std::multiset<baseline_entry> parse(std::string_view text) {
   baseline_reader reader;
   json::sax_parse(text, &reader);
   if (!reader.version) {
@@ -127,9 +127,9 @@ std::multiset<entry> parse(std::string_view text) {
 
 }  // namespace
 
-std::string make_baseline(std::span<const report::finding> findings) {
-  std::multiset<entry> sorted;
-  for (const report::finding& one : findings) sorted.insert(entry_for(one));
+std::string make_baseline(std::span<const report::finding> found) {
+  std::multiset<baseline_entry> sorted;
+  for (const report::finding& one : found) sorted.insert(entry_for(one));
   json list = json::array();
   for (const auto& [rule, symbol, level] : sorted) {
     list.push_back({{"rule", rule}, {"symbol", symbol}, {"severity", name_of(level)}});
@@ -138,9 +138,9 @@ std::string make_baseline(std::span<const report::finding> findings) {
 }
 
 void apply_baseline(std::string_view text, report::results& all) {
-  std::multiset<entry> entries = parse(text);
+  std::multiset<baseline_entry> entries = parse(text);
   const std::size_t accepted = std::erase_if(all.findings, [&](const report::finding& one) {
-    const entry wanted = entry_for(one);
+    const baseline_entry wanted = entry_for(one);
     const auto found = entries.lower_bound(wanted);
     if (found == entries.end() || std::get<0>(*found) != one.rule ||
         std::get<1>(*found) != std::get<1>(wanted)) {

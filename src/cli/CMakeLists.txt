@@ -5,6 +5,7 @@ add_executable(cbank_cli
   explain_command.cpp inputs.cpp listing.cpp listing_constants.cpp listing_json.cpp listing_text.cpp
   ls_command.cpp main.cpp output.cpp run_command.cpp trim_command.cpp)
 add_executable(cbank::cli ALIAS cbank_cli)
+cbank_optimise_lightly(cbank_cli)
 set_target_properties(cbank_cli PROPERTIES
   OUTPUT_NAME cbank EXPORT_NAME cli RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 target_compile_definitions(cbank_cli PRIVATE CBANK_VERSION_STRING="${PROJECT_VERSION}")

@@ -19,9 +19,9 @@ struct kernel_lists {
   std::vector<std::string> writing;
 };
 
-json sorted(std::vector<std::string> names) {
-  std::ranges::sort(names);
-  return names;
+json sorted(std::vector<std::string> texts) {
+  std::ranges::sort(texts);
+  return texts;
 }
 
 /// Null where the host side is not known.

@@ -10,6 +10,7 @@ add_custom_command(OUTPUT rule_pages.inc DEPENDS ${pages} "${pages_folder}" embe
 add_library(cbank_report STATIC
   filter.cpp finding.cpp json_writer.cpp repeats.cpp rule_pages.cpp rule_pages.inc sarif_writer.cpp
   source_files.cpp text.cpp text_writer.cpp)
+cbank_optimise_lightly(cbank_report)
 target_include_directories(cbank_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(cbank_report PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_report PUBLIC "${PROJECT_SOURCE_DIR}/src")

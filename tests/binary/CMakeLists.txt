@@ -1,5 +1,6 @@
 add_executable(binary_test)
 target_link_libraries(binary_test PRIVATE cbank_binary_files GTest::gtest_main)
+cbank_allow_unity_build(binary_test)
 gtest_discover_tests(binary_test TEST_PREFIX binary.)
 add_subdirectory(containers)
 add_subdirectory(device)

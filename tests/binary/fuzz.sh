@@ -14,7 +14,6 @@ programs=tests/cli/programs
 cmake -S . -B $build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_COMPILER="${CXX:-clang++}" -DCMAKE_CXX_SCAN_FOR_MODULES=OFF \
   -DCMAKE_CXX_FLAGS="-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all" \
-  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   -DCBANK_BUILD_CLI=ON -DCBANK_BUILD_TESTS=ON -DCBANK_WITH_CUDA=OFF
 cmake --build $build --target cbank_fuzzer
 

@@ -172,16 +172,14 @@ class Routes(unittest.TestCase):
                         run(*command, *flags("cbank"), *missing)
 
     def test_add_subdirectory(self):
-        # With the dev preset's flags, a compiler cache has the objects already.
-        self.builds_from_source(f"-DCBANK_FOLDER={SOURCE}", "-DCMAKE_BUILD_TYPE=Release",
-                                "-DCBANK_WARNINGS_AS_ERRORS=ON")
+        self.builds_from_source(f"-DCBANK_FOLDER={SOURCE}", "-DCBANK_WARNINGS_AS_ERRORS=ON")
 
     def test_fetch_content(self):
         repository = self.folder / "repository"
         shutil.copytree(SOURCE, repository, ignore=shutil.ignore_patterns(".*", "build", "tests"))
         for command in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m all"):
             run("git", *command.split(), cwd=repository)
-        self.builds_from_source(f"-DCBANK_URL={repository.as_uri()}", "-DCMAKE_UNITY_BUILD=ON")
+        self.builds_from_source(f"-DCBANK_URL={repository.as_uri()}")
 
     def test_tarball(self):
         [tarball] = self.packages("TGZ", "*.tar.gz")

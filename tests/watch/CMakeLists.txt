@@ -3,8 +3,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_executable(watch_test
   causes_test.cpp channel_test.cpp ordering_property_test.cpp ordering_test.cpp race_test.cpp
   rules_test.cpp stale_test.cpp trace_test.cpp)
-# Nearly all of each file's compile time goes to the same templates.
-set_target_properties(watch_test PROPERTIES UNITY_BUILD ON)
+cbank_allow_unity_build(watch_test)
 target_compile_definitions(watch_test PRIVATE CBANK_TRACES="${CMAKE_CURRENT_SOURCE_DIR}/traces")
 target_link_libraries(watch_test PRIVATE cbank_watch cbank_watch_sender GTest::gtest_main)
 gtest_discover_tests(watch_test TEST_PREFIX watch. NO_PRETTY_VALUES)

@@ -7,7 +7,6 @@
 namespace cbank::watch {
 namespace {
 
-using node = graph_reader::node;
 
 std::vector<CUgraphNode> nodes_of(CUgraph graph) {
   std::size_t count = 0;
@@ -36,9 +35,9 @@ std::vector<graph_reader::edge> edges_into(
 
 /// The nodes that nothing follows. The driver lists nodes in the order of their creation (seen, not
 /// documented).
-std::vector<std::size_t> sinks_of(const std::vector<node>& nodes) {
+std::vector<std::size_t> sinks_of(const std::vector<graph_reader::node>& nodes) {
   std::vector<bool> followed(nodes.size());
-  for (const node& each : nodes) {
+  for (const graph_reader::node& each : nodes) {
     for (const graph_reader::edge& one : each.after) followed[one.from] = true;
   }
   std::vector<std::size_t> sinks;
@@ -146,7 +145,7 @@ void graph_reader::configure(node& target, const CUgraphNodeParams& params, CUco
                 [&](const transfer& copy) { return modules_.at(copy.to.address) == nullptr; });
 }
 
-std::vector<node> graph_reader::read_nodes(CUgraph graph, CUcontext context) {
+std::vector<graph_reader::node> graph_reader::read_nodes(CUgraph graph, CUcontext context) {
   std::vector<node> nodes;
   std::unordered_map<CUgraphNode, std::size_t> positions;
   for (CUgraphNode handle : nodes_of(graph)) {
