@@ -65,6 +65,28 @@ use_optional_tools() {
   tar -C "$folder" -xf "$folder/sarif_om-1.0.4.tar.gz"
 }
 
+# step NAME COMMAND...: runs the command, and prints how long it took. A failure ends the script. The
+# status 77 means that a part could not run here, which is shown as such.
+step() {
+  local start=$SECONDS status outcome=failed
+  set +e
+  (set -e; "${@:2}")
+  status=$?
+  set -e
+  case $status in
+    0) outcome=passed ;;
+    77) outcome="partly skipped" ;;
+  esac
+  printf '== %s: %s, %d s\n' "$1" "$outcome" $((SECONDS - start))
+  [ "$outcome" != failed ]
+}
+
+# may_skip COMMAND...: the command may exit with 77. End the script with `exit $skipped`.
+skipped=0
+may_skip() {
+  "$@" || { [ $? = 77 ] && skipped=77; }
+}
+
 # allow_skips PRESET [PATTERN]: fails if that build's last CTest run skipped any other test.
 allow_skips() {
   local skipped

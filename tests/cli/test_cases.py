@@ -48,8 +48,7 @@ def builds(folder, case, levels, links=True):
 
 
 def faults(inputs):
-    # A library may be right for its one caller, and still not re-entrant.
-    return {one[1:] for one in above_notes(findings(*inputs)) if one[1] != "not-reentrant"}
+    return {one[1:] for one in above_notes(findings(*inputs))}
 
 
 class Cases(unittest.TestCase):
@@ -59,13 +58,15 @@ class Cases(unittest.TestCase):
 def add_test(folder):
     case = json.loads((folder / "case.json").read_text())
     static = "check" in case["found_by"]
+    # A library may be right for its one caller, and still not re-entrant.
+    in_both = {("not-reentrant", name) for name in case.get("not_reentrant", [])}
 
     def test(self):
         levels = ("-O0", "-O2") if static else ("-O2",)
         for inputs in builds(folder / "fixed", case, levels):
-            self.assertEqual(faults(inputs), set())
+            self.assertEqual(faults(inputs), in_both)
         for inputs in builds(folder / "bug", case, levels, case.get("bug_links", True)) if static else ():
-            self.assertEqual(faults(inputs), {(case["rule"], case["symbol"])})
+            self.assertEqual(faults(inputs), {(case["rule"], case["symbol"])} | in_both)
 
     setattr(Cases, "test_" + folder.name.replace("-", "_"), test)
 

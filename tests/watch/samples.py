@@ -6,8 +6,9 @@
 
 Either takes --only PATTERN, for the samples whose names fit.
 
-A case states its finding in case.json. A program prints "expect LEVEL RULE SYMBOL" for every error
-and warning that it must draw, and may draw no other. It prints "skipped: REASON" if it cannot run.
+A sample must draw the errors and warnings that it states, as "LEVEL RULE SYMBOL", and no other. A
+case's bug has them under "run_finds" in case.json. A program prints each after "expect ", or prints
+"skipped: REASON" if it cannot run.
 """
 
 import argparse
@@ -142,15 +143,12 @@ def judge(sample: Sample, report: dict[str, Any], output: str) -> list[str]:
                    if Path(each["file"] or "").name != sample.sources[0].name or not each["line"]]
         faults += [f"advice for C++: {each['fix']}" for each in findings
                    if "cbank::" in each["fix"] or "CBANK_" in each["fix"]]
-    if sample.case is not None and sample.is_bug:
-        wanted = f"{sample.case['rule']} {sample.case['symbol'] or '-'}"
-        if not any(each.split(" ", 1)[1] == wanted for each in found):
-            faults.append(f"missed: {wanted}; found {sorted(found)}")
-        if sum(each["rule"] == sample.case["rule"] for each in findings) > 1:
-            faults.append("one cause has several findings")
-        return faults
     expected = {line.removeprefix("expect ") for line in output.splitlines()
                 if line.startswith("expect ")}
+    if sample.case is not None and sample.is_bug:
+        expected = set(sample.case["run_finds"])
+        if sum(each["rule"] == sample.case["rule"] for each in findings) != 1:
+            faults.append("its cause does not have exactly one finding")
     faults += [f"missed: {each}" for each in sorted(expected - found)]
     return faults + [f"unexpected: {each}" for each in sorted(found - expected)]
 

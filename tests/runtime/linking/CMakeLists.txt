@@ -69,5 +69,5 @@ cbank_add_gpu_test(linking linking_test --gtest_filter=on_gpu.*)
 
 add_executable(outside_main outside_main.cu)
 target_link_libraries(outside_main PRIVATE cbank::cbank)
-cbank_add_test(NAME linking.calls_outside_main_go_to_cuda COMMAND outside_main)
-cbank_add_gpu_test(exit_with_work_in_flight outside_main --gpu)
+cbank_add_test(NAME linking.host_values_work_outside_main COMMAND outside_main)
+cbank_add_gpu_test(calls_outside_main_go_to_cuda outside_main --gpu)

@@ -1,5 +1,5 @@
-// Before and after main, host values work, device calls go to CUDA, and release is harmless. With a
-// GPU, the program also exits while a lease, a deep copy and uploads are outstanding.
+// Before and after main, host values work and release is harmless. With --gpu, device calls go to
+// CUDA there too, and the program exits while a lease, a deep copy and uploads are outstanding.
 
 #include <cbank/cbank.hpp>
 
@@ -39,12 +39,15 @@ bool is_set(int value) {
   }
 }
 
+int sets_outside_main = 0;
+
 void check_outside_main() noexcept {  // NOLINT(bugprone-exception-escape): it fails the test.
   const int next = cbank::value(level) + 1;
   cbank::set(level, next, cbank::host);
   require(cbank::value(level) == next, "the host value");
   const bool cuda_works = cudaMemcpyToSymbol(plain, &next, sizeof next) == cudaSuccess;
   require(is_set(1) == cuda_works, "a set works exactly where a plain upload does");
+  sets_outside_main += cuda_works ? 1 : 0;
   cbank::release(entries);
 }
 
@@ -67,6 +70,7 @@ int main(int argc, char**) {  // NOLINT(bugprone-exception-escape)
   if (cbank::value(level) != 2) return 1;
   if (argc == 1) return 0;
   if (!has_gpu()) return skipped;
+  require(sets_outside_main == 1, "the set before main");
   cbank::preload();
   spin<<<1, 1>>>();
   const int value = 1;

@@ -5,8 +5,8 @@ function(add_ported_case name output)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cu)
   add_executable(ported_${name} ${sources})
   target_link_libraries(ported_${name} PRIVATE ported_main)
-  cbank_add_gpu_test(ported.${name} ported_${name})
-  set_tests_properties(gpu.ported.${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${output}\n$")
+  cbank_add_gpu_test(ported.${name} "${CMAKE_CURRENT_SOURCE_DIR}/prints.sh" "${output}"
+    $<TARGET_FILE:ported_${name}>)
 endfunction()
 
 add_ported_case(clean-initialised-header-table "february=28 first_quarter=90")
