@@ -30,47 +30,56 @@ def parsing_flags(command: str) -> list[str]:
     return flags
 
 
-def commands_by_source(build: Path) -> dict[Path, str]:
-    commands: dict[Path, str] = {}
+def compilations(build: Path) -> dict[Path, tuple[Path, str]]:
+    """For each source, the file that the compiler is given, and the command."""
+    found: dict[Path, tuple[Path, str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         compiled = Path(entry["file"])
-        commands[compiled] = entry["command"]
+        found[compiled] = compiled, entry["command"]
         if compiled.parent.name == "Unity":  # CMake's list of the sources that it compiles as one.
             for source in re.findall(r'^#include "(.*)"$', compiled.read_text(), re.MULTILINE):
-                commands[Path(source)] = entry["command"]
-    return commands
+                found[Path(source).resolve()] = found[compiled]
+    return found
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch", required=True, help="PyTorch's headers, for its example")
+    parser.add_argument("--each-file", action="store_true",
+                        help="read the files of a unity build one by one")
     parser.add_argument("clang_tidy")
     parser.add_argument("build", type=Path)
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
-    commands = commands_by_source(arguments.build)
+    compiled = compilations(arguments.build)
     toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
     # For files that only a test or another configuration compiles.
     usual = (f"-std=c++20 -I{ROOT}/include -I{ROOT}/src -I{ROOT}/tests/runtime "
              f"-I{ROOT}/examples -isystem {toolkit}/include -isystem {arguments.torch} "
              "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE")
+    commands: dict[Path, str] = {}
+    for source in map(Path.resolve, arguments.files):
+        unit, command = compiled.get(source, (source, usual))
+        commands[source if arguments.each_file else unit] = command
 
     def passes(path: Path) -> bool:
         # A conda-forge clang would otherwise look only in its own system headers.
         flags = ["--sysroot=/", "--gcc-toolchain=/usr", "-Wno-deprecated-declarations"]
-        flags += parsing_flags(commands.get(path.resolve(), usual))
+        flags += parsing_flags(commands[path])
         if path.suffix == ".cu":
             flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}",
                       "-Wno-unknown-cuda-version", "-isystem", f"{toolkit}/include/cccl"]
-        done = subprocess.run([arguments.clang_tidy, "--quiet", path, "--", *flags],
+        joined = ["--checks=-bugprone-suspicious-include"] if path.parent.name == "Unity" else []
+        done = subprocess.run([arguments.clang_tidy, "--quiet", *joined, path, "--", *flags],
                               capture_output=True, text=True, check=False)
         if done.returncode != 0:
             print(done.stdout or done.stderr, flush=True)
         return done.returncode == 0
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        failed = list(pool.map(passes, arguments.files)).count(False)
-    print(f"clang-tidy: findings in {failed} of {len(arguments.files)} files")
+        longest_first = sorted(commands, key=lambda path: path.parent.name != "Unity")
+        failed = list(pool.map(passes, longest_first)).count(False)
+    print(f"clang-tidy: findings in {failed} of {len(commands)} files")
     return 1 if failed else 0
 
 

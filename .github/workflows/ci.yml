@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 3 * * *"
 
 permissions:
   contents: read
@@ -11,7 +13,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 120
     container:
       image: nvidia/cuda:13.0.1-devel-ubuntu24.04
       # The sanitizers need address randomisation turned off, which the default profile forbids.
@@ -22,4 +24,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: git config --global --add safe.directory "$PWD" && .ci/run
+      - run: git config --global --add safe.directory "$PWD"
+      - run: .ci/run
+        if: github.event_name != 'schedule'
+      - run: scripts/full
+        if: github.event_name == 'schedule'
