@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(cbank VERSION 0.2.0 LANGUAGES CXX
+project(cbank VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Safe and fast CUDA constant memory")
+# Each minor release has its own binary interface, and so its own soname.
+set(cbank_release ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 option(CBANK_BUILD_TESTS "Build the tests" OFF)
 option(CBANK_BUILD_EXAMPLES "Build the examples" OFF)

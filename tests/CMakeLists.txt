@@ -46,6 +46,7 @@ function(cbank_add_skipped_test name why)
   cbank_add_test(NAME ${name} COMMAND sh -c "echo 'skipped: ${why}' && exit 77")
 endfunction()
 
+add_subdirectory(bytes)
 add_subdirectory(symbols)
 add_subdirectory(runtime)
 add_subdirectory(compatibility)

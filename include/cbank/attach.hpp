@@ -12,7 +12,6 @@ struct CUmod_st;  // NOLINT(readability-identifier-naming)
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// While it lives, a module that was loaded at run time holds one more copy of a constant. End it
 /// before that module is unloaded. Ending it waits for the device.
@@ -36,10 +35,10 @@ class attachment {
   CBANK_DETAIL_CALLS void release() { detail::check(end()); }
 
  private:
-  CBANK_DETAIL_CALLS cbank_status end() noexcept {
+  CBANK_DETAIL_CALLS int end() noexcept {
     cbank_attachment* const open = open_;
     open_ = nullptr;
-    return open != nullptr ? cbank_detach(open) : nullptr;
+    return open != nullptr ? cbank_detach(open) : CBANK_OK;
   }
 
   cbank_attachment* open_ = nullptr;
@@ -47,8 +46,8 @@ class attachment {
 
 namespace detail {
 
-CBANK_DETAIL_CALLS inline attachment attach_to(const cbank_target& target, cbank_module_kind kind,
-                                               void* module, const char* symbol) {
+CBANK_DETAIL_CALLS inline attachment attach_to(const cbank_target& target, int kind, void* module,
+                                               const char* symbol) {
   cbank_attachment* open = nullptr;
   check(cbank_attach(&target, kind, module, symbol, &open));
   return attachment(open);
@@ -61,17 +60,16 @@ CBANK_DETAIL_CALLS inline attachment attach_to(const cbank_target& target, cbank
 template <class Name>
 __attribute__((warn_unused_result)) CBANK_DETAIL_CALLS attachment
 attach(const Name& name, CUlib_st* library, const char* symbol = nullptr) {
-  return detail::attach_to(detail::describe(name), cbank_is_library, library, symbol);
+  return detail::attach_to(detail::describe(name), CBANK_LIBRARY, library, symbol);
 }
 
 /// The same for a module of the current context.
 template <class Name>
 __attribute__((warn_unused_result)) CBANK_DETAIL_CALLS attachment
 attach(const Name& name, CUmod_st* module, const char* symbol = nullptr) {
-  return detail::attach_to(detail::describe(name), cbank_is_module, module, symbol);
+  return detail::attach_to(detail::describe(name), CBANK_MODULE, module, symbol);
 }
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES
 

@@ -12,7 +12,6 @@ extern "C" CBANK_DETAIL_HIDDEN cbank_binary* cbank_bank_needs_linking_with_cbank
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// Names a bank's variables as `cbank ls` prints them, with the shell's `*`, `?` and `[...]`.
 /// It keeps no copy of the text.
@@ -97,7 +96,6 @@ class bank::scope {
   cbank_scope* own_ = nullptr;
 };
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES
 

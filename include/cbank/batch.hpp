@@ -6,7 +6,6 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// Several writes that are checked together and submitted in one go. It is not atomic.
 /// `set` takes the arguments of `cbank::set` and copies the value. Deep copies that the value
@@ -68,10 +67,9 @@ class batch {
     return *this;
   }
 
-  cbank_destination to_;
+  cbank_where to_;
   cbank_batch* writes_ = nullptr;
 };
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

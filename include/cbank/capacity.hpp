@@ -8,7 +8,6 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// Makes room for `count` entries in a table or buffer, and keeps its length and contents.
 /// It may make up to half as much again. No `set` of up to that many entries then allocates or
@@ -31,6 +30,5 @@ CBANK_DETAIL_CALLS void release(Table&& name, destination to = {}) {
   detail::check(cbank_release(&target, to.raw()));
 }
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

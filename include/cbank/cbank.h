@@ -1,8 +1,7 @@
 /* cbank's interface for C99, and for bindings to other languages. It needs no CUDA header.
  *
  * Every call is thread-safe. One that returns an int returns CBANK_OK or the kind of its failure.
- * Each struct starts with its own size, which the caller sets; later releases add members only at
- * the end, and take a missing one as zero. */
+ * Each struct starts with its own size, which the caller sets. */
 
 #ifndef CBANK_CBANK_H
 #define CBANK_CBANK_H
@@ -22,6 +21,7 @@ enum {
   CBANK_ERROR_UNKNOWN_NAME = 2,
   CBANK_ERROR_TYPE_CONFLICT = 3,
   CBANK_ERROR_OUT_OF_RANGE = 4,
+  CBANK_ERROR_OVERLAP = 5,
   CBANK_ERROR_INVALID_ARGUMENT = 6,
   CBANK_ERROR_NO_DEVICE = 7,
   CBANK_ERROR_NO_CODE = 8,
@@ -128,6 +128,9 @@ int cbank_lease_end(cbank_lease* lease);
 /* The message and the nearest cudaError_t of this thread's last failure. */
 const char* cbank_error_message(void);
 int cbank_error_cuda_status(void);
+/* A kind of failure as cbank::errc spells it, such as "out_of_range". Empty for any other number.
+ */
+const char* cbank_error_name(int kind);
 
 #pragma GCC visibility pop
 

@@ -51,14 +51,14 @@
                 "it plainly and add CBANK_SHARE(" #name ")");                                      \
   CBANK_DETAIL_OBJECT(scope, type, name, 0, nullptr, __VA_ARGS__)
 
-// The shadow stands in for its own initialiser, so enrolment leaves it as it is.
+// The stand-in stands in for its own initialiser, so enrolment leaves it as it is.
 #define CBANK_DETAIL_SHARE(label, ...)                                                            \
   CBANK_DETAIL_CHECK_TYPE(decltype(__VA_ARGS__), #__VA_ARGS__);                                   \
   CBANK_DETAIL_PROBE(CBANK_DETAIL_JOIN(label, _probe), __VA_ARGS__)                               \
   CBANK_DETAIL_ENROL(                                                                             \
       label, (__VA_ARGS__), CBANK_DETAIL_ADDRESS(__VA_ARGS__), 0,                                 \
       CBANK_DETAIL_TYPE_KEY(::cbank::detail::named<decltype(&__VA_ARGS__), &__VA_ARGS__>),        \
-      CBANK_DETAIL_PROBE_ADDRESS(CBANK_DETAIL_JOIN(label, _probe)), nullptr, CBANK_DETAIL_MODULE, \
+      CBANK_DETAIL_PROBE_ADDRESS(CBANK_DETAIL_JOIN(label, _probe)), nullptr, CBANK_DETAIL_CUDART, \
       CBANK_DETAIL_HERE | unsigned{cbank_is_shared})
 
 // A definition takes its type and place from the declaration, so `name` may be qualified.
@@ -72,7 +72,7 @@
   static name##_cbank_type CBANK_DETAIL_JOIN(label, _initial) __VA_ARGS__;                         \
   CBANK_DETAIL_ENROL(                                                                              \
       label, (object), CBANK_DETAIL_ADDRESS(CBANK_DETAIL_JOIN(label, _initial)), 0,                \
-      CBANK_DETAIL_TAG_KEY(name), nullptr, nullptr, CBANK_DETAIL_MODULE,                           \
+      CBANK_DETAIL_TAG_KEY(name), nullptr, nullptr, CBANK_DETAIL_CUDART,                           \
       name##_cbank_declared.file, name##_cbank_declared.line,                                      \
       name##_cbank_declared.flags | ::cbank::detail::pointer_flag<name##_cbank_type>::value)
 
@@ -83,7 +83,7 @@
   CBANK_DETAIL_TAG(name)                                                                      \
   CBANK_DETAIL_PLACE(name)                                                                    \
   CBANK_DETAIL_ENROL(name##_cbank_enrol, (name), nullptr, 0, CBANK_DETAIL_KEY(name), nullptr, \
-                     nullptr, CBANK_DETAIL_MODULE, CBANK_DETAIL_HERE)
+                     nullptr, CBANK_DETAIL_CUDART, CBANK_DETAIL_HERE)
 #define CBANK_DETAIL_DEFINE(label, type, name, ...) \
   CBANK_DETAIL_DEFINITION(label, type, name, CBANK_DETAIL_JOIN(label, _initial), __VA_ARGS__)
 

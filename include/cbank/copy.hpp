@@ -13,7 +13,6 @@
 #include <cuda_runtime_api.h>
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 inline cbank_target in_bytes(cbank_target target, std::size_t offset, std::size_t bytes) noexcept {
@@ -22,13 +21,9 @@ inline cbank_target in_bytes(cbank_target target, std::size_t offset, std::size_
   return {target.object, target.record, nullptr, 1, extent, true, offset, bytes};
 }
 
-inline bool is_plain_symbol(const cbank_target& target, cbank_status status) noexcept {
-  return status != nullptr && target.object != nullptr &&
-         status->code == static_cast<int>(errc::not_enrolled);
-}
-
-inline cudaError_t to_cuda(cbank_status status) noexcept {
-  return status != nullptr ? static_cast<cudaError_t>(status->cuda_status) : cudaSuccess;
+CBANK_DETAIL_CALLS inline cudaError_t to_cuda(int status) noexcept {
+  return status != CBANK_OK ? static_cast<cudaError_t>(cbank_last_failure()->cuda_status)
+                            : cudaSuccess;
 }
 
 // All that follows is static: a plain `__constant__` is known only to the calling file's cudart.
@@ -40,16 +35,16 @@ static inline cudaError_t noted(const char* call, cudaError_t status) noexcept {
 
 static inline cudaError_t upload(const char* call, const cbank_target& target, const void* source,
                                  cudaMemcpyKind kind, void* stream) noexcept {
-  const cbank_status status = cbank_upload(call, &target, source, kind, stream);
-  if (!is_plain_symbol(target, status)) return to_cuda(status);
+  const int status = cbank_upload(call, &target, source, kind, stream);
+  if (status != cbank_is_plain) return to_cuda(status);
   return noted(call, cudaMemcpyToSymbolAsync(target.object, source, target.count, target.first,
                                              kind, static_cast<cudaStream_t>(stream)));
 }
 
 static inline cudaError_t download(const char* call, const cbank_target& target, void* out,
                                    cudaMemcpyKind kind, void* stream) noexcept {
-  const cbank_status status = cbank_download(call, out, &target, kind, stream);
-  if (!is_plain_symbol(target, status)) return to_cuda(status);
+  const int status = cbank_download(call, out, &target, kind, stream);
+  if (status != cbank_is_plain) return to_cuda(status);
   return noted(call, cudaMemcpyFromSymbolAsync(out, target.object, target.count, target.first, kind,
                                                static_cast<cudaStream_t>(stream)));
 }
@@ -104,7 +99,6 @@ static cudaError_t copy_from_sync(void* out, const Name& name, std::size_t bytes
                           detail::in_bytes(detail::symbol_of(name), offset, bytes), out, kind);
 }
 
-}  // namespace v1
 }  // namespace cbank
 
 #endif

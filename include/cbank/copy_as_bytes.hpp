@@ -7,7 +7,6 @@ struct __half2;         // NOLINT(bugprone-reserved-identifier)
 struct __nv_bfloat162;  // NOLINT(bugprone-reserved-identifier)
 
 namespace cbank {
-inline namespace v1 {
 
 /// Whether a copy of a `T`'s bytes is a copy of the `T`, which every constant and table needs.
 /// For a type whose own copy constructor does no more than that, say so before its first use:
@@ -28,5 +27,4 @@ using is_bytes = meta::integral_constant<bool, copy_as_bytes<Element>::value &&
                                                    !meta::is_polymorphic<Element>::value>;
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank

@@ -7,7 +7,6 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// What `deep_copy` returns: a host range of the root objects, whose pointers lead into one block.
 /// The block lives as long as this owner does, or anything stored through cbank that points into
@@ -16,7 +15,7 @@ template <class T>
 class owned {
  public:
   owned() = default;
-  CBANK_DETAIL_CALLS owned(const T* roots, std::size_t count, cbank_destination to) : size_(count) {
+  CBANK_DETAIL_CALLS owned(const T* roots, std::size_t count, cbank_where to) : size_(count) {
     static_assert(!std::is_polymorphic<T>::value, "cbank: a polymorphic type cannot be copied");
     static_assert(std::is_polymorphic<T>::value || detail::is_bytes<T>::value,
                   "cbank: deep_copy needs a trivially copyable type, or cbank::copy_as_bytes");
@@ -59,7 +58,7 @@ class owned {
 template <class T>
 struct owned_value : owned<T> {
   owned_value() = default;
-  CBANK_DETAIL_CALLS owned_value(const T* roots, std::size_t count, cbank_destination to)
+  CBANK_DETAIL_CALLS owned_value(const T* roots, std::size_t count, cbank_where to)
       : owned<T>(roots, count, to) {}
   owned_value(owned_value&&) = default;
   CBANK_DETAIL_CALLS owned_value& operator=(owned_value&&) = default;
@@ -84,6 +83,5 @@ CBANK_DETAIL_CALLS owned_value<T> deep_copy(const T& root, detail::stream_or_hos
   return owned_value<T>(__builtin_addressof(root), 1, to.raw());
 }
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

@@ -8,7 +8,6 @@
 struct CUstream_st;  // What a cudaStream_t points to.
 
 namespace cbank {
-inline namespace v1 {
 
 struct host_t {};
 struct all_devices_t {};
@@ -38,9 +37,9 @@ template <default_stream Default, bool Host, bool AllDevices>
 class basic_destination {
  public:
   basic_destination(CUstream_st* stream = nullptr)
-      : raw_{cbank_on_stream, stream != nullptr
-                                  ? static_cast<void*>(stream)
-                                  : reinterpret_cast<void*>(static_cast<std::size_t>(Default))} {
+      : raw_{sizeof raw_, CBANK_STREAM,
+             stream != nullptr ? static_cast<void*>(stream)
+                               : reinterpret_cast<void*>(static_cast<std::size_t>(Default))} {
     static_assert(Default != default_stream::none,
                   "cbank: without the CUDA toolkit there are no streams: pass cbank::host");
   }
@@ -50,20 +49,20 @@ class basic_destination {
                                std::is_convertible<const Stream&, CUstream_st*>::value> = 0>
   basic_destination(const Stream& stream) : basic_destination(static_cast<CUstream_st*>(stream)) {}
 
-  basic_destination(host_t) : raw_{cbank_on_host, nullptr} {
+  basic_destination(host_t) : raw_{sizeof raw_, CBANK_HOST, nullptr} {
     static_assert(Host, "cbank: this call needs a stream, not cbank::host");
   }
 
-  basic_destination(all_devices_t) : raw_{cbank_on_all_devices, nullptr} {
+  basic_destination(all_devices_t) : raw_{sizeof raw_, CBANK_ALL_DEVICES, nullptr} {
     static_assert(Default != default_stream::none,
                   "cbank: without the CUDA toolkit there are no devices: pass cbank::host");
     static_assert(AllDevices, "cbank: this call works on one device, not cbank::all_devices");
   }
 
-  cbank_destination raw() const noexcept { return raw_; }
+  cbank_where raw() const noexcept { return raw_; }
 
  private:
-  cbank_destination raw_;
+  cbank_where raw_;
 };
 
 using stream_only = basic_destination<file_default, false, false>;
@@ -74,5 +73,4 @@ using stream_or_host = basic_destination<file_default, true, false>;
 /// A stream, `cbank::host` or `cbank::all_devices`. Left out or 0, the file's default stream.
 using destination = detail::basic_destination<detail::file_default, true, true>;
 
-}  // namespace v1
 }  // namespace cbank

@@ -8,7 +8,6 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// Loads and resolves every copy on the current device, and fills those that `dlopen` brought.
 /// Later calls then never stall on loading, and are safe under stream capture.
@@ -23,7 +22,6 @@ CBANK_DETAIL_CALLS const void* address(const Name& name) {
   return result;
 }
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES
 

@@ -5,27 +5,29 @@
 #include <exception>
 
 namespace cbank {
-inline namespace v1 {
 
 /// The kinds of mistake and failure. The numbers never change.
 enum class errc {
-  not_enrolled = 1,      ///< The target is not a cbank constant, or its library was unloaded.
-  unknown_name = 2,      ///< `find` knows no such name, or a module has no such variable.
-  type_conflict = 3,     ///< One name is declared with two types.
-  out_of_range = 4,      ///< A range, slice or index does not fit.
-  overlap = 5,           ///< Two writes of a batch share a byte.
-  invalid_argument = 6,  ///< Any other wrong argument.
-  no_device = 7,         ///< No driver or no GPU.
-  no_code = 8,           ///< No file that declares the constant has code for this GPU.
-  out_of_memory = 9,
-  capture = 10,          ///< The call cannot be captured in a graph.
-  lease = 11,            ///< The call breaks a lease's rules.
-  bad_pointer = 12,      ///< A declared pointer or its count cannot be uploaded.
-  linking = 13,          ///< The way the program was linked hides a copy.
-  outside_main = 14,     ///< No call returns this: CUDA itself judges calls outside `main`.
-  cuda = 15,             ///< CUDA itself failed: see `error::cuda_status`.
-  layout_mismatch = 16,  ///< Host code, device code or a module give the type different sizes.
-  bank = 17,             ///< A bank cannot be made or used here.
+  not_enrolled = CBANK_ERROR_NOT_ENROLLED,  ///< The target is not a cbank constant, or its library
+                                            ///< was unloaded.
+  unknown_name =
+      CBANK_ERROR_UNKNOWN_NAME,  ///< `find` knows no such name, or a module has no such variable.
+  type_conflict = CBANK_ERROR_TYPE_CONFLICT,        ///< One name is declared with two types.
+  out_of_range = CBANK_ERROR_OUT_OF_RANGE,          ///< A range, slice or index does not fit.
+  overlap = CBANK_ERROR_OVERLAP,                    ///< Two writes of a batch share a byte.
+  invalid_argument = CBANK_ERROR_INVALID_ARGUMENT,  ///< Any other wrong argument.
+  no_device = CBANK_ERROR_NO_DEVICE,                ///< No driver or no GPU.
+  no_code = CBANK_ERROR_NO_CODE,  ///< No file that declares the constant has code for this GPU.
+  out_of_memory = CBANK_ERROR_OUT_OF_MEMORY,
+  capture = CBANK_ERROR_CAPTURE,          ///< The call cannot be captured in a graph.
+  lease = CBANK_ERROR_LEASE,              ///< The call breaks a lease's rules.
+  bad_pointer = CBANK_ERROR_BAD_POINTER,  ///< A declared pointer or its count cannot be uploaded.
+  linking = CBANK_ERROR_LINKING,          ///< The way the program was linked hides a copy.
+  outside_main = 14,        ///< No call returns this: CUDA itself judges calls outside `main`.
+  cuda = CBANK_ERROR_CUDA,  ///< CUDA itself failed: see `error::cuda_status`.
+  layout_mismatch = CBANK_ERROR_LAYOUT_MISMATCH,  ///< Host code, device code or a module give the
+                                                  ///< type different sizes.
+  bank = CBANK_ERROR_BANK,                        ///< A bank cannot be made or used here.
 };
 
 /// What every cbank call throws. The message names the call, the constant and the cause. In a file
@@ -50,14 +52,13 @@ CBANK_DETAIL_CALLS inline const char* last_error() noexcept {
 
 namespace detail {
 
-CBANK_DETAIL_CALLS inline void check(cbank_status status) {
+CBANK_DETAIL_CALLS inline void check(int status) {
 #if CBANK_DETAIL_THROWS
-  if (status != nullptr) throw error(*status);
+  if (status != CBANK_OK) throw error(*cbank_last_failure());
 #else
-  if (status != nullptr) cbank_abort(status);
+  if (status != CBANK_OK) cbank_abort();
 #endif
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank

@@ -37,7 +37,6 @@
 #endif
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 template <class Signature>
@@ -67,5 +66,4 @@ struct function_table {
   Signature* device_entries[N];  ///< Public only so that the table is an aggregate.
 };
 
-}  // namespace v1
 }  // namespace cbank

@@ -7,19 +7,18 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 template <class Range>
-CBANK_DETAIL_CALLS auto make_room(Range& out, const cbank_target& target, cbank_destination from,
-                                  int) -> decltype(void(out.resize(std::size_t{}))) {
+CBANK_DETAIL_CALLS auto make_room(Range& out, const cbank_target& target, cbank_where from, int)
+    -> decltype(void(out.resize(std::size_t{}))) {
   std::size_t count = 0;
-  check(cbank_measure(&target, from, &count));
+  check(cbank_count(&target, from, &count));
   out.resize(count);
 }
 
 template <class Range>
-void make_room(Range&, const cbank_target&, cbank_destination, long) {}
+void make_room(Range&, const cbank_target&, cbank_where, long) {}
 
 }  // namespace detail
 
@@ -56,6 +55,5 @@ CBANK_DETAIL_CALLS std::size_t get(Target&& target, Range&& out, detail::stream_
   return count;
 }
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

@@ -8,14 +8,13 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// Names a constant, table or buffer without its type. Unlike `&name`, it is the same in every
 /// file. It is a plain value, and stays safe to use after the constant's library is unloaded.
 class handle {
  public:
   handle() = default;
-  explicit handle(cbank_record* record) noexcept : record_(record) {}
+  explicit handle(cbank_constant* record) noexcept : record_(record) {}
 
   /// The qualified name. The text lasts as long as the process.
   CBANK_DETAIL_CALLS const char* name() const { return ask(cbank_name); }
@@ -24,20 +23,20 @@ class handle {
   /// How many copies a `set` writes on one device, counting any with no code for it.
   CBANK_DETAIL_CALLS std::size_t copies() const { return ask(cbank_copies); }
 
-  cbank_record* record() const noexcept { return record_; }
+  cbank_constant* record() const noexcept { return record_; }
   explicit operator bool() const noexcept { return record_ != nullptr; }
   friend bool operator==(handle a, handle b) noexcept { return a.record_ == b.record_; }
   friend bool operator!=(handle a, handle b) noexcept { return a.record_ != b.record_; }
 
  private:
   template <class T>
-  CBANK_DETAIL_CALLS T ask(cbank_status (*question)(cbank_record*, T*)) const {
+  CBANK_DETAIL_CALLS T ask(int (*question)(cbank_constant*, T*)) const {
     T answer{};
     detail::check(question(record_, &answer));
     return answer;
   }
 
-  cbank_record* record_ = nullptr;
+  cbank_constant* record_ = nullptr;
 };
 
 class handle_list;
@@ -71,7 +70,7 @@ class handle_list {
 inline handle_list list() {
   for (std::size_t room = 0;;) {
     handle_list all(room);
-    detail::check(cbank_list(reinterpret_cast<cbank_record**>(all.handles_), &all.size_));
+    detail::check(cbank_list(reinterpret_cast<cbank_constant**>(all.handles_), &all.size_));
     if (all.size_ <= room) return all;
     room = all.size_;
   }
@@ -80,14 +79,14 @@ inline handle_list list() {
 template <class Target>
 CBANK_DETAIL_CALLS handle handle_of(Target&& name) {
   const cbank_target target = detail::target_of<Target>(name);
-  cbank_record* record = nullptr;
+  cbank_constant* record = nullptr;
   detail::check(cbank_handle_of(&target, &record));
   return handle(record);
 }
 
 /// Looks up a qualified name such as "sim::params", and throws if there is none.
 CBANK_DETAIL_CALLS inline handle find(const char* name) {
-  cbank_record* record = nullptr;
+  cbank_constant* record = nullptr;
   detail::check(cbank_find(name, name != nullptr ? __builtin_strlen(name) : 0, &record));
   return handle(record);
 }
@@ -95,7 +94,7 @@ CBANK_DETAIL_CALLS inline handle find(const char* name) {
 template <class String,
           detail::when<std::is_class<String>::value && detail::is_range<const String>::value> = 0>
 CBANK_DETAIL_CALLS handle find(const String& name) {
-  cbank_record* record = nullptr;
+  cbank_constant* record = nullptr;
   detail::check(cbank_find(name.data(), name.size(), &record));
   return handle(record);
 }
@@ -107,6 +106,5 @@ inline cbank_target describe(handle name) noexcept {
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

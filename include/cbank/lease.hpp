@@ -7,13 +7,12 @@
 #if CBANK_HAS_CUDA
 
 namespace cbank {
-inline namespace v1 {
 
 #if !defined(__CUDACC__)
 namespace detail {
 
 /// Null in a binary without cudart, which has no plain constants either.
-static int measure_symbol(std::size_t* bytes, const void* symbol)
+static int find_size(std::size_t* bytes, const void* symbol)
     __attribute__((weakref("cudaGetSymbolSize"), unused));
 
 }  // namespace detail
@@ -31,8 +30,8 @@ class lease {
   __attribute__((always_inline)) lease(detail::stream_only stream, const Name& name,
                                        const More&... more) {
     const cbank_target targets[] = {detail::symbol_of(name), detail::symbol_of(more)...};
-    detail::check(cbank_lease_acquire_any(targets, 1 + sizeof...(More), stream.raw().stream,
-                                          detail::measure_symbol, &held_));
+    detail::check(cbank_lease_acquire(targets, 1 + sizeof...(More), stream.raw().stream,
+                                      detail::find_size, &held_));
   }
   lease(const lease&) = delete;
   lease& operator=(const lease&) = delete;
@@ -43,16 +42,15 @@ class lease {
   CBANK_DETAIL_CALLS void release() { detail::check(end()); }
 
  private:
-  CBANK_DETAIL_CALLS cbank_status end() noexcept {
+  CBANK_DETAIL_CALLS int end() noexcept {
     cbank_lease* const held = held_;
     held_ = nullptr;
-    return held != nullptr ? cbank_lease_release(held) : nullptr;
+    return held != nullptr ? cbank_lease_release(held) : CBANK_OK;
   }
 
   cbank_lease* held_ = nullptr;
 };
 
-}  // namespace v1
 }  // namespace cbank
 
 #endif

@@ -57,7 +57,6 @@
                 " must point to a trivially copyable object, or have its own CBANK_POINTERS");
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 template <class T>
@@ -140,7 +139,6 @@ cbank_objects objects_of(const T* data, std::size_t count) noexcept {
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 
 #endif

@@ -15,7 +15,6 @@
 #define CBANK_REF(name) ::cbank::ref<struct name##_cbank_tag>
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 constexpr unsigned index_limit = ~0U;
@@ -56,7 +55,7 @@ class ref {
 #if defined(__CUDA_ARCH__)
     __trap();
 #else
-    detail::check(cbank_check_same(position.target, expected));  // Shadows differ between files.
+    detail::check(cbank_check_same(position.target, expected));  // Stand-ins differ between files.
 #endif
   }
 
@@ -104,5 +103,4 @@ CBANK_DETAIL_INLINE detail::position<detail::element_of<Target>> ref_to(const Ta
   return {__builtin_addressof(name), static_cast<unsigned>(index)};
 }
 
-}  // namespace v1
 }  // namespace cbank

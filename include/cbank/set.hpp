@@ -6,7 +6,6 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// Writes every file's copy of a constant, or of one member or element, in stream order.
 /// It reads `value` before it returns, and does not wait for the device.
@@ -59,6 +58,5 @@ void set(Target&&, detail::any_pointer, ...) {
   detail::refuse_pointer<Target>();
 }
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

@@ -5,7 +5,6 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 
 /// What `slice` returns: a target for `set` and `get`.
 template <class T>
@@ -31,6 +30,5 @@ CBANK_DETAIL_CALLS slice_of<detail::element_of<Target>> slice(Target&& name, std
   return {target};
 }
 
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

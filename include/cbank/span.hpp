@@ -5,7 +5,6 @@
 #include <cstddef>
 
 namespace cbank {
-inline namespace v1 {
 
 /// What `span` returns: a range that owns nothing.
 template <class T>
@@ -33,5 +32,4 @@ constexpr span_of<T> span(T* data, Count count) noexcept {
   return {data, count};
 }
 
-}  // namespace v1
 }  // namespace cbank

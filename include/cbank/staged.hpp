@@ -7,7 +7,6 @@
 #if defined(__CUDACC__)
 
 namespace cbank {
-inline namespace v1 {
 
 /// A table's entries in shared memory, for hot loops. Declare it `__shared__`. Each lane of a warp
 /// reads one of `Copies` interleaved copies: 32 copies of 4-byte entries have no bank conflicts.
@@ -63,7 +62,6 @@ class staged {
   alignas(T) unsigned char bytes_[std::size_t{N} * Copies * sizeof(T)];
 };
 
-}  // namespace v1
 }  // namespace cbank
 
 #endif

@@ -40,7 +40,6 @@
 #endif
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 #if defined(__CUDA_ARCH__)
@@ -115,5 +114,4 @@ struct buffer : detail::descriptor<T> {
   }
 };
 
-}  // namespace v1
 }  // namespace cbank

@@ -5,16 +5,14 @@
 #include <cbank/detail/config.hpp>
 
 namespace cbank {
-inline namespace v1 {
 
 /// In device code, the constant itself. In host code, its host value: the initialiser, until a
 /// `set` with `cbank::host` changes it. Either way it costs nothing.
 template <class T>
 CBANK_DETAIL_INLINE const T& value(const T& name) noexcept {
-  // The runtime mirrors the host value into every file's shadow. That a shadow is an ordinary
+  // The runtime mirrors the host value into every file's stand-in. That a stand-in is an ordinary
   // host object, whose bytes cudart never touches, rests on experiment with nvcc and clang.
   return name;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
-}  // namespace v1
 }  // namespace cbank

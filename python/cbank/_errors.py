@@ -1,24 +1,5 @@
 """The exceptions, and which one each status of the C interface becomes."""
 
-# By their numbers in <cbank/cbank.h>.
-_CODES = {
-    1: "not_enrolled",
-    2: "unknown_name",
-    3: "type_conflict",
-    4: "out_of_range",
-    6: "invalid_argument",
-    7: "no_device",
-    8: "no_code",
-    9: "out_of_memory",
-    10: "capture",
-    11: "lease",
-    12: "bad_pointer",
-    13: "linking",
-    15: "cuda",
-    16: "layout_mismatch",
-    17: "bank",
-}
-
 
 class Error(Exception):
     """Everything that cbank raises. The message names the call, the constant and the cause."""
@@ -59,8 +40,8 @@ class Refusal(Exception):
         return _error(self.code, f"cbank.{call}({name}): {self}", self.cuda_status)
 
 
-def from_status(status: int, message: str, cuda_status: int) -> Error:
-    return _error(_CODES.get(status, "cuda"), message.replace("cbank::", "cbank.", 1), cuda_status)
+def from_status(code: str, message: str, cuda_status: int) -> Error:
+    return _error(code, message.replace("cbank::", "cbank.", 1), cuda_status)
 
 
 def _error(code: str, message: str, cuda_status: int) -> Error:

@@ -43,17 +43,17 @@ class AttachOptions(Structure):
 
 def _load() -> ctypes.CDLL:
     """The runtime that a C++ library has loaded already holds that library's constants."""
+    folder = get_library_dir()
+    soname = min((name for name in os.listdir(folder) if name.startswith("libcbank.so.")), key=len)
     try:
-        loaded = ctypes.CDLL("libcbank.so.0", os.RTLD_NOLOAD)
-        if hasattr(loaded, "cbank_attachment_begin"):  # Release 0.1 has no C interface.
-            return loaded
+        return ctypes.CDLL(soname, os.RTLD_NOLOAD)
     except OSError:
-        pass
-    return ctypes.CDLL(os.path.join(get_library_dir(), "libcbank.so.0"))
+        return ctypes.CDLL(os.path.join(folder, soname))
 
 
 _library = _load()
 _library.cbank_error_message.restype = c_char_p
+_library.cbank_error_name.restype = c_char_p
 
 
 def _bind(name: str, *parameters: type) -> Callable[..., int]:
@@ -86,7 +86,8 @@ def on_stream(stream: int) -> Where:
 def check(status: int) -> None:
     if status != 0:
         message = _library.cbank_error_message().decode(errors="replace")
-        raise from_status(status, message, _library.cbank_error_cuda_status())
+        code = _library.cbank_error_name(status).decode()
+        raise from_status(code, message, _library.cbank_error_cuda_status())
 
 
 def info_of(constant: c_void_p, where: Where) -> Info:

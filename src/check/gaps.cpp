@@ -74,7 +74,7 @@ struct gaps {
       unregistered.insert(one.home);
       return;
     }
-    const binary::host_handle* handle = one.handle;
+    const binary::stand_in_facts* handle = one.handle;
     // With an initial value it needs no upload, and with no reader none matters.
     if (one.declared.initialised || (one.readers.empty() && !one.may_be_read)) return;
     if (handle == nullptr) {

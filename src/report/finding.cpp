@@ -18,7 +18,7 @@ std::span<const rule> rules() {
       {"private-copy", "A kernel reads a copy that nobody writes, while another copy is written"},
       {"never-written", "A kernel reads an all-zero constant that nobody writes"},
       {"bank-overflow", "Constants do not fit in the constant bank or in the budget"},
-      {"split-link", "Two device links share one host handle for two copies"},
+      {"split-link", "Two device links share one stand-in for two copies"},
       {"divergent-index", "A constant's index differs within a warp"},
       {"unused", "No kernel reads any copy of a constant"},
       {"not-reentrant", "An entry point uploads a changing value, then launches a reader"},

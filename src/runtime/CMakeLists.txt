@@ -6,34 +6,44 @@ function(cbank_add_objects name)
   cbank_prepare_for_hiding(${name})
 endfunction()
 
+# add_sources(LIST FOLDER NAME...)
+macro(add_sources list folder)
+  foreach(name IN ITEMS ${ARGN})
+    list(APPEND ${list} ${folder}/${name}.cpp)
+  endforeach()
+endmacro()
+
+set(core)
+set(fronts)
+add_sources(core base failure libraries process scratch)
+add_sources(core model catalogue clashes declarations module name_index names record registrations
+  selection stand_ins)
+add_sources(core extras host_store update)
+add_sources(core extras/deep_copies block block_holds held_ranges object_graph)
+add_sources(fronts fronts/c interface)
+add_sources(fronts fronts/cxx batch declarations failures handles links values)
 if(CBANK_WITH_CUDA)
   set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS})
-  set(device_sources
-    banks/bank.cpp banks/catalog.cpp banks/choice.cpp banks/creation.cpp banks/driver.cpp
-    banks/kernels.cpp banks/loads.cpp banks/scopes.cpp banks/symbols.cpp
-    cuda/addresses.cpp cuda/attach.cpp cuda/capacity.cpp cuda/context.cpp cuda/device_store.cpp
-    cuda/devices.cpp cuda/driver.cpp cuda/fill_plan.cpp cuda/lanes.cpp cuda/lease.cpp
-    cuda/library_pins.cpp cuda/module_variables.cpp cuda/overlay.cpp cuda/pause.cpp
-    cuda/pool.cpp cuda/queue.cpp cuda/residence.cpp cuda/resolve.cpp cuda/table_access.cpp
-    cuda/table_state.cpp cuda/table_storage.cpp cuda/upload.cpp)
-  set(api api/attachments.cpp api/banks.cpp api/copies.cpp api/device.cpp api/leases.cpp
-    api/routes.cpp)
+  add_sources(core base driver library_pins)
+  add_sources(core streams context devices pool queue rings)
+  add_sources(core copies attach fill_plan joining lease lookup residence resolve)
+  add_sources(core extras device_store upload)
+  add_sources(core extras/deep_copies device_block)
+  add_sources(core extras/tables capacity table_access table_state table_storage)
+  add_sources(core banks bank catalog choice creation kernels loads overlay scopes symbols)
+  add_sources(fronts fronts/c device_calls)
+  add_sources(fronts fronts/cxx attachments banks copies device leases)
+  add_sources(fronts banks routes)
+  set_source_files_properties(fronts/cxx/banks.cpp banks/routes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
-  set(device_sources values/no_cuda.cpp)
-  set(api api/no_cuda.cpp)
+  add_sources(core extras no_cuda)
+  add_sources(fronts fronts/c no_cuda)
 endif()
-list(APPEND api api/batch.cpp api/c_interface.cpp api/enrolment.cpp api/failures.cpp
-  api/handles.cpp api/links.cpp api/own_constants.cpp api/values.cpp)
 
 # Objects first, so that tests can reach the parts that the libraries hide.
-cbank_add_objects(cbank_runtime ${device_sources}
-  base/failure.cpp base/libraries.cpp base/process.cpp base/scratch.cpp
-  registry/clashes.cpp registry/name_index.cpp registry/names.cpp registry/record.cpp
-  registry/registry.cpp registry/selection.cpp registry/shadows.cpp
-  links/block.cpp links/block_holds.cpp links/held_ranges.cpp links/object_graph.cpp
-  values/host_store.cpp values/update.cpp)
-cbank_add_objects(cbank_exported_api ${api} registry/other_runtimes.cpp)
-cbank_add_objects(cbank_hidden_api ${api} registry/hidden_runtime.cpp)
+cbank_add_objects(cbank_runtime ${core})
+cbank_add_objects(cbank_exported_api ${fronts} model/other_runtimes.cpp)
+cbank_add_objects(cbank_hidden_api ${fronts} model/hidden_runtime.cpp)
 target_compile_definitions(cbank_hidden_api PRIVATE CBANK_STATIC)
 
 function(cbank_offer_headers name)
@@ -62,7 +72,7 @@ endfunction()
 cbank_add_runtime(cbank)
 add_library(cbank::cbank ALIAS cbank)
 set_target_properties(cbank PROPERTIES
-  SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  SOVERSION ${cbank_release} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 if(NOT SKBUILD)  # In a wheel, each link to the library becomes a copy.
   set_target_properties(cbank PROPERTIES VERSION ${PROJECT_VERSION})
 endif()

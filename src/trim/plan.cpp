@@ -1,11 +1,12 @@
 #include "trim/plan.hpp"
 
-#include <cbank/detail/abi.hpp>
+#include <cbank/detail/declaration.hpp>
 
 #include <algorithm>
 #include <utility>
 
 #include "binary/device/cubin.hpp"
+#include "binary/host/declarations.hpp"
 #include "binary/host/elf/layout.hpp"
 #include "symbols/names.hpp"
 #include "trim/evidence.hpp"
@@ -28,19 +29,12 @@ struct copy {
 /// By the address of the stand-in.
 using copy_map = std::map<std::uint64_t, copy>;
 
-copy_map find_marks(byte_view file, const elf_file& elf, const elf_layout& host) {
+copy_map find_marks(byte_view file, const host_image& host) {
   copy_map copies;
-  for (const elf_section& section : elf.sections()) {
-    if (!section.name.starts_with(".data") && !section.name.starts_with(".rodata")) continue;
-    const auto start = static_cast<std::uint64_t>(section.bytes.data() - file.data());
-    const std::uint64_t address = host.address_of(section);
-    for (std::uint64_t at = 8 - address % 8; fits(section.bytes, at, 16); at += 8) {
-      if (at < 4 || load<std::uint64_t>(section.bytes, at) != cbank_trim_mark) continue;
-      if (const auto stand_in = host.image().pointer_at(address + at + 8)) {
-        copies[*stand_in].marks.push_back(
-            {start + at - 4, load<std::uint32_t>(section.bytes, at - 4)});
-      }
-    }
+  for (const host::placed_declaration& found : host::find_declarations(host)) {
+    copies[found.stand_in].marks.push_back(
+        {static_cast<std::uint64_t>(found.flags.data() - file.data()),
+         load<std::uint32_t>(found.flags, 0)});
   }
   return copies;
 }
@@ -135,9 +129,9 @@ plan make_plan(byte_view file) {
     return {{}, {}, "cbank reads only x86-64 host code, which says whose copy is whose"};
   }
   const elf_layout host(elf, *machine_of(elf));
-  copy_map copies = find_marks(file, elf, host);
+  copy_map copies = find_marks(file, host.image());
   if (copies.empty()) {
-    return {{}, {}, "it declares no cbank constant, or was built with the headers of release 0.1"};
+    return {{}, {}, "it declares no cbank constant"};
   }
 
   const wrapper_map wrappers = host.wrappers();

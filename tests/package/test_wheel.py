@@ -38,7 +38,7 @@ class Wheel(unittest.TestCase):
     def test_it_holds_every_library_that_it_needs(self):
         bundled = list((self.packages / "cbank.libs").iterdir())
         own = [self.packages / "cbank" / name
-               for name in ("bin/cbank", "lib/libcbank.so.0", "lib/cbank/libcbank-watch.so")]
+               for name in ("bin/cbank", "lib/libcbank.so", "lib/cbank/libcbank-watch.so")]
         dynamic = self.output("readelf", "-dW", *own, *bundled)
         needed = set(re.findall(r"Shared library: \[(lib.*)\]", dynamic)) - {one.name for one in bundled}
         self.assertLessEqual({name[3:].split(".")[0] for name in needed}, ELSEWHERE)

@@ -8,7 +8,7 @@ target_link_libraries(host_test PRIVATE cbank::cbank GTest::gtest_main)
 gtest_discover_tests(host_test)
 
 # The parts that the shared library hides.
-add_executable(internals_test host/interval_set_test.cpp host/block_holds_test.cpp)
+add_executable(internals_test host/block_holds_test.cpp)
 target_link_libraries(internals_test PRIVATE cbank_runtime cbank_exported_api
   GTest::gtest_main ${CMAKE_DL_LIBS})
 gtest_discover_tests(internals_test)

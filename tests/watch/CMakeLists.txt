@@ -1,3 +1,4 @@
+find_package(cereal REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 add_executable(watch_test
@@ -58,8 +59,10 @@ cbank_allow_unity_build(watch_adapter_test)
 target_link_libraries(watch_adapter_test PRIVATE cbank_watch_adapter cbank_watch GTest::gtest_main)
 gtest_discover_tests(watch_adapter_test TEST_PREFIX watch.)
 
-add_library(watch_python_probe MODULE python_probe.cpp)
-target_link_libraries(watch_python_probe PRIVATE cbank_watch_adapter)
+add_library(watch_python_probe MODULE python_probe.cpp
+  "${PROJECT_SOURCE_DIR}/src/watch/inject/python_stack.cpp")
+target_include_directories(watch_python_probe PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(watch_python_probe PRIVATE cereal::cereal ${CMAKE_DL_LIBS})
 cbank_add_test(NAME watch.python_frames COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/python_test.py")
 set_property(TEST watch.python_frames PROPERTY ENVIRONMENT
   "CBANK_PYTHON_PROBE=$<TARGET_FILE:watch_python_probe>")

@@ -21,7 +21,7 @@ TEST_P(guarded_reads, are_those_behind_parameters_and_constants) {
     for (const use& read : one.uses) {
       if (code.variables[read.variable].symbol != "taps") continue;
       EXPECT_EQ(read.all_guarded, one.symbol.starts_with("guarded_")) << one.symbol;
-      EXPECT_EQ(read.guarded, read.all_guarded ? read.fixed : std::vector<byte_range>{})
+      EXPECT_EQ(read.guarded, read.all_guarded ? read.fixed : std::vector<byte_extent>{})
           << one.symbol;
       ++checked;
     }

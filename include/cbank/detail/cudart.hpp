@@ -10,12 +10,11 @@
 #include <cuda_runtime_api.h>
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 /// A failure here is cbank's to report or skip, and must not fail the program's next check.
 template <class Call>
-static int quietly(Call call) {
+static int keeping_last_error(Call call) {
   const bool was_clear = cudaPeekAtLastError() == cudaSuccess;
   const cudaError_t status = call();
   if (status != cudaSuccess && was_clear) static_cast<void>(cudaGetLastError());
@@ -28,7 +27,6 @@ __attribute__((unused)) static int select_device(int device) {
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 
 #endif

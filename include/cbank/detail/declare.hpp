@@ -15,7 +15,6 @@
 #endif
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 /// `value`, which the compiler looks up only once it knows `Deferred`. Most tags are never used.
@@ -43,7 +42,6 @@ CBANK_HOST_DEVICE constexpr bool has_loose_alignment(const char* type) {
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 
 // Whatever the user wrote before the macro lands on this variable, which is never defined. An
@@ -141,7 +139,7 @@ CBANK_HOST_DEVICE constexpr bool has_loose_alignment(const char* type) {
 #define CBANK_DETAIL_IN_ALL_FILES(...) inline __VA_ARGS__;
 #else
 // Linked files share one copy. C++14 has no inline variables, but the compilers accept them. nvcc
-// 12 would merge the shadows of different shared libraries if they were not hidden.
+// 12 would merge the stand-ins of different shared libraries if they were not hidden.
 // clang-format off
 #define CBANK_DETAIL_IN_ALL_FILES(...)                       \
   CBANK_DETAIL_NVCC(nv_diagnostic push)                      \
@@ -163,7 +161,7 @@ CBANK_HOST_DEVICE constexpr bool has_loose_alignment(const char* type) {
 #define CBANK_DETAIL_VARIABLES(scope, type, name, ...) \
   CBANK_DETAIL_STORAGE_##scope(CBANK_DETAIL_ALIGNED(type, name) type name __VA_ARGS__)
 #else
-// nvcc drops the initialiser from the shadow, so host code gets it from a second object.
+// nvcc drops the initialiser from the stand-in, so host code gets it from a second object.
 #define CBANK_DETAIL_VARIABLES(scope, type, name, ...)                                 \
   CBANK_DETAIL_STORAGE_##scope(CBANK_DETAIL_ALIGNED(type, name) type name __VA_ARGS__) \
       CBANK_DETAIL_PROBE_##scope(name##_cbank_probe,                                   \
@@ -183,5 +181,5 @@ CBANK_HOST_DEVICE constexpr bool has_loose_alignment(const char* type) {
   CBANK_DETAIL_ENROL(                                                                        \
       name##_cbank_enrol, (name), CBANK_DETAIL_ADDRESS(name##_cbank_initial), entry_size,    \
       CBANK_DETAIL_KEY(name), CBANK_DETAIL_PROBE_ADDRESS_##scope(name##_cbank_probe), entry, \
-      CBANK_DETAIL_MODULE,                                                                   \
+      CBANK_DETAIL_CUDART,                                                                   \
       CBANK_DETAIL_HERE | CBANK_DETAIL_FLAG_##scope | ::cbank::detail::pointer_flag<type>::value)

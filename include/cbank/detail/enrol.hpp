@@ -1,7 +1,7 @@
 #pragma once
 
-// How a declaration reaches the registry in libcbank.so. Each file gives the address of its own
-// host stand-in (the shadow), through which that file's cudart finds the device copy.
+// How a declaration reaches the runtime's catalogue. Each file gives the address of its own host
+// stand-in, through which that file's cudart finds the device copy.
 
 #include <cbank/detail/abi.hpp>
 #include <cbank/detail/traits.hpp>
@@ -12,54 +12,37 @@
 #endif
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
+
+// What follows is static, not inline: an inline function could bind to another library's cudart.
+
+__attribute__((unused)) static cbank_module* this_file;
 
 #if defined(__CUDACC__)
 
-// These are static, not inline: an inline function could bind to another library's cudart.
-
-static int resolve_symbol(void** address, const void* symbol) {
-  return quietly([=] { return cudaGetSymbolAddress(address, symbol); });
+static int find_address(void** address, const void* stand_in) {
+  return keeping_last_error([=] { return cudaGetSymbolAddress(address, stand_in); });
 }
 
-__attribute__((unused)) static int measure_symbol(std::size_t* bytes, const void* symbol) {
-  return quietly([=] { return cudaGetSymbolSize(bytes, symbol); });
+static int find_size(std::size_t* bytes, const void* stand_in) {
+  return keeping_last_error([=] { return cudaGetSymbolSize(bytes, stand_in); });
 }
 
 #if defined(__CUDA_ARCH_LIST__)
-static const cbank_module this_module{resolve_symbol, select_device,
-                                      CBANK_DETAIL_TEXT(__CUDA_ARCH_LIST__)};
+#define CBANK_DETAIL_ARCHITECTURES CBANK_DETAIL_TEXT(__CUDA_ARCH_LIST__)
 #else
-static const cbank_module this_module{resolve_symbol, select_device, ""};
+#define CBANK_DETAIL_ARCHITECTURES ""
 #endif
+__attribute__((unused)) static const cbank_cudart this_cudart{
+    select_device, find_address, find_size, nullptr, CBANK_DETAIL_ARCHITECTURES};
 
-// dlclose runs this before cudart unloads the file's device code; the enrolments go after it.
-__attribute__((destructor)) static void close_module() { cbank_close_module(&this_module); }
+// dlclose runs this before cudart unloads the file's device code; the declarations go after it.
+__attribute__((destructor)) static void close_file() { cbank_close_file(&this_file); }
 
-#define CBANK_DETAIL_MODULE &::cbank::detail::this_module, ::cbank::detail::measure_symbol
+#define CBANK_DETAIL_CUDART &::cbank::detail::this_cudart
 #else
-#define CBANK_DETAIL_MODULE nullptr, nullptr
+#define CBANK_DETAIL_CUDART nullptr
 #endif
-
-/// A declaration, as data that needs no code to build it.
-struct declared {
-  const void* initial;
-  std::size_t size;
-  std::size_t entry_size;
-  type_id key;
-  const char* spelled_key;  ///< In place of `key`.
-  type_id type;
-  const void* probe;
-  const void* entry;
-  const cbank_module* module;
-  cbank_measurer measure;
-  const char* file;
-  unsigned line;
-  unsigned flags;
-  unsigned long long mark;
-  const void* object;
-};
 
 /// What `CBANK_DETAIL_HERE` gives.
 struct source_place {
@@ -80,29 +63,15 @@ using pointer_flag =
                                ? unsigned{cbank_has_no_pointer}
                                : 0U>;
 
-__attribute__((noinline, unused)) static void enrol(const declared& one) noexcept {
-  // Made at the first enrolment, so it is destroyed after every ordinary static object.
-  static struct enrolments {
-    ~enrolments() { cbank_withdraw_all(&last); }
-    cbank_enrolment* last;
-  } file{nullptr};
-  const cbank_declaration declaration{
-      one.object,
-      one.initial,
-      one.size,
-      one.entry_size,
-      one.spelled_key != nullptr ? one.spelled_key : mangled(one.key),
-      mangled(one.type),
-      one.module,
-      one.probe};
-  // `cbank trim` may have changed them since the compiler saw them.
-  const unsigned flags = *static_cast<const volatile unsigned*>(&one.flags);
-  const cbank_details details{sizeof details, one.file, one.line, flags, one.measure, one.entry};
-  cbank_enrol_in(&file.last, &declaration, &details);
+__attribute__((noinline, unused)) static void enrol(const cbank_declaration& declaration) noexcept {
+  // Made at the first declaration, so it is destroyed after every ordinary static object.
+  static struct file_end {
+    ~file_end() { cbank_end_file(&this_file); }
+  } at_exit;
+  cbank_declare(&this_file, &declaration);
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 
 #define CBANK_DETAIL_ADDRESS(...) ::cbank::detail::address(__builtin_addressof(__VA_ARGS__))
@@ -118,8 +87,8 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 // function of its own, since gcc takes quadratic time over one long initialiser; so does nvcc's
 // device pass over typeid.
 //
-// `object` and `key` are in parentheses, and the rest are the members of `declared` from `probe`
-// to `flags`. The device pass still sees the address taken: without that, clang folds the
+// `object` and `key` are in parentheses, and the rest are the members of `cbank_declaration` from
+// `probe` to `flags`. The device pass still sees the address taken: without that, clang folds the
 // initialiser into kernels.
 #if defined(__CUDA_ARCH__)
 #define CBANK_DETAIL_ENROL(label, object, initial, entry_size, key, probe, entry, ...) \
@@ -131,14 +100,14 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 #else
 #define CBANK_DETAIL_ENROL(label, object, initial, entry_size, key, ...) \
   __attribute__((constructor(101))) static void label() {                \
-    static const ::cbank::detail::declared cbank_this{                   \
+    static const cbank_declaration cbank_this{                           \
         initial,                                                         \
         sizeof(decltype object),                                         \
         entry_size,                                                      \
         CBANK_DETAIL_BARE(key),                                          \
         CBANK_DETAIL_TYPE_ID(::cbank::detail::bare<decltype object>),    \
         __VA_ARGS__,                                                     \
-        cbank_trim_mark,                                                 \
+        cbank_declaration_mark,                                          \
         CBANK_DETAIL_ADDRESS object};                                    \
     ::cbank::detail::enrol(cbank_this);                                  \
   }                                                                      \
@@ -146,7 +115,7 @@ __attribute__((noinline, unused)) static void enrol(const declared& one) noexcep
 #endif
 
 #if CBANK_DETAIL_RDC
-// Two device links in one binary give two copies and one shadow. Only device code can tell.
+// Two device links in one binary give two copies and one stand-in. Only device code can tell.
 #define CBANK_DETAIL_PROBE(label, ...) \
   static __device__ const void* label = ::cbank::detail::address(&__VA_ARGS__);
 #define CBANK_DETAIL_PROBE_ADDRESS(label) &label

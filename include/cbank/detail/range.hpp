@@ -5,7 +5,6 @@
 #include <cbank/detail/shape.hpp>
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 template <class T, std::size_t N>
@@ -33,5 +32,4 @@ template <class Range>
 using is_range = std::integral_constant<bool, !std::is_void<range_element<Range>>::value>;
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank

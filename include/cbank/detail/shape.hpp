@@ -5,7 +5,6 @@
 #include <cbank/detail/traits.hpp>
 
 namespace cbank {
-inline namespace v1 {
 
 template <class T>
 struct table;
@@ -53,5 +52,4 @@ struct view {
 };
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank

@@ -11,11 +11,9 @@
 #include <type_traits>
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 namespace meta = ::std;  // NOLINT(misc-unused-alias-decls)
 }
-}  // namespace v1
 }  // namespace cbank
 
 #else
@@ -25,7 +23,6 @@ using ::size_t;
 }
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 namespace meta {
 
@@ -78,7 +75,6 @@ template <class T> struct is_integral<T, decltype(T() % 1 == 0)> : true_type {};
 
 }  // namespace meta
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 
 #endif

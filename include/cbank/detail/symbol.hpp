@@ -8,7 +8,6 @@
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 template <class Name>
@@ -21,17 +20,16 @@ cbank_target symbol_of(const Name& name) noexcept {
 }
 
 /// As in CUDA, a `const void*` holds a variable's address. But it may itself be a constant: one of
-/// cbank's, or a plain one, whose shadow is null.
+/// cbank's, or a plain one, whose stand-in is null.
 template <class Name, when<is_symbol_pointer<Name>::value> = 0>
 CBANK_DETAIL_CALLS cbank_target symbol_of(const Name& name) noexcept {
-  if (name == nullptr || cbank_is_enrolled(static_cast<const void*>(&name))) {
+  if (name == nullptr || cbank_is_declared(static_cast<const void*>(&name))) {
     return detail::describe(name);
   }
   return {name, nullptr, nullptr, 1, cbank_any_extent, false, 0, 0};
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES
 

@@ -7,7 +7,6 @@
 #include <cbank/detail/type_id.hpp>
 
 namespace cbank {
-inline namespace v1 {
 
 template <class Signature, std::size_t N, class Tag>
 struct function_table;
@@ -58,5 +57,4 @@ cbank_target target_of(const std::remove_reference_t<Target>& target) noexcept {
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank

@@ -6,7 +6,6 @@
 #include <cbank/detail/standard.hpp>
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 template <class T>
@@ -41,5 +40,4 @@ union uninitialised {
 };
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank

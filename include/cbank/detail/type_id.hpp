@@ -3,24 +3,16 @@
 // A type's mangled name, which is the same from gcc and clang, with RTTI and without.
 
 #include <cbank/detail/config.hpp>
-
-#include <typeinfo>
+#include <cbank/detail/declaration.hpp>
 
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
-/// One of the two is set. It needs no code to build it.
-struct type_id {
-  const std::type_info* info;
-  const char* (*symbol)();
-};
+constexpr cbank_type_id id_of(const std::type_info* info) noexcept { return {info, nullptr}; }
+constexpr cbank_type_id id_of(const char* (*symbol)()) noexcept { return {nullptr, symbol}; }
 
-constexpr type_id id_of(const std::type_info* info) noexcept { return {info, nullptr}; }
-constexpr type_id id_of(const char* (*symbol)()) noexcept { return {nullptr, symbol}; }
-
-inline const char* mangled(const type_id& type) noexcept {
+inline const char* mangled(const cbank_type_id& type) noexcept {
   return type.info != nullptr ? type.info->name() : type.symbol();
 }
 
@@ -56,6 +48,5 @@ CBANK_DETAIL_HIDDEN const char* type_symbol() {
 #endif
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank
 CBANK_DETAIL_END_TEMPLATES

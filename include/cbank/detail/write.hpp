@@ -10,7 +10,6 @@
 #include <initializer_list>
 
 namespace cbank {
-inline namespace v1 {
 namespace detail {
 
 template <class Target>
@@ -154,5 +153,4 @@ cbank_write range_write(const std::remove_reference_t<Target>& target, const Sou
 }
 
 }  // namespace detail
-}  // namespace v1
 }  // namespace cbank

@@ -1,8 +1,8 @@
-// Reads the records that cbank's macros leave in a file's data, as `detail::declared` lays them
-// out.
+// Reads the declarations that cbank's macros leave in a file's data.
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "binary/host/image.hpp"
 #include "binary/model/host_facts.hpp"
@@ -11,11 +11,19 @@ namespace cbank::binary::host {
 
 using declaration_map = std::map<std::uint64_t, library_declaration>;
 
-/// Whether the pointer at `place` is one of those by which a record names its variable.
+/// Whether the pointer at `place` is one of those by which a declaration names its variable.
 bool is_in_declaration(const host_image& host, std::uint64_t place);
 
-/// The record whose pointer to a stand-in is at `place`, if there is one.
+/// The declaration whose pointer to a stand-in is at `place`, if there is one.
 std::optional<library_declaration> declaration_at(const host_image& host, std::uint64_t place);
+
+struct placed_declaration {
+  std::uint64_t stand_in;
+  library_declaration declared;
+  byte_view flags;  ///< In the file.
+};
+
+std::vector<placed_declaration> find_declarations(const host_image& host);
 
 /// All of them, by the address of the stand-in.
 declaration_map all_declarations(const host_image& host);

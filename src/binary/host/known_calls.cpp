@@ -29,7 +29,7 @@ call_table make_table() {
                        "cudaLaunchKernelExC"});
   add({role::launch_setup}, {"__cudaPushCallConfiguration"});
   add({role::stub_setup}, {"__cudaPopCallConfiguration"});
-  add({role::library_write, 0}, {"cbank_set", "cbank_copy_to"});
+  add({role::library_write, 0}, {"cbank_set"});
   add({role::library_write, 1}, {"cbank_batch_add", "cbank_upload"});
   add({role::library_lookup}, {"cbank_find", "cbank_list", "cbank_constant_find"});
   add({role::lock}, {"pthread_mutex_lock", "pthread_mutex_trylock", "pthread_mutex_timedlock",
@@ -38,8 +38,7 @@ call_table make_table() {
   add({role::unlock},
       {"pthread_mutex_unlock", "pthread_rwlock_unlock", "pthread_spin_unlock", "mtx_unlock",
        "omp_unset_lock", "GOMP_critical_end", "GOMP_critical_name_end", "__kmpc_end_critical"});
-  add({role::guard},
-      {"cbank_lease_acquire", "cbank_lease_acquire_any", "cbank_lease_begin", "cbank_scope_enter"});
+  add({role::guard}, {"cbank_lease_acquire", "cbank_lease_begin", "cbank_scope_enter"});
   add({role::unguard}, {"cbank_lease_release", "cbank_lease_end", "cbank_scope_leave"});
   add({role::never_returns},
       {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail", "__cxa_throw",
@@ -62,6 +61,8 @@ const known_call& known_call_named(std::string_view name) {
   // A versioned symbol, and the forms for the per-thread default stream.
   name = name.substr(0, name.find('@'));
   if (name.ends_with("_ptds") || name.ends_with("_ptsz")) name.remove_suffix(5);
+  // cbank's own functions end with their release, as in cbank_set_v0_3.
+  if (name.starts_with("cbank_")) name = name.substr(0, name.rfind("_v"));
   const auto found = table.find(name);
   if (found != table.end()) return found->second;
   // Where cudart is static, this keeps the analysis out of it.

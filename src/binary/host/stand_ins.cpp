@@ -100,18 +100,18 @@ void stand_in_survey::see_data(entry& one, std::uint64_t place) {
 /// A C++ file's object, or a look-up by name, reaches every copy. A write to a member of such an
 /// object is not followed, so the copies count as escaped even where no write is seen.
 void stand_in_survey::see_other_declarations() {
-  std::map<std::pair<std::string, std::uint32_t>, const host_handle*> without_copy;
+  std::map<std::pair<std::string, std::uint32_t>, const stand_in_facts*> without_copy;
   const auto key = [](const source_line& where) {
     return std::pair(where.file.substr(where.file.rfind('/') + 1), where.line);
   };
   for (const std::uint64_t address : host_only_) {
-    const host_handle& object = entries_.at(address).handle;
+    const stand_in_facts& object = entries_.at(address).handle;
     if (!object.declared) continue;
-    const host_handle*& best = without_copy[key(object.declared->where)];
+    const stand_in_facts*& best = without_copy[key(object.declared->where)];
     if (best == nullptr || object.set_by_library) best = &object;
   }
   for (auto& [address, one] : entries_) {
-    host_handle& own = one.handle;
+    stand_in_facts& own = one.handle;
     if (!own.declared) continue;
     const auto other = without_copy.find(key(own.declared->where));
     own.escapes |= with_.names.names_any(role::library_lookup) || other != without_copy.end();

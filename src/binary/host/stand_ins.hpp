@@ -27,7 +27,9 @@ class stand_in_survey {
 
   stand_in_survey(std::span<const stand_in> all, tools with);
 
-  const host_handle& handle_of(std::uint64_t address) const { return entries_.at(address).handle; }
+  const stand_in_facts& handle_of(std::uint64_t address) const {
+    return entries_.at(address).handle;
+  }
   /// Those in live code.
   const std::vector<upload_site>& uploads() const { return uploads_; }
   host_site site_at(std::uint64_t address) const;
@@ -35,7 +37,7 @@ class stand_in_survey {
  private:
   struct entry {
     stand_in variable = {};
-    host_handle handle = {};
+    stand_in_facts handle = {};
     std::vector<std::uint64_t> upload_sites = {};
     std::uint64_t escape_site = 0;
   };

@@ -128,7 +128,7 @@ class use_reader {
     for (const registration* call : one.calls) {
       const auto found = one.variables.find(call->symbol);
       if (found == one.variables.end()) continue;
-      host_handle handle = survey.handle_of(call->handle);
+      stand_in_facts handle = survey.handle_of(call->handle);
       handle.least_device_size = found->second->size;
       any_blank |= handle.use < host_use::perhaps_written && !found->second->initialised &&
                    one.users.contains(call->symbol);
@@ -151,7 +151,7 @@ class use_reader {
 
   void add_sequences(const host::stand_in_survey& survey) {
     host::reader_map readers;
-    std::map<std::uint64_t, host_handle*> handles;
+    std::map<std::uint64_t, stand_in_facts*> handles;
     std::map<std::uint64_t, std::string_view> kernels;
     // The library's write reaches every copy of a name.
     std::map<std::string, std::vector<std::uint64_t>> shared_readers;

@@ -57,7 +57,7 @@ struct library_declaration {
   bool in_main_file = false;  ///< Rather than in a header.
 };
 
-struct host_handle {
+struct stand_in_facts {
   std::uint64_t address = 0;
   host_use use = host_use::none;
   std::string function =

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "binary/model/certainty.hpp"
 #include "binary/model/source_line.hpp"
 
 namespace cbank::binary {
@@ -35,19 +36,11 @@ struct variable {
   bool in_bank() const { return space == memory_space::constant && defined; }
 };
 
-struct byte_range {
+struct byte_extent {
   std::uint64_t offset = 0;  ///< From the start of the variable.
   std::uint64_t size = 0;
 
-  auto operator<=>(const byte_range&) const = default;
-};
-
-/// How sure it is that some instruction does a thing. Whether it executes is never known.
-enum class certainty {
-  no,
-  possible,  ///< The address goes where it cannot be followed.
-  likely,    ///< The fixed part of a computed address points to the variable.
-  definite,
+  auto operator<=>(const byte_extent&) const = default;
 };
 
 enum class fault_kind { divergent, out_of_bounds, misaligned, store };
@@ -78,15 +71,15 @@ constexpr std::uint32_t alignment_of_load(std::uint32_t size) {
 struct use {
   std::uint32_t variable = 0;  ///< An index into `image::variables`.
   certainty read = certainty::no;
-  certainty written = certainty::no;   ///< Only `__device__` variables are written.
-  bool indexed = false;                ///< Read at an offset that is computed at run time.
-  bool divergent = false;              ///< That offset differs between the lanes of a warp.
-  std::vector<byte_range> fixed = {};  ///< Constant bytes read at fixed offsets; sorted, disjoint.
-  source_line where = {};              ///< One of the surest reads, with `-lineinfo` or `-G`.
-  std::vector<fault> faults = {};      ///< The worst of each kind.
+  certainty written = certainty::no;    ///< Only `__device__` variables are written.
+  bool indexed = false;                 ///< Read at an offset that is computed at run time.
+  bool divergent = false;               ///< That offset differs between the lanes of a warp.
+  std::vector<byte_extent> fixed = {};  ///< Constant bytes read at fixed offsets; sorted, disjoint.
+  source_line where = {};               ///< One of the surest reads, with `-lineinfo` or `-G`.
+  std::vector<fault> faults = {};       ///< The worst of each kind.
   /// The part of `fixed` that matters only if parameters or constants say so. Only a running
   /// program's cubins have these two.
-  std::vector<byte_range> guarded = {};
+  std::vector<byte_extent> guarded = {};
   bool all_guarded = false;  ///< That holds for every read, indexed ones too.
 };
 

@@ -17,7 +17,7 @@ struct module {
   bool device_link = false;
   std::vector<image> images = {};
   /// By device symbol. Empty if the host code was not read or does not register the module.
-  std::map<std::string, host_handle, std::less<>> handles = {};
+  std::map<std::string, stand_in_facts, std::less<>> handles = {};
   /// For each kernel that uses a variable, whether live host code launches this module's. Finding
   /// out is slow, so it is filled in only if some variable has no initial value and no upload.
   std::map<std::string, bool, std::less<>> launchable = {};

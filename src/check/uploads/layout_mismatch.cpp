@@ -46,7 +46,7 @@ void find_layout_mismatches(const named_copies& group, findings& into) {
   std::set<const binary::binary_file*> reported;
   for (const copy& one : group.copies) {
     if (!one.declared.in_bank() || one.handle == nullptr) continue;
-    const binary::host_handle& host = *one.handle;
+    const binary::stand_in_facts& host = *one.handle;
     // Where images differ, `declared` has the largest size.
     const std::uint64_t on_device =
         one.declared.size != host.size ? one.declared.size : host.least_device_size;

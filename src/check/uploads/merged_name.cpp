@@ -1,5 +1,4 @@
-// merged-name. The library takes all declarations of one name for one constant. This judges two of
-// them as its own warning at run time does, in runtime/registry/clashes.cpp.
+// merged-name. The library takes all declarations of one name for one constant.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 
 #include "check/uploads/rules.hpp"
 #include "report/text.hpp"
+#include "symbols/one_source.hpp"
 
 namespace cbank::check {
 namespace {
@@ -25,14 +25,11 @@ binary::library_declaration declaration_of(const copy& one) {
 bool have_one_source(const copy& a, const copy& b) {
   const binary::library_declaration first = declaration_of(a);
   const binary::library_declaration second = declaration_of(b);
-  const auto last_part = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
   // Unlike a process, the inputs can hold one source file twice: as an object, and linked.
   if (first.where == second.where && a.file != b.file) return true;
-  if (a.file == b.file && a.handle->address == b.handle->address && first.is_shared &&
-      second.is_shared)
-    return true;
-  return !(first.in_main_file && second.in_main_file) &&
-         last_part(first.where.file) == last_part(second.where.file);
+  return symbols::have_one_source({first.where.file, first.in_main_file, first.is_shared},
+                                  {second.where.file, second.in_main_file, second.is_shared},
+                                  a.file == b.file && a.handle->address == b.handle->address);
 }
 
 report::finding describe(const std::string& name, const copy& first, const copy& second) {

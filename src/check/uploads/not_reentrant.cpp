@@ -20,7 +20,7 @@ using binary::protection;
 struct step {
   const binary::module* home;
   std::string_view symbol;
-  const binary::host_handle* handle;
+  const binary::stand_in_facts* handle;
   const binary::upload_then_launch* found;
 };
 

@@ -20,7 +20,7 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
       .rule = "split-link",
       .level = report::severity::error,
       .symbol = name,
-      .message = fmt::format("{} has {} copies but one host handle, so an upload reaches only one",
+      .message = fmt::format("{} has {} copies but one stand-in, so an upload reaches only one",
                              name, sharing.size()),
       .cause = "Each device link keeps its own copy, while the host linker merges their handles.",
       .fix =

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/banks/driver.hpp"
 #include "runtime/banks/gate.hpp"
+#include "runtime/base/driver.hpp"
 #include "runtime/base/process.hpp"
-#include "runtime/cuda/pause.hpp"
+#include "runtime/copies/joining.hpp"
 
 namespace cbank::runtime::banks {
 namespace {
@@ -22,9 +22,9 @@ const Map::mapped_type* find_in(const Map& all, typename Map::key_type key) noex
 
 }  // namespace
 
-bank::bank(cbank_binary& of, cuda::context& in)
+bank::bank(binary_entry& of, context& in)
     : binary(of), owner(in.shared_from_this()), id(++last_id) {
-  cuda::driver().context_device(&device_);
+  driver().cuCtxGetDevice(&device_);
   ++living;
 }
 
@@ -52,9 +52,9 @@ void bank::end() {
           one.declared->with_history(owner->id, [](const history& past) { return past.graphs; }));
     }
     for (const auto& state : shared_states_) {
-      const cuda::pause paused(*state);
-      paused.remove_mirrors(id);
-      left.writers.push_back(paused.graphs());
+      const pause paused(*state);
+      for (const auto& [shadow, one] : variables_) paused.remove_extra(one.address);
+      left.writers.push_back(state->graphs);
     }
   }
   for (const auto& [stub, one] : kernels_) {
@@ -66,7 +66,7 @@ void bank::end() {
   sweep(*owner);
 }
 
-void bank::close_all(cbank_binary& binary) {
+void bank::close_all(binary_entry& binary) {
   std::vector<std::shared_ptr<bank>> all;
   if (any_exists()) {
     const auto homes = catalog::instance().modules_of(binary);
@@ -81,10 +81,10 @@ void bank::close_all(cbank_binary& binary) {
   unload_all(binary);
 }
 
-cuda::binding bank::require_usable() const {
+binding bank::require_usable() const {
   if (abandoned_) fail(errc::bank, "the bank was destroyed while this scope was in it");
   if (binary.closed) fail(errc::bank, "the library that made the bank has been unloaded");
-  const cuda::binding bound = cuda::current_binding(binary.cudart.select_device);
+  const binding bound = current_binding(binary.cudart.select_device);
   if (bound.state == owner.get()) return bound;
   if (owner->has_ended()) {
     fail(errc::bank,
@@ -92,7 +92,7 @@ cuda::binding bank::require_usable() const {
          "new bank");
   }
   CUdevice current = 0;
-  cuda::driver().context_device(&current);
+  driver().cuCtxGetDevice(&current);
   if (current == device_) fail(errc::bank, "the bank was made in another context of this device");
   fail(errc::bank, "the bank was made on device ", device_, ", and device ", current,
        " is current. Call cudaSetDevice first, or make a bank for each device");
@@ -106,7 +106,7 @@ const loaded_variable* bank::find_variable(const void* shadow) const noexcept {
   return find_in(variables_, shadow);
 }
 
-cuda::residence* bank::find_state(const record& constant) const noexcept {
+residence* bank::find_state(const record& constant) const noexcept {
   const auto* const found = find_in(own_states_, &constant);
   return found != nullptr ? found->get() : nullptr;
 }
@@ -122,8 +122,8 @@ bool bank::holds(CUdeviceptr address) const noexcept {
 void bank::copy_attributes(const kernel& original) const {
   const loaded_kernel* const own = find_kernel(original.stub);
   if (own == nullptr || (original.attributes == 0 && original.cache_preference < 0)) return;
-  std::optional<cuda::context_scope> elsewhere;
-  if (cuda::current_context_id() != owner->id) {
+  std::optional<context_scope> elsewhere;
+  if (current_context_id() != owner->id) {
     if (owner->has_ended()) return;
     elsewhere.emplace(owner->handle);
   }
@@ -131,18 +131,18 @@ void bank::copy_attributes(const kernel& original) const {
   const std::scoped_lock lock(one_at_a_time);
   void* function = nullptr;
   if (const int status = binary.cudart.find_function(&function, original.stub)) {
-    cuda::fail_call("cudaGetFuncBySymbol", status);
+    fail_call("cudaGetFuncBySymbol", status);
   }
   for (std::uint64_t left = original.attributes; left != 0; left &= left - 1) {
     const auto which = static_cast<CUfunction_attribute>(std::countr_zero(left));
     int wanted = 0;
     int present = 0;
-    modules().get_attribute(&wanted, which, static_cast<CUfunction>(function));
-    modules().get_attribute(&present, which, own->function);
-    if (present != wanted) modules().set_attribute(own->function, which, wanted);
+    driver().cuFuncGetAttribute(&wanted, which, static_cast<CUfunction>(function));
+    driver().cuFuncGetAttribute(&present, which, own->function);
+    if (present != wanted) driver().cuFuncSetAttribute(own->function, which, wanted);
   }
   if (const int preference = original.cache_preference; preference >= 0) {
-    modules().prefer_cache(own->function, static_cast<CUfunc_cache>(preference));
+    driver().cuFuncSetCacheConfig(own->function, static_cast<CUfunc_cache>(preference));
   }
   if (elsewhere) elsewhere->restore();
 }

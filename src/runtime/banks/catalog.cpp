@@ -52,12 +52,12 @@ bool variable::is_generated() const {
 
 catalog& catalog::instance() { return immortal<catalog>(); }
 
-cbank_binary& catalog::add_binary() {
+binary_entry& catalog::add_binary() {
   const std::scoped_lock lock(mutex_);
-  return *binaries_.emplace_back(std::make_unique<cbank_binary>());
+  return *binaries_.emplace_back(std::make_unique<binary_entry>());
 }
 
-void catalog::add_module(cbank_binary& binary, const void* key, const void* image) {
+void catalog::add_module(binary_entry& binary, const void* key, const void* image) {
   auto fresh = std::make_shared<device_module>();
   fresh->binary = &binary;
   fresh->key = key;
@@ -66,7 +66,7 @@ void catalog::add_module(cbank_binary& binary, const void* key, const void* imag
   binary.modules.push_back(std::move(fresh));
 }
 
-void catalog::add_entity(cbank_binary& binary, const void* key, cbank_entity_kind kind,
+void catalog::add_entity(binary_entry& binary, const void* key, cbank_entity_kind kind,
                          const void* host, const char* symbol, std::size_t size) {
   const std::scoped_lock lock(mutex_);
   const auto newest_first = binary.modules | std::views::reverse;
@@ -86,7 +86,7 @@ void catalog::add_entity(cbank_binary& binary, const void* key, cbank_entity_kin
   }
 }
 
-void catalog::remove(cbank_binary& binary) {
+void catalog::remove(binary_entry& binary) {
   const std::scoped_lock lock(mutex_);
   for (const auto& home : binary.modules) {
     for (const kernel& one : home->kernels) kernels_.erase(find_in(kernels_, one.stub, *home));
@@ -98,7 +98,7 @@ void catalog::remove(cbank_binary& binary) {
   binary.modules = decltype(binary.modules)();
 }
 
-std::vector<std::shared_ptr<device_module>> catalog::modules_of(const cbank_binary& binary) {
+std::vector<std::shared_ptr<device_module>> catalog::modules_of(const binary_entry& binary) {
   const std::shared_lock lock(mutex_);
   return binary.modules;
 }

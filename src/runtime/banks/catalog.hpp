@@ -17,12 +17,13 @@
 #include <vector>
 
 #include "runtime/banks/routes.hpp"
-#include "runtime/cuda/graph_token.hpp"
+#include "runtime/streams/graph_token.hpp"
 
 namespace cbank::runtime::banks {
 
 class bank;
 struct device_module;
+struct binary_entry;
 
 struct kernel {
   device_module* home;
@@ -37,7 +38,7 @@ struct history {
   bool loaded = false;
   bool written = false;
   bool address_taken = false;
-  cuda::graph_token graphs;  ///< Those that upload it.
+  graph_token graphs;  ///< Those that upload it.
 };
 
 class variable {
@@ -76,7 +77,7 @@ class variable {
 
 /// One file's device code, or one device link's.
 struct device_module : std::enable_shared_from_this<device_module> {
-  cbank_binary* binary = nullptr;
+  binary_entry* binary = nullptr;
   const void* key = nullptr;
   const void* image = nullptr;
   std::deque<kernel> kernels;
@@ -86,7 +87,7 @@ struct device_module : std::enable_shared_from_this<device_module> {
 
 /// A handle that stands for a kernel, from cudart or from a bank.
 struct alias {
-  const cbank_binary* binary;
+  const binary_entry* binary;
   const void* stub;
   const void* original;   ///< What names the kernel outside every bank.
   std::uint64_t context;  ///< Of a function, whose handle goes with it. Else `no_context`.
@@ -97,13 +98,13 @@ class catalog {
  public:
   static catalog& instance();
 
-  cbank_binary& add_binary();
-  void add_module(cbank_binary& binary, const void* key, const void* image);
-  void add_entity(cbank_binary& binary, const void* key, cbank_entity_kind kind, const void* host,
+  binary_entry& add_binary();
+  void add_module(binary_entry& binary, const void* key, const void* image);
+  void add_entity(binary_entry& binary, const void* key, cbank_entity_kind kind, const void* host,
                   const char* symbol, std::size_t size);
-  void remove(cbank_binary& binary);
+  void remove(binary_entry& binary);
 
-  std::vector<std::shared_ptr<device_module>> modules_of(const cbank_binary& binary);
+  std::vector<std::shared_ptr<device_module>> modules_of(const binary_entry& binary);
 
   /// The linker may have merged the host side of several modules' kernels or variables. cudart then
   /// uses one of them.
@@ -116,18 +117,22 @@ class catalog {
 
  private:
   std::shared_mutex mutex_;
-  std::vector<std::unique_ptr<cbank_binary>> binaries_;
+  std::vector<std::unique_ptr<binary_entry>> binaries_;
   std::unordered_multimap<const void*, kernel*> kernels_;
   std::unordered_multimap<const void*, variable*> variables_;
   std::unordered_map<const void*, alias> aliases_;
 };
 
-}  // namespace cbank::runtime::banks
-
 /// An executable or shared library. Like a record it is never freed: its banks may outlive it.
-struct cbank_binary {
+struct binary_entry {
   cbank_cudart cudart{};
   std::atomic<bool> closed{false};
   /// The catalog guards this.
   std::vector<std::shared_ptr<cbank::runtime::banks::device_module>> modules;
 };
+
+inline binary_entry& entry_of(cbank_binary* binary) {
+  return *reinterpret_cast<binary_entry*>(binary);
+}
+
+}  // namespace cbank::runtime::banks

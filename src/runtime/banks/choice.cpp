@@ -6,9 +6,10 @@
 #include <set>
 
 #include "runtime/base/libraries.hpp"
-#include "runtime/cuda/residence.hpp"
-#include "runtime/registry/registry.hpp"
-#include "runtime/registry/selection.hpp"
+#include "runtime/copies/lookup.hpp"
+#include "runtime/copies/residence.hpp"
+#include "runtime/model/catalogue.hpp"
+#include "runtime/model/selection.hpp"
 
 namespace cbank::runtime::banks {
 namespace {
@@ -18,13 +19,13 @@ using variables = std::vector<variable*>;
 constexpr const char* tables_stay_shared =
     "tables and buffers are shared by all banks. Keep a pointer in a constant instead";
 
-std::string label_of(const cbank_binary& binary) {
+std::string label_of(const binary_entry& binary) {
   const auto paths = libraries_holding({reinterpret_cast<const void*>(binary.cudart.find_address)});
   return paths.empty() ? "the executable" : paths.front();
 }
 
 /// Null if the binary has not registered it.
-variable* own_variable(const cbank_binary& binary, const void* shadow) {
+variable* own_variable(const binary_entry& binary, const void* shadow) {
   variables all = catalog::instance().variables_at(shadow);
   const auto is_own = [&](const variable* one) { return one->home->binary == &binary; };
   if (std::ranges::none_of(all, is_own)) return nullptr;
@@ -33,22 +34,22 @@ variable* own_variable(const cbank_binary& binary, const void* shadow) {
        " behind one host address, and CUDA can reach only one of them");
 }
 
-void add_constant(const cbank_binary& binary, const record& constant, variables& named) {
-  about(constant, [&] {
+void add_constant(const binary_entry& binary, const record& constant, variables& named) {
+  with_name_of(constant, [&] {
     if (constant.is_table()) fail(errc::invalid_argument, tables_stay_shared);
     std::vector<const void*> reached;
-    for (const device_declaration& one : registry::instance().declarations_of(constant).all) {
-      if (variable* const own = own_variable(binary, one.declared.object)) {
-        if (!one.is_unread()) named.push_back(own);
+    for (const variable_ref& one : catalogue::instance().variables_of(constant).in_files) {
+      if (variable* const own = own_variable(binary, one->stand_in)) {
+        if (!one->is_unread) named.push_back(own);
         reached.push_back(own->shadow);
       }
     }
-    cuda::require_no_other_copy(constant, reached);
+    require_no_other_copy(constant, reached);
     if (reached.empty()) fail(errc::no_code, "no .cu file declares it, so no device has a copy");
   });
 }
 
-[[noreturn]] void fail_for_stranger(const cbank_binary& binary, const void* address) {
+[[noreturn]] void fail_for_stranger(const binary_entry& binary, const void* address) {
   const std::vector<std::string> paths = libraries_holding({address});
   const variables elsewhere = catalog::instance().variables_at(address);
   const std::string own = label_of(binary);
@@ -60,7 +61,7 @@ void add_constant(const cbank_binary& binary, const record& constant, variables&
        " has registered with CUDA. Name a variable whole, and put text in cbank::matching");
 }
 
-void add_target(const cbank_binary& binary, const cbank_target& target, variables& named) {
+void add_target(const binary_entry& binary, const cbank_target& target, variables& named) {
   const auto require_whole = [&](bool is_whole, const std::string& name) {
     if (!is_whole) fail(errc::invalid_argument, "name ", name, " whole, not a part of it");
   };
@@ -78,7 +79,7 @@ void add_target(const cbank_binary& binary, const cbank_target& target, variable
   named.push_back(plain);
 }
 
-void add_matches(const cbank_binary& binary, const char* pattern, variables& named) {
+void add_matches(const binary_entry& binary, const char* pattern, variables& named) {
   const std::size_t before = named.size();
   std::set<const record*> constants;
   bool has_table = false;
@@ -108,8 +109,8 @@ int absence_of(const variable& one) {
   void* address = nullptr;
   const int status = one.home->binary->cudart.find_address(&address, one.shadow);
   const bool is_dropped = status == cudaErrorInvalidSymbol || status == cudaErrorSymbolNotFound;
-  if (status != CUDA_SUCCESS && !is_dropped && !cuda::cannot_load(status)) {
-    cuda::fail_call("cudaGetSymbolAddress", status);
+  if (status != CUDA_SUCCESS && !is_dropped && !cannot_load(status)) {
+    fail_call("cudaGetSymbolAddress", status);
   }
   return status;
 }
@@ -139,47 +140,48 @@ void refuse_split_state(const choice& chosen) {
 
 }  // namespace
 
-choice choose(const cbank_binary& binary, std::span<const cbank_bank_name> names) {
+choice choose(const binary_entry& binary, std::span<const cbank_bank_name> names) {
   variables named;
   for (const cbank_bank_name& one : names) {
     if (one.pattern == nullptr) {
       add_target(binary, one.target, named);
     } else {
-      naming([&] { return text("matching(\"", one.pattern, "\")"); },
-             [&] { add_matches(binary, one.pattern, named); });
+      with_subject([&] { return text("matching(\"", one.pattern, "\")"); },
+                   [&] { add_matches(binary, one.pattern, named); });
     }
   }
   std::ranges::sort(named);
   named.erase(std::ranges::unique(named).begin(), named.end());
 
   choice chosen;
-  naming([&] { return listed(named); },
-         [&] {
-           int absence = 0;
-           for (variable* one : named) {
-             absence = one->kind == cbank_managed_variable ? 0 : absence_of(*one);
-             if (absence == 0) chosen[one->home].push_back(one);
-           }
-           if (chosen.empty()) {
-             fail(errc::no_code, cuda::cannot_load(absence)
-                                     ? "the program has no code for this GPU that holds it"
-                                     : "no kernel uses it, and the device linker has dropped it");
-           }
-           refuse_split_state(chosen);
-         });
+  with_subject([&] { return listed(named); },
+               [&] {
+                 int absence = 0;
+                 for (variable* one : named) {
+                   absence = one->kind == cbank_managed_variable ? 0 : absence_of(*one);
+                   if (absence == 0) chosen[one->home].push_back(one);
+                 }
+                 if (chosen.empty()) {
+                   fail(errc::no_code,
+                        cannot_load(absence)
+                            ? "the program has no code for this GPU that holds it"
+                            : "no kernel uses it, and the device linker has dropped it");
+                 }
+                 refuse_split_state(chosen);
+               });
   return chosen;
 }
 
 CUdeviceptr original_of(const variable& one) {
   void* address = nullptr;
   const int status = one.home->binary->cudart.find_address(&address, one.shadow);
-  if (status != CUDA_SUCCESS) cuda::fail_call("cudaGetSymbolAddress", status);
-  return cuda::unified(address);
+  if (status != CUDA_SUCCESS) fail_call("cudaGetSymbolAddress", status);
+  return unified(address);
 }
 
 record* record_of(const variable& one) {
   if (one.kind != cbank_constant_variable) return nullptr;
-  const std::optional<location> found = registry::instance().locate(one.shadow);
+  const std::optional<location> found = catalogue::instance().locate(one.shadow);
   return found ? found->constant : nullptr;
 }
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "runtime/banks/catalog.hpp"
-#include "runtime/cuda/driver.hpp"
-#include "runtime/registry/record.hpp"
+#include "runtime/base/driver.hpp"
+#include "runtime/model/record.hpp"
 
 namespace cbank::runtime::banks {
 
@@ -17,7 +17,7 @@ namespace cbank::runtime::banks {
 using choice = std::map<device_module*, std::vector<variable*>>;
 
 /// It refuses modules whose state a second load would split. The thread is `unscoped`.
-choice choose(const cbank_binary& binary, std::span<const cbank_bank_name> names);
+choice choose(const binary_entry& binary, std::span<const cbank_bank_name> names);
 
 /// The variable's copy outside every bank, in the current context.
 CUdeviceptr original_of(const variable& one);

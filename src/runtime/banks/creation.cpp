@@ -12,19 +12,20 @@
 
 #include "runtime/banks/bank.hpp"
 #include "runtime/banks/choice.hpp"
-#include "runtime/banks/driver.hpp"
 #include "runtime/banks/gate.hpp"
-#include "runtime/base/libraries.hpp"
-#include "runtime/cuda/overlay.hpp"
-#include "runtime/cuda/pause.hpp"
-#include "runtime/registry/registry.hpp"
+#include "runtime/banks/overlay.hpp"
+#include "runtime/base/driver.hpp"
+#include "runtime/copies/joining.hpp"
+#include "runtime/copies/lookup.hpp"
+#include "runtime/extras/extra_state.hpp"
+#include "runtime/model/catalogue.hpp"
 #include "symbols/bank_mark.hpp"
 
 namespace cbank::runtime::banks {
 namespace {
 
-void refuse_graphs(const cuda::graph_token& graphs, const std::string& name) {
-  if (!graphs.outlasts_a_moment()) return;
+void refuse_graphs(const graph_token& graphs, const std::string& name) {
+  if (!graphs.has_graphs_after_grace()) return;
   fail(errc::bank, "a graph uploads ", name,
        ", and would miss the new bank's copy. Make the bank before the capture, or name that "
        "constant too");
@@ -34,13 +35,13 @@ void refuse_graphs(const cuda::graph_token& graphs, const std::string& name) {
 bool is_the_one_in_use(const kernel& one, const variable& neighbour) {
   void* function = nullptr;
   const int status = one.home->binary->cudart.find_function(&function, one.stub);
-  if (cuda::cannot_load(status)) return false;
-  if (status != CUDA_SUCCESS) cuda::fail_call("cudaGetFuncBySymbol", status);
+  if (cannot_load(status)) return false;
+  if (status != CUDA_SUCCESS) fail_call("cudaGetFuncBySymbol", status);
   CUmodule home = nullptr;
   CUdeviceptr address = 0;
-  modules().module_of(&home, static_cast<CUfunction>(function));
-  return unless(CUDA_ERROR_NOT_FOUND, cuda::driver().find_module_variable, &address, nullptr, home,
-                neighbour.symbol) &&
+  driver().cuFuncGetModule(&home, static_cast<CUfunction>(function));
+  return succeeds_unless(CUDA_ERROR_NOT_FOUND, driver().cuModuleGetGlobal, &address, nullptr, home,
+                         neighbour.symbol) &&
          address == original_of(neighbour);
 }
 
@@ -64,35 +65,35 @@ class creation {
  private:
   /// One of cbank's constants or tables, and its copies in the new loads.
   struct constant {
-    std::shared_ptr<cuda::residence> shared;
+    std::shared_ptr<residence> shared;
     std::vector<const loaded_variable*> copies;
-    std::unique_ptr<cuda::pause> paused;
+    std::unique_ptr<pause> paused;
   };
 
   void add_load(device_module& home, std::span<variable* const> named) {
     load& fresh = *bank_.loads_.emplace_back(take_load(home));
     CUdeviceptr nowhere = 0;
-    unless(CUDA_ERROR_NOT_FOUND, cuda::driver().find_library_variable, &nowhere, nullptr,
-           fresh.library, symbols::bank_mark);
+    succeeds_unless(CUDA_ERROR_NOT_FOUND, driver().cuLibraryGetGlobal, &nowhere, nullptr,
+                    fresh.library, symbols::bank_mark);
     // The device linker drops what no kernel uses, and the host still registers it.
     for (variable& one : home.variables) {
       loaded_variable own{&one, 0, 0, std::ranges::binary_search(named, &one)};
-      if (unless(CUDA_ERROR_NOT_FOUND, cuda::driver().find_library_variable, &own.address,
-                 &own.size, fresh.library, one.symbol)) {
+      if (succeeds_unless(CUDA_ERROR_NOT_FOUND, driver().cuLibraryGetGlobal, &own.address,
+                          &own.size, fresh.library, one.symbol)) {
         add_variable(bank_.variables_.emplace(one.shadow, own).first->second, fresh);
       } else if (own.named) {
-        cuda::fail_call(cuda::driver().find_library_variable.name, CUDA_ERROR_NOT_FOUND);
+        fail_call(driver().cuLibraryGetGlobal.name, CUDA_ERROR_NOT_FOUND);
       }
     }
     for (const kernel& one : home.kernels) {
       loaded_kernel own{&one, &fresh, nullptr, nullptr};
-      if (!unless(CUDA_ERROR_NOT_FOUND, modules().find_kernel, &own.handle, fresh.library,
-                  one.symbol)) {
+      if (!succeeds_unless(CUDA_ERROR_NOT_FOUND, driver().cuLibraryGetKernel, &own.handle,
+                           fresh.library, one.symbol)) {
         continue;
       }
       const bool is_merged = catalog::instance().kernels_at(one.stub).size() > 1;
       if (is_merged && !is_the_one_in_use(one, *named.front())) continue;
-      modules().load_function(&own.function, own.handle);
+      driver().cuKernelGetFunction(&own.function, own.handle);
       bank_.kernels_.emplace(one.stub, own);
     }
   }
@@ -101,20 +102,22 @@ class creation {
     if (in.named.contains(own.declared)) stale_.insert(&own);
     if (own.named) in.named.insert(own.declared);
     if (record* const known = record_of(*own.declared)) {
-      if (registry::instance().is_unread(own.declared->shadow)) return;
+      for (const variable_ref& copy : catalogue::instance().variables_of(*known).in_files) {
+        if (copy->stand_in == own.declared->shadow && copy->is_unread) return;
+      }
       constant& entry = constants_[known];
       // This fills the original too, if its library came after the last `set`.
       if (entry.shared == nullptr) {
-        entry.shared = cuda::claim_to_read(*known, *bank_.owner, false)->shared();
+        entry.shared = claim_to_read(*known, *bank_.owner, false)->shared();
       }
       entry.copies.push_back(&own);
     } else if (own.named) {
-      own_state(registry::instance().add_plain(own.declared->shadow));
+      own_state(catalogue::instance().add_plain(own.declared->shadow));
     }
   }
 
-  cuda::residence& own_state(const record& named) {
-    auto state = std::make_shared<cuda::residence>();
+  residence& own_state(const record& named) {
+    auto state = std::make_shared<residence>();
     state->context = bank_.owner->id;
     return *(bank_.own_states_[&named] = std::move(state));
   }
@@ -122,10 +125,9 @@ class creation {
   void join() {
     const std::scoped_lock closed(gate::instance());
     for (auto& [known, entry] : constants_) {
-      entry.paused = std::make_unique<cuda::pause>(*entry.shared);
-      const cuda::pause& paused = *entry.paused;
-      if (!entry.copies.front()->named) refuse_graphs(paused.graphs(), known->name());
-      if (paused.is_written()) stale_.insert(entry.copies.begin(), entry.copies.end());
+      entry.paused = std::make_unique<pause>(*entry.shared);
+      if (!entry.copies.front()->named) refuse_graphs(entry.shared->graphs, known->name());
+      if (entry.shared->written) stale_.insert(entry.copies.begin(), entry.copies.end());
     }
     copy_values();
     for (auto& [known, entry] : constants_) adopt(*known, entry);
@@ -155,41 +157,43 @@ class creation {
   }
 
   void copy_values() const {
-    std::vector<cuda::transfer> transfers;
+    std::vector<transfer> transfers;
     for (const auto& [shadow, own] : bank_.variables_) {
       if (const CUdeviceptr from = source_of(own))
         transfers.push_back({own.address, from, own.size});
     }
     if (transfers.empty()) return;
-    cuda::wait_for_context();  // Any stream may still hold a write.
+    wait_for_context();  // Any stream may still hold a write.
     CUstream stream = bank_.owner->own_stream();
-    for (const cuda::transfer& one : transfers) {
-      cuda::driver().copy(one.to, one.from, one.bytes, stream);
+    for (const transfer& one : transfers) {
+      driver().cuMemcpyAsync(one.to, one.from, one.bytes, stream);
     }
-    cuda::driver().wait_for_stream(stream);
+    driver().cuStreamSynchronize(stream);
   }
 
   void adopt(const record& known, constant& entry) {
     if (!entry.copies.front()->named) {
       bank_.shared_states_.push_back(entry.shared);
       for (const loaded_variable* one : entry.copies) {
-        entry.paused->add_mirror(bank_.id, one->address);
+        entry.paused->add_extra(bank_.id, one->address);
       }
       return;
     }
-    cuda::residence& state = own_state(known);
-    auto copies = std::make_shared<cuda::copy_list>();
-    for (const loaded_variable* one : entry.copies) copies->push_back({0, one->address});
+    residence& state = own_state(known);
+    auto copies = std::make_shared<copy_list>();
+    for (const loaded_variable* one : entry.copies)
+      copies->push_back({device_copy::place::file, 0, one->address});
     state.copies = std::move(copies);
     // Files without code for this GPU count too: they have no kernel that could miss a value.
-    for (const device_declaration& one : registry::instance().declarations_of(known).all) {
-      const auto registered = catalog::instance().variables_at(one.declared.object);
+    for (const variable_ref& one : catalogue::instance().variables_of(known).in_files) {
+      const auto registered = catalog::instance().variables_at(one->stand_in);
       if (!registered.empty() && registered.front()->home->binary == &bank_.binary) {
-        state.banked_shadows.push_back(one.declared.object);
+        state.banked_shadows.push_back(one->stand_in);
       }
     }
-    cuda::residence* const outer = enclosing_ != nullptr ? enclosing_->find_state(known) : nullptr;
-    state.holds.add((outer != nullptr ? *outer : *entry.shared).holds.ranges());
+    residence* const outer = enclosing_ != nullptr ? enclosing_->find_state(known) : nullptr;
+    extras_of(known, state)
+        .holds.add(extras_of(known, outer != nullptr ? *outer : *entry.shared).holds.ranges());
   }
 
   bank& bank_;
@@ -198,16 +202,16 @@ class creation {
   std::set<const loaded_variable*> stale_;  ///< Changed by `set`, or by an earlier bank.
 };
 
-std::shared_ptr<bank> bank::create(cbank_binary& binary, std::span<const cbank_bank_name> names,
+std::shared_ptr<bank> bank::create(binary_entry& binary, std::span<const cbank_bank_name> names,
                                    const bank* enclosing) {
-  const cuda::unscoped own_calls;
-  cuda::context& current = *cuda::current_binding(binary.cudart.select_device).state;
-  const cuda::relaxed_capture relaxed;
+  const own_call own_calls;
+  context& current = *current_binding(binary.cudart.select_device).state;
+  const relaxed_capture relaxed;
   const choice chosen = choose(binary, names);
   auto fresh = std::make_shared<bank>(binary, current);
   fresh->label_ = listed(chosen);
   if (enclosing != nullptr && enclosing->owner != fresh->owner) enclosing = nullptr;
-  naming([&] { return fresh->label_; }, [&] { creation(*fresh, enclosing).run(chosen); });
+  with_subject([&] { return fresh->label_; }, [&] { creation(*fresh, enclosing).run(chosen); });
   return fresh;
 }
 

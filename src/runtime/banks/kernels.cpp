@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <climits>
 
-#include "runtime/banks/driver.hpp"
 #include "runtime/banks/gate.hpp"
 #include "runtime/banks/scopes.hpp"
+#include "runtime/base/driver.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::runtime::banks {
@@ -21,14 +21,14 @@ static_assert(sizeof(cudaLaunchAttribute) == sizeof(CUlaunchAttribute) &&
 /// From then on the program may name a kernel by a bank's handle, even outside a scope.
 std::atomic<bool> has_lent{false};
 
-constexpr cbank_route done{nullptr, true, nullptr};
+constexpr cbank_route done{CBANK_OK, true, nullptr};
 
-cbank_route to_cudart(const void* name) { return {nullptr, false, name}; }
+cbank_route to_cudart(const void* name) { return {CBANK_OK, false, name}; }
 
 /// What a stub or a handle stands for.
 alias identify(const void* name) {
   const std::optional<alias> known = catalog::instance().find_alias(name);
-  if (known && (known->context == no_context || known->context == cuda::current_context_id())) {
+  if (known && (known->context == no_context || known->context == current_context_id())) {
     return *known;
   }
   return {nullptr, name, name, no_context, {}};
@@ -39,19 +39,19 @@ in_bank<const loaded_kernel> find_kernel(const void* stub) {
 }
 
 template <class Work>
-decltype(auto) about(const loaded_kernel& one, Work&& work) {
-  return naming([&] { return symbols::source_name(one.declared->symbol); },
-                std::forward<Work>(work));
+decltype(auto) with_name_of(const loaded_kernel& one, Work&& work) {
+  return with_subject([&] { return symbols::source_name(one.declared->symbol); },
+                      std::forward<Work>(work));
 }
 
 void require_usable(in_bank<const loaded_kernel> own) {
-  about(*own.item, [&] { own.of->require_usable(); });
+  with_name_of(*own.item, [&] { own.of->require_usable(); });
 }
 
 /// False if the node is of another kind, which cudart will report.
 bool read_node(cudaGraphNode_t node, CUDA_KERNEL_NODE_PARAMS& out) {
   return bank::any_exists() && node != nullptr &&
-         unless(CUDA_ERROR_INVALID_VALUE, modules().get_kernel_node, node, &out);
+         succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuGraphKernelNodeGetParams, node, &out);
 }
 
 }  // namespace
@@ -71,10 +71,10 @@ cbank_route route_launch(const void* name, const cudaLaunchConfig_t* configurati
   const alias named = identify(name);
   const auto own = find_kernel(named.stub);
   if (!own) return to_cudart(named.original);
-  about(*own.item, [&] {
+  with_name_of(*own.item, [&] {
     if (configuration == nullptr) fail(errc::bank, "this kind of launch cannot reach a bank");
     const auto& [grid, block, shared, stream, attributes, count] = *configuration;
-    cuda::require_own_stream(stream, own.of->require_usable());
+    require_own_stream(stream, own.of->require_usable());
     const CUlaunchConfig converted{grid.x,
                                    grid.y,
                                    grid.z,
@@ -86,7 +86,7 @@ cbank_route route_launch(const void* name, const cudaLaunchConfig_t* configurati
                                    reinterpret_cast<CUlaunchAttribute*>(attributes),
                                    count};
     tried = own.item->handle;
-    modules().launch(&converted, own.item->function, arguments, nullptr);
+    driver().cuLaunchKernelEx(&converted, own.item->function, arguments, nullptr);
   });
   return done;
 }
@@ -104,16 +104,16 @@ cbank_route route_set_node(cudaGraphExec_t executable, cudaGraphNode_t node, con
     }
   }
   if (!own) return to_cudart(named.original);
-  about(*own.item, [&] {
+  with_name_of(*own.item, [&] {
     own.of->require_usable();
     const auto& [function, grid, block, shared, arguments, extra] = parameters;
     const CUDA_KERNEL_NODE_PARAMS converted{
         own.item->function, grid.x, grid.y,  grid.z, block.x, block.y, block.z, shared,
         arguments,          extra,  nullptr, nullptr};
     if (executable != nullptr) {
-      modules().set_executable_node(executable, node, &converted);
+      driver().cuGraphExecKernelNodeSetParams(executable, node, &converted);
     } else {
-      modules().set_kernel_node(node, &converted);
+      driver().cuGraphKernelNodeSetParams(node, &converted);
     }
   });
   return done;
@@ -133,15 +133,14 @@ cbank_route route_get_node(cudaGraphNode_t node, cudaKernelNodeParams& parameter
   return done;
 }
 
-void route_handle(const cbank_binary& binary, const void* name, cbank_handle_kind kind,
+void route_handle(const binary_entry& binary, const void* name, cbank_handle_kind kind,
                   void*& handle) {
   const void* const stub = identify(name).stub;
   const bool is_function = kind == cbank_function_handle;
   const auto note = [&](const void* given, const void* original) {
     if (identify(given).stub == stub) return;
     catalog::instance().add_alias(
-        given,
-        {&binary, stub, original, is_function ? cuda::current_context_id() : no_context, {}});
+        given, {&binary, stub, original, is_function ? current_context_id() : no_context, {}});
   };
   note(handle, handle);
   const auto own = find_kernel(stub);
@@ -166,7 +165,7 @@ void route_attribute(const void* name, int attribute, int value) {
     }
   }
   if (!bank::any_exists()) return;
-  const cuda::relaxed_capture relaxed;
+  const relaxed_capture relaxed;
   const std::shared_lock inside(gate::instance());
   for (const kernel* one : all) {
     for (const bank* each : one->home->banks) each->copy_attributes(*one);

@@ -4,7 +4,7 @@
 
 #include <driver_types.h>
 
-#include "runtime/banks/routes.hpp"
+#include "runtime/banks/catalog.hpp"
 
 namespace cbank::runtime::banks {
 
@@ -18,7 +18,7 @@ cbank_route route_launch(const void* name, const cudaLaunchConfig_t* configurati
 cbank_route route_set_node(cudaGraphExec_t executable, cudaGraphNode_t node, const void* name,
                            const cudaKernelNodeParams& parameters);
 cbank_route route_get_node(cudaGraphNode_t node, cudaKernelNodeParams& parameters);
-void route_handle(const cbank_binary& binary, const void* name, cbank_handle_kind kind,
+void route_handle(const binary_entry& binary, const void* name, cbank_handle_kind kind,
                   void*& handle);
 void route_attribute(const void* name, int attribute, int value);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <list>
 
-#include "runtime/banks/driver.hpp"
+#include "runtime/base/driver.hpp"
 #include "runtime/base/immortal.hpp"
 
 namespace cbank::runtime::banks {
@@ -27,7 +27,7 @@ std::list<Item> take_if(std::list<Item>& from, Test test) {
 }
 
 /// A failure leaves the memory to the context's end, and nobody to tell.
-void unload(const load& one) { modules().unload_library.attempt(one.library); }
+void unload(const load& one) { driver().cuLibraryUnload.attempt(one.library); }
 
 }  // namespace
 
@@ -44,7 +44,7 @@ std::unique_ptr<load> take_load(device_module& of) {
   void* value = reinterpret_cast<void*>(1);
   // The image is the compiler's wrapper around a fat binary. Only that leads to the PTX of each
   // file of a device link. That the driver takes it rests on experiment.
-  modules().load_library(&fresh->library, of.image, nullptr, nullptr, 0U, &option, &value, 1U);
+  driver().cuLibraryLoadData(&fresh->library, of.image, nullptr, nullptr, 0U, &option, &value, 1U);
   return fresh;
 }
 
@@ -55,21 +55,21 @@ void retire(remains left) {
   all.retired.push_back(std::move(left));
 }
 
-void sweep(cuda::context& owner) {
+void sweep(context& owner) {
   auto& all = immortal<store>();
   std::list<remains> ending = take_if(all.retired, [](const remains& one) {
-    return std::ranges::none_of(one.writers, &cuda::graph_token::has_graphs);
+    return std::ranges::none_of(one.writers, &graph_token::has_graphs);
   });
   const auto put_back = [&] {
     const std::scoped_lock lock(all.mutex);
     all.retired.splice(all.retired.end(), ending);
   };
   try {
-    const cuda::relaxed_capture relaxed;
+    const relaxed_capture relaxed;
     const auto is_here = [&](const remains& one) { return one.owner.get() == &owner; };
     if (!owner.has_ended()) {
-      cuda::context_scope inside(owner.handle);
-      cuda::wait_for_context();
+      context_scope inside(owner.handle);
+      wait_for_context();
       inside.restore();
     }
     ending.remove_if([&](remains& one) {
@@ -93,7 +93,7 @@ void sweep(cuda::context& owner) {
   put_back();
 }
 
-void unload_all(const cbank_binary& binary) {
+void unload_all(const binary_entry& binary) {
   auto& all = immortal<store>();
   const auto is_own = [&](const auto& one) { return one->of->binary == &binary; };
   auto loads = take_if(all.spare, is_own);
@@ -102,7 +102,7 @@ void unload_all(const cbank_binary& binary) {
     std::ranges::move(one.loads, std::back_inserter(loads));
   }
   if (loads.empty()) return;
-  const cuda::relaxed_capture relaxed;
+  const relaxed_capture relaxed;
   for (const auto& one : loads) unload(*one);
 }
 

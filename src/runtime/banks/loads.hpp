@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "runtime/banks/catalog.hpp"
-#include "runtime/cuda/context.hpp"
+#include "runtime/streams/context.hpp"
 
 namespace cbank::runtime::banks {
 
@@ -27,9 +27,9 @@ std::unique_ptr<load> take_load(device_module& of);
 
 /// What a bank leaves behind.
 struct remains {
-  std::shared_ptr<cuda::context> owner;
+  std::shared_ptr<context> owner;
   std::vector<std::unique_ptr<load>> loads;
-  std::vector<cuda::graph_token> writers;
+  std::vector<graph_token> writers;
   std::vector<std::shared_ptr<context_state>> states;  ///< They keep deep copies alive.
 };
 
@@ -37,9 +37,9 @@ void retire(remains left);
 
 /// Waits for a context. Then it frees what has been retired there, or in any context that has
 /// ended, and is no longer needed.
-void sweep(cuda::context& owner);
+void sweep(context& owner);
 
 /// Unloads all that is left of a binary's banks, before its images go.
-void unload_all(const cbank_binary& binary);
+void unload_all(const binary_entry& binary);
 
 }  // namespace cbank::runtime::banks

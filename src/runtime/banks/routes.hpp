@@ -1,7 +1,6 @@
 #pragma once
 
-// How the wrappers in a program (wrap/) reach the banks in libcbank.so. Programs built with one
-// release call this in every later one, so functions may be added here, and nothing may change.
+// How the wrappers in a program (wrap/) reach the banks in libcbank.so.
 
 #include <cbank/detail/abi.hpp>
 
@@ -14,14 +13,6 @@ struct cudaLaunchConfig_st;
 
 extern "C" {
 
-/// One binary's cudart, past the wrappers. This may gain members at its end.
-struct cbank_cudart {
-  std::size_t size;  ///< Of this struct.
-  int (*select_device)(int device);
-  int (*find_address)(void** address, const void* symbol);
-  int (*find_function)(void** function, const void* kernel);
-};
-
 enum cbank_entity_kind {
   cbank_kernel,
   cbank_constant_variable,
@@ -31,7 +22,7 @@ enum cbank_entity_kind {
 
 /// What has become of a call that names a kernel.
 struct cbank_route {
-  cbank_status failure;
+  int failure;
   bool done;  ///< The driver has done it for a bank.
   /// Else what to give cudart. With a failure, it is null, or a kernel that the driver would not
   /// launch, and for which cudart will find the same reason.
@@ -70,32 +61,33 @@ struct cbank_symbol_call {
 
 CBANK_DETAIL_BEGIN_INTERFACE
 
-cbank_binary* cbank_open_binary(const cbank_cudart* cudart) noexcept;
+CBANK_DETAIL_FUNCTION(cbank_binary*, cbank_open_binary, const cbank_cudart* cudart);
 /// `image` is the compiler's argument to cudart, and `module` cudart's answer.
-void cbank_register_module(cbank_binary* binary, const void* module, const void* image) noexcept;
-void cbank_register_entity(cbank_binary* binary, const void* module, cbank_entity_kind kind,
-                           const void* host, const char* name, std::size_t size) noexcept;
+CBANK_DETAIL_FUNCTION(void, cbank_register_module, cbank_binary* binary, const void* module,
+                      const void* image);
+CBANK_DETAIL_FUNCTION(void, cbank_register_entity, cbank_binary* binary, const void* module,
+                      cbank_entity_kind kind, const void* host, const char* name, std::size_t size);
 /// Forgets all its modules and ends its banks. It may be repeated.
-void cbank_close_binary(cbank_binary* binary) noexcept;
+CBANK_DETAIL_FUNCTION(void, cbank_close_binary, cbank_binary* binary);
 
 /// For a call that has the same answer or effect for every load of a kernel.
-cbank_route cbank_route_kernel(const char* call, const void* kernel) noexcept;
+CBANK_DETAIL_FUNCTION(cbank_route, cbank_route_kernel, const char* call, const void* kernel);
 /// The configuration's stream is never null. Without a configuration, a bank refuses the launch.
-cbank_route cbank_route_launch(const char* call, const void* kernel,
-                               const cudaLaunchConfig_st* configuration, void** arguments) noexcept;
+CBANK_DETAIL_FUNCTION(cbank_route, cbank_route_launch, const char* call, const void* kernel,
+                      const cudaLaunchConfig_st* configuration, void** arguments);
 /// Changes a kernel node, in `executable` unless that is null.
-cbank_route cbank_route_set_node(const char* call, CUgraphExec_st* executable, CUgraphNode_st* node,
-                                 const void* kernel,
-                                 const cudaKernelNodeParams* parameters) noexcept;
-cbank_route cbank_route_get_node(const char* call, CUgraphNode_st* node,
-                                 cudaKernelNodeParams* parameters) noexcept;
+CBANK_DETAIL_FUNCTION(cbank_route, cbank_route_set_node, const char* call,
+                      CUgraphExec_st* executable, CUgraphNode_st* node, const void* kernel,
+                      const cudaKernelNodeParams* parameters);
+CBANK_DETAIL_FUNCTION(cbank_route, cbank_route_get_node, const char* call, CUgraphNode_st* node,
+                      cudaKernelNodeParams* parameters);
 /// cudart has given `*handle` for `kernel`. In a scope, this may put the bank's in its place.
-cbank_status cbank_route_handle(cbank_binary* binary, const char* call, const void* kernel,
-                                cbank_handle_kind kind, void** handle) noexcept;
+CBANK_DETAIL_FUNCTION(int, cbank_route_handle, cbank_binary* binary, const char* call,
+                      const void* kernel, cbank_handle_kind kind, void** handle);
 /// cudart has set an attribute of `kernel`.
-cbank_status cbank_route_attribute(const char* call, const void* kernel, int attribute,
-                                   int value) noexcept;
-cbank_status cbank_route_symbol(const cbank_symbol_call* call) noexcept;
+CBANK_DETAIL_FUNCTION(int, cbank_route_attribute, const char* call, const void* kernel,
+                      int attribute, int value);
+CBANK_DETAIL_FUNCTION(int, cbank_route_symbol, const cbank_symbol_call* call);
 
 #pragma GCC visibility pop
 

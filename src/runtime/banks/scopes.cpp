@@ -31,7 +31,7 @@ const cbank_scope* innermost_scope() noexcept {
   return innermost;
 }
 
-const bank* bank_for(const cbank_binary& binary) noexcept {
+const bank* bank_for(const binary_entry& binary) noexcept {
   if (binary.closed) return nullptr;  // Another library may have its addresses by now.
   for (const cbank_scope* one = innermost; one != nullptr; one = one->outer) {
     if (&one->entered->binary == &binary && !one->left) return one->entered.get();
@@ -39,7 +39,7 @@ const bank* bank_for(const cbank_binary& binary) noexcept {
   return nullptr;
 }
 
-context_state* state_in_bank(const record& constant, const cuda::context&) {
+context_state* state_in_bank(const record& constant, const context&) {
   const auto own = find_in_scopes([&](const bank& one) { return one.find_state(constant); });
   if (own) own.of->require_usable();
   return own.item;

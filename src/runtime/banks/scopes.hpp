@@ -21,7 +21,7 @@ void leave(cbank_scope* scope) noexcept;
 /// Null outside every scope.
 const cbank_scope* innermost_scope() noexcept;
 /// The bank that covers a binary on this thread, or null.
-const bank* bank_for(const cbank_binary& binary) noexcept;
+const bank* bank_for(const binary_entry& binary) noexcept;
 
 template <class Item>
 struct in_bank {
@@ -43,7 +43,7 @@ auto find_in_scopes(Find find) noexcept {
   return result{};
 }
 
-/// The `cuda::state_finder`.
-context_state* state_in_bank(const record& constant, const cuda::context& where);
+/// The `state_finder`.
+context_state* state_in_bank(const record& constant, const context& where);
 
 }  // namespace cbank::runtime::banks

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "runtime/banks/driver.hpp"
 #include "runtime/banks/gate.hpp"
+#include "runtime/banks/overlay.hpp"
 #include "runtime/banks/scopes.hpp"
+#include "runtime/base/driver.hpp"
 #include "runtime/base/libraries.hpp"
-#include "runtime/cuda/addresses.hpp"
-#include "runtime/cuda/overlay.hpp"
+#include "runtime/extras/deep_copies/device_block.hpp"
 
 namespace cbank::runtime::banks {
 namespace {
@@ -24,11 +24,11 @@ CUdeviceptr checked_address(const cbank_symbol_call& call, const loaded_variable
 }
 
 void perform_in(const bank& chosen, const loaded_variable& own, const cbank_symbol_call& call) {
-  naming([&] { return own.declared->name(); },
-         [&] {
-           chosen.require_usable();
-           call.perform(call.closure, reinterpret_cast<void*>(checked_address(call, own)));
-         });
+  with_subject([&] { return own.declared->name(); },
+               [&] {
+                 chosen.require_usable();
+                 call.perform(call.closure, reinterpret_cast<void*>(checked_address(call, own)));
+               });
 }
 
 const loaded_variable* named_in(const bank& one, const void* shadow) {
@@ -40,10 +40,10 @@ const loaded_variable* named_in(const bank& one, const void* shadow) {
 std::shared_ptr<const bank> bank_of_node(cudaGraphNode_t node, const variable& one) {
   CUDA_MEMCPY3D now;
   if (!bank::any_exists() || bank_for(*one.home->binary) != nullptr ||
-      !unless(CUDA_ERROR_INVALID_VALUE, modules().get_copy_node, node, &now)) {
+      !succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuGraphMemcpyNodeGetParams, node, &now)) {
     return nullptr;
   }
-  const std::uint64_t context = cuda::current_context_id();
+  const std::uint64_t context = current_context_id();
   const std::shared_lock inside(gate::instance());
   for (const bank* each : one.home->banks) {
     if (each->owner->id == context && named_in(*each, one.shadow) != nullptr &&
@@ -83,20 +83,20 @@ void take_address(const cbank_symbol_call& call, const variables& registered,
 bool upload_original(const cbank_symbol_call& call, const variables& registered,
                      std::uint64_t context) {
   if (call.perform(call.closure, nullptr) != CUDA_SUCCESS || call.bytes == 0) return false;
-  const bool captured = call.stream != CU_STREAM_LEGACY && cuda::is_capturing(call.stream);
+  const bool captured = call.stream != CU_STREAM_LEGACY && is_capturing(call.stream);
   for (variable* one : registered) {
     std::shared_ptr<void> token = one->with_history(context, [&](history& past) {
       past.written = true;
       return captured ? past.graphs.join() : nullptr;
     });
-    if (captured) cuda::give_to_graph(call.stream, {{}, std::move(token)});
+    if (captured) give_to_graph(call.stream, {{}, std::move(token)});
   }
   return true;
 }
 
 void upload(const cbank_symbol_call& call, const variables& registered, std::uint64_t context) {
-  const CUdeviceptr source = cuda::unified(call.source);
-  std::vector<cuda::transfer> transfers;
+  const CUdeviceptr source = unified(call.source);
+  std::vector<transfer> transfers;
   for (const loaded_variable* own : mirrors_of(registered, context)) {
     transfers.push_back({checked_address(call, *own), source, call.bytes});
   }
@@ -104,12 +104,12 @@ void upload(const cbank_symbol_call& call, const variables& registered, std::uin
     upload_original(call, registered, context);
     return;
   }
-  const cuda::queue writer(call.stream);
+  const queue writer(call.stream);
   {
-    const cuda::turn own(writer.owner.writers, writer.key);
+    const turn own(writer.owner.writers, writer.key);
     if (!upload_original(call, registered, context)) return;
     // The source is read when cudart reads it: a graph's at each launch.
-    if (!writer.capturing && cuda::kind_of(source) == cuda::memory_kind::pageable) {
+    if (!writer.capturing && kind_of(source) == memory_kind::pageable) {
       writer.upload(transfers);
     } else {
       writer.copy(transfers);
@@ -122,15 +122,15 @@ void upload(const cbank_symbol_call& call, const variables& registered, std::uin
 /// context, or nothing if cudart has refused the program's call instead.
 std::optional<std::uint64_t> load_original(const cbank_symbol_call& call, variable& one) {
   if (one.was_ever_loaded) {
-    const std::uint64_t context = cuda::current_context_id();
+    const std::uint64_t context = current_context_id();
     if (one.with_history(context, [](const history& past) { return past.loaded; })) return context;
   }
   void* address = nullptr;
   if (const int status = one.home->binary->cudart.find_address(&address, one.shadow)) {
     if (call.perform(call.closure, nullptr) != CUDA_SUCCESS) return std::nullopt;
-    cuda::fail_call("cudaGetSymbolAddress", status);
+    fail_call("cudaGetSymbolAddress", status);
   }
-  const std::uint64_t context = cuda::current_context_id();
+  const std::uint64_t context = current_context_id();
   one.with_history(context, [](history& past) { past.loaded = true; });
   one.was_ever_loaded = true;
   return context;
@@ -150,7 +150,7 @@ void write_shared(const cbank_symbol_call& call, const variables& registered) {
 }  // namespace
 
 void route_symbol(const cbank_symbol_call& call) {
-  if (cuda::unscoped::is_active()) {
+  if (own_call::is_active()) {
     call.perform(call.closure, nullptr);
     return;
   }
@@ -172,7 +172,7 @@ void route_symbol(const cbank_symbol_call& call) {
     call.perform(call.closure, nullptr);
     return;
   }
-  naming([&] { return registered.front()->name(); }, [&] { write_shared(call, registered); });
+  with_subject([&] { return registered.front()->name(); }, [&] { write_shared(call, registered); });
 }
 
 }  // namespace cbank::runtime::banks

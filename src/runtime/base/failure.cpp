@@ -1,12 +1,15 @@
 #include "runtime/base/failure.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <new>
+
+#include "runtime/base/process.hpp"
 
 namespace cbank::runtime {
 namespace {
 
-thread_local cbank_failure last{};
+thread_local cbank_failure kept_failure{};
 
 /// The numbers are cudaError_t's, which a build without the toolkit cannot name.
 int nearest_cuda_status(errc code) {
@@ -26,10 +29,10 @@ int nearest_cuda_status(errc code) {
 }
 
 void keep_failure(errc code, int status, const char* call, const char* subject, const char* cause) {
-  last.code = static_cast<int>(code);
-  last.cuda_status = status;
+  kept_failure.code = static_cast<int>(code);
+  kept_failure.cuda_status = status;
   // A very long name is cut so that the cause still fits.
-  std::snprintf(last.message, sizeof last.message,
+  std::snprintf(kept_failure.message, sizeof kept_failure.message,
                 *subject != '\0' ? "cbank::%s(%.300s): %s" : "cbank::%s%s: %s", call, subject,
                 cause);
 }
@@ -41,9 +44,9 @@ failure::failure(errc kind, std::string why, int status)
       cuda_status(status != 0 ? status : nearest_cuda_status(kind)),
       cause(std::move(why)) {}
 
-cbank_status last_failure() noexcept { return &last; }
+const cbank_failure& last_failure() noexcept { return kept_failure; }
 
-cbank_status report_current_exception(const char* call) noexcept {
+int report_current_exception(const char* call) noexcept {
   try {
     throw;
   } catch (const failure& caught) {
@@ -55,7 +58,19 @@ cbank_status report_current_exception(const char* call) noexcept {
     keep_failure(errc::invalid_argument, nearest_cuda_status(errc::invalid_argument), call, "",
                  caught.what());
   }
-  return &last;
+  return kept_failure.code;
+}
+
+void print_warnings(const std::string& lines) {
+  if (!lines.empty() && !is_set("CBANK_QUIET", "1")) std::fputs(lines.c_str(), stderr);
+}
+
+std::string printable(std::string_view given) {
+  constexpr std::size_t longest = 120;
+  std::string out = given.size() > longest ? text("...", given.substr(given.size() - longest))
+                                           : std::string(given);
+  std::ranges::replace_if(out, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, '?');
+  return out;
 }
 
 }  // namespace cbank::runtime

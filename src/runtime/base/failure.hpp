@@ -41,7 +41,7 @@ template <class... Parts>
 
 /// Runs `work`, and gives a failure that has no subject the one that `name()` returns.
 template <class Name, class Work>
-decltype(auto) naming(Name&& name, Work&& work) {
+decltype(auto) with_subject(Name&& name, Work&& work) {
   try {
     return std::forward<Work>(work)();
   } catch (failure& caught) {
@@ -50,20 +50,26 @@ decltype(auto) naming(Name&& name, Work&& work) {
   }
 }
 
-cbank_status last_failure() noexcept;
+const cbank_failure& last_failure() noexcept;
 
-/// Stores the exception being handled as this thread's last failure.
-cbank_status report_current_exception(const char* call) noexcept;
+/// Stores the exception being handled as this thread's last failure, and returns its kind.
+int report_current_exception(const char* call) noexcept;
 
-/// Runs `work`, and returns null or the failure that it threw.
+/// Runs `work`, and returns CBANK_OK or the kind of the failure that it threw.
 template <class Work>
-cbank_status guarded(const char* call, Work&& work) noexcept {
+int guarded(const char* call, Work&& work) noexcept {
   try {
     std::forward<Work>(work)();
-    return nullptr;
+    return CBANK_OK;
   } catch (...) {
     return report_current_exception(call);
   }
 }
+
+/// Writes to standard error, unless CBANK_QUIET=1.
+void print_warnings(const std::string& lines);
+
+/// A name or path from the program: short enough for two in a message, and harmless in a terminal.
+std::string printable(std::string_view given);
 
 }  // namespace cbank::runtime

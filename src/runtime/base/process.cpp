@@ -24,7 +24,7 @@ struct exit_marker {
 
 void before_fork() {
   locks().host_values.lock();
-  locks().registry.lock();
+  locks().catalogue.lock();
   locks().blocks.lock();
   locks().batches.lock();
 }
@@ -32,7 +32,7 @@ void before_fork() {
 void after_fork_in_parent() {
   locks().batches.unlock();
   locks().blocks.unlock();
-  locks().registry.unlock();
+  locks().catalogue.unlock();
   locks().host_values.unlock();
 }
 

@@ -20,7 +20,7 @@ bool inherited_cuda() noexcept;
 /// fork takes them all, so that a child finds them free and their data whole.
 struct process_locks {
   std::mutex host_values;
-  std::shared_mutex registry;
+  std::shared_mutex catalogue;
   std::mutex blocks;
   std::mutex batches;
 };

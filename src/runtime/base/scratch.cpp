@@ -7,22 +7,23 @@
 namespace cbank::runtime {
 namespace {
 
-using pool = std::pmr::unsynchronized_pool_resource;
+using thread_arena = std::pmr::unsynchronized_pool_resource;
 
 // A thread_local with a destructor would be gone before the static destructors that may still
 // call cbank::set. A pthread key is cleaned up after every other thread_local, and not at exit.
-pool& thread_pool() {
+thread_arena& arena_of_thread() {
   static const pthread_key_t key = [] {
     pthread_key_t created{};
-    if (pthread_key_create(&created, [](void* own) { delete static_cast<pool*>(own); }) != 0) {
+    if (pthread_key_create(&created, [](void* own) { delete static_cast<thread_arena*>(own); }) !=
+        0) {
       throw std::bad_alloc();
     }
     return created;
   }();
-  auto* own = static_cast<pool*>(pthread_getspecific(key));
+  auto* own = static_cast<thread_arena*>(pthread_getspecific(key));
   if (own == nullptr) {
-    own = new pool({.max_blocks_per_chunk = 1, .largest_required_pool_block = 1U << 20U},
-                   std::pmr::new_delete_resource());
+    own = new thread_arena({.max_blocks_per_chunk = 1, .largest_required_pool_block = 1U << 20U},
+                           std::pmr::new_delete_resource());
     pthread_setspecific(key, own);
   }
   return *own;
@@ -31,10 +32,10 @@ pool& thread_pool() {
 /// Finds the thread's pool only when the stack has run out, which is rare.
 class overflow final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-    return thread_pool().allocate(bytes, alignment);
+    return arena_of_thread().allocate(bytes, alignment);
   }
   void do_deallocate(void* memory, std::size_t bytes, std::size_t alignment) override {
-    thread_pool().deallocate(memory, bytes, alignment);
+    arena_of_thread().deallocate(memory, bytes, alignment);
   }
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 };

@@ -5,17 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "watch/events/byte_map.hpp"
+#include "binary/model/certainty.hpp"
+#include "bytes/byte_map.hpp"
 #include "watch/events/fields.hpp"
 
-namespace cbank::watch {
-
-using id = std::uint64_t;
+namespace cbank {
 
 template <class Archive>
 void serialize(Archive& archive, byte_range& range) {
   archive(cereal::make_nvp("begin", range.begin), cereal::make_nvp("end", range.end));
 }
+
+}  // namespace cbank
+
+namespace cbank::watch {
+
+using id = std::uint64_t;
 
 /// One module's copy of a `__constant__` or `__device__` variable.
 struct variable_info {
@@ -30,7 +35,7 @@ struct variable_info {
 };
 
 /// How sure it is that a kernel's code does a thing to a variable.
-enum class certainty : std::uint8_t { no, possible, likely, definite };
+using binary::certainty;
 
 struct variable_use {
   id variable = 0;

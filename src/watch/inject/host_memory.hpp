@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "watch/events/byte_map.hpp"
+#include "bytes/byte_map.hpp"
 
 namespace cbank::watch {
 

@@ -9,7 +9,7 @@
 #include <memory>
 #include <optional>
 
-#include "watch/events/byte_map.hpp"
+#include "bytes/byte_map.hpp"
 
 namespace cbank::watch {
 

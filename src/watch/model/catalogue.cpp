@@ -113,7 +113,7 @@ void require_inside(const copy& target, byte_range bytes) {
                               bytes.end, target.name, target.size));
 }
 
-std::string describe(byte_range bytes) {
+std::string describe_bytes(byte_range bytes) {
   if (bytes.size() == 1) return fmt::format("byte {}", bytes.begin);
   return fmt::format("bytes {} to {}", bytes.begin, bytes.end - 1);
 }

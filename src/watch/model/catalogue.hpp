@@ -78,6 +78,6 @@ class catalogue {
 void require_inside(const copy& target, byte_range bytes);
 
 /// "bytes 16 to 31".
-std::string describe(byte_range bytes);
+std::string describe_bytes(byte_range bytes);
 
 }  // namespace cbank::watch

@@ -38,8 +38,8 @@ advice advise(const events::failed_upload& failed, const actor& who, const uploa
               "build for this GPU, for example with -arch=native"};
     case upload_fault::too_long:
       if (target == nullptr) break;
-      return {fmt::format("It writes {}, and {} has {}.", describe(failed.bytes), target->name,
-                          target->size),
+      return {fmt::format("It writes {}, and {} has {}.", describe_bytes(failed.bytes),
+                          target->name, target->size),
               how_to_measure(who, *target)};
     case upload_fault::other: break;
   }

@@ -75,7 +75,7 @@ void explain(report::finding& race, advice help, std::string_view doubt, bool un
 
 std::vector<std::string> row_of(const past_upload& upload) {
   return upload.who.row(upload.possible ? "launch with its address"
-                                        : "upload of " + describe(upload.bytes));
+                                        : "upload of " + describe_bytes(upload.bytes));
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ void unset_read_rule::check_fixed_reads(const actor& who, const kernel_use& use,
     const severity level = unseen_writes_ || guarded ? severity::note : severity::warning;
     log_.add({"partial-write", level, target.name, {&who}}, [&](report::finding& out) {
       out.message = fmt::format("{} reads {} of {}, which no upload has covered", who.subject(),
-                                describe(*gap), target.name);
+                                describe_bytes(*gap), target.name);
       out.evidence = {state.last_upload.row("last upload"), who.row("launch")};
       out.cause =
           fmt::format("Only a part of its {} bytes was written; the rest is zero.", target.size);

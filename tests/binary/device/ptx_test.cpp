@@ -27,11 +27,11 @@ TEST(ptx, lays_out_every_form_of_declaration) {
     .extern .const .b8 e[];
     .global .attribute(.managed) .align 4 .u32 f;)");
   EXPECT_EQ(architecture_name(code), "compute_90a");
-  std::vector<byte_range> places;
+  std::vector<byte_extent> places;
   for (const variable& one : code.variables) {
     if (one.in_bank()) places.push_back({one.offset, one.size});
   }
-  EXPECT_EQ(places, (std::vector<byte_range>{{0, 1}, {1, 3}, {16, 16}, {32, 12}}));
+  EXPECT_EQ(places, (std::vector<byte_extent>{{0, 1}, {1, 3}, {16, 16}, {32, 12}}));
   EXPECT_EQ(code.bank_bytes, 44U);
   EXPECT_TRUE(code.variables[2].initialised);
   EXPECT_FALSE(code.variables[3].initialised);
@@ -53,7 +53,7 @@ TEST(ptx, fixed_reads_give_byte_ranges) {
     mov.u64 %rd1, t; cvta.const.u64 %rd2, %rd1; add.s64 %rd3, %rd2, 48; ld.u16 %rs1, [%rd3+-2];)");
   EXPECT_EQ(seen.read, certainty::definite);
   EXPECT_FALSE(seen.indexed);
-  EXPECT_EQ(seen.fixed, (std::vector<byte_range>{{8, 8}, {46, 2}}));
+  EXPECT_EQ(seen.fixed, (std::vector<byte_extent>{{8, 8}, {46, 2}}));
 }
 
 TEST(ptx, an_address_that_escapes_is_a_possible_use) {
@@ -113,7 +113,7 @@ TEST(ptx, an_address_is_followed_into_a_call_unless_the_callee_hides_it) {
                   "{ .param .b64 a; mov.u64 %rd1, c; st.param.b64 [a], %rd1; call f, (a); }");
   };
   EXPECT_EQ(use_with("ld.param.u64 %rd1, [p]; ld.u32 %r1, [%rd1+8];").fixed,
-            (std::vector<byte_range>{{8, 4}}));
+            (std::vector<byte_extent>{{8, 4}}));
   EXPECT_EQ(use_with("mov.u64 %rd1, p; ld.local.u64 %rd2, [%rd1];").read, certainty::possible);
   EXPECT_EQ(
       use_with("{ .param .b64 q; ld.param.u64 %rd1, [p]; st.param.b64 [q], %rd1; call f, (q); }")

@@ -45,7 +45,7 @@ TEST_F(bank, a_wide_read_covers_several_constants_but_not_surely_a_small_one) {
   recorder.read_bank(uses, 0, 16, {});
   EXPECT_EQ(uses.of(flag).read, certainty::likely);
   EXPECT_EQ(uses.of(count).read, certainty::definite);
-  EXPECT_EQ(uses.of(first).fixed, (std::vector<byte_range>{{0, 8}}));
+  EXPECT_EQ(uses.of(first).fixed, (std::vector<byte_extent>{{0, 8}}));
 }
 
 TEST_F(bank, an_index_is_put_down_to_a_table_even_from_just_before_it) {

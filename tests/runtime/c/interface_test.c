@@ -46,6 +46,8 @@ static void constants(void) {
   REFUSED(cbank_constant_forget(second), INVALID_ARGUMENT, "it has ended");
   REFUSED(cbank_constant_read(second, 0, out, 4, &host), NOT_ENROLLED, "levels");
   EXPECT(cbank_error_cuda_status() == 13);
+  EXPECT(strcmp(cbank_error_name(CBANK_ERROR_LAYOUT_MISMATCH), "layout_mismatch") == 0);
+  EXPECT(*cbank_error_name(CBANK_OK) == '\0' && *cbank_error_name(-1) == '\0');
 }
 
 static void tables(void) {
@@ -66,22 +68,17 @@ static void tables(void) {
 }
 
 static void sizes_of_structs(void) {
-  struct {
-    cbank_constant_options known;
-    size_t later;
-  } options = {{sizeof options, "next", 4, 0, NULL}, 0};
+  cbank_constant_options options = {sizeof options, "next", 4, 0, NULL};
   const cbank_where everywhere = {sizeof everywhere, CBANK_ALL_DEVICES, NULL};
   cbank_constant* made = NULL;
   int out = 0;
-  OK(cbank_constant_declare(&options.known, &made));
+  OK(cbank_constant_declare(&options, &made));
   REFUSED(cbank_constant_read(made, 0, &out, 4, &everywhere), INVALID_ARGUMENT, "the place must");
-  options.later = 1;
-  REFUSED(cbank_constant_declare(&options.known, &made), INVALID_ARGUMENT, "does not know");
-  options.known.size = 0;
-  REFUSED(cbank_constant_declare(&options.known, &made), INVALID_ARGUMENT, "`size` of options");
-  options.known.size = sizeof options.known;
-  options.known.bytes = 65537;
-  REFUSED(cbank_constant_declare(&options.known, &made), INVALID_ARGUMENT, "1 to 65,536");
+  options.size = 0;
+  REFUSED(cbank_constant_declare(&options, &made), INVALID_ARGUMENT, "`size` of options");
+  options.size = sizeof options;
+  options.bytes = 65537;
+  REFUSED(cbank_constant_declare(&options, &made), INVALID_ARGUMENT, "1 to 65,536");
   REFUSED(cbank_constant_declare(NULL, &made), INVALID_ARGUMENT, "options is a null pointer");
   REFUSED(cbank_constant_find(NULL, &made), INVALID_ARGUMENT, "name is a null pointer");
   REFUSED(cbank_constant_forget(NULL), NOT_ENROLLED, "empty");

@@ -76,7 +76,7 @@ def defined_symbols(path):
 class Hiding(unittest.TestCase):
     def test_the_archive_has_only_the_hidden_c_interface(self):
         symbols = defined_symbols(os.environ["STATIC_LIBRARY"])
-        self.assertIn("cbank_set", symbols)
+        self.assertIn("cbank_constant_find", symbols)
         self.assertEqual({name: seen for name, seen in symbols.items()
                           if seen != "HIDDEN" or not name.startswith("cbank_")}, {})
 

@@ -1,4 +1,4 @@
-#include "runtime/links/block_holds.hpp"
+#include "runtime/extras/deep_copies/block_holds.hpp"
 
 #include <gtest/gtest.h>
 

@@ -29,8 +29,6 @@ list(LENGTH objects aborting_files)
 
 add_lean_file(no_rtti file.cpp -fno-rtti)
 add_lean_file(both file.cpp)
-add_lean_file(released file.cpp)
-target_include_directories(lean_released BEFORE PRIVATE ../../compatibility/f13da39)
 if(CBANK_WITH_KERNELS)
   add_lean_file(cuda_both file.cu)
   set(cuda_files 2)

@@ -1,4 +1,4 @@
-// Files without RTTI or exceptions, beside files with them and files of the first release.
+// Files without RTTI or exceptions, beside files with them.
 
 #include <algorithm>
 #include <map>

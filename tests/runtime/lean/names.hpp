@@ -1,7 +1,6 @@
 #pragma once
 
-// Declarations whose names and types compilers spell in different ways. The first release's headers
-// take them too.
+// Declarations whose names and types compilers spell in different ways.
 
 #include <cbank/cbank.hpp>
 
@@ -20,7 +19,7 @@ CBANK_CONSTANT((std::array<vector<short>, 3>[2]), nested);
 CBANK_CONSTANT(const int*, pointer);
 CBANK_TABLE(vector<float>, rows);
 
-#if defined(CBANK_SHARE) && defined(__CUDACC__)
+#if defined(__CUDACC__)
 template <class T, int N>
 __constant__ T scale;
 CBANK_SHARE(scale<unsigned long, 4>);

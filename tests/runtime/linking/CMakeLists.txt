@@ -63,7 +63,7 @@ if(CBANK_CLANG)
 endif()
 
 target_compile_definitions(linking_test PRIVATE PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
-  FOREIGN_ARCHITECTURE="${CBANK_FOREIGN_ARCHITECTURE}")
+  SONAME="$<TARGET_SONAME_FILE_NAME:cbank>" FOREIGN_ARCHITECTURE="${CBANK_FOREIGN_ARCHITECTURE}")
 gtest_discover_tests(linking_test TEST_FILTER "linking.*")
 cbank_add_gpu_test(linking linking_test --gtest_filter=on_gpu.*)
 

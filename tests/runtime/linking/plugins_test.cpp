@@ -65,7 +65,7 @@ TEST(linking, dlclose_withdraws_copies_and_dlopen_brings_the_host_value) {
 
 TEST(linking, the_runtime_outlives_its_last_user) {
   EXPECT_STREQ(plugin("plain")->set_host(4), "");
-  EXPECT_NE(dlopen("libcbank.so.0", RTLD_NOW | RTLD_NOLOAD), nullptr);
+  EXPECT_NE(dlopen(SONAME, RTLD_NOW | RTLD_NOLOAD), nullptr);
   EXPECT_EQ(plugin("plain")->host_value(), 7);
 }
 
@@ -89,7 +89,7 @@ TEST(linking, a_second_shared_runtime_is_an_error_for_the_names_that_both_hold) 
   {
     const plugin second("renamed");
     EXPECT_TRUE(contains(first->set_host(1), "libcbank_renamed.so holds this name too"));
-    EXPECT_TRUE(contains(second->set_host(1), "libcbank.so.0 holds this name too"));
+    EXPECT_TRUE(contains(second->set_host(1), SONAME " holds this name too"));
     EXPECT_EQ(first->own_round_trip(3) + second->own_round_trip(4), 7);
   }
   EXPECT_STREQ(first->set_host(2), "");

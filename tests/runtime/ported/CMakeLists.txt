@@ -5,7 +5,7 @@ function(add_ported_case name output)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cu)
   add_executable(ported_${name} ${sources})
   target_link_libraries(ported_${name} PRIVATE ported_main)
-  cbank_add_gpu_test(ported.${name} "${CMAKE_CURRENT_SOURCE_DIR}/prints.sh" "${output}"
+  cbank_add_gpu_test(ported.${name} "${PROJECT_SOURCE_DIR}/tests/prints.sh" "${output}"
     $<TARGET_FILE:ported_${name}>)
 endfunction()
 

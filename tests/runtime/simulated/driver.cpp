@@ -1,5 +1,7 @@
 // The driver's calls for contexts, streams, memory and capture, and the books on all calls.
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "simulated/entry_points.hpp"
@@ -189,9 +191,16 @@ std::map<std::string, int> take_calls() {
   return std::exchange(books().calls, {});
 }
 
-std::set<std::string> looked_up() {
+std::set<std::string> looked_up(bool for_owners) {
   const locked lock;
-  return books().looked_up;
+  std::set<std::string> names = books().looked_up;
+  std::erase_if(names, [&](const std::string& name) {
+    const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+    const bool is_about_code =
+        std::ranges::any_of(std::array{"Library", "Kernel", "Func", "Module", "Node"}, has);
+    return (is_about_code && !has("GetGlobal")) != for_owners;
+  });
+  return names;
 }
 
 }  // namespace simulated

@@ -56,13 +56,15 @@ void* original_copy(const void* shadow) {
 }
 
 file::file(const char* architectures)
-    : module_{std::strstr(architectures, "900") != nullptr ? resolve : resolve_without_code,
-              select_device, architectures} {}
+    : cudart_{select_device,
+              std::strstr(architectures, "900") != nullptr ? resolve : resolve_without_code,
+              measure, nullptr, architectures} {}
 
-file::file(int (*resolve)(void**, const void*)) : module_{resolve, select_device, "900"} {}
+file::file(int (*resolve)(void**, const void*))
+    : cudart_{select_device, resolve, measure, nullptr, "900"} {}
 
 file::~file() {
-  cbank_close_module(&module_);
+  cbank_close_file(&module_);
   for (const symbol& one : symbols_) {
     const locked gpu;
     images().erase(one.shadow.data());
@@ -70,7 +72,7 @@ file::~file() {
       if (const auto copy = context.symbols.extract(one.shadow.data())) gpu->release(copy.mapped());
     }
   }
-  cbank_withdraw_all(&enrolments_);
+  if (module_ != nullptr) cbank_end_file(&module_);
 }
 
 file::symbol& file::add_symbol(const void* host, const void* initial, std::size_t size) {
@@ -86,15 +88,25 @@ const void* file::declare_plain(int initial) {
   return add_symbol(nullptr, &initial, sizeof initial).shadow.data();
 }
 
-void file::add(cbank_declaration declaration) {
-  symbol& added = add_symbol(declaration.object, declaration.initial, declaration.size);
-  declaration.object = added.shadow.data();
-  declaration.initial = added.initial.data();
-  declaration.module = &module_;
-  // Entries of a table have no variable here that would give their size.
-  const cbank_details details{
-      sizeof details, nullptr, 0, flags_, declaration.entry_size == 0 ? measure : nullptr, nullptr};
-  cbank_enrol_in(&enrolments_, &declaration, &details);
+void file::add(const void* host, const void* initial, std::size_t size, std::size_t entry_size,
+               const std::type_info& key, const std::type_info& type) {
+  symbol& added = add_symbol(host, initial, size);
+  // With no variable for a table's entry, the runtime compares the size of the descriptor.
+  added.declared = {added.initial.data(),
+                    size,
+                    entry_size,
+                    {&key, nullptr},
+                    nullptr,
+                    {&type, nullptr},
+                    nullptr,
+                    nullptr,
+                    &cudart_,
+                    source_,
+                    1,
+                    flags_,
+                    cbank_declaration_mark,
+                    added.shadow.data()};
+  cbank_declare(&module_, &added.declared);
 }
 
 std::optional<file>& file_in_a_library() {

@@ -31,9 +31,10 @@ class file {
 
   /// `host` is the calling file's stand-in.
   template <class Tag, class T>
-  void declare(const T& host, const std::type_identity_t<T>& initial, std::size_t entry_size = 0) {
-    add({&host, &initial, sizeof(T), entry_size, typeid(void(Tag*)).name(), typeid(T).name(),
-         nullptr, nullptr});
+  void declare(const T& host, const std::type_identity_t<T>& initial, std::size_t entry_size = 0,
+               const char* caller = __builtin_FILE()) {
+    if (source_ == nullptr) source_ = caller;
+    add(&host, &initial, sizeof(T), entry_size, typeid(void(Tag*)), typeid(T));
   }
 
   /// A variable that cbank does not manage. Returns its shadow.
@@ -41,6 +42,9 @@ class file {
 
   /// This file's own shadow, for the calling file's stand-in.
   const void* shadow_of(const void* host) const;
+
+  /// Where its declarations stand, if not in the calling file.
+  void include(const char* header) { source_ = header; }
 
   /// Makes later declarations look as `cbank trim` leaves them.
   void trim() { flags_ = cbank_is_unread; }
@@ -60,15 +64,18 @@ class file {
     std::vector<std::byte> initial;
     std::vector<std::byte> on_device;
     std::vector<std::byte> shadow;
+    cbank_declaration declared = {};
   };
 
-  void add(cbank_declaration declaration);
+  void add(const void* host, const void* initial, std::size_t size, std::size_t entry_size,
+           const std::type_info& key, const std::type_info& type);
   symbol& add_symbol(const void* host, const void* initial, std::size_t size);
 
-  cbank_module module_;
+  cbank_cudart cudart_;
+  const char* source_ = nullptr;
   unsigned flags_ = 0;
   std::deque<symbol> symbols_;
-  cbank_enrolment* enrolments_ = nullptr;
+  cbank_module* module_ = nullptr;
 };
 
 /// Room for a file inside a shared library, which the runtime has to pin before it calls it.

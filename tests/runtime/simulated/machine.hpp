@@ -121,7 +121,7 @@ CUresult enter(const char* name);
 void fail_call(const std::string& name, int nth, CUresult status);
 /// The calls since the last time this was asked.
 std::map<std::string, int> take_calls();
-/// The entry points that the library has looked up.
-std::set<std::string> looked_up();
+/// The entry points that the library has looked up: those that only owners need, or all others.
+std::set<std::string> looked_up(bool for_owners = false);
 
 }  // namespace simulated

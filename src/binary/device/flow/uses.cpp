@@ -6,14 +6,14 @@
 namespace cbank::binary {
 namespace {
 
-void join_ranges(std::vector<byte_range>& ranges) {
+void join_ranges(std::vector<byte_extent>& ranges) {
   std::ranges::sort(ranges);
-  std::vector<byte_range> joined;
-  for (const byte_range& next : ranges) {
+  std::vector<byte_extent> joined;
+  for (const byte_extent& next : ranges) {
     if (joined.empty() || next.offset > joined.back().offset + joined.back().size) {
       joined.push_back(next);
     } else {
-      byte_range& last = joined.back();
+      byte_extent& last = joined.back();
       last.size = std::max(last.size, next.offset + next.size - last.offset);
     }
   }

@@ -16,7 +16,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS routes.txt)
 list(APPEND flags cbank_bank_needs_linking_with_cbank_banks)
 list(TRANSFORM flags PREPEND --wrap=)
 # One name from each file and from the runtime, so that static libraries may stand in any order.
-list(APPEND flags --undefined=cbank_open_binary)
+list(APPEND flags --undefined=cbank_error_message)
 foreach(name IN ITEMS
     cudaGetKernel cudaLaunchKernel cudaGraphAddNode __cudaRegisterVar cudaMemcpyToSymbol)
   list(APPEND flags --undefined=__wrap_${name})

@@ -12,7 +12,7 @@ cudaError_t get_handle(const char* call, cudaError_t (*real)(void**, const void*
   // The compiler asks once, so a failure here would stay with every later launch.
   if (kind != cbank_launch_handle) {
     const cbank_route route = cbank_route_kernel(call, kernel);
-    if (route.failure != nullptr) return refuse(route.failure);
+    if (route.failure != CBANK_OK) return refuse(route.failure);
     kernel = route.kernel;
   }
   if (const cudaError_t status = real(out, kernel)) return status;
@@ -62,11 +62,11 @@ CBANK_WRAP(cudaFuncSetCacheConfig, const void* kernel, int preference) {
 }
 
 // `arguments` name `kernel`, which is the original there.
-#define CBANK_WRAP_QUESTION(name, arguments, ...)                                      \
-  CBANK_WRAP(name, __VA_ARGS__) {                                                      \
-    const cbank_route route = cbank_route_kernel(#name, kernel);                       \
-    kernel = route.kernel;                                                             \
-    return route.failure != nullptr ? refuse(route.failure) : __real_##name arguments; \
+#define CBANK_WRAP_QUESTION(name, arguments, ...)                                       \
+  CBANK_WRAP(name, __VA_ARGS__) {                                                       \
+    const cbank_route route = cbank_route_kernel(#name, kernel);                        \
+    kernel = route.kernel;                                                              \
+    return route.failure != CBANK_OK ? refuse(route.failure) : __real_##name arguments; \
   }
 
 // No GPU that CUDA 12 supports has a choice of bank size.

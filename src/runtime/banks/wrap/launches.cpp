@@ -13,7 +13,7 @@ template <class Real>
 cudaError_t launch(const char* call, const void* kernel, const cudaLaunchConfig_t& configuration,
                    void** arguments, Real real) {
   const cbank_route route = cbank_route_launch(call, kernel, &configuration, arguments);
-  if (route.failure == nullptr || route.kernel == nullptr) return follow(route, real);
+  if (route.failure == CBANK_OK || route.kernel == nullptr) return follow(route, real);
   // Only cudart can leave the true reason for cudaGetLastError. An older one does not know the
   // bank's kernel.
   const cudaError_t status = __real_cudaLaunchKernelExC(&configuration, route.kernel, arguments);
@@ -96,7 +96,7 @@ CBANK_WRAP(cudaLaunchCooperativeKernelMultiDevice, launch_on_one_device* launche
            unsigned flags) {
   for (unsigned i = 0; launches != nullptr && i < count; ++i) {
     const cbank_route route = cbank_route_launch(CBANK_CALL, launches[i].kernel, nullptr, nullptr);
-    if (route.failure != nullptr) return refuse(route.failure);
+    if (route.failure != CBANK_OK) return refuse(route.failure);
   }
   return __real_cudaLaunchCooperativeKernelMultiDevice(launches, count, flags);
 }

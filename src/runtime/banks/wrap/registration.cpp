@@ -13,11 +13,12 @@ CBANK_REAL(cudaError_t, cudaGetFuncBySymbol, cudaFunction_t*, const void*);
 namespace {
 
 int find_address(void** address, const void* symbol) {
-  return cbank::detail::quietly([=] { return __real_cudaGetSymbolAddress(address, symbol); });
+  return cbank::detail::keeping_last_error(
+      [=] { return __real_cudaGetSymbolAddress(address, symbol); });
 }
 
 int find_function(void** function, const void* kernel) {
-  return cbank::detail::quietly([=] {
+  return cbank::detail::keeping_last_error([=] {
     return __real_cudaGetFuncBySymbol(reinterpret_cast<cudaFunction_t*>(function), kernel);
   });
 }
@@ -25,8 +26,8 @@ int find_function(void** function, const void* kernel) {
 }  // namespace
 
 cbank_binary* cbank::wrap::this_binary() noexcept {
-  static constexpr cbank_cudart cudart{sizeof cudart, detail::select_device, find_address,
-                                       find_function};
+  static constexpr cbank_cudart cudart{detail::select_device, find_address, nullptr, find_function,
+                                       ""};
   static cbank_binary* const binary = cbank_open_binary(&cudart);
   return binary;
 }

@@ -38,8 +38,8 @@ cudaError_t route(const access& what, BySymbol by_symbol, ByAddress by_address) 
   };
   const cbank_symbol_call call{what.name,   what.use,    what.symbol, what.offset, what.bytes,
                                what.source, what.stream, what.node,   call_back,   &perform};
-  const cbank_status failure = cbank_route_symbol(&call);
-  return failure != nullptr ? refuse(failure) : status;
+  const int failure = cbank_route_symbol(&call);
+  return failure != CBANK_OK ? refuse(failure) : status;
 }
 
 /// cudart refuses a wrong direction for a symbol, and might not for an address.

@@ -33,19 +33,19 @@ cbank_binary* this_binary() noexcept;
 
 /// Makes `cudaGetLastError` report a failure too. cudart has no call for that, so this makes a
 /// wrong one, whose status is cudaErrorInvalidValue.
-inline cudaError_t refuse(cbank_status failure) noexcept {
+inline cudaError_t refuse(int) noexcept {
   static_cast<void>(cudaGetDevice(nullptr));
-  return static_cast<cudaError_t>(failure->cuda_status);
+  return static_cast<cudaError_t>(cbank_last_failure()->cuda_status);
 }
 
-inline cudaError_t status_of(cbank_status failure) noexcept {
-  return failure != nullptr ? refuse(failure) : cudaSuccess;
+inline cudaError_t status_of(int failure) noexcept {
+  return failure != CBANK_OK ? refuse(failure) : cudaSuccess;
 }
 
 /// `real(kernel)` makes the call in cudart.
 template <class Real>
 cudaError_t follow(cbank_route route, Real real) {
-  if (route.failure != nullptr) return refuse(route.failure);
+  if (route.failure != CBANK_OK) return refuse(route.failure);
   return route.done ? cudaSuccess : real(route.kernel);
 }
 

@@ -1,7 +1,5 @@
 // Fails every CUDA call of a tour through banks, one at a time.
 
-#include <algorithm>
-#include <array>
 #include <optional>
 #include <thread>
 
@@ -127,10 +125,6 @@ TEST(faults, name_their_cause_and_leave_banks_working) {
     EXPECT_EQ(reported > 0, name != "cuLibraryUnload") << name;
   }
   unsetenv("CBANK_QUIET");
-  for (const std::string& name : simulated::looked_up()) {
-    const bool is_for_banks =
-        std::ranges::any_of(std::array{"Library", "Kernel", "Func", "Module", "Node"},
-                            [&](const char* part) { return name.find(part) != std::string::npos; });
-    EXPECT_TRUE(!is_for_banks || calls.contains(name)) << name;
-  }
+  for (const std::string& name : simulated::looked_up(true))
+    EXPECT_TRUE(calls.contains(name)) << name;
 }

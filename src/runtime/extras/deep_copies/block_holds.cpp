@@ -1,0 +1,65 @@
+#include "runtime/extras/deep_copies/block_holds.hpp"
+
+#include <utility>
+#include <vector>
+
+namespace cbank::runtime {
+namespace {
+
+/// A block without memory, which stands for two. A run then holds one thing, and splits cheaply.
+struct either : block {
+  either(std::shared_ptr<block> earlier, const std::shared_ptr<block>& later)
+      : block(later->place, 0, 0), latest(later.get()) {
+    keep(std::move(earlier));
+    keep(later);
+  }
+
+  const block* latest;
+};
+
+bool stands_for(const block* held, const block* wanted) {
+  const auto* const both = dynamic_cast<const either*>(held);
+  return held == wanted || (both != nullptr && both->latest == wanted);
+}
+
+}  // namespace
+
+void block_holds::overwrite(std::size_t begin, std::size_t end, std::span<const held_range> now,
+                            block_list& dropped) {
+  const std::scoped_lock lock(mutex_);
+  if (begin < end) {
+    held_.for_each({begin, end},
+                   [&](byte_range, const auto& before) { dropped.push_back(before); });
+    held_.erase({begin, end});
+  }
+  for (const held_range& range : now) insert(range);
+  empty_ = held_.empty();
+}
+
+void block_holds::add(std::span<const held_range> ranges) {
+  const std::scoped_lock lock(mutex_);
+  for (const held_range& range : ranges) insert(range);
+  empty_ = held_.empty();
+}
+
+std::vector<held_range> block_holds::ranges() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<held_range> all;
+  held_.for_each({0, max_bytes}, [&](byte_range part, const auto& target) {
+    all.push_back({part.begin, part.end, target, false});
+  });
+  return all;
+}
+
+void block_holds::insert(const held_range& range) {
+  std::vector<std::pair<byte_range, std::shared_ptr<block>>> earlier;
+  held_.for_each({range.begin, range.end}, [&](byte_range part, const auto& before) {
+    earlier.emplace_back(part, stands_for(before.get(), range.target.get())
+                                   ? before
+                                   : std::make_shared<either>(before, range.target));
+  });
+  held_.assign({range.begin, range.end}, range.target);
+  for (auto& [part, both] : earlier) held_.assign(part, std::move(both));
+}
+
+}  // namespace cbank::runtime

@@ -1,0 +1,38 @@
+#pragma once
+
+// The blocks that one constant or table points into, in one place, by the bytes that point there.
+
+#include <atomic>
+#include <mutex>
+#include <span>
+
+#include "bytes/byte_map.hpp"
+#include "runtime/extras/deep_copies/held_ranges.hpp"
+
+namespace cbank::runtime {
+
+/// It has its own lock, since a graph's destructor uses it too.
+class block_holds {
+ public:
+  bool empty() const noexcept { return empty_.load(std::memory_order_relaxed); }
+
+  /// The bytes from `begin` to `end` have been replaced, by some with the pointers `now`. Adds to
+  /// `dropped` what they held before.
+  void overwrite(std::size_t begin, std::size_t end, std::span<const held_range> now,
+                 block_list& dropped);
+
+  /// The bytes may have these pointers, or still those that they had.
+  void add(std::span<const held_range> ranges);
+
+  /// What another copy of the same bytes would hold.
+  std::vector<held_range> ranges();
+
+ private:
+  void insert(const held_range& range);
+
+  std::mutex mutex_;
+  byte_map<std::shared_ptr<block>> held_;
+  std::atomic<bool> empty_{true};
+};
+
+}  // namespace cbank::runtime

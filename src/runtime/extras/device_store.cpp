@@ -1,0 +1,144 @@
+// Values on CUDA devices.
+
+#include "runtime/base/immortal.hpp"
+#include "runtime/base/process.hpp"
+#include "runtime/extras/deep_copies/device_block.hpp"
+#include "runtime/extras/deep_copies/object_graph.hpp"
+#include "runtime/extras/store.hpp"
+#include "runtime/extras/tables/capacity.hpp"
+#include "runtime/extras/tables/table_access.hpp"
+#include "runtime/extras/upload.hpp"
+
+namespace cbank::runtime {
+namespace {
+
+constexpr const char* cannot_wait = "a graph cannot wait for a value. Use cbank::copy_from";
+
+template <class Work>
+void on_each(cbank_where to, Work work) {
+  if (to.place == CBANK_STREAM) {
+    work(queue(to.stream));
+    return;
+  }
+  for_each_device([&] {
+    const queue legacy(CU_STREAM_LEGACY);
+    work(legacy);
+    legacy.wait();
+  });
+}
+
+/// Memory at no address that an owner from before a reset still points to. Such an owner's
+/// pointers can then be told from good ones.
+memory take_unclaimed(const queue& target, std::size_t bytes) {
+  for (;;) {
+    memory fresh = target.owner.resources.take_device(bytes, target.key);
+    const std::shared_ptr<block> stale = block::overlapping(unified(fresh.get()), bytes);
+    if (stale == nullptr) return fresh;
+    stale->keep(std::make_shared<memory>(std::move(fresh)));
+  }
+}
+
+class device_values final : public store {
+ public:
+  void write(std::span<const update> updates, cbank_where to) override {
+    if (to.place == CBANK_ALL_DEVICES) {
+      for_each_device([&] {
+        const queue legacy(CU_STREAM_LEGACY);
+        const upload checked(updates, legacy);
+      });
+    }
+    on_each(to, [&](const queue& target) {
+      if (!target.capturing) catch_up(target.owner);
+      if (updates.size() == 1 && try_short_upload(updates.front(), target)) return;
+      upload(updates, target).submit();
+    });
+  }
+
+  void read(const selection& source, void* out, cbank_where from) override {
+    const queue reader(from.stream);
+    reader.refuse_capture(cannot_wait);
+    reader.wait();
+    const claimed constant = claim_to_read(*source.constant, reader.owner, false);
+    download(out, address_to_read(source, constant, reader), source.bytes, reader.stream);
+  }
+
+  std::size_t length(record& table, cbank_where from) override {
+    const queue reader(from.stream);
+    reader.refuse_capture(cannot_wait);
+    reader.wait();
+    return descriptor_after(claim_to_read(table, reader.owner, false), reader).length;
+  }
+
+  std::size_t last_length(record& table) override {
+    return ask(table, [&](locked_table& own) {
+      if (!own->table.graphs_differ()) return own->table.last().length;
+      own.lock.unlock();
+      context& current = current_context();
+      return descriptor_now(claim_to_read(table, current, false), current).length;
+    });
+  }
+
+  std::size_t greatest_length(record& table) override {
+    return ask(table, [](locked_table& own) { return own->table.greatest_length(); });
+  }
+
+  void reserve(record& table, std::size_t bytes, cbank_where to) override {
+    on_each(to, [&](const queue& target) { reserve_on(target, table, bytes); });
+  }
+
+  void release(record& table, cbank_where to) override {
+    if (inherited_cuda() || !knows_a_context()) return;
+    try {
+      on_each(to, [&](const queue& target) { release_on(target, table); });
+    } catch (const failure& caught) {
+      // The memory goes with the process, and a destructor must not throw.
+      if (!is_exiting() && caught.cuda_status != CUDA_ERROR_DEINITIALIZED) throw;
+    }
+  }
+
+  std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots, cbank_where to) override {
+    const queue target(to.stream);
+    target.refuse_capture("a graph cannot allocate a deep copy. Make it before the capture");
+    require_living_origin(block_owner::origin_of(roots.data).get());
+    kind_cache kind;
+    block_finder find;
+    block_list declared;
+    const object_graph graph(roots, [&](const pointer& found) {
+      if (kind(found.target) != memory_kind::device) return false;
+      const std::shared_ptr<block>& home = find(found.target);
+      require_reachable(found, home.get(), target.owner);
+      if (home != nullptr && (declared.empty() || declared.back() != home))
+        declared.push_back(home);
+      return true;
+    });
+    const auto copy = std::make_shared<device_block>(
+        target.owner, take_unclaimed(target, graph.size()), graph.size(), target.take_event());
+    memory staging = target.owner.resources.take_pinned(graph.size(), target.key);
+    const transfer whole{unified(copy->storage.get()), unified(staging.get()), graph.size()};
+    graph.write(staging.get(), whole.to);
+    auto owner = std::make_unique<block_owner>(
+        copy, cbank_objects{staging.get() + graph.roots_offset(), roots.count, roots.type});
+    wait_for_uploads(keep_targets(*copy, {staging.get(), graph.size()}, std::move(declared)),
+                     target);
+    target.copy_and_keep({&whole, 1}, {std::move(staging), copy});
+    driver().cuEventRecord(copy->uploaded.get(), target.stream);
+    block::publish(copy);
+    return owner;
+  }
+
+ private:
+  /// Asks about a table's length in the current context, with its state locked.
+  template <class Question>
+  static std::size_t ask(record& table, Question question) {
+    // A table that no device has seen is empty, and saying so must not start CUDA.
+    if (!has_device_state(table)) return 0;
+    residence* const state = &residence_of(table, current_context());
+    locked_table own(table, *state);
+    return state->generation == table.generation ? question(own) : 0;
+  }
+};
+
+}  // namespace
+}  // namespace cbank::runtime
+
+cbank::runtime::store* cbank::runtime::device_store() { return &immortal<device_values>(); }

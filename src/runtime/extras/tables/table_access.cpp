@@ -1,0 +1,151 @@
+#include "runtime/extras/tables/table_access.hpp"
+
+#include <algorithm>
+
+namespace cbank::runtime {
+namespace {
+
+using possibility = table_state::possibility;
+
+descriptor read_descriptor(const claimed& table, CUstream stream) {
+  descriptor found;
+  download(&found, table.copies->front().address, sizeof found, stream);
+  return found;
+}
+
+bool fits(const selection& slice, std::size_t length) {
+  return slice.offset + slice.bytes <= length * slice.constant->entry_size;
+}
+
+/// Either the one descriptor that the stream's next work will see, or those that it may see and
+/// that have room for the slice.
+struct outlook {
+  std::optional<descriptor> known;
+  std::vector<possibility> with_room = {};
+  bool surely_fits = false;
+};
+
+outlook look_ahead(const selection& slice, const claimed& table, const queue& user) {
+  const std::uint64_t capture = user.capturing ? user.id() : 0;
+  const locked_table own(table);
+  const table_state& state = own->table;
+  if (const auto written = user.capturing ? state.written_by(capture) : std::nullopt)
+    return {written};
+  if (!state.graphs_differ()) return {state.last()};
+  outlook open{std::nullopt, state.possibilities()};
+  open.surely_fits = std::ranges::all_of(
+      open.with_room, [&](const possibility& one) { return fits(slice, one.shortest); });
+  std::erase_if(open.with_room, [&](const possibility& one) { return !fits(slice, one.longest); });
+  return open;
+}
+
+CUdeviceptr checked(const selection& slice, descriptor table) {
+  require_inside(slice, table.length);
+  return table.data;
+}
+
+CUdeviceptr storage_to_read(const selection& slice, const claimed& table, const queue& reader) {
+  const outlook ahead = look_ahead(slice, table, reader);
+  if (ahead.known) return checked(slice, *ahead.known);
+  if (ahead.surely_fits && ahead.with_room.size() == 1) return ahead.with_room.front().storage;
+  if (!reader.capturing) return checked(slice, descriptor_after(table, reader));
+  // If the slice does not fit yet, a graph that lengthens the table will be launched first.
+  const descriptor now = descriptor_now(table, reader.owner);
+  if (fits(slice, now.length) || ahead.with_room.empty()) return checked(slice, now);
+  return ahead.with_room.back().storage;
+}
+
+}  // namespace
+
+descriptor descriptor_after(const claimed& table, const queue& reader) {
+  {
+    const locked_table own(table);
+    if (!own->table.graphs_differ()) return own->table.last();
+  }
+  reader.wait();  // A copy to pageable memory would wait too, but inside the driver's locks.
+  return read_descriptor(table, reader.stream);
+}
+
+descriptor descriptor_now(const claimed& table, context& current) {
+  {
+    const locked_table own(table);
+    table_state& state = own->table;
+    if (!state.graphs_differ() || state.has_queued_write()) return state.last();
+  }
+  return read_descriptor(table, current.own_stream());
+}
+
+CUdeviceptr address_to_read(const selection& source, const claimed& constant, const queue& reader) {
+  const CUdeviceptr base = source.constant->is_table() ? storage_to_read(source, constant, reader)
+                                                       : constant.copies->front().address;
+  return base + source.offset;
+}
+
+void storage_to_write(const selection& slice, const claimed& table, const queue& writer,
+                      std::pmr::vector<CUdeviceptr>& all) {
+  const outlook ahead = look_ahead(slice, table, writer);
+  if (ahead.known) {
+    all.push_back(checked(slice, *ahead.known));
+  } else if (ahead.surely_fits || (writer.capturing && !ahead.with_room.empty())) {
+    for (const possibility& one : ahead.with_room) all.push_back(one.storage);
+  } else {
+    all.push_back(checked(slice, writer.capturing ? descriptor_now(table, writer.owner)
+                                                  : descriptor_after(table, writer)));
+  }
+}
+
+std::optional<CUdeviceptr> room_for(std::size_t bytes, const claimed& table, bool may_grow) {
+  locked_table own(table);
+  const allocation best = own->storage.best_for(bytes);
+  if (bytes <= best.bytes) return best.address;
+  if (!may_grow) return std::nullopt;
+  own.lock.unlock();
+  const allocation fresh = allocation::grown(best.bytes, bytes);
+  own.lock.lock();
+  own->storage.add(fresh);
+  return fresh.address;
+}
+
+descriptor_write::descriptor_write(descriptor value, const claimed& table, const queue& writer)
+    : value_(value), table_(table), writer_(writer) {
+  locked_table own(table_);
+  if (!writer_.capturing && own->table.holds(value_)) return;
+  stream_id_ = writer_.id();
+  if (!writer_.capturing) {
+    open_ = own->table.begin_write(value_, stream_id_);
+    return;
+  }
+  own->storage.use(value_.data);
+  std::shared_ptr<void> token = own->table.capture(value_, stream_id_);
+  own.lock.unlock();
+  writer_.give_to_graph({{}, std::move(token)});
+}
+
+descriptor_write::~descriptor_write() {
+  if (open_) end({});
+}
+
+void descriptor_write::add_transfers(std::pmr::vector<transfer>& transfers) const {
+  // A graph may be launched after any other write, so it always carries the descriptor.
+  if (!open_ && !writer_.capturing) return;
+  for (const device_copy& copy : *table_.copies) {
+    transfers.push_back({copy.address, unified(&value_), sizeof value_});
+  }
+}
+
+void descriptor_write::finish() {
+  if (!open_) return;
+  event done = writer_.take_event();
+  driver().cuEventRecord(done.get(), writer_.stream);
+  end(std::move(done));
+}
+
+void descriptor_write::end(event done) noexcept {
+  open_ = false;
+  const locked_table own(table_);
+  // Where `release` has taken the storage meanwhile, it also puts the copies right.
+  const bool counts = done && own->storage.use(value_.data);
+  own->table.end_write(value_, stream_id_, counts ? std::move(done) : event());
+}
+
+}  // namespace cbank::runtime

@@ -1,0 +1,65 @@
+#include "runtime/extras/update.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace cbank::runtime {
+namespace {
+
+bool overlap(const update& first, const update& second) {
+  return first.is_whole_table() || second.is_whole_table() ||
+         first.offset + first.bytes > second.offset;
+}
+
+}  // namespace
+
+void update::apply_to(block_holds& holds, block_list& dropped) const {
+  if (holds.empty() && held.empty()) return;
+  // Raw bytes may be half of a pointer that stays the same, so there only whole words count.
+  const std::size_t unit = target.element_type == nullptr ? sizeof(void*) : 1;
+  const std::size_t end = is_whole_table() ? max_bytes : offset + bytes;
+  holds.overwrite((offset + unit - 1) / unit * unit, end / unit * unit, held, dropped);
+}
+
+update plan_update(const cbank_write& write) {
+  update planned{plan_selection(write.target), write.source};
+  const cbank_target& target = planned.target;
+  const std::size_t count = write.source.count;
+  with_name_of(*planned.constant, [&] {
+    const std::size_t room = target.sliced ? target.count : target.extent;
+    if (count > room) {
+      fail(errc::out_of_range, counted(count, target), count == 1 ? " does" : " do", " not fit in ",
+           target.sliced ? text("a slice of ", room, ". Pass cbank::span(pointer, count)")
+                         : array_name(target, room));
+    }
+    planned.bytes = planned.is_whole_table() ? bytes_of_entries(*planned.constant, count)
+                                             : count * target.element_size;
+    if (count != 0 && write.source.data == nullptr) {
+      fail(errc::invalid_argument, "the source is a null pointer");
+    }
+    planned.held = held_ranges(write.source, planned.offset);
+  });
+  return planned;
+}
+
+void sort_and_check(std::span<update> updates) {
+  const auto before = [](const update& a, const update& b) {
+    if (a.constant != b.constant) return std::less<>{}(a.constant, b.constant);
+    return a.offset < b.offset;
+  };
+  if (!std::ranges::is_sorted(updates, before)) std::ranges::sort(updates, before);
+  const update* previous = nullptr;
+  for (const update& next : updates) {
+    // An empty range writes nothing, unless it empties a table.
+    if (next.bytes == 0 && !next.is_whole_table()) continue;
+    if (previous != nullptr && previous->constant == next.constant && overlap(*previous, next)) {
+      with_name_of(*next.constant, [&] {
+        fail(errc::overlap, "two writes overlap at byte ", next.offset,
+             ", and the writes of a batch have no order");
+      });
+    }
+    previous = &next;
+  }
+}
+
+}  // namespace cbank::runtime

@@ -1,0 +1,179 @@
+#include "runtime/extras/upload.hpp"
+
+#include <algorithm>
+#include <forward_list>
+
+#include "runtime/extras/deep_copies/device_block.hpp"
+#include "runtime/extras/tables/table_access.hpp"
+
+namespace cbank::runtime {
+namespace {
+
+std::pmr::vector<claimed> claim_all(std::span<const update> updates, const queue& target,
+                                    scratch& room) {
+  std::pmr::vector<claimed> all(room);
+  all.reserve(updates.size());
+  for (const update& one : updates) {
+    if (all.empty() || all.back().constant != one.constant) all.push_back({one.constant, {}, {}});
+  }
+  claim_to_write(all, target);
+  return all;
+}
+
+/// The pointers that a graph writes. When it ends, the constant may be left with them.
+class graph_holds {
+ public:
+  graph_holds(const std::shared_ptr<residence>& state, std::vector<held_range> ranges)
+      : state_(state), ranges_(std::move(ranges)) {}
+  graph_holds(const graph_holds&) = delete;
+  graph_holds& operator=(const graph_holds&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): only a full heap, and the pointers would dangle.
+  ~graph_holds() {
+    if (const auto state = state_.lock()) find_extras(*state)->holds.add(ranges_);
+  }
+
+ private:
+  std::weak_ptr<residence> state_;
+  std::vector<held_range> ranges_;
+};
+
+}  // namespace
+
+upload::upload(std::span<const update> updates, const queue& target)
+    : target_(target),
+      constants_(claim_all(updates, target, room_)),
+      turn_(target.owner.writers, target.key),
+      steps_(room_),
+      storage_(room_) {
+  steps_.reserve(updates.size());
+  const claimed* constant = constants_.data();
+  for (const update& one : updates) {
+    if (constant->constant != one.constant) ++constant;
+    steps_.push_back({&one, constant, storage_.size(), 0});
+    with_name_of(*one.constant, [&] { prepare(steps_.back()); });
+  }
+}
+
+void upload::prepare(step& next) {
+  const update& write = *next.write;
+  check_pointers(write, target_.owner);
+  if (write.is_whole_table()) {
+    const auto room = room_for(write.bytes, *next.constant, !target_.capturing);
+    if (!room) {
+      target_.refuse_capture(text("the table must grow to ",
+                                  counted(write.source.count, write.target),
+                                  ". Call cbank::reserve before the capture"));
+    }
+    storage_.push_back(room.value_or(0));
+  } else if (write.constant->is_table()) {
+    storage_to_write(write, *next.constant, target_, storage_);
+  }
+  next.storage_count = storage_.size() - next.first_storage;
+}
+
+void upload::add_transfers(const step& next, std::pmr::vector<transfer>& transfers) const {
+  const update& write = *next.write;
+  if (write.bytes == 0) return;
+  const auto add = [&](CUdeviceptr base) {
+    transfers.push_back({base + write.offset, unified(write.source.data), write.bytes});
+  };
+  if (write.constant->is_table()) {
+    std::ranges::for_each(std::span(storage_).subspan(next.first_storage, next.storage_count), add);
+  } else {
+    std::ranges::for_each(*next.constant->copies, add, &device_copy::address);
+  }
+}
+
+void upload::copy(bool read_now) {
+  std::size_t most = storage_.size();
+  for (const step& next : steps_) most += next.constant->copies->size();
+  std::pmr::vector<transfer> transfers(room_);
+  transfers.reserve(most);
+  std::pmr::forward_list<descriptor_write> descriptors(room_);
+  for (const step& next : steps_) {
+    add_transfers(next, transfers);
+    if (!next.write->is_whole_table()) continue;
+    const descriptor table{storage_[next.first_storage], next.write->source.count};
+    descriptors.emplace_front(table, *next.constant, target_).add_transfers(transfers);
+  }
+  if (read_now) {
+    target_.upload(transfers);
+  } else {
+    target_.copy(transfers);
+  }
+  for (descriptor_write& one : descriptors) one.finish();
+}
+
+void upload::give_blocks_to_graph() const {
+  for (const step& next : steps_) {
+    if (next.write->held.empty()) continue;
+    extras_of(*next.constant);
+    target_.give_to_graph(
+        {{}, std::make_shared<graph_holds>(next.constant->state->shared(), next.write->held)});
+  }
+}
+
+// A graph writes the copies that exist now, and would miss those of a later bank or module.
+void upload::note_graph() const {
+  for (const step& next : steps_) {
+    if (next.write->constant->is_table() && !next.write->is_whole_table()) continue;
+    std::unique_lock lock((*next.constant)->mutex);
+    std::shared_ptr<void> token = (*next.constant)->graphs.join();
+    lock.unlock();
+    target_.give_to_graph({{}, std::move(token)});
+  }
+}
+
+void upload::run(bool read_now) {
+  if (target_.capturing) note_graph();
+  const bool has_blocks = std::ranges::any_of(steps_, [](const step& next) {
+    return !next.write->held.empty() || holds_blocks(*next.constant);
+  });
+  if (!has_blocks) {
+    copy(read_now);
+    return;
+  }
+  for (const step& next : steps_) wait_for_uploads(targets_of(next.write->held), target_);
+  if (target_.capturing) {
+    give_blocks_to_graph();
+    copy(read_now);
+    return;
+  }
+
+  event marker = target_.take_event();
+  const auto dropped = std::make_shared<block_list>();
+  try {
+    copy(read_now);
+  } catch (...) {
+    // Some copies may have the new pointers, and some the old.
+    for (const step& next : steps_) extras_of(*next.constant).holds.add(next.write->held);
+    throw;
+  }
+  for (const step& next : steps_) {
+    block_holds& holds = extras_of(*next.constant).holds;
+    if (read_now) {
+      next.write->apply_to(holds, *dropped);
+      continue;
+    }
+    // The source may yet change, so only a pointer that is seen in it replaces another.
+    for (const held_range& seen : next.write->held) {
+      holds.overwrite(seen.begin, seen.end, {&seen, 1}, *dropped);
+    }
+  }
+  // The caller has ordered this write after the old value's readers, so they end before it does.
+  if (!dropped->empty()) target_.keep(std::move(marker), {{}, dropped});
+}
+
+bool try_short_upload(const update& write, const queue& target) {
+  const bool is_plain = !write.constant->is_table() && write.source.type.visit == nullptr &&
+                        write.held.empty() && write.bytes != 0;
+  ring* const own = is_plain ? target.ring_for(write.bytes) : nullptr;
+  if (own == nullptr) return false;
+  const claimed constant = claim_to_write(*write.constant, target);
+  if (constant.copies->size() != 1 || holds_blocks(constant)) return false;
+  transfer only{constant.copies->front().address + write.offset, unified(write.source.data),
+                write.bytes};
+  return target.upload_through(*own, {&only, 1}, write.bytes);
+}
+
+}  // namespace cbank::runtime

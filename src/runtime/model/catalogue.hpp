@@ -1,0 +1,166 @@
+#pragma once
+
+// Every module, variable and constant in the process, found by name or by host address.
+//
+// Files arrive before main, or inside dlopen with the loader's lock held. So a declaration is only
+// queued, and the first look-up indexes the queue; and nothing calls CUDA under this lock.
+//
+// catalogue.cpp has the look-ups, declarations.cpp what cbank's macros and calls add, and
+// registrations.cpp what the compiler adds.
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <shared_mutex>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/base/process.hpp"
+#include "runtime/model/module.hpp"
+#include "runtime/model/name_index.hpp"
+#include "runtime/model/record.hpp"
+
+namespace cbank::runtime {
+
+struct location {
+  record* constant;
+  std::size_t offset;
+};
+
+/// A constant's variables that have device code, each list by serial.
+struct device_variables {
+  std::uint64_t version;
+  std::vector<variable_ref> in_files = {};
+  std::vector<variable_ref> attached = {};
+  std::vector<variable_ref> leaving = {};  ///< Those of attachments that are ending.
+};
+
+/// A kernel as a stub or a handle names it.
+struct kernel_name {
+  kernel* named = nullptr;
+  const void* original = nullptr;         ///< What names it in its module's original load.
+  std::uint64_t context = no_context;     ///< Of a CUfunction, whose handle goes with it.
+  std::weak_ptr<load> in = {};            ///< If the handle is another load's.
+  std::shared_ptr<module> attached = {};  ///< Its module, if that can end at any time.
+};
+
+class catalogue {
+ public:
+  static catalogue& instance();
+
+  /// `file` is written under the lock, since the thread sanitizer does not see the loader order one
+  /// library's end before another's start at the same address.
+  void declare(const cbank_declaration& declaration, module*& file);
+  /// Forgets a file's device copies, and waits for the calls that are writing them.
+  void close_file(module*& file);
+  /// Returns the constants whose last declaration was there.
+  std::vector<record*> end_file(module*& file);
+
+  /// A constant of no file's. `initial` may be null.
+  record& declare(std::string name, layout shape, const void* initial);
+  /// Ends one of those.
+  void forget(record& constant);
+
+  void attach(cbank_attachment& fresh);
+  /// False if the attachment has gone already, with its constant.
+  bool mark_leaving(cbank_attachment& ending);
+  void detach(cbank_attachment& ending);
+
+  cbank_binary& add_binary(const cbank_cudart& cudart);
+  void add_module(cbank_binary& binary, const void* key, const void* image);
+  void add_variable(cbank_binary& binary, const void* key, variable fresh);
+  void add_kernel(cbank_binary& binary, const void* key, const void* stub, const char* symbol);
+  /// It takes the place of what the handle has meant for that module, or in another context.
+  void add_handle(const void* handle, kernel_name meaning);
+  void remove_handle(const void* handle);
+  /// Forgets all its modules, and waits for the calls that are writing their plain variables.
+  void close_binary(cbank_binary& binary);
+
+  /// The declared constant that holds `address`. Like `require_usable`, it throws if that has two
+  /// types.
+  std::optional<location> locate(const void* address);
+  void require_usable(const record& constant);
+  record* find(std::string_view name);
+  /// Those that cbank has declared.
+  std::vector<record*> loaded();
+  /// Unloaded and plain ones too.
+  std::vector<record*> known();
+  device_variables variables_of(const record& constant);
+  /// The initialiser in host code, or nothing.
+  std::vector<std::byte> initial_value(const record& constant);
+
+  bool has_binaries() const noexcept { return has_binaries_.load(std::memory_order_relaxed); }
+  std::vector<std::shared_ptr<module>> modules_of(const cbank_binary& binary);
+  /// The variable that the compiler has registered with this stand-in, or null. It has a constant.
+  const variable* registered(const void* stand_in);
+  /// More than one if the linker has merged several modules' stubs, or a module is attached twice.
+  std::vector<kernel_name> kernels_named(const void* name);
+
+  /// Stands for a plain variable in a lease. Null until `add_plain`, unless it is registered.
+  record* plain(const void* stand_in);
+  record& add_plain(const void* stand_in);
+
+  /// The cudart of the CUDA file that was loaded first, or null.
+  const cbank_cudart* first_cudart();
+  /// Changes whenever declarations arrive.
+  std::uint64_t arrivals() const noexcept { return arrivals_.load(std::memory_order_acquire); }
+  /// Changes whenever a look-up by address may answer otherwise.
+  std::uint64_t changes() const noexcept { return changes_.load(std::memory_order_acquire); }
+
+  /// Changes the host value: the same bytes in every stand-in.
+  void write_host(record& constant, std::size_t offset, std::span<const std::byte> bytes);
+  void read_host(const record& constant, std::size_t offset, std::span<std::byte> out);
+
+ private:
+  /// What lies behind one stand-in.
+  struct entry {
+    std::uint64_t serial = 0;
+    record* declared = nullptr;
+    unsigned declarations = 0;
+    bool is_unread = false;
+    variable* registered = nullptr;
+  };
+
+  /// Prints the warnings that have come up, once the lock is free.
+  class write_lock {
+   public:
+    explicit write_lock(catalogue& locked);
+    write_lock(const write_lock&) = delete;
+    write_lock& operator=(const write_lock&) = delete;
+    ~write_lock();
+
+   private:
+    catalogue& locked_;
+  };
+
+  static void check_usable(const record& constant);
+  std::shared_lock<std::shared_mutex> read_lock();
+  entry& entry_for(const void* stand_in);
+  void index_queue();
+  void index(variable& declared, std::string name);
+  void look_for_merge(record& constant, const variable& arrival);
+  void withdraw(variable& declared);
+  void drop_declaration(record& constant);
+  void drop_handles(const module& ending);
+  void give_constant(entry& behind);
+
+  std::shared_mutex& mutex_ = locks().catalogue;
+  std::string warnings_;
+  std::vector<variable*> queue_;
+  bool mirroring_ = false;  ///< Some stand-in may need more than its own file's initialiser.
+  std::uint64_t last_serial_ = 0;
+  std::atomic<std::uint64_t> arrivals_{0};
+  std::atomic<std::uint64_t> changes_{1};
+  std::atomic<bool> has_binaries_{false};
+  name_index names_;
+  std::vector<std::shared_ptr<module>> files_;  ///< In the order of their arrival.
+  std::vector<std::unique_ptr<cbank_binary>> binaries_;
+  std::map<std::uintptr_t, entry> by_address_;
+  std::unordered_multimap<const void*, kernel_name> kernels_;
+  std::unordered_map<const void*, record*> unregistered_;  ///< Plain variables, for leases.
+};
+
+}  // namespace cbank::runtime

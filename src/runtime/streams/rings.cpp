@@ -1,0 +1,40 @@
+#include "runtime/streams/rings.hpp"
+
+namespace cbank::runtime {
+
+void ring::equip(std::byte* staging, pool& events) {
+  staging_ = staging;
+  for (event& one : done_) one = events.take_event(nullptr);
+}
+
+bool ring::turn_over(CUstream stream) {
+  used_ = half;
+  if (!closed_) driver().cuEventRecord(done_[side_].get(), stream);
+  closed_ = true;
+  const relaxed_capture relaxed;
+  const CUresult status = driver().cuEventQuery.attempt(done_[1 - side_].get());
+  if (status == CUDA_ERROR_NOT_READY) return false;
+  if (status != CUDA_SUCCESS) fail_call(driver().cuEventQuery.name, status);
+  side_ = 1 - side_;
+  used_ = 0;
+  closed_ = false;
+  return true;
+}
+
+rings::rings(pool& resources) : staging_(resources.take_pinned(most * 2 * ring::half, nullptr)) {
+  for (std::size_t i = 0; i < most; ++i)
+    all_[i].equip(staging_.get() + i * 2 * ring::half, resources);
+}
+
+void rings::count(std::uint64_t stream) {
+  constexpr std::size_t busy = 256;
+  if (given_.load(std::memory_order_relaxed) == most) return;
+  const std::scoped_lock lock(mutex_);
+  tally& own = tallies_[stream % tallies_.size()];
+  own = {stream, own.stream == stream ? own.uploads + 1 : 1};
+  if (own.uploads < busy || given_ == most || find(stream) != nullptr) return;
+  streams_[given_] = stream;
+  ++given_;
+}
+
+}  // namespace cbank::runtime

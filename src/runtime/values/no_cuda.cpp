@@ -1,9 +1,0 @@
-// Takes the place of cuda/ in a build without the toolkit.
-
-#include "runtime/values/store.hpp"
-
-namespace cbank::runtime {
-
-store* device_store() { return nullptr; }
-
-}  // namespace cbank::runtime
