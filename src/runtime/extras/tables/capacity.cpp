@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/copies/joining.hpp"
 #include "runtime/extras/tables/table_access.hpp"
 
 namespace cbank::runtime {
@@ -50,16 +51,19 @@ void release_on(const queue& target, record& constant) {
     state->wait_for_users();
     wait_for_context();
     {
-      const claimed table = claim_to_read(constant, target.owner, false);
+      // A write on another stream would interleave with this one, and leave the copies unequal.
+      const pause alone(*state);
+      wait_for_context();
       const turn writing(target.owner.writers, target.key);
       own.lock.lock();
+      const claimed table{&constant, state, state->copies};
       // Empty, unless another thread has set it since. An older call may have overwritten that.
       const descriptor now = own->table.last();
       own->table.doubt();
       own.lock.unlock();
       publish(now, table, target);
+      driver().cuStreamSynchronize(target.stream);
     }
-    driver().cuStreamSynchronize(target.stream);
     for (; !retired.empty(); retired.pop_back()) driver().cuMemFree(retired.back().address);
   } catch (...) {
     // Kernels may still see the old table.
