@@ -81,7 +81,6 @@ TEST_F(devices, do_not_share_streams_leases_or_deep_copies) {
 
 TEST(files_without_code, are_skipped_unless_all_are) {
   simulated::file other("1000,1200");
-  other.include("constants.hpp");
   other.declare<params_cbank_tag>(params, {});
   other.declare<foreign::only_cbank_tag>(foreign::only, 0);
   cbank::preload();

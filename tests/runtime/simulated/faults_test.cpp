@@ -44,7 +44,6 @@ void capture_a_deep_copy(cudaStream_t on) {
 
 void meet_a_late_file(cudaStream_t on) {
   simulated::file late;
-  late.include("constants.hpp");
   late.declare<params_cbank_tag>(params, {});
   cbank::lease held(on, params, weights);
   EXPECT_EQ(cbank::get(params.steps, on), 2);

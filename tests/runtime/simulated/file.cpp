@@ -44,6 +44,13 @@ const std::vector<std::byte>* initial_bytes(const void* shadow) {
   return images().contains(shadow) ? images().at(shadow) : nullptr;
 }
 
+const char* header_for(const std::type_info& tag, const char* caller) {
+  const std::string_view name = tag.name();
+  return name.starts_with("PN5probe")     ? "constants.hpp"
+         : name.starts_with("PN7subject") ? "subject.hpp"
+                                          : caller;
+}
+
 void* original_copy(const void* shadow) {
   const locked gpu;
   void*& copy = gpu->started()->symbols[shadow];
@@ -89,7 +96,7 @@ const void* file::declare_plain(int initial) {
 }
 
 void file::add(const void* host, const void* initial, std::size_t size, std::size_t entry_size,
-               const std::type_info& key, const std::type_info& type) {
+               const std::type_info& key, const std::type_info& type, const char* source) {
   symbol& added = add_symbol(host, initial, size);
   // With no variable for a table's entry, the runtime compares the size of the descriptor.
   added.declared = {added.initial.data(),
@@ -101,7 +108,7 @@ void file::add(const void* host, const void* initial, std::size_t size, std::siz
                     nullptr,
                     nullptr,
                     &cudart_,
-                    source_,
+                    source,
                     1,
                     flags_,
                     cbank_declaration_mark,

@@ -17,6 +17,9 @@ const std::vector<std::byte>* initial_bytes(const void* shadow);
 /// cudart's copy in the current context.
 void* original_copy(const void* shadow);
 
+/// Where the constant with this tag is declared: the header of its namespace, or else `caller`.
+const char* header_for(const std::type_info& tag, const char* caller);
+
 /// What nvcc and cudart make of one .cu file: a shadow, and a copy in each context, of every
 /// constant that it declares.
 class file {
@@ -33,8 +36,8 @@ class file {
   template <class Tag, class T>
   void declare(const T& host, const std::type_identity_t<T>& initial, std::size_t entry_size = 0,
                const char* caller = __builtin_FILE()) {
-    if (source_ == nullptr) source_ = caller;
-    add(&host, &initial, sizeof(T), entry_size, typeid(void(Tag*)), typeid(T));
+    add(&host, &initial, sizeof(T), entry_size, typeid(void(Tag*)), typeid(T),
+        header_for(typeid(Tag*), caller));
   }
 
   /// A variable that cbank does not manage. Returns its shadow.
@@ -42,9 +45,6 @@ class file {
 
   /// This file's own shadow, for the calling file's stand-in.
   const void* shadow_of(const void* host) const;
-
-  /// Where its declarations stand, if not in the calling file.
-  void include(const char* header) { source_ = header; }
 
   /// Makes later declarations look as `cbank trim` leaves them.
   void trim() { flags_ = cbank_is_unread; }
@@ -68,11 +68,10 @@ class file {
   };
 
   void add(const void* host, const void* initial, std::size_t size, std::size_t entry_size,
-           const std::type_info& key, const std::type_info& type);
+           const std::type_info& key, const std::type_info& type, const char* source);
   symbol& add_symbol(const void* host, const void* initial, std::size_t size);
 
   cbank_cudart cudart_;
-  const char* source_ = nullptr;
   unsigned flags_ = 0;
   std::deque<symbol> symbols_;
   cbank_module* module_ = nullptr;

@@ -18,7 +18,6 @@ namespace {
 template <int Status>
 void expect_skipped(const char* cause) {
   simulated::file other([](void**, const void*) { return Status; });
-  other.include("constants.hpp");
   other.declare<params_cbank_tag>(params, {});
   other.declare<skewed::only_cbank_tag>(skewed::only, 0);
   cbank::preload();
@@ -67,7 +66,6 @@ TEST(a_copy_of_another_size, stops_every_write_to_that_constant_alone) {
   cbank::batch().set(params.steps, 1).set(weights[0], 1).commit();
   for (const std::size_t bytes : {4U, 12U}) {
     simulated::file other;
-    other.include("constants.hpp");
     other.declare<params_cbank_tag>(params, {});
     other.resize_on_device(bytes);
     const std::string cause = "(probe::params): it has 8 bytes in host code but " +
@@ -92,7 +90,6 @@ TEST(a_plugin, may_be_closed_while_another_library_is_being_filled) {
   {
     const gate closed(busy);
     simulated::file& late = simulated::file_in_a_library().emplace();
-    late.include("constants.hpp");
     late.declare<params_cbank_tag>(params, {});
     std::jthread filler(cbank::preload);  // It waits for the context.
     pause();

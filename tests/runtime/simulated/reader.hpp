@@ -17,7 +17,6 @@ class simulated_reader {
  public:
   simulated_reader() {
     own = &file_;
-    file_.include("constants.hpp");
     file_.declare<params_cbank_tag>(params, {});
     file_.declare<weights_cbank_tag>(weights, {});
     file_.declare<gravity_cbank_tag>(gravity, {0, 0, -9.8F});

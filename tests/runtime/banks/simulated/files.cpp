@@ -83,7 +83,6 @@ class simulated_file {
 
  private:
   simulated::image describe() {
-    file_.include("subject.hpp");
     file_.declare<tone_cbank_tag>(tone, 0);
     file_.declare<pitch_cbank_tag>(pitch, 0);
     file_.declare<steps_cbank_tag>(steps, {}, sizeof(int));
