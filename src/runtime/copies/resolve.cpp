@@ -155,9 +155,7 @@ resolution resolve(const record& constant, context& current) {
     const device_variables found = catalogue::instance().variables_of(constant);
     std::vector<const void*> in_binaries(found.in_files.size());
     std::ranges::transform(found.in_files, in_binaries.begin(),
-                           [](const variable_ref& copy) -> const void* {
-                             return copy->declared != nullptr ? copy->declared : copy->home->image;
-                           });
+                           [](const variable_ref& copy) { return copy->home->inside_binary(); });
     const library_pins pins(std::move(in_binaries));
     if (constant.version == found.version) return resolve_pinned(constant, found, current);
   }

@@ -66,6 +66,9 @@ struct kernel {
 
 /// The device code of one file, one device link, or one attachment.
 struct cbank_module : std::enable_shared_from_this<cbank_module> {
+  /// An address in the executable or shared library that holds it.
+  const void* inside_binary() const noexcept { return image != nullptr ? image : original.cudart; }
+
   cbank::runtime::load original;  ///< Empty for a C++ file.
   std::deque<cbank::runtime::variable> variables;
   std::deque<cbank::runtime::kernel> kernels;
