@@ -9,16 +9,16 @@ target_link_libraries(cbank_benchmarks PRIVATE cbank::cbank cbank_files nlohmann
 set_target_properties(cbank_benchmarks PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
 
-foreach(kind IN ITEMS with without)
+foreach(kind IN ITEMS without_banks only_linked with_banks with_isolation)
   add_library(launchers_${kind} SHARED launchers.cu)
-  target_compile_definitions(launchers_${kind} PRIVATE LAUNCHERS=${kind}_banks)
+  string(TOUPPER ${kind} macro)
+  target_compile_definitions(launchers_${kind} PRIVATE LAUNCHERS=${kind} ${macro})
   target_include_directories(launchers_${kind} PRIVATE "${PROJECT_SOURCE_DIR}/tests/runtime")
-  target_link_libraries(launchers_${kind} PRIVATE cbank::cbank)
+  target_link_libraries(launchers_${kind} PRIVATE
+    $<IF:$<STREQUAL:${kind},without_banks>,cbank::cbank,cbank::banks>)
   set_target_properties(launchers_${kind} PROPERTIES CUDA_VISIBILITY_PRESET hidden)
   target_link_libraries(cbank_benchmarks PRIVATE launchers_${kind})
 endforeach()
-target_compile_definitions(launchers_with PRIVATE WITH_BANKS)
-target_link_libraries(launchers_with PRIVATE cbank::banks)
 
 # An object with no global symbol can be linked many times, and each is a module of its own.
 function(add_files target group reads count)

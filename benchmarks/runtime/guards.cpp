@@ -1,5 +1,5 @@
-// Threads launch a kernel that reads 1 KB, each on its own stream, with every kind of guard. Only
-// the variants with a bank run in the library that links cbank::banks.
+// Threads launch a kernel that reads 1 KB, on streams of their own, with every kind of guard. Only
+// the variants with a bank or isolation run in a library that links cbank::banks.
 
 #include <algorithm>
 #include <barrier>
@@ -17,7 +17,7 @@ using example::check;
 
 struct guard {
   const char* name;
-  std::function<void(std::size_t thread, bool is_first, const value&, job, cudaStream_t)> launch;
+  std::function<void(std::size_t stream, bool is_first, const value&, job, cudaStream_t)> launch;
   bool is_safe = true;
   bool changes_value = true;
 };
@@ -33,6 +33,7 @@ struct workload {
   int each;
   job shape;
   double costs::* cost = &costs::until_done;
+  int streams = 1;  ///< Of each thread, which takes them in turn.
 };
 
 /// Microseconds for each launch of any thread.
@@ -45,18 +46,21 @@ costs run(const guard& with, const workload& load) {
   workers.reserve(static_cast<std::size_t>(load.threads));
   for (int id = 0; id < load.threads; ++id) {
     workers.push_back(std::async(std::launch::async, [&, id] {
-      const example::stream on = example::make_stream();
+      std::vector<example::stream> streams(static_cast<std::size_t>(load.streams));
+      std::ranges::generate(streams, example::make_stream);
       value mine{};
       job what = load.shape;
       what.wrong = wrong.get();
       together.arrive_and_wait();
       for (int i = 0; i < load.each; ++i) {
+        const auto turn = static_cast<std::size_t>(i % load.streams);
         what.expected = 1 + id + (with.changes_value ? i * load.threads : 0);
         std::ranges::fill(mine.words, what.expected);
-        with.launch(static_cast<std::size_t>(id), i == 0, mine, what, on.get());
+        with.launch(static_cast<std::size_t>(id * load.streams) + turn, i < load.streams, mine,
+                    what, streams[turn].get());
       }
       together.arrive_and_wait();
-      check(cudaStreamSynchronize(on.get()));
+      for (const example::stream& on : streams) check(cudaStreamSynchronize(on.get()));
       together.arrive_and_wait();
     }));
   }
@@ -94,10 +98,15 @@ void guards() {
       {"lease", [&](std::size_t, bool, const value& mine, job what,
                     cudaStream_t on) { plain.under_lease(mine, what, on); }},
       {"bank",
-       [&](std::size_t thread, bool, const value& mine, job what, cudaStream_t on) {
-         const cbank::bank::scope in(banks[thread]);
+       [&](std::size_t stream, bool, const value& mine, job what, cudaStream_t on) {
+         const cbank::bank::scope in(banks[stream]);
          banked.upload(mine, on);
          banked.launch(what, on);
+       }},
+      {"CBANK_ISOLATE",
+       [&](std::size_t, bool, const value& mine, job what, cudaStream_t on) {
+         with_isolation().upload(mine, on);
+         with_isolation().launch(what, on);
        }},
       {"no guard (wrong)",
        [&](std::size_t, bool, const value& mine, job what, cudaStream_t on) {
@@ -106,8 +115,8 @@ void guards() {
        },
        false},
       {"bank, set once",
-       [&](std::size_t thread, bool is_first, const value& mine, job what, cudaStream_t on) {
-         const cbank::bank::scope in(banks[thread]);
+       [&](std::size_t stream, bool is_first, const value& mine, job what, cudaStream_t on) {
+         const cbank::bank::scope in(banks[stream]);
          if (is_first) banked.upload(mine, on);
          banked.launch(what, on);
        },
@@ -127,6 +136,7 @@ void guards() {
       {"4 threads, empty kernel", 4, 4000, empty},
       {"4 threads, 100 us kernel of 8 blocks", 4, 400, small},
       {"8 threads, 100 us kernel of 8 blocks", 8, 400, small},
+      {"1 thread on 8 streams, 100 us kernel of 8 blocks", 1, 3200, small, &costs::until_done, 8},
       {"8 threads, 100 us kernel that fills the GPU", 8, 100, full},
       // Short enough for the driver's queues: once they are full, any launch waits for the GPU.
       {"4 threads, 100 us kernel, until queued", 4, 100, small, &costs::until_queued}};

@@ -37,6 +37,10 @@ void by_parameter(const value& next, job what, cudaStream_t on) {
   parameter_kernel<<<what.blocks, what.threads, 0, on>>>(next, what);
 }
 
+#if defined(WITH_ISOLATION)
+CBANK_ISOLATE("*::current");
+#endif
+
 #if defined(WITH_BANKS)
 cbank::bank make_bank() { return cbank::bank(current); }
 #else

@@ -1,6 +1,6 @@
 #pragma once
 
-// One kernel that reads 1 KB, in two libraries that differ only in whether they link cbank::banks.
+// One kernel that reads 1 KB, in libraries that differ only in how they use cbank::banks.
 
 #include <cbank/bank.hpp>
 #include <cbank/cbank.hpp>
@@ -29,6 +29,9 @@ struct launchers {
 };
 
 [[gnu::visibility("default")]] const launchers& without_banks();
+/// It links cbank::banks, and nothing of it is ever named.
+[[gnu::visibility("default")]] const launchers& only_linked();
 [[gnu::visibility("default")]] const launchers& with_banks();
+[[gnu::visibility("default")]] const launchers& with_isolation();
 
 }  // namespace bench

@@ -1,7 +1,9 @@
 #pragma once
 
-// Banks. A program that makes one links cbank::banks, or `pkg-config cbank-banks`.
+// CBANK_ISOLATE and banks, which give each caller its own constants. A binary that uses either
+// links cbank::banks, or `pkg-config cbank-banks`.
 
+#include <cbank/detail/macros.hpp>
 #include <cbank/detail/symbol.hpp>
 
 #if CBANK_HAS_CUDA
@@ -10,26 +12,43 @@
 /// quotes its name where that is missing.
 extern "C" CBANK_DETAIL_HIDDEN cbank_binary* cbank_bank_needs_linking_with_cbank_banks() noexcept;
 
+/// Only a file with CBANK_ISOLATE defines it. cbank::banks makes the linker look for it, which
+/// takes that file out of a static library although nothing else needs it.
+extern "C" CBANK_DETAIL_HIDDEN inline void cbank_isolating_file() {}
+
+/// Gives each thread its own value of the variables that the patterns of `cbank::matching` name, in
+/// this executable or shared library. Write it at namespace scope, in any C++ or CUDA file.
+#define CBANK_ISOLATE(...) \
+  CBANK_DETAIL_ISOLATE(CBANK_DETAIL_JOIN(cbank_isolate_, __COUNTER__), __VA_ARGS__)
+
+// It runs before the constructors that may upload or launch.
+#define CBANK_DETAIL_ISOLATE(function, ...)                                      \
+  __attribute__((constructor(101))) static void function() {                     \
+    const char* const patterns[] = {__VA_ARGS__};                                \
+    ::cbank_isolate(::cbank_bank_needs_linking_with_cbank_banks(), patterns,     \
+                    sizeof patterns / sizeof *patterns, ::cbank_isolating_file); \
+  }                                                                              \
+  static_assert(true, "")
+
 CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 
-/// Names a bank's variables as `cbank ls` prints them, with the shell's `*`, `?` and `[...]`.
-/// It keeps no copy of the text.
-class matching {
- public:
-  explicit matching(const char* pattern) noexcept : pattern_(pattern != nullptr ? pattern : "") {}
-  template <class String, detail::when<std::is_class<String>::value> = 0>
-  explicit matching(const String& pattern) noexcept : pattern_(pattern.c_str()) {}
-
-  const char* pattern() const noexcept { return pattern_; }
-
- private:
-  const char* pattern_;
+/// What `matching` returns. It keeps no copy of the text.
+struct pattern {
+  const char* text;
 };
+
+/// Names variables as `cbank ls` prints them, with the shell's `*`, `?` and `[...]`. With
+/// "file:name", only those of that source file.
+inline pattern matching(const char* text) noexcept { return {text != nullptr ? text : ""}; }
+template <class String, detail::when<std::is_class<String>::value> = 0>
+pattern matching(const String& text) noexcept {
+  return {text.c_str()};
+}
 
 namespace detail {
 
-inline cbank_bank_name bank_name_of(const matching& name) noexcept { return {{}, name.pattern()}; }
+inline cbank_bank_name bank_name_of(const pattern& name) noexcept { return {{}, name.text}; }
 
 template <class Name>
 CBANK_DETAIL_CALLS cbank_bank_name bank_name_of(const Name& name) noexcept {
@@ -38,8 +57,9 @@ CBANK_DETAIL_CALLS cbank_bank_name bank_name_of(const Name& name) noexcept {
 
 }  // namespace detail
 
-/// A private copy of some constants on the current device. Unchanged code uses it inside a `scope`,
-/// and the kernels of two banks overlap. Creating and destroying one may wait for the device.
+/// Its own values of some variables on the current device. Unchanged code uses them inside a
+/// `scope`, and the kernels of two banks overlap. Creating and destroying one may wait for the
+/// device.
 class bank {
  public:
   class scope;
@@ -48,7 +68,8 @@ class bank {
   bank() = default;
 
   /// Each name is a whole `__constant__` or `__device__` variable (also as a `const void*`), a
-  /// cbank constant or its handle, or a `matching`. The copies start with the present values.
+  /// cbank constant or its handle, or a `matching`. The bank starts with the values that have been
+  /// uploaded or initialised. For other bytes it reads the latest upload of anyone.
   template <class Name, class... More, detail::when<!std::is_same<Name, bank>::value> = 0>
   // Inlined, so that the linker cannot swap this binary for another.
   __attribute__((always_inline)) explicit bank(const Name& name, const More&... more) {
@@ -64,7 +85,7 @@ class bank {
     own_ = taken;
     return *this;
   }
-  /// Waits for the bank's work. Its scopes and graphs must have ended.
+  /// Waits for the bank's work. Its scopes must have ended. Its graphs keep its values.
   CBANK_DETAIL_CALLS ~bank() { cbank_bank_destroy(own_); }
 
   explicit operator bool() const noexcept { return own_ != nullptr; }
@@ -80,7 +101,7 @@ class bank {
 };
 
 /// While it lives, this thread's launches, symbol copies and `cbank::set` use the bank's constants.
-/// Scopes nest, and the innermost wins.
+/// Scopes nest: a variable belongs to the innermost bank that names it.
 class bank::scope {
  public:
   /// Throws unless the bank's device is the current one.

@@ -78,16 +78,6 @@ void read_linking(const elf_file& elf, bool has_fatbins, binary_file& file) {
   }
 }
 
-/// nvcc compiles "amp.cu" as "tmpxft_<id>_<id>-6_amp.compute_90.cudafe1.cpp". clang keeps the name.
-std::string source_in_file_symbol(std::string_view name) {
-  name.remove_prefix(name.rfind('/') + 1);
-  const std::size_t suffix = std::min(name.find(".compute_"), name.find(".cudafe1."));
-  if (suffix == std::string_view::npos) return std::string(name);
-  name = name.substr(0, suffix);
-  if (name.starts_with("tmpxft_")) name.remove_prefix(name.find('_', name.find('-')) + 1);
-  return std::string(name) + ".cu";
-}
-
 /// A file's local symbols follow its `STT_FILE` symbol, and one of them marks its fatbin or
 /// wrapper.
 void name_from_symbols(const elf_layout& host, const wrapper_map& wrappers, fatbin_map& fatbins) {
@@ -102,7 +92,7 @@ void name_from_symbols(const elf_layout& host, const wrapper_map& wrappers, fatb
     if (symbol.name.starts_with("__fatbinwrap")) {
       found->second.source = symbols::source_file_in(symbol.name);
     } else if (symbol.binding == STB_LOCAL && symbol.name.find("fat") != std::string_view::npos) {
-      found->second.source = source_in_file_symbol(file);
+      found->second.source = symbols::source_in_file_symbol(file);
     }
   }
 }

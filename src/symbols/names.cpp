@@ -108,6 +108,16 @@ std::string source_file_in(std::string_view symbol) {
   return {};
 }
 
+// nvcc compiles "amp.cu" as "tmpxft_<id>_<id>-6_amp.compute_90.cudafe1.cpp". clang keeps the name.
+std::string source_in_file_symbol(std::string_view name) {
+  name.remove_prefix(name.rfind('/') + 1);
+  const std::size_t suffix = std::min(name.find(".compute_"), name.find(".cudafe1."));
+  if (suffix == std::string_view::npos) return std::string(name);
+  name = name.substr(0, suffix);
+  if (name.starts_with("tmpxft_")) name.remove_prefix(name.find('_', name.find('-')) + 1);
+  return std::string(name) + ".cu";
+}
+
 bool is_toolkit_variable(std::string_view symbol) {
   static constexpr auto prefixes = std::to_array<std::string_view>(
       {"$", ".", "_$_", "__unnamed", "__const_$_", "__cudart", "__nv_", "__cr_", "__UDT", "__UFT",

@@ -27,6 +27,9 @@ std::string short_name(std::string_view symbol);
 /// The file that a private symbol or a module id came from, such as "amp.cu", or nothing.
 std::string source_file_in(std::string_view symbol);
 
+/// The source file behind a host file's `STT_FILE` symbol, without its folder.
+std::string source_in_file_symbol(std::string_view name);
+
 /// Whether the compiler or the toolkit's headers made this variable, rather than the user.
 bool is_toolkit_variable(std::string_view symbol);
 

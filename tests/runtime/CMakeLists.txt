@@ -64,7 +64,7 @@ function(add_cuda_objects name rdc)
 endfunction()
 
 add_subdirectory(simulated)
-add_subdirectory(banks)
+add_subdirectory(owners)
 if(CBANK_WITH_KERNELS)
   add_subdirectory(gpu)
   add_subdirectory(linking)

@@ -163,6 +163,9 @@ CBANK_DETAIL_FUNCTION(int, cbank_bank_create, cbank_binary* binary, const cbank_
 CBANK_DETAIL_FUNCTION(void, cbank_bank_destroy, cbank_bank* bank);
 CBANK_DETAIL_FUNCTION(int, cbank_scope_enter, cbank_bank* bank, cbank_scope** scope);
 CBANK_DETAIL_FUNCTION(void, cbank_scope_leave, cbank_scope* scope);
+/// `mark` is never called. Its address makes the file define it: see CBANK_ISOLATE.
+CBANK_DETAIL_FUNCTION(void, cbank_isolate, cbank_binary* binary, const char* const* patterns,
+                      std::size_t count, void (*mark)());
 
 #pragma GCC visibility pop
 

@@ -5,15 +5,13 @@
 namespace cbank::runtime {
 namespace {
 
-using place = device_copy::place;
-
 bool lists(const copy_list& all, const device_copy& copy) {
-  return copy.in != place::extra &&
+  return copy.in != device_copy::place::extra &&
          std::ranges::binary_search(all.begin(), first_extra_in(all), copy.serial, {},
                                     &device_copy::serial);
 }
 
-bool is_declared(const device_copy& copy) { return copy.in == place::file; }
+bool is_declared(const device_copy& copy) { return copy.in == device_copy::place::file; }
 
 template <class Wanted>
 CUdeviceptr first_of(const copy_list& all, Wanted wanted) {
@@ -29,7 +27,7 @@ fill_plan plan_fill(const record& constant, const copy_list& before, const resol
   fill_plan plan;
   plan.source = first_of(before, [&](const device_copy& copy) {
     return lists(now.copies, copy) ||
-           (written && (copy.in == place::spare || lists(now.leaving, copy)));
+           (written && (copy.in == device_copy::place::spare || lists(now.leaving, copy)));
   });
   plan.written = written && (plan.source != 0 || constant.is_table());
   for (const device_copy& copy : now.copies) {
@@ -39,8 +37,9 @@ fill_plan plan_fill(const record& constant, const copy_list& before, const resol
   if (plan.late.empty() || plan.source != 0 || constant.is_table()) return plan;
   plan.source = first_of(now.copies, is_declared);
   if (plan.source == 0 && now.initial.empty()) {
-    plan.source =
-        first_of(now.copies, [](const device_copy& copy) { return copy.in == place::attached; });
+    plan.source = first_of(now.copies, [](const device_copy& copy) {
+      return copy.in == device_copy::place::attached;
+    });
     std::erase(plan.late, plan.source);
   }
   return plan;

@@ -53,6 +53,18 @@ void start_generation(residence& state, std::uint64_t generation) {
   state.replace_copies({first_extra_in(*state.copies), state.copies->end()});
 }
 
+void fill(std::span<const CUdeviceptr> late, CUdeviceptr source, std::size_t bytes,
+          context& current) {
+  // Any stream may still hold a write to the source. This is the new copy's first use, where CUDA
+  // itself may wait for the whole context.
+  wait_for_context();
+  const relaxed_capture relaxed;
+  for (const CUdeviceptr copy : late) {
+    if (copy != source) driver().cuMemcpyAsync(copy, source, bytes, current.own_stream());
+  }
+  driver().cuStreamSynchronize(current.own_stream());
+}
+
 }  // namespace
 
 pause::pause(residence& state) : state_(state) {
@@ -79,18 +91,6 @@ pause::~pause() {
   const std::scoped_lock lock(state_.mutex);
   state_.paused = false;
   state_.resumed.notify_all();
-}
-
-void pause::fill(std::span<const CUdeviceptr> late, CUdeviceptr source, std::size_t bytes,
-                 context& current) const {
-  // Any stream may still hold a write to the source. This is the new copy's first use, where CUDA
-  // itself may wait for the whole context.
-  wait_for_context();
-  const relaxed_capture relaxed;
-  for (const CUdeviceptr copy : late) {
-    if (copy != source) driver().cuMemcpyAsync(copy, source, bytes, current.own_stream());
-  }
-  driver().cuStreamSynchronize(current.own_stream());
 }
 
 void pause::add_extra(std::uint64_t serial, CUdeviceptr address) const {
@@ -128,9 +128,8 @@ void refresh(const record& constant, residence& state, context& current, bool ca
            "before the capture");
     }
     paused.emplace(state, lock, found.copies);
-    paused->fill(plan.late,
-                 plan.source != 0 ? plan.source : keep_host_source(constant, state, found),
-                 constant.size, current);
+    fill(plan.late, plan.source != 0 ? plan.source : keep_host_source(constant, state, found),
+         constant.size, current);
     lock.lock();
   }
   state.written = plan.written;

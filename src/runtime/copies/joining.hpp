@@ -4,7 +4,6 @@
 // joins gets the value first.
 
 #include <mutex>
-#include <span>
 #include <string_view>
 
 #include "runtime/copies/residence.hpp"
@@ -23,11 +22,7 @@ class pause {
   pause& operator=(const pause&) = delete;
   ~pause();
 
-  /// Waits for the context, and then gives each copy in `late` the bytes at `source`.
-  void fill(std::span<const CUdeviceptr> late, CUdeviceptr source, std::size_t bytes,
-            context& current) const;
-
-  /// Every later write reaches the copy too.
+  /// Every later write reaches the copy too. The caller has given it the value.
   void add_extra(std::uint64_t serial, CUdeviceptr address) const;
   void remove_extra(CUdeviceptr address) const;
 

@@ -31,7 +31,7 @@ std::optional<CUstream> leased_stream() {
   return own_lease->stream;
 }
 
-lease::lease(std::span<record* const> constants, void* stream) {
+lease::lease(std::span<record* const> constants, void* stream, state_finder find) {
   if (own_lease) {
     fail(errc::lease,
          "this thread already holds a lease, and a second could deadlock. Name every constant in "
@@ -45,7 +45,8 @@ lease::lease(std::span<record* const> constants, void* stream) {
   taken_in_ = holder.current;
   held_.reserve(constants.size());
   try {
-    for (record* constant : constants) with_name_of(*constant, [&] { take(*constant, holder); });
+    for (record* constant : constants)
+      with_name_of(*constant, [&] { take(find(*constant, holder.owner), holder); });
   } catch (...) {
     let_go();
     throw;
@@ -59,8 +60,8 @@ lease::~lease() {
   own_lease.reset();
 }
 
-void lease::take(record& constant, const queue& holder) {
-  const std::shared_ptr<residence> state = residence_of(constant, holder.owner).shared();
+void lease::take(residence& wanted, const queue& holder) {
+  const std::shared_ptr<residence> state = wanted.shared();
   lease_state& turn = state->lease;
   {
     std::unique_lock lock(state->mutex);

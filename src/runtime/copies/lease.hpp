@@ -22,8 +22,11 @@ std::optional<CUstream> leased_stream();
 /// turn recorded. So the host is held only while a holder queues its work, not while it runs.
 class lease {
  public:
+  /// Gives the state whose turns count for a constant.
+  using state_finder = residence& (*)(record & constant, const context& where);
+
   /// `constants` are distinct and sorted by address, so that two leases cannot deadlock.
-  lease(std::span<record* const> constants, void* stream);
+  lease(std::span<record* const> constants, void* stream, state_finder find);
   lease(const lease&) = delete;
   lease& operator=(const lease&) = delete;
   ~lease();
@@ -32,7 +35,7 @@ class lease {
   void mark_end();
 
  private:
-  void take(record& constant, const queue& holder);
+  void take(residence& wanted, const queue& holder);
   void record_events();
   void let_go() noexcept;
 

@@ -41,6 +41,8 @@ struct residence_extension {
   virtual void start_generation() = 0;
   /// No copy has the value, and new ones are about to get `bytes`.
   virtual void give_value(std::span<std::byte> bytes) = 0;
+  /// Owners keep the value from now on. Returns what must live as long as it does.
+  virtual std::shared_ptr<void> hand_over() = 0;
 };
 
 using snapshots = std::vector<std::weak_ptr<const copy_list>>;
@@ -60,7 +62,11 @@ struct residence : context_state {
   /// The snapshots that calls have taken so far. Later calls get another.
   snapshots take_users();
 
-  std::vector<const void*> banked_shadows;
+  /// From then on a call that writes has to ask whose value it is. It changes only in a pause.
+  bool has_owners(const record& constant) const noexcept { return owned == constant.generation; }
+  std::atomic<std::uint64_t> owned{~std::uint64_t{0}};  ///< The generation that has owners.
+  /// Whether other loads take the value from these copies, and need to know when it has arrived.
+  std::atomic<bool> is_followed{false};
 
   std::mutex mutex;           ///< Guards the rest.
   std::uint64_t version = 0;  ///< The record's, when `copies` was resolved.
@@ -91,6 +97,7 @@ struct claimed {
   record* constant;
   residence* state;
   std::shared_ptr<const copy_list> copies;
+  std::uint64_t version = 0;  ///< The record's, for these copies.
 };
 
 /// Resolves every copy in a context, and fills those that arrived since the last write from a
@@ -98,13 +105,9 @@ struct claimed {
 claimed claim_to_read(record& constant, context& current, bool capturing);
 
 /// The same for several constants, whose `constant` is set. It refuses those that another thread or
-/// stream has leased.
+/// stream has leased. Where one turns out to have owners, nothing may be written through the claim.
 void claim_to_write(std::span<claimed> all, const queue& writer);
 claimed claim_to_write(record& constant, const queue& writer);
-
-/// Refuses a constant that has a copy besides the `reached` ones, which are a bank's binary's.
-/// Returns the version for which that holds.
-std::uint64_t require_no_other_copy(const record& constant, std::span<const void* const> reached);
 
 /// Fills the late copies of every written constant, if any library has been loaded since the last
 /// time. A constant that fails reports it at its own next use.

@@ -2,12 +2,12 @@
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/process.hpp"
+#include "runtime/extras/access.hpp"
 #include "runtime/extras/deep_copies/device_block.hpp"
 #include "runtime/extras/deep_copies/object_graph.hpp"
 #include "runtime/extras/store.hpp"
 #include "runtime/extras/tables/capacity.hpp"
 #include "runtime/extras/tables/table_access.hpp"
-#include "runtime/extras/upload.hpp"
 
 namespace cbank::runtime {
 namespace {
@@ -41,25 +41,17 @@ memory take_unclaimed(const queue& target, std::size_t bytes) {
 class device_values final : public store {
  public:
   void write(std::span<const update> updates, cbank_where to) override {
-    if (to.place == CBANK_ALL_DEVICES) {
-      for_each_device([&] {
-        const queue legacy(CU_STREAM_LEGACY);
-        const upload checked(updates, legacy);
-      });
-    }
-    on_each(to, [&](const queue& target) {
-      if (!target.capturing) catch_up(target.owner);
-      if (updates.size() == 1 && try_short_upload(updates.front(), target)) return;
-      upload(updates, target).submit();
-    });
+    if (to.place == CBANK_ALL_DEVICES)
+      for_each_device([&] { check_updates(updates, queue(CU_STREAM_LEGACY)); });
+    on_each(to, [&](const queue& target) { write_updates(updates, target, write_kind::set); });
   }
 
   void read(const selection& source, void* out, cbank_where from) override {
     const queue reader(from.stream);
     reader.refuse_capture(cannot_wait);
     reader.wait();
-    const claimed constant = claim_to_read(*source.constant, reader.owner, false);
-    download(out, address_to_read(source, constant, reader), source.bytes, reader.stream);
+    read_selection(source, reader,
+                   [&](CUdeviceptr first) { download(out, first, source.bytes, reader.stream); });
   }
 
   std::size_t length(record& table, cbank_where from) override {

@@ -21,6 +21,12 @@ struct extra_state final : residence_extension {
     table.doubt();
   }
 
+  std::shared_ptr<void> hand_over() override {
+    auto dropped = std::make_shared<block_list>();
+    holds.overwrite(0, max_bytes, {}, *dropped);
+    return dropped->empty() ? nullptr : dropped;
+  }
+
   bool is_table = false;
   block_holds holds;
   // The residence's lock guards these.

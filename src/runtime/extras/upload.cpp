@@ -5,6 +5,7 @@
 
 #include "runtime/extras/deep_copies/device_block.hpp"
 #include "runtime/extras/tables/table_access.hpp"
+#include "runtime/owners/shared.hpp"
 
 namespace cbank::runtime {
 namespace {
@@ -13,8 +14,9 @@ std::pmr::vector<claimed> claim_all(std::span<const update> updates, const queue
                                     scratch& room) {
   std::pmr::vector<claimed> all(room);
   all.reserve(updates.size());
-  for (const update& one : updates) {
-    if (all.empty() || all.back().constant != one.constant) all.push_back({one.constant, {}, {}});
+  for (const update& write : updates) {
+    if (all.empty() || all.back().constant != write.constant)
+      all.push_back({write.constant, {}, {}});
   }
   claim_to_write(all, target);
   return all;
@@ -47,10 +49,10 @@ upload::upload(std::span<const update> updates, const queue& target)
       storage_(room_) {
   steps_.reserve(updates.size());
   const claimed* constant = constants_.data();
-  for (const update& one : updates) {
-    if (constant->constant != one.constant) ++constant;
-    steps_.push_back({&one, constant, storage_.size(), 0});
-    with_name_of(*one.constant, [&] { prepare(steps_.back()); });
+  for (const update& write : updates) {
+    if (constant->constant != write.constant) ++constant;
+    steps_.push_back({&write, constant, storage_.size(), 0});
+    with_name_of(*write.constant, [&] { prepare(steps_.back()); });
   }
 }
 
@@ -101,19 +103,27 @@ void upload::copy(bool read_now) {
   } else {
     target_.copy(transfers);
   }
-  for (descriptor_write& one : descriptors) one.finish();
-}
-
-void upload::give_blocks_to_graph() const {
+  for (descriptor_write& table : descriptors) table.finish();
   for (const step& next : steps_) {
-    if (next.write->held.empty()) continue;
-    extras_of(*next.constant);
-    target_.give_to_graph(
-        {{}, std::make_shared<graph_holds>(next.constant->state->shared(), next.write->held)});
+    const update& write = *next.write;
+    if (!write.constant->is_table())
+      note_shared_write(*next.constant, {write.offset, write.offset + write.bytes}, target_);
   }
 }
 
-// A graph writes the copies that exist now, and would miss those of a later bank or module.
+bool upload::has_owners() const noexcept {
+  return std::ranges::any_of(constants_,
+                             [](const claimed& next) { return next->has_owners(*next.constant); });
+}
+
+void give_blocks_to_graph(const update& write, const queue& target) {
+  if (write.held.empty()) return;
+  residence& state = residence_of(*write.constant, target.owner);
+  extras_of(*write.constant, state);
+  target.give_to_graph({{}, std::make_shared<graph_holds>(state.shared(), write.held)});
+}
+
+// A graph writes the copies that exist now, and would miss those of a later module.
 void upload::note_graph() const {
   for (const step& next : steps_) {
     if (next.write->constant->is_table() && !next.write->is_whole_table()) continue;
@@ -124,7 +134,7 @@ void upload::note_graph() const {
   }
 }
 
-void upload::run(bool read_now) {
+void upload::submit(bool read_now) {
   if (target_.capturing) note_graph();
   const bool has_blocks = std::ranges::any_of(steps_, [](const step& next) {
     return !next.write->held.empty() || holds_blocks(*next.constant);
@@ -135,7 +145,7 @@ void upload::run(bool read_now) {
   }
   for (const step& next : steps_) wait_for_uploads(targets_of(next.write->held), target_);
   if (target_.capturing) {
-    give_blocks_to_graph();
+    for (const step& next : steps_) give_blocks_to_graph(*next.write, target_);
     copy(read_now);
     return;
   }
@@ -170,10 +180,15 @@ bool try_short_upload(const update& write, const queue& target) {
   ring* const own = is_plain ? target.ring_for(write.bytes) : nullptr;
   if (own == nullptr) return false;
   const claimed constant = claim_to_write(*write.constant, target);
-  if (constant.copies->size() != 1 || holds_blocks(constant)) return false;
+  if (constant.copies->size() != 1 || holds_blocks(constant) ||
+      constant->has_owners(*write.constant)) {
+    return false;
+  }
   transfer only{constant.copies->front().address + write.offset, unified(write.source.data),
                 write.bytes};
-  return target.upload_through(*own, {&only, 1}, write.bytes);
+  if (!target.upload_through(*own, {&only, 1}, write.bytes)) return false;
+  note_shared_write(constant, {write.offset, write.offset + write.bytes}, target);
+  return true;
 }
 
 }  // namespace cbank::runtime

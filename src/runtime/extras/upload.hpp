@@ -1,6 +1,7 @@
 #pragma once
 
-// Writes to one context, in two steps: all that can be refused comes before any copy.
+// Writes to shared constants in one context, in two steps: all that can be refused comes before any
+// copy.
 
 #include <optional>
 #include <span>
@@ -17,10 +18,12 @@ class upload {
   /// Resolves, checks and allocates, and changes no value. It keeps the stream's turn.
   upload(std::span<const update> updates, const queue& target);
 
-  /// Sources are host memory, which is read before this returns.
-  void submit() { run(true); }
-  /// For one write, not of a whole table, from pinned or device memory.
-  void submit_in_stream_order() { run(false); }
+  /// Whether another thread has named one of the constants. Then it must not be submitted.
+  bool has_owners() const noexcept;
+
+  /// With `read_now`, sources are host memory, which is read before this returns. Without, there is
+  /// one write, not of a whole table, from pinned or device memory.
+  void submit(bool read_now);
 
  private:
   struct step {
@@ -33,8 +36,6 @@ class upload {
   void prepare(step& next);
   void add_transfers(const step& next, std::pmr::vector<transfer>& transfers) const;
   void copy(bool read_now);
-  void run(bool read_now);
-  void give_blocks_to_graph() const;
   void note_graph() const;
 
   const queue& target_;
@@ -44,6 +45,9 @@ class upload {
   std::pmr::vector<step> steps_;
   std::pmr::vector<CUdeviceptr> storage_;
 };
+
+/// Keeps the deep copies that a captured write points into, for as long as the constant may.
+void give_blocks_to_graph(const update& write, const queue& target);
 
 /// The commonest write by a shorter way: plain bytes, to a constant with one copy, on a stream that
 /// has a ring. False if it is another, and then nothing is written.

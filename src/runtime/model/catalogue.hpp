@@ -93,7 +93,8 @@ class catalogue {
   std::vector<std::byte> initial_value(const record& constant);
 
   bool has_binaries() const noexcept { return has_binaries_.load(std::memory_order_relaxed); }
-  std::vector<std::shared_ptr<module>> modules_of(const cbank_binary& binary);
+  /// What the compiler has registered there so far.
+  std::vector<variable_ref> variables_in(const cbank_binary& binary);
   /// The variable that the compiler has registered with this stand-in, or null. It has a constant.
   const variable* registered(const void* stand_in);
   /// More than one if the linker has merged several modules' stubs, or a module is attached twice.

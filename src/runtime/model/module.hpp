@@ -57,7 +57,7 @@ struct kernel {
   const char* symbol = nullptr;
   std::size_t index = 0;  ///< In its module.
 
-  std::atomic<std::uint64_t> attributes{0};  ///< A bit for each CUfunction_attribute that was set.
+  std::atomic<std::uint64_t> attributes{0};  ///< A bit for each CUfunction_attribute to copy.
   std::atomic<int> cache_preference{-1};     ///< CUDA cannot be asked for this one.
   std::atomic<std::uint64_t> settings{0};    ///< Counts the changes of those two.
 };
@@ -82,6 +82,8 @@ struct cbank_module : std::enable_shared_from_this<cbank_module> {
   /// Whether a variable here has owners, in any context. Until then its launches need no routing.
   std::atomic<bool> has_owners{false};
   std::atomic<int> unrouted{0};  ///< The launches under way that have found it so.
+  /// Changes when more of its variables are isolated. Zero while none is.
+  std::atomic<std::uint64_t> isolation{0};
 };
 
 /// A module that the program has loaded at run time, with the one variable that it has attached.
@@ -104,5 +106,6 @@ struct cbank_attachment : cbank_module {
 struct cbank_binary {
   cbank_cudart cudart{};
   std::atomic<bool> closed{false};
+  std::atomic<bool> has_wrong_isolation{false};  ///< Its CBANK_ISOLATE cannot be followed.
   std::vector<std::shared_ptr<cbank_module>> modules;
 };

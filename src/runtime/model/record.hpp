@@ -80,6 +80,9 @@ struct cbank_record {
   /// Whether modules may be its only copies. Where it has none, a spare copy keeps its value.
   std::atomic<bool> takes_modules{false};
 
+  /// Whether each thread has its own value.
+  std::atomic<bool> is_isolated{false};
+
   // Guarded by the catalogue.
   std::size_t declarations = 0;  ///< It is loaded while it has any. A call counts as one.
   std::vector<cbank::runtime::variable*> variables;

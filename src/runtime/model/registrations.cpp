@@ -45,7 +45,9 @@ void catalogue::add_variable(cbank_binary& binary, const void* key, variable fre
   entry& behind = entry_for(fresh.stand_in);
   variable** link = &behind.registered;
   for (; *link != nullptr; link = &(*link)->twin) {
-    if ((*link)->home == fresh.home) return;
+    if ((*link)->home != fresh.home) continue;
+    (*link)->size = std::max((*link)->size, fresh.size);  // An `extern` array may have none.
+    return;
   }
   fresh.serial = behind.serial;
   *link = &fresh.home->variables.emplace_back(fresh);
@@ -114,9 +116,13 @@ void catalogue::close_binary(cbank_binary& binary) {
   for (record* constant : ended) drain(*constant);
 }
 
-std::vector<std::shared_ptr<module>> catalogue::modules_of(const cbank_binary& binary) {
+std::vector<variable_ref> catalogue::variables_in(const cbank_binary& binary) {
+  std::vector<variable_ref> all;
   const std::shared_lock lock(mutex_);
-  return binary.modules;
+  for (const auto& home : binary.modules) {
+    for (const variable& known : home->variables) all.emplace_back(home, &known);
+  }
+  return all;
 }
 
 /// Most registered variables are never uploaded, and need no constant.

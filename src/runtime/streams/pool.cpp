@@ -92,6 +92,12 @@ void pool::keep(CUstream stream, stream_key key, event marker, kept_alive what) 
   kept_.push_back({key, marker.get(), std::move(marker), std::move(what)});
 }
 
+void pool::keep_until(stream_key key, CUevent after, kept_alive what) {
+  const std::scoped_lock lock(kept_mutex_);
+  if (after == nullptr) return stranded_.push_back(std::move(what));
+  kept_.push_back({key, after, {}, std::move(what)});
+}
+
 void pool::keep_for_legacy(memory staging) {
   constexpr std::size_t uploads_per_event = 32;
   const std::scoped_lock lock(kept_mutex_);

@@ -50,6 +50,10 @@ class pool {
   /// Keeps `what` until the work that is now in `stream` has run.
   void keep(CUstream stream, stream_key key, event marker, kept_alive what);
 
+  /// The same until an event that is recorded already, and that `what` keeps. For good if it is
+  /// null.
+  void keep_until(stream_key key, CUevent after, kept_alive what);
+
   /// The same for small uploads on the legacy stream. That stream is never destroyed, so one later
   /// event can serve many: call `mark_legacy_uploads` before each, to record it when it is due.
   /// Both need the stream's turn.

@@ -102,6 +102,10 @@ void give_to_graph(CUstream stream, kept_alive what) {
     throw failure(errc::capture, "an earlier error has invalidated this stream's capture",
                   CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
   }
+  give_to_graph(graph, std::move(what));
+}
+
+void give_to_graph(CUgraph graph, kept_alive what) {
   auto kept = std::make_unique<kept_alive>(std::move(what));
   CUuserObject object = nullptr;
   driver().cuUserObjectCreate(
@@ -116,15 +120,11 @@ void give_to_graph(CUstream stream, kept_alive what) {
   }
 }
 
-void require_own_stream(CUstream stream, binding bound) {
-  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return;
+CUcontext foreign_context_of(CUstream stream, binding bound) {
+  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return nullptr;
   CUcontext home = nullptr;
   driver().cuStreamGetCtx(stream, &home);
-  if (home != bound.current.handle && !is_inside(home, *bound.state)) {
-    fail(errc::invalid_argument,
-         "the stream belongs to another device or context than the current one. Call "
-         "cudaSetDevice first");
-  }
+  return home == bound.current.handle || is_inside(home, *bound.state) ? nullptr : home;
 }
 
 queue::queue(void* user_stream) : queue(current_binding(), static_cast<CUstream>(user_stream)) {}
@@ -135,7 +135,10 @@ queue::queue(binding bound, CUstream user_stream)
       stream(user_stream),
       key(key_of(stream, bound)),
       capturing(is_capturing(stream)) {
-  require_own_stream(stream, bound);
+  if (foreign_context_of(stream, bound) == nullptr) return;
+  fail(errc::invalid_argument,
+       "the stream belongs to another device or context than the current one. Call "
+       "cudaSetDevice first");
 }
 
 void queue::upload(std::span<transfer> transfers) const {

@@ -22,14 +22,16 @@ bool is_capturing(CUstream stream);
 
 /// Keeps `what` as long as the graph under capture lives, or any clone or executable of it.
 void give_to_graph(CUstream stream, kept_alive what);
+void give_to_graph(CUgraph graph, kept_alive what);
 
-/// Refuses a stream of another device or context.
-void require_own_stream(CUstream stream, binding bound);
+/// The stream's context, if that is not the current one or a part of it. Else null.
+CUcontext foreign_context_of(CUstream stream, binding bound);
 
 /// A stream of the current context. Hold its turn to upload.
 class queue {
  public:
   explicit queue(void* user_stream);
+  queue(binding bound, CUstream user_stream);
 
   /// Copies that do not overlap, from host memory that is free again when this returns.
   /// Transfers with one source are next to each other.
@@ -65,7 +67,6 @@ class queue {
   bool capturing;
 
  private:
-  queue(binding bound, CUstream user_stream);
   template <class Keep>
   void copy_then(std::span<const transfer> transfers, Keep then) const;
   std::uint64_t ask_id() const;

@@ -29,6 +29,13 @@ inline std::string variable(const std::string& symbol, std::size_t size,
   return ".const .align 8 .b8 " + symbol + "[" + std::to_string(size) + "] = {" + initial + "};\n";
 }
 
+/// A line of PTX: the kernel `peek(int* out)`, which reads the module's first variable.
+inline std::string peek(const std::string& symbol) {
+  return ".visible .entry peek(.param .u64 out) { .reg .b32 %word; .reg .b64 %to; "
+         "ld.param.u64 %to, [out]; ld.const.u32 %word, [" +
+         symbol + "]; st.u32 [%to], %word; ret; }\n";
+}
+
 /// `Handle` is CUlibrary or CUmodule.
 template <class Handle>
 class loaded {

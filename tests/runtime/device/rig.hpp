@@ -79,7 +79,8 @@ class graph {
   graph& operator=(const graph&) = delete;
   ~graph();
 
-  void launch(cudaStream_t on) const { EXPECT_CUDA(cudaGraphLaunch(executable_, on)); }
+  cudaError_t try_launch(cudaStream_t on) const { return cudaGraphLaunch(executable_, on); }
+  void launch(cudaStream_t on) const { EXPECT_CUDA(try_launch(on)); }
 
  private:
   cudaGraphExec_t executable_ = nullptr;

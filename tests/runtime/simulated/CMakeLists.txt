@@ -1,6 +1,7 @@
 # It has the driver's name, so the runtime's dlopen finds it already loaded.
 add_library(simulated_cuda SHARED machine.cpp driver.cpp cudart.cpp cudart_modules.cpp file.cpp
-  image.cpp ptx.cpp)
+  graphs.cpp image.cpp ptx.cpp)
+target_include_directories(simulated_cuda PRIVATE "${PROJECT_SOURCE_DIR}/src")
 set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_link_libraries(simulated_cuda PUBLIC cbank::cbank)
 cbank_allow_unity_build(simulated_cuda)

@@ -2,9 +2,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstring>
+
 #include "simulated/image.hpp"
 
-using simulated::graph;
 using simulated::locked;
 using simulated::machine;
 
@@ -12,27 +13,9 @@ namespace {
 
 cudaError_t status_of(CUresult status) { return static_cast<cudaError_t>(status); }
 
-template <class Handle>
-graph* graph_of(Handle handle) {
-  return reinterpret_cast<graph*>(handle);
-}
-
-template <class Handle>
-cudaError_t clone(Handle* out, cudaGraph_t source) {
-  const locked lock;
-  *out = reinterpret_cast<Handle>(new graph(*graph_of(source)));
-  return cudaSuccess;
-}
-
 bool is_read_at_once(const void* source, cudaStream_t stream) {
   const locked gpu;
   return gpu->find(source) == nullptr && !gpu->resolve(stream)->capture;
-}
-
-cudaError_t destroy(graph* ended) {
-  const locked lock;
-  delete ended;
-  return cudaSuccess;
 }
 
 }  // namespace
@@ -105,7 +88,10 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind) {
-  return status_of(locked()->copy(to, from, bytes, nullptr, is_read_at_once(from, nullptr)));
+  const locked gpu;
+  const CUresult status = gpu->copy(to, from, bytes, nullptr, is_read_at_once(from, nullptr));
+  gpu->wait_until([&] { return gpu->resolve(nullptr)->queue.empty(); });
+  return status_of(status);
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind,
@@ -114,30 +100,10 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   return status_of(gpu->copy(to, from, bytes, stream, is_read_at_once(from, stream)));
 }
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
-  const locked lock;
-  stream->capture = std::make_unique<graph>();
-  stream->capture->id = lock->new_id();
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* out) {
-  const locked lock;
-  *out = reinterpret_cast<cudaGraph_t>(stream->capture.release());
-  return graph_of(*out)->invalidated ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
-}
-
-cudaError_t cudaGraphClone(cudaGraph_t* out, cudaGraph_t source) { return clone(out, source); }
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* out, cudaGraph_t source, unsigned long long) {
-  return clone(out, source);
-}
-cudaError_t cudaGraphDestroy(cudaGraph_t ended) { return destroy(graph_of(ended)); }
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ended) { return destroy(graph_of(ended)); }
-
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
-  const locked gpu;
-  for (const auto& work : graph_of(executable)->operations) gpu->enqueue(stream, work);
-  gpu->enqueue(stream, [kept = graph_of(executable)->objects] { return true; });
+cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
+  locked()->enqueue_node(
+      stream, {CU_GRAPH_NODE_TYPE_MEMSET, [=] { return std::memset(to, value, bytes), true; },
+               nullptr, to, nullptr, bytes});
   return cudaSuccess;
 }
 // NOLINTEND(readability-identifier-naming)

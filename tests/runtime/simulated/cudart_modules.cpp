@@ -26,8 +26,10 @@ CUkernel kernel_named(const void* name) {
   return nullptr;
 }
 
-template <class Work>
-cudaError_t with_kernel(const char* call, const void* name, Work work) {
+}  // namespace
+
+cudaError_t simulated::with_kernel(const char* call, const void* name,
+                                   const std::function<void(CUkern_st&)>& work) {
   const locked lock;
   if (const CUresult status = enter(call)) return fail(static_cast<cudaError_t>(status));
   CUkernel found = kernel_named(name);
@@ -36,15 +38,18 @@ cudaError_t with_kernel(const char* call, const void* name, Work work) {
   return cudaSuccess;
 }
 
-template <class Work>
-cudaError_t with_variable(const char* call, const void* shadow, Work work) {
+cudaError_t simulated::with_variable(const char* call, const void* stand_in,
+                                     const std::function<cudaError_t(std::byte*)>& work) {
   const locked lock;
   if (const CUresult status = enter(call)) return fail(static_cast<cudaError_t>(status));
-  if (initial_bytes(shadow) == nullptr) return fail(cudaErrorInvalidSymbol);
-  return work(static_cast<std::byte*>(original_copy(shadow)));
+  if (initial_bytes(stand_in) == nullptr) return fail(cudaErrorInvalidSymbol);
+  for (const auto& library : originals()) {
+    for (const image::variable& known : library->code.variables) {
+      if (known.stand_in == stand_in) library->address_of(known.symbol);  // It may be a pointer.
+    }
+  }
+  return work(static_cast<std::byte*>(original_copy(stand_in)));
 }
-
-}  // namespace
 
 cudaError_t simulated::fail(cudaError_t status) { return last_error = status; }
 
@@ -56,9 +61,9 @@ cudaError_t cudaRuntimeGetVersion(int* version) { return *version = CUDART_VERSI
 
 extern "C" {
 
-void* __cudaRegisterFatBinary(const image* code) {
+void* __cudaRegisterFatBinary(const fatbin* wrapper) {
   const locked lock;
-  return originals().emplace_back(std::make_unique<CUlib_st>(*code, true)).get();
+  return originals().emplace_back(std::make_unique<CUlib_st>(wrapper->code, true)).get();
 }
 
 void __cudaUnregisterFatBinary(void* module) {
@@ -75,6 +80,8 @@ void __cudaRegisterManagedVar() {}
 
 cudaError_t cudaLaunchKernel(const void* name, dim3, dim3, void** arguments, size_t,
                              cudaStream_t stream) {
+  if (const locked gpu; gpu->resolve(stream)->owner != gpu->started())
+    return fail(cudaErrorInvalidResourceHandle);
   return with_kernel("cudaLaunchKernel", name,
                      [&](CUkern_st& one) { launch(one.function(), arguments, stream); });
 }
@@ -93,8 +100,9 @@ cudaError_t cudaGetFuncBySymbol(cudaFunction_t* out, const void* name) {
 }
 
 cudaError_t cudaFuncSetAttribute(const void* name, cudaFuncAttribute which, int value) {
+  const int for_the_driver = which == shared_memory_mode - 1 ? shared_memory_mode : int{which};
   return with_kernel("cudaFuncSetAttribute", name,
-                     [&](CUkern_st& one) { one.function()->attributes[which] = value; });
+                     [&](CUkern_st& one) { one.function()->attributes[for_the_driver] = value; });
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* name, cudaFuncCache preference) {
@@ -102,57 +110,40 @@ cudaError_t cudaFuncSetCacheConfig(const void* name, cudaFuncCache preference) {
                      [&](CUkern_st& one) { one.function()->cache_preference = preference; });
 }
 
-cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* next) {
-  return with_kernel("cudaGraphKernelNodeSetParams", next->func,
-                     [&](CUkern_st& one) { node->function = one.function(); });
-}
-
-// The tests call these three only for a bank's nodes, which never come here.
-cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t, cudaKernelNodeParams*) {
-  return fail(cudaErrorNotSupported);
-}
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t, cudaGraphNode_t,
-                                             const cudaKernelNodeParams*) {
-  return fail(cudaErrorNotSupported);
-}
-cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t, const void*, const void*, size_t,
-                                                 size_t, cudaMemcpyKind) {
-  return fail(cudaErrorNotSupported);
-}
-
-cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void* to, const void*, size_t,
-                                           cudaMemcpyKind) {
-  return node->destination = to, cudaSuccess;
-}
-
-cudaError_t cudaGetSymbolAddress(void** out, const void* shadow) {
-  return with_variable("cudaGetSymbolAddress", shadow,
+cudaError_t cudaGetSymbolAddress(void** out, const void* stand_in) {
+  return with_variable("cudaGetSymbolAddress", stand_in,
                        [&](std::byte* copy) { return *out = copy, cudaSuccess; });
 }
 
-cudaError_t cudaGetSymbolSize(size_t* out, const void* shadow) {
-  return with_variable("cudaGetSymbolSize", shadow, [&](std::byte*) {
-    return *out = initial_bytes(shadow)->size(), cudaSuccess;
+cudaError_t cudaGetSymbolSize(size_t* out, const void* stand_in) {
+  return with_variable("cudaGetSymbolSize", stand_in, [&](std::byte*) {
+    return *out = initial_bytes(stand_in)->size(), cudaSuccess;
   });
 }
 
-cudaError_t cudaMemcpyToSymbol(const void* shadow, const void* from, size_t bytes, size_t offset,
+cudaError_t cudaMemcpyToSymbol(const void* stand_in, const void* from, size_t bytes, size_t offset,
                                cudaMemcpyKind kind) {
-  return with_variable("cudaMemcpyToSymbol", shadow, [&](std::byte* copy) {
+  return with_variable("cudaMemcpyToSymbol", stand_in, [&](std::byte* copy) {
     return cudaMemcpy(copy + offset, from, bytes, kind);
   });
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void* shadow, const void* from, size_t bytes,
+cudaError_t cudaMemcpyToSymbolAsync(const void* stand_in, const void* from, size_t bytes,
                                     size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-  return with_variable("cudaMemcpyToSymbolAsync", shadow, [&](std::byte* copy) {
+  return with_variable("cudaMemcpyToSymbolAsync", stand_in, [&](std::byte* copy) {
     return cudaMemcpyAsync(copy + offset, from, bytes, kind, stream);
   });
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* shadow, size_t bytes, size_t offset,
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* stand_in, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind) {
+  return with_variable("cudaMemcpyFromSymbol", stand_in,
+                       [&](std::byte* copy) { return cudaMemcpy(to, copy + offset, bytes, kind); });
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* stand_in, size_t bytes, size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  return with_variable("cudaMemcpyFromSymbolAsync", shadow, [&](std::byte* copy) {
+  return with_variable("cudaMemcpyFromSymbolAsync", stand_in, [&](std::byte* copy) {
     return cudaMemcpyAsync(to, copy + offset, bytes, kind, stream);
   });
 }

@@ -1,14 +1,10 @@
-// The driver's calls for contexts, streams, memory and capture, and the books on all calls.
+// The driver's calls for contexts, streams and memory, and the books on all calls.
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "simulated/entry_points.hpp"
-
-struct CUuserObject_st {
-  std::shared_ptr<void> object;
-};
 
 namespace simulated {
 namespace {
@@ -20,6 +16,8 @@ struct bookkeeping {
   int countdown = 0;
   CUresult status = CUDA_SUCCESS;
 };
+
+thread_local bool is_off_the_books = false;
 
 bookkeeping& books() {
   static auto* const one = new bookkeeping();
@@ -149,32 +147,9 @@ void entry_points::add_memory() {
 #endif
 }
 
-void entry_points::add_graphs() {
-  add("cuThreadExchangeStreamCaptureMode", [](CUstreamCaptureMode* mode) {
-    return answer(mode, std::exchange(machine::capture_mode, *mode));
-  });
-  add("cuStreamIsCapturing", [](CUstream stream, CUstreamCaptureStatus* out) {
-    return answer(out, gpu().resolve(stream)->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
-                                                      : CU_STREAM_CAPTURE_STATUS_NONE);
-  });
-  add("cuStreamGetCaptureInfo", [](CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
-                                   graph** out, void*, void*) {
-    if (id != nullptr) *id = stream->capture->id;
-    if (out != nullptr) *out = stream->capture.get();
-    return answer(status, CU_STREAM_CAPTURE_STATUS_ACTIVE);
-  });
-  add("cuUserObjectCreate", [](CUuserObject* out, void* object, CUhostFn end, unsigned, unsigned) {
-    return answer(out, new CUuserObject_st{std::shared_ptr<void>(object, end)});
-  });
-  add("cuUserObjectRelease", [](CUuserObject one, unsigned) { return delete one, CUDA_SUCCESS; });
-  add("cuGraphRetainUserObject", [](graph* owner, CUuserObject one, unsigned, unsigned) {
-    owner->objects.push_back(std::unique_ptr<CUuserObject_st>(one)->object);
-    return CUDA_SUCCESS;
-  });
-}
-
 CUresult enter(const char* name) {
   const locked lock;
+  if (is_off_the_books) return CUDA_SUCCESS;
   ++books().calls[name];
   return books().failing == name && --books().countdown == 0 ? books().status : CUDA_SUCCESS;
 }
@@ -184,6 +159,12 @@ void fail_call(const std::string& name, int nth, CUresult status) {
   books().failing = name;
   books().countdown = nth;
   books().status = status;
+}
+
+void off_the_books(const std::function<void()>& work) {
+  is_off_the_books = true;
+  work();
+  is_off_the_books = false;
 }
 
 std::map<std::string, int> take_calls() {

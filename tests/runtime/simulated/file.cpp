@@ -10,22 +10,22 @@
 namespace simulated {
 namespace {
 
-/// The initial bytes behind each shadow.
+/// The initial bytes behind each stand-in.
 std::map<const void*, const std::vector<std::byte>*>& images() {
   static auto* const all = new std::map<const void*, const std::vector<std::byte>*>();
   return *all;
 }
 
-int resolve(void** address, const void* shadow) {
+int resolve(void** address, const void* stand_in) {
   if (const CUresult status = enter("cudaGetSymbolAddress")) return status;
-  *address = original_copy(shadow);
+  *address = original_copy(stand_in);
   return 0;
 }
 
-int measure(std::size_t* bytes, const void* shadow) {
+int measure(std::size_t* bytes, const void* stand_in) {
   if (const CUresult status = enter("cudaGetSymbolSize")) return status;
   const locked lock;
-  *bytes = images().at(shadow)->size();
+  *bytes = images().at(stand_in)->size();
   return 0;
 }
 
@@ -39,9 +39,9 @@ int select_device(int device) {
 
 }  // namespace
 
-const std::vector<std::byte>* initial_bytes(const void* shadow) {
+const std::vector<std::byte>* initial_bytes(const void* stand_in) {
   const locked lock;
-  return images().contains(shadow) ? images().at(shadow) : nullptr;
+  return images().contains(stand_in) ? images().at(stand_in) : nullptr;
 }
 
 const char* header_for(const std::type_info& tag, const char* caller) {
@@ -51,14 +51,10 @@ const char* header_for(const std::type_info& tag, const char* caller) {
                                           : caller;
 }
 
-void* original_copy(const void* shadow) {
+void* original_copy(const void* stand_in) {
   const locked gpu;
-  void*& copy = gpu->started()->symbols[shadow];
-  if (copy == nullptr) {
-    const std::vector<std::byte>& image = *images().at(shadow);
-    gpu->allocate(&copy, image.size(), false);
-    std::memcpy(copy, image.data(), image.size());
-  }
+  void*& copy = gpu->started()->symbols[stand_in];
+  if (copy == nullptr) copy = gpu->load_variable(*images().at(stand_in));
   return copy;
 }
 
@@ -74,9 +70,10 @@ file::~file() {
   cbank_close_file(&module_);
   for (const symbol& one : symbols_) {
     const locked gpu;
-    images().erase(one.shadow.data());
+    images().erase(one.stand_in.data());
     for (CUctx_st& context : gpu->contexts) {
-      if (const auto copy = context.symbols.extract(one.shadow.data())) gpu->release(copy.mapped());
+      if (const auto copy = context.symbols.extract(one.stand_in.data()))
+        gpu->release(copy.mapped());
     }
   }
   if (module_ != nullptr) cbank_end_file(&module_);
@@ -87,12 +84,13 @@ file::symbol& file::add_symbol(const void* host, const void* initial, std::size_
   const std::vector<std::byte> bytes(first, first + size);
   symbol& added = symbols_.emplace_back(symbol{host, bytes, bytes, std::vector<std::byte>(size)});
   const locked lock;
-  images()[added.shadow.data()] = &added.on_device;
+  images()[added.stand_in.data()] = &added.on_device;
   return added;
 }
 
-const void* file::declare_plain(int initial) {
-  return add_symbol(nullptr, &initial, sizeof initial).shadow.data();
+const void* file::declare_plain(int initial, std::size_t size) {
+  const std::vector<int> all(size / sizeof initial, initial);
+  return add_symbol(nullptr, all.data(), size).stand_in.data();
 }
 
 void file::add(const void* host, const void* initial, std::size_t size, std::size_t entry_size,
@@ -112,7 +110,7 @@ void file::add(const void* host, const void* initial, std::size_t size, std::siz
                     1,
                     flags_,
                     cbank_declaration_mark,
-                    added.shadow.data()};
+                    added.stand_in.data()};
   cbank_declare(&module_, &added.declared);
 }
 
@@ -121,8 +119,8 @@ std::optional<file>& file_in_a_library() {
   return room;
 }
 
-const void* file::shadow_of(const void* host) const {
-  return std::ranges::find(symbols_, host, &symbol::host)->shadow.data();
+const void* file::stand_in_of(const void* host) const {
+  return std::ranges::find(symbols_, host, &symbol::host)->stand_in.data();
 }
 
 }  // namespace simulated

@@ -12,15 +12,15 @@
 
 namespace simulated {
 
-/// A variable's bytes in its image, or null if no file has that shadow.
-const std::vector<std::byte>* initial_bytes(const void* shadow);
+/// A variable's bytes in its image, or null if no file has that stand-in.
+const std::vector<std::byte>* initial_bytes(const void* stand_in);
 /// cudart's copy in the current context.
-void* original_copy(const void* shadow);
+void* original_copy(const void* stand_in);
 
 /// Where the constant with this tag is declared: the header of its namespace, or else `caller`.
 const char* header_for(const std::type_info& tag, const char* caller);
 
-/// What nvcc and cudart make of one .cu file: a shadow, and a copy in each context, of every
+/// What nvcc and cudart make of one .cu file: a stand-in, and a copy in each context, of every
 /// constant that it declares.
 class file {
  public:
@@ -40,11 +40,11 @@ class file {
         header_for(typeid(Tag*), caller));
   }
 
-  /// A variable that cbank does not manage. Returns its shadow.
-  const void* declare_plain(int initial);
+  /// A variable that cbank does not manage. Returns its stand-in.
+  const void* declare_plain(int initial, std::size_t size = sizeof(int));
 
-  /// This file's own shadow, for the calling file's stand-in.
-  const void* shadow_of(const void* host) const;
+  /// This file's own stand-in, for the calling file's stand-in.
+  const void* stand_in_of(const void* host) const;
 
   /// Makes later declarations look as `cbank trim` leaves them.
   void trim() { flags_ = cbank_is_unread; }
@@ -55,7 +55,7 @@ class file {
   /// This file's copy in the current context.
   template <class T>
   const T* on_device(const T& host) {
-    return static_cast<const T*>(original_copy(shadow_of(&host)));
+    return static_cast<const T*>(original_copy(stand_in_of(&host)));
   }
 
  private:
@@ -63,7 +63,7 @@ class file {
     const void* host;
     std::vector<std::byte> initial;
     std::vector<std::byte> on_device;
-    std::vector<std::byte> shadow;
+    std::vector<std::byte> stand_in;
     cbank_declaration declared = {};
   };
 

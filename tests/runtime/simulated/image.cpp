@@ -1,17 +1,21 @@
-// The driver's calls for modules, kernels and graph nodes.
+// The driver's calls for modules and kernels.
 
 #include "simulated/image.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "simulated/entry_points.hpp"
 #include "simulated/file.hpp"
+#include "symbols/fatbin_headers.hpp"
 
 using namespace simulated;
 
 CUfunction CUkern_st::function() {
-  return &functions.try_emplace(gpu().started()->id, pattern).first->second;
+  CUfunction own = &functions.try_emplace(gpu().started()->id, pattern).first->second;
+  own->context = gpu().started();
+  return own;
 }
 
 CUlib_st::CUlib_st(const image& loaded, bool by_cudart) : code(loaded), is_original(by_cudart) {
@@ -31,18 +35,21 @@ CUlib_st::~CUlib_st() {
 }
 
 void* CUlib_st::address_of(const std::string& symbol, std::size_t* size) {
+  if (symbol.empty()) return address_of(code.variables.front().symbol, size);
   const auto found = std::ranges::find(code.variables, symbol, &image::variable::symbol);
   if (found == code.variables.end()) return nullptr;
   const std::vector<std::byte>& initial =
-      found->shadow != nullptr ? *initial_bytes(found->shadow) : found->initial;
+      found->stand_in != nullptr ? *initial_bytes(found->stand_in) : found->initial;
   if (size != nullptr) *size = initial.size();
-  if (is_original) return original_copy(found->shadow);
   auto& [copy, id] = copies[{gpu().started()->id, symbol}];
-  if (copy == nullptr) {
-    gpu().allocate(&copy, initial.size(), false);
+  if (copy != nullptr) return copy;
+  if (is_original && found->stand_in != nullptr) {
+    copy = original_copy(found->stand_in);
+  } else {
+    copy = gpu().load_variable(initial);
     id = gpu().find(copy)->id;
-    std::memcpy(copy, initial.data(), initial.size());
   }
+  if (!found->points_to.empty()) *static_cast<void**>(copy) = address_of(found->points_to);
   return copy;
 }
 
@@ -57,12 +64,16 @@ CUresult find_variable(void** address, std::size_t* size, CUlibrary in, const ch
   return *address != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
-/// `code` is PTX or an `image`.
+CUresult count_kernels(unsigned* out, CUlibrary in) {
+  return answer(out, static_cast<unsigned>(in->kernels.size()));
+}
+
+/// `code` is PTX or a `fatbin`.
 CUlibrary load(const void* code) {
   const auto* const text = static_cast<const char*>(code);
   auto fresh = std::strncmp(text, ".version", 8) == 0
                    ? std::make_unique<CUlib_st>(image_from_ptx(text))
-                   : std::make_unique<CUlib_st>(*static_cast<const image*>(code), false);
+                   : std::make_unique<CUlib_st>(static_cast<const fatbin*>(code)->code, false);
   CUlibrary handle = fresh.get();
   extra_loads()[handle] = std::move(fresh);
   return handle;
@@ -70,10 +81,34 @@ CUlibrary load(const void* code) {
 
 }  // namespace
 
-CUresult launch(CUfunction function, void** arguments, CUstream stream) {
-  gpu().enqueue(stream, function->code->start(arguments, [&](const std::string& symbol) {
+fatbin::fatbin(image given) : code(std::move(given)) {
+  using namespace cbank::symbols::fatbin_headers;
+  std::string symbols;
+  for (const image::variable& known : code.variables) symbols += known.symbol + '\0';
+  entry_header entry{};
+  entry.kind = cubin_kind;
+  entry.header_size = sizeof entry;
+  entry.padded_size = symbols.size();
+  const container_header outer{container_magic, 1, sizeof outer, sizeof entry + symbols.size()};
+  bytes_.append(reinterpret_cast<const char*>(&outer), sizeof outer)
+      .append(reinterpret_cast<const char*>(&entry), sizeof entry)
+      .append(symbols);
+  container = bytes_.data();
+}
+
+CUgraphNode_st kernel_node(CUfunction function, void** arguments) {
+  const auto find = [&](const std::string& symbol) {
     return function->library->address_of(symbol);
-  }));
+  };
+  CUcontext current = std::exchange(machine::current(), function->context);
+  CUgraphNode_st node{CU_GRAPH_NODE_TYPE_KERNEL, function->code->start(arguments, find), function};
+  machine::current() = current;
+  return node;
+}
+
+CUresult launch(CUfunction function, void** arguments, CUstream stream) {
+  if (function->context != gpu().resolve(stream)->owner) return CUDA_ERROR_INVALID_HANDLE;
+  gpu().enqueue_node(stream, kernel_node(function, arguments));
   return CUDA_SUCCESS;
 }
 
@@ -104,28 +139,42 @@ void entry_points::add_modules() {
   add("cuKernelGetFunction",
       [](CUfunction* out, CUkernel of) { return answer(out, of->function()); });
   add("cuFuncGetModule", [](CUlibrary* out, CUfunction of) { return answer(out, of->library); });
-  add("cuFuncGetAttribute",
-      [](int* out, int which, CUfunction of) { return answer(out, of->attributes[which]); });
+  add("cuFuncGetAttribute", [](int* out, int which, CUfunction of) {
+    return which <= shared_memory_mode ? answer(out, of->attributes[which])
+                                       : CUDA_ERROR_INVALID_VALUE;
+  });
   add("cuFuncSetAttribute",
       [](CUfunction of, int which, int value) { return answer(&of->attributes[which], value); });
   add("cuFuncSetCacheConfig",
       [](CUfunction of, int preference) { return answer(&of->cache_preference, preference); });
   add("cuLaunchKernelEx", [](const CUlaunchConfig* how, CUfunction function, void** arguments,
                              void**) { return launch(function, arguments, how->hStream); });
-  add("cuGraphKernelNodeGetParams", [](CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* out) {
-    return node->function != nullptr ? answer(&out->func, node->function)
-                                     : CUDA_ERROR_INVALID_VALUE;
+  add("cuFuncGetParamInfo", [](CUfunction of, std::size_t index, std::size_t*, std::size_t* size) {
+    const std::vector<std::size_t>& sizes = of->code->parameters;
+    return index < sizes.size() ? answer(size, sizes[index]) : CUDA_ERROR_INVALID_VALUE;
   });
-  add("cuGraphKernelNodeSetParams", [](CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* next) {
-    return answer(&node->function, next->func);
+  add("cuLibraryGetKernelCount",
+      [](unsigned* out, CUlibrary in) { return count_kernels(out, in); });
+  add("cuModuleGetFunctionCount",
+      [](unsigned* out, CUlibrary in) { return count_kernels(out, in); });
+  add("cuLibraryEnumerateKernels", [](CUkernel* out, unsigned, CUlibrary in) {
+    for (auto& [symbol, kernel] : in->kernels) *out++ = &kernel;
+    return CUDA_SUCCESS;
   });
-  add("cuGraphExecKernelNodeSetParams",
-      [](void*, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* next) {
-        return answer(&node->function, next->func);
-      });
-  add("cuGraphMemcpyNodeGetParams", [](CUgraphNode node, CUDA_MEMCPY3D* out) {
-    return answer(&out->dstDevice, reinterpret_cast<CUdeviceptr>(node->destination));
+  add("cuModuleEnumerateFunctions", [](CUfunction* out, unsigned, CUlibrary in) {
+    for (auto& [symbol, kernel] : in->kernels) *out++ = kernel.function();
+    return CUDA_SUCCESS;
+  });
+  add("cuModuleGetFunction", [](CUfunction* out, CUlibrary in, const char* symbol) {
+    return answer(out, in->kernels.at(symbol).function());
   });
 }
 
 }  // namespace simulated
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        unsigned, unsigned, CUstream stream, void** arguments, void**) {
+  const locked lock;
+  return launch(function, arguments, stream);
+}

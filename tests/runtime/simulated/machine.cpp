@@ -9,6 +9,15 @@ namespace simulated {
 
 thread_local CUstreamCaptureMode machine::capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
+CUgraphNode_st copy_node(void* to, const void* from, std::size_t bytes) {
+  return {CU_GRAPH_NODE_TYPE_MEMCPY,
+          [=] { return std::memcpy(to, from, bytes), true; },
+          nullptr,
+          to,
+          from,
+          bytes};
+}
+
 machine& machine::instance() {
   static auto* const one = new machine();
   return *one;
@@ -62,6 +71,14 @@ CUresult machine::allocate(void** out, std::size_t bytes, bool pinned) {
   return CUDA_SUCCESS;
 }
 
+void* machine::load_variable(const std::vector<std::byte>& initial) {
+  const CUstreamCaptureMode mode = std::exchange(capture_mode, CU_STREAM_CAPTURE_MODE_RELAXED);
+  void* copy = nullptr;
+  allocate(&copy, initial.size(), false);
+  capture_mode = mode;
+  return std::memcpy(copy, initial.data(), initial.size());
+}
+
 CUresult machine::release(const void* begin) {
   const auto found = allocations.find(begin);
   if (found == allocations.end()) return CUDA_ERROR_INVALID_VALUE;
@@ -105,13 +122,13 @@ CUstream machine::resolve(CUstream stream) {
   return current()->legacy;
 }
 
-void machine::enqueue(CUstream stream, operation work) {
+void machine::enqueue_node(CUstream stream, CUgraphNode_st node) {
   stream = resolve(stream);
   if (stream->capture) {
-    stream->capture->operations.push_back(std::move(work));
+    stream->capture->last = &stream->capture->nodes.emplace_back(std::move(node));
     return;
   }
-  stream->queue.push_back(std::move(work));
+  stream->queue.push_back(std::move(node.work));
   constexpr std::size_t depth = 1024;
   wait_until([&] { return stream->queue.size() < depth; });
 }
@@ -130,11 +147,10 @@ CUresult machine::copy(void* to, const void* from, std::size_t bytes, CUstream s
     if (find(from, bytes) != nullptr) wait_until([&] { return stream->queue.empty(); });
     taken.assign(static_cast<const std::byte*>(from), static_cast<const std::byte*>(from) + bytes);
   }
-  enqueue(stream, [=, taken = std::move(taken)] {
-    std::memcpy(to, read_now ? taken.data() : from, bytes);
-    return true;
-  });
-  if (target == nullptr) wait_until([&] { return stream->queue.empty(); });
+  CUgraphNode_st node = copy_node(to, from, bytes);
+  if (read_now) node.work = [=] { return std::memcpy(to, taken.data(), bytes), true; };
+  enqueue_node(stream, std::move(node));
+  if (target == nullptr && !stream->capture) wait_until([&] { return stream->queue.empty(); });
   return CUDA_SUCCESS;
 }
 

@@ -22,12 +22,33 @@ namespace simulated {
 /// Returns false while it has to wait.
 using operation = std::function<bool()>;
 
+struct graph;
+
+}  // namespace simulated
+
+struct CUgraphNode_st {
+  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_HOST;
+  simulated::operation work = {};
+  CUfunction function = nullptr;
+  void* to = nullptr;
+  const void* from = nullptr;
+  std::size_t bytes = 0;
+  std::shared_ptr<simulated::graph> child = {};
+  CUgraphNode origin = nullptr;  ///< The node that it is a clone of.
+};
+
+namespace simulated {
+
+/// Its nodes run in the order in which they were added.
 struct graph {
-  std::vector<operation> operations;
+  std::deque<CUgraphNode_st> nodes;
+  CUgraphNode last = nullptr;
   std::vector<std::shared_ptr<void>> objects;
   unsigned long long id = 0;
   bool invalidated = false;
 };
+
+CUgraphNode_st copy_node(void* to, const void* from, std::size_t bytes);
 
 }  // namespace simulated
 
@@ -77,13 +98,16 @@ class machine {
   unsigned long long new_id() { return ++last_id_; }
 
   CUresult allocate(void** out, std::size_t bytes, bool pinned);
+  /// A variable's copy. CUDA loads a module even under capture.
+  void* load_variable(const std::vector<std::byte>& initial);
   CUresult release(const void* begin);
   const allocation* find(const void* address, std::size_t bytes = 1) const;
   std::size_t bytes_in_use(bool pinned) const;
 
   CUstream new_stream();
   CUstream resolve(CUstream stream);
-  void enqueue(CUstream stream, operation work);
+  void enqueue(CUstream stream, operation work) { enqueue_node(stream, {.work = std::move(work)}); }
+  void enqueue_node(CUstream stream, CUgraphNode_st node);
   CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream, bool read_now);
   void wait_until(const std::function<bool()>& finished);
   void wait_for(CUcontext context);
@@ -119,6 +143,8 @@ class locked {
 CUresult enter(const char* name);
 /// Makes the `nth` call of this name from now on fail, counting from 1.
 void fail_call(const std::string& name, int nth, CUresult status);
+/// The calls that `work` makes are not counted, and do not fail.
+void off_the_books(const std::function<void()>& work);
 /// The calls since the last time this was asked.
 std::map<std::string, int> take_calls();
 /// The entry points that the library has looked up: those that only owners need, or all others.

@@ -42,15 +42,6 @@ void block_holds::add(std::span<const held_range> ranges) {
   empty_ = held_.empty();
 }
 
-std::vector<held_range> block_holds::ranges() {
-  const std::scoped_lock lock(mutex_);
-  std::vector<held_range> all;
-  held_.for_each({0, max_bytes}, [&](byte_range part, const auto& target) {
-    all.push_back({part.begin, part.end, target, false});
-  });
-  return all;
-}
-
 void block_holds::insert(const held_range& range) {
   std::vector<std::pair<byte_range, std::shared_ptr<block>>> earlier;
   held_.for_each({range.begin, range.end}, [&](byte_range part, const auto& before) {

@@ -24,9 +24,6 @@ class block_holds {
   /// The bytes may have these pointers, or still those that they had.
   void add(std::span<const held_range> ranges);
 
-  /// What another copy of the same bytes would hold.
-  std::vector<held_range> ranges();
-
  private:
   void insert(const held_range& range);
 

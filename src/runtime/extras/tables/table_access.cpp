@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/owners/shared.hpp"
+
 namespace cbank::runtime {
 namespace {
 
@@ -134,6 +136,7 @@ void descriptor_write::add_transfers(std::pmr::vector<transfer>& transfers) cons
 }
 
 void descriptor_write::finish() {
+  if (open_ || writer_.capturing) note_shared_write(table_, {0, sizeof value_}, writer_);
   if (!open_) return;
   event done = writer_.take_event();
   driver().cuEventRecord(done.get(), writer_.stream);

@@ -2,6 +2,7 @@
 
 #include "runtime/copies/attach.hpp"
 #include "runtime/fronts/dispatch.hpp"
+#include "runtime/owners/lone_copies.hpp"
 
 using namespace cbank::runtime;
 using cbank::errc;
@@ -13,7 +14,15 @@ int cbank_attach(const cbank_target* target, int kind, void* module, const char*
       fail(errc::invalid_argument, "a module holds a whole constant, not a part of one");
     }
     record& constant = *named.constant;
-    *attachment = attach(constant, kind, module, symbol != nullptr ? symbol : constant.name());
+    cbank_attachment* const fresh =
+        attach(constant, kind, module, symbol != nullptr ? symbol : constant.name());
+    try {
+      follow_copies_everywhere(constant);
+    } catch (...) {
+      detach(fresh);
+      throw;
+    }
+    *attachment = fresh;
   });
 }
 

@@ -5,9 +5,7 @@
 #include <optional>
 
 #include "runtime/copies/lease.hpp"
-#include "runtime/extras/deep_copies/device_block.hpp"
-#include "runtime/extras/tables/table_access.hpp"
-#include "runtime/extras/upload.hpp"
+#include "runtime/extras/access.hpp"
 #include "runtime/fronts/dispatch.hpp"
 
 using namespace cbank::runtime;
@@ -33,12 +31,13 @@ memory_kind check_direction(const void* other, int kind, cudaMemcpyKind for_host
 /// `on_target`, but a plain variable is no failure: it gets a status that sends the caller to CUDA.
 template <class Work>
 int unless_plain(const char* call, const cbank_target* target, Work work) noexcept {
-  std::optional<selection> planned;
+  bool is_plain = false;
   const int status = guarded(call, [&] {
-    planned = try_selection(*target);
+    const std::optional<selection> planned = try_selection(*target);
+    is_plain = !planned;
     if (planned) with_name_of(*planned->constant, [&] { work(*planned); });
   });
-  return status != CBANK_OK || planned ? status : cbank_is_plain;
+  return is_plain ? cbank_is_plain : status;
 }
 
 }  // namespace
@@ -49,16 +48,10 @@ int cbank_upload(const char* call, const cbank_target* target, const void* sourc
     const queue writer(stream);
     if (planned.bytes == 0) return;
     const memory_kind from = check_direction(source, kind, cudaMemcpyHostToDevice);
-    if (!writer.capturing) catch_up(writer.owner);
     update write{planned, {source, planned.bytes, {1, 1, nullptr}}};
     if (from != memory_kind::device) write.held = held_ranges(write.source, write.offset);
-    if (from == memory_kind::pageable && try_short_upload(write, writer)) return;
-    upload prepared({&write, 1}, writer);
-    if (from == memory_kind::pageable) {
-      prepared.submit();
-    } else {
-      prepared.submit_in_stream_order();
-    }
+    write_updates({&write, 1}, writer,
+                  from == memory_kind::pageable ? write_kind::copy : write_kind::copy_in_order);
   });
 }
 
@@ -70,9 +63,9 @@ int cbank_download(const char* call, void* out, const cbank_target* target, int 
     const memory_kind to = check_direction(out, kind, cudaMemcpyDeviceToHost);
     // A copy to pageable memory would wait too, but inside the driver's locks.
     if (to == memory_kind::pageable && !reader.capturing) reader.wait();
-    const claimed constant = claim_to_read(*source.constant, reader.owner, reader.capturing);
-    driver().cuMemcpyAsync(unified(out), address_to_read(source, constant, reader), source.bytes,
-                           reader.stream);
+    read_selection(source, reader, [&](CUdeviceptr first) {
+      driver().cuMemcpyAsync(unified(out), first, source.bytes, reader.stream);
+    });
   });
 }
 

@@ -3,21 +3,38 @@
 #include "runtime/extras/tables/table_access.hpp"
 #include "runtime/fronts/dispatch.hpp"
 #include "runtime/model/catalogue.hpp"
+#include "runtime/owners/lone_copies.hpp"
+#include "runtime/owners/owned.hpp"
+#include "runtime/owners/shared.hpp"
 
 using namespace cbank::runtime;
 using cbank::errc;
 
+namespace {
+
+CUdeviceptr first_byte_of(const selection& source, context& current) {
+  record& constant = *source.constant;
+  while (!is_owned(constant, current)) {
+    const claimed copies = claim_to_read(constant, current, false);
+    if (copies->has_owners(constant)) continue;
+    if (!constant.is_table()) {
+      note_shared_address(copies, current);
+      return copies.copies->front().address;
+    }
+    const descriptor table = descriptor_now(copies, current);
+    if (source.target.sliced) require_inside(source, table.length);
+    return table.data;
+  }
+  const queue own(current.own_stream());
+  return owned(constant, own).give_address(nullptr);
+}
+
+}  // namespace
+
 int cbank_address(const cbank_target* target, const void** address) noexcept {
   return on_target("address", target, [&](const selection& source) {
     context& current = current_context();
-    const claimed constant = claim_to_read(*source.constant, current, false);
-    CUdeviceptr base = constant.copies->front().address;
-    if (source.constant->is_table()) {
-      const descriptor table = descriptor_now(constant, current);
-      if (source.target.sliced) require_inside(source, table.length);
-      base = table.data;
-    }
-    *address = reinterpret_cast<const void*>(base + source.offset);
+    *address = reinterpret_cast<const void*>(first_byte_of(source, current) + source.offset);
   });
 }
 
@@ -43,6 +60,7 @@ int cbank_preload() noexcept {
         }
       }
     }
+    follow_new_libraries(current);
     if (no_code && !has_code) std::rethrow_exception(no_code);
     // The first staged upload would otherwise stall on these.
     current.resources.take_pinned(1, nullptr);

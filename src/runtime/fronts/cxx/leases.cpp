@@ -8,6 +8,7 @@
 #include "runtime/copies/lease.hpp"
 #include "runtime/fronts/dispatch.hpp"
 #include "runtime/model/catalogue.hpp"
+#include "runtime/owners/scopes.hpp"
 
 using namespace cbank::runtime;
 using cbank::errc;
@@ -54,7 +55,7 @@ int cbank_lease_acquire(const cbank_target* targets, std::size_t count, void* st
     std::ranges::sort(constants);
     constants.erase(std::ranges::unique(constants).begin(), constants.end());
     with_subject([&] { return names_of(constants); },
-                 [&] { *lease = new cbank_lease{constants, {constants, stream}}; });
+                 [&] { *lease = new cbank_lease{constants, {constants, stream, leases_for}}; });
   });
 }
 

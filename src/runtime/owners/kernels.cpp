@@ -1,0 +1,181 @@
+#include "runtime/owners/kernels.hpp"
+
+#include <driver_types.h>
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/model/catalogue.hpp"
+#include "runtime/owners/exposure.hpp"
+#include "runtime/owners/isolation.hpp"
+#include "runtime/owners/loads.hpp"
+#include "runtime/owners/scopes.hpp"
+
+namespace cbank::runtime {
+namespace {
+
+// Up to this one, both APIs give an attribute the same number. Later ones differ.
+constexpr int last_equal_attribute = cudaFuncAttributeClusterSchedulingPolicyPreference;
+static_assert(last_equal_attribute == CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE &&
+              int{cudaFuncAttributeMaxDynamicSharedMemorySize} ==
+                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+
+/// A CUfunction ends with its context, and another may then have its address.
+bool is_living(std::uint64_t context) {
+  if (context == no_context || context == current_context_id()) return true;
+  return std::ranges::any_of(all_ledgers(), [&](const std::shared_ptr<ledger>& books) {
+    return books->where->id == context && !books->where->has_ended();
+  });
+}
+
+std::vector<std::size_t> parameter_sizes(CUfunction function) {
+  std::vector<std::size_t> sizes;
+  std::size_t offset = 0;
+  for (std::size_t size = 0; driver().cuFuncGetParamInfo &&
+                             succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuFuncGetParamInfo,
+                                             function, sizes.size(), &offset, &size);) {
+    sizes.push_back(size);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+kernel_meaning::kernel_meaning(const void* name, scratch& room)
+    : kernels(room), original(name), attached_(room) {
+  struct answer {
+    std::uint64_t changes;
+    const void* name;
+    kernel* only;
+    const void* original;
+  };
+  // Each launch asks, and threads would contend for the catalogue's lock.
+  thread_local std::array<answer, 64> recent{};
+  answer& last = recent[std::hash<const void*>{}(name) * 0x9E3779B97F4A7C15 >> 58U];
+  const std::uint64_t changes = catalogue::instance().changes();
+  if (last.changes == changes && last.name == name) {
+    if (last.only != nullptr) kernels.push_back(last.only);
+    original = last.original;
+    return;
+  }
+  bool lasts = true;
+  for (kernel_name& known : catalogue::instance().kernels_named(name)) {
+    load_ref its_load = std::static_pointer_cast<site_load>(known.in.lock());
+    lasts =
+        lasts && known.context == no_context && its_load == nullptr && known.attached == nullptr;
+    if (!is_living(known.context)) continue;
+    kernels.push_back(known.named);
+    original = known.original;
+    if (its_load != nullptr) in = std::move(its_load);
+    if (known.attached != nullptr) attached_.push_back(std::move(known.attached));
+  }
+  if (lasts && kernels.size() <= 1)
+    last = {changes, name, kernels.empty() ? nullptr : kernels.front(), original};
+}
+
+binding binding_for(const module& code) {
+  return current_binding(code.binary != nullptr ? code.binary->cudart.select_device : nullptr);
+}
+
+kernel_target catalogued_target(site& where, site_load& in, const kernel& wanted,
+                                const void* original) {
+  if (where.lone_copy) return {original};
+  CUfunction function = function_in(where, in, wanted);
+  loaded_kernel& own = in.kernels[wanted.index];
+  if (function != nullptr && !own.is_catalogued) {
+    kernel* const named = &where.code->kernels[wanted.index];
+    const std::uint64_t context = where.books.lock()->where->id;
+    const void* const for_cudart = in.is_original() ? function : wanted.stub;
+    catalogue::instance().add_handle(function, {named, for_cudart, context, in.weak_from_this()});
+    if (own.handle != nullptr)
+      catalogue::instance().add_handle(own.handle,
+                                       {named, wanted.stub, no_context, in.weak_from_this()});
+    own.is_catalogued = true;
+  }
+  return in.is_original() ? kernel_target{original} : kernel_target{original, function, own.handle};
+}
+
+void for_each_argument_pointer(ledger& books, site& where, const kernel& wanted, void** arguments,
+                               const std::function<void(const copy_address&)>& visit) {
+  if (arguments == nullptr || where.lone_copy || !has_named_addresses()) return;
+  std::unique_lock lock(books.mutex);
+  std::shared_ptr<const std::vector<std::size_t>> sizes = where.parameters[wanted.index];
+  lock.unlock();
+  if (sizes == nullptr) {
+    sizes = std::make_shared<const std::vector<std::size_t>>(
+        parameter_sizes(function_in(where, *where.original, wanted)));
+    const std::scoped_lock keeping(books.mutex);
+    where.parameters[wanted.index] = sizes;
+  }
+  for (std::size_t i = 0; i < sizes->size(); ++i) {
+    for_each_pointer_to_named({static_cast<const std::byte*>(arguments[i]), (*sizes)[i]},
+                              [&](const copy_address& found) {
+                                if (found.books.get() == &books) visit(found);
+                              });
+  }
+}
+
+void* route_handle(const void* name, handle_kind kind, void* handle) {
+  scratch room;
+  const kernel_meaning meaning(name, room);
+  void* result = handle;
+  for (kernel* named : meaning.kernels) {
+    if (named->stub == nullptr) continue;
+    if (kind != handle_kind::function && kernel_meaning(handle, room).kernels != meaning.kernels)
+      catalogue::instance().add_handle(handle, {named, handle});
+    if (kind == handle_kind::for_launches) continue;
+    settle_isolation();
+    require_right_isolation(named->home->binary);
+    const bank_chain banks = banks_for(*named->home, room);
+    ledger& books = ledger_of(*binding_for(*named->home).state);
+    const std::shared_ptr<site> where = site_for(books, *named->home);
+    if (!runs_on(books, *where, *named)) continue;
+    const load_ref in = lend(books, where, books.view_of(banks));
+    const kernel_target target = catalogued_target(*where, *in, *named, handle);
+    if (target.function == nullptr) continue;
+    result = kind == handle_kind::function ? static_cast<void*>(target.function) : target.handle;
+    // cudaKernelSetAttributeForDevice takes no stub.
+    if (kind == handle_kind::kernel && kernel_meaning(result, room).original != handle)
+      catalogue::instance().add_handle(result, {named, handle, no_context, in});
+  }
+  return result;
+}
+
+void note_attribute(const void* name, int attribute, int value) {
+  scratch room;
+  for (kernel* named : kernel_meaning(name, room).kernels) {
+    if (attribute == cache_preference) {
+      named->cache_preference = value;
+    } else if (attribute <= last_equal_attribute) {
+      named->attributes |= std::uint64_t{1} << static_cast<unsigned>(attribute);
+    } else {
+      named->attributes |= ~std::uint64_t{0} << static_cast<unsigned>(last_equal_attribute + 1);
+    }
+    ++named->settings;
+    if (named->stub == nullptr || !named->home->has_owners) continue;
+    // Other loads get it at their next launch.
+    for (const std::shared_ptr<ledger>& books : all_ledgers()) {
+      std::unique_lock lock(books->mutex);
+      const auto found = books->sites.find(named->home);
+      if (found == books->sites.end()) continue;
+      const std::shared_ptr<site> where = found->second;
+      std::vector<load_ref> exposed = where->exposed;
+      std::erase(exposed, where->original);
+      std::vector<std::shared_ptr<void>> pins;
+      std::erase_if(exposed,
+                    [&](const load_ref& in) { return !pins.emplace_back(in->pins.lock()); });
+      lock.unlock();
+      if (exposed.empty() || books->where->has_ended()) continue;
+      context_scope inside(books->where->handle);
+      for (const load_ref& in : exposed) function_in(*where, *in, *named);
+      inside.restore();
+    }
+  }
+}
+
+bool runs_on(ledger& books, const site& where, const kernel& wanted) {
+  const std::scoped_lock lock(books.mutex);
+  return where.is_shadowed.empty() || !where.is_shadowed[wanted.index];
+}
+
+}  // namespace cbank::runtime

@@ -1,0 +1,63 @@
+#pragma once
+
+// What a kernel's stub or handle stands for, and the calls that give handles or set attributes.
+
+#include <memory_resource>
+
+#include "runtime/base/scratch.hpp"
+#include "runtime/owners/addresses.hpp"
+#include "runtime/owners/ledger.hpp"
+
+namespace cbank::runtime {
+
+struct kernel_meaning {
+  kernel_meaning(const void* name, scratch& room);
+
+  /// None if cbank does not know it. Several if the linker has merged their stubs, or a module has
+  /// several attached constants.
+  std::pmr::vector<kernel*> kernels;
+  const void* original;  ///< What names it for cudart.
+  load_ref in;           ///< If it is a handle into one load.
+
+ private:
+  std::pmr::vector<std::shared_ptr<module>> attached_;
+};
+
+/// What a launch or a node has to run.
+struct kernel_target {
+  const void* original;
+  CUfunction function = nullptr;  ///< Unless it is null, in place of that.
+  CUkernel handle = nullptr;      ///< The same kernel, if it is in an extra load.
+};
+
+/// The context that cudart would use for the module on this thread.
+binding binding_for(const module& code);
+
+/// False if cudart takes another module's kernel for the stub.
+bool runs_on(ledger& books, const site& where, const kernel& wanted);
+
+/// Lets graphs' nodes and the program's handles lead back to the load.
+kernel_target catalogued_target(site& where, site_load& in, const kernel& wanted,
+                                const void* original);
+
+/// Calls `visit` for each pointer among a launch's arguments that leads into a named variable of
+/// this ledger. A driver before 12.4 cannot tell the arguments' sizes.
+void for_each_argument_pointer(ledger& books, site& where, const kernel& wanted, void** arguments,
+                               const std::function<void(const copy_address&)>& visit);
+
+enum class handle_kind : std::uint8_t {
+  for_launches,  ///< The compiler's, which it keeps for all later launches.
+  kernel,        ///< A cudaKernel_t for the program.
+  function,      ///< A cudaFunction_t.
+};
+
+/// cudart has given `handle` for `name`. Returns the one that the caller gets.
+void* route_handle(const void* name, handle_kind kind, void* handle);
+
+/// In place of a cudaFuncAttribute.
+constexpr int cache_preference = -1;
+
+/// cudart has set an attribute of the original.
+void note_attribute(const void* name, int attribute, int value);
+
+}  // namespace cbank::runtime

@@ -1,0 +1,162 @@
+#include "runtime/owners/node_calls.hpp"
+
+#include <algorithm>
+
+#include "runtime/owners/isolation.hpp"
+#include "runtime/owners/lone_copies.hpp"
+#include "runtime/owners/owned.hpp"
+#include "runtime/owners/replays.hpp"
+#include "runtime/owners/scopes.hpp"
+#include "runtime/owners/shared.hpp"
+#include "symbols/names.hpp"
+
+namespace cbank::runtime {
+namespace {
+
+/// The banks and the context that a node's new contents get.
+class node_owners {
+ public:
+  node_owners(const node_call& call, const module& code, scratch& room)
+      : banks(banks_for(code, room)) {
+    if (banks.empty() && call.graph == nullptr && *call.node != nullptr) keep_present(call, code);
+    if (!kept_.empty()) banks = chain_of(kept_, room);
+    bound = binding_for(code);
+  }
+
+  bank_chain banks;
+  binding bound{};
+
+ private:
+  void keep_present(const node_call& call, const module& code) {
+    std::optional<std::vector<node_use>> present = uses_in(call.executable, *call.node);
+    if (!present && !all_ledgers().empty()) present = uses_of(*call.node);
+    for (const node_use& used : present.value_or(std::vector<node_use>())) {
+      const std::shared_ptr<site> where = used.in->where.lock();
+      const std::shared_ptr<ledger> books = where != nullptr ? where->books.lock() : nullptr;
+      if (books == nullptr || used.banks.empty() || books->where->has_ended()) continue;
+      {
+        const std::scoped_lock lock(books->mutex);
+        const auto next = books->sites.find(&code);
+        if (next == books->sites.end()) continue;
+        std::ranges::copy_if(used.banks, std::back_inserter(kept_), [&](const auto& bank) {
+          return bank->find(*next->second) != nullptr;
+        });
+      }
+      if (kept_.empty()) continue;
+      // This may be a thread's first call, or one with another device current.
+      if (current_context_id() != books->where->id) elsewhere_.emplace(books->where->handle);
+      return;
+    }
+  }
+
+  bank_list kept_;
+  std::optional<context_scope> elsewhere_;
+};
+
+void bind(const node_call& call, std::vector<node_use> uses) {
+  if (call.executable != nullptr) return bind_in(call.executable, *call.node, std::move(uses));
+  bind_node(call.graph, *call.node, uses);
+}
+
+/// Returns the address for that side of the node, or zero if it stays as it is.
+CUdeviceptr route_side(const node_call& call, const copy_side& side, bool is_written,
+                       std::vector<node_use>& uses) {
+  const std::optional<copied_variable> part = variable_at(side);
+  if (!part) return 0;
+  record& constant = *part->constant;
+  return with_name_of(constant, [&]() -> CUdeviceptr {
+    scratch room;
+    std::optional<context_scope> elsewhere;
+    if (part->in != nullptr && part->in->id != current_context_id())
+      elsewhere.emplace(part->in->handle);
+    const node_owners owners(call, *part->code, room);
+    context& current = *owners.bound.state;
+    const byte_range written = is_written ? part->bytes : byte_range{};
+    while (!is_owned(constant, current)) {
+      const claimed copies = claim_to_read(constant, current, false);
+      if (copies->has_owners(constant)) continue;
+      if (!is_written) return 0;
+      // A node has one destination, so it writes as an address does.
+      note_shared_address(copies, *part->registered, current);
+      ledger& books = ledger_of(current);
+      const std::scoped_lock lock(books.mutex);
+      uses.push_back(
+          {books.site_of(*part->registered->home)->original, {}, {}, &constant, written});
+      return 0;
+    }
+    require_inside(*part);
+    const queue own(owners.bound, current.own_stream());
+    owned named(constant, own, owners.banks);
+    const graph_copy copy = named.copy_for_graph(part->code, written);
+    node_use& used = uses.emplace_back(use_of(copy.in, copy.banks));
+    used.copied = &constant;
+    used.written = written;
+    return copy.address + part->bytes.begin;
+  });
+}
+
+}  // namespace
+
+void route_kernel_node(const node_call& call, const void* name, void** arguments,
+                       const std::function<void(const kernel_target&)>& perform) {
+  settle_isolation();
+  scratch room;
+  const kernel_meaning meaning(name, room);
+  kernel_target target{meaning.original};
+  std::vector<node_use> uses;
+  for (const kernel* named : meaning.kernels) {
+    require_right_isolation(named->home->binary);
+    with_subject(
+        [&] { return symbols::source_name(named->symbol); },
+        [&] {
+          const node_owners owners(call, *named->home, room);
+          ledger& books = ledger_of(*owners.bound.state);
+          std::shared_ptr<site> where = named->stub != nullptr ? site_for(books, *named->home)
+                                                               : attached_site(books, *named->home);
+          if (where == nullptr || !runs_on(books, *where, *named)) return;
+          site_load* anchor = nullptr;
+          for_each_argument_pointer(books, *where, *named, arguments,
+                                    [&](const copy_address& found) {
+                                      if (found.where == where) anchor = found.in.get();
+                                    });
+          const exposure in = expose(books, where, books.view_of(owners.banks), anchor);
+          const kernel_target own = catalogued_target(*where, *in.load, *named, meaning.original);
+          if (own.function != nullptr) target = own;
+          uses.push_back(use_of(in, owners.banks));
+        });
+  }
+  perform(target);
+  bind(call, std::move(uses));
+}
+
+void route_copy_node(const node_call& call, const copy_call& copy) {
+  std::vector<node_use> uses;
+  const CUdeviceptr to = route_side(call, copy.to, true, uses);
+  const CUdeviceptr from = route_side(call, copy.from, false, uses);
+  copy.perform(to, from);
+  bind(call, std::move(uses));
+}
+
+void note_child_node(const node_call& call, CUgraph child) {
+  if (call.executable == nullptr) return note_child(child, *call.node);
+  std::vector<node_use> all;
+  for (CUgraphNode node : nodes_of(child))
+    std::ranges::move(uses_of(node), std::back_inserter(all));
+  bind_in(call.executable, *call.node, std::move(all));
+}
+
+std::optional<CUDA_KERNEL_NODE_PARAMS> read_extra_node(CUgraphNode node) {
+  CUDA_KERNEL_NODE_PARAMS now{};
+  // cudart reports a node of another kind.
+  if (node == nullptr || all_ledgers().empty() ||
+      !succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuGraphKernelNodeGetParams, node, &now)) {
+    return std::nullopt;
+  }
+  scratch room;
+  const kernel_meaning meaning(now.func != nullptr ? static_cast<void*>(now.func) : now.kern, room);
+  if (meaning.in == nullptr || meaning.in->is_original()) return std::nullopt;
+  now.func = static_cast<CUfunction>(const_cast<void*>(meaning.kernels.front()->stub));
+  return now;
+}
+
+}  // namespace cbank::runtime

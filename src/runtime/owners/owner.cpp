@@ -1,0 +1,53 @@
+#include "runtime/owners/owner.hpp"
+
+#include <bit>
+
+namespace cbank::runtime {
+
+// A library that is loaded again gets its old records, and may get the addresses of its old sites.
+// What an owner had of those has ended, and goes when it next adds something.
+
+holding* owner::find(const account& variable) noexcept {
+  const auto found = holdings.find(&variable.constant);
+  const bool is_known = found != holdings.end() && found->second.generation == variable.generation;
+  return is_known ? &found->second : nullptr;
+}
+
+holding& owner::hold(const account& variable) {
+  if (holding* const known = find(variable)) return *known;
+  if (std::has_single_bit(holdings.size())) {
+    std::erase_if(holdings,
+                  [](const auto& old) { return old.first->generation != old.second.generation; });
+  }
+  return holdings[&variable.constant] = {variable.generation};
+}
+
+const tenancy* owner::find(const site& where) const noexcept {
+  const auto found = tenancies.find(&where);
+  return found != tenancies.end() && !found->second.where.expired() ? &found->second : nullptr;
+}
+
+tenancy& owner::settle_in(const std::shared_ptr<site>& where) {
+  if (find(*where) != nullptr) return tenancies[where.get()];
+  std::erase_if(tenancies, [](const auto& old) { return old.second.where.expired(); });
+  return tenancies[where.get()] = {where};
+}
+
+owner* view::owner_of(const account& variable) const noexcept {
+  for (owner* bank : banks) {
+    if (bank->holdings.contains(&variable.constant)) return bank;
+  }
+  return variable.constant.is_isolated ? thread : outside;
+}
+
+holding* view::holding_of(const account& variable) const noexcept {
+  owner* const found = owner_of(variable);
+  return found != nullptr ? found->find(variable) : nullptr;
+}
+
+const cell_ref& view::cell_of(const account& variable) const noexcept {
+  const holding* const own = holding_of(variable);
+  return own != nullptr && own->state != nullptr ? own->state : variable.latest_cell;
+}
+
+}  // namespace cbank::runtime

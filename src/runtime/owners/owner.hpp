@@ -1,0 +1,75 @@
+#pragma once
+
+// Owners, and which of them a call acts for. An owner is a bank, a thread, or the code outside
+// every scope. Each belongs to one context, whose ledger guards it.
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <span>
+#include <unordered_map>
+
+#include "runtime/base/scratch.hpp"
+#include "runtime/owners/account.hpp"
+
+namespace cbank::runtime {
+
+using load_ref = std::shared_ptr<site_load>;
+
+/// What an owner has of one variable.
+struct holding {
+  std::uint64_t generation = 0;  ///< The record's.
+  value own = {};
+  cell_ref state = {};
+  bool has_uploaded = false;
+  std::shared_ptr<residence> leases = {};  ///< A bank takes turns apart from everyone else.
+  std::uint64_t reaches = 0;  ///< The record's version at which a bank could reach every copy.
+};
+
+/// The loads of one site that are special to an owner.
+struct tenancy {
+  std::weak_ptr<site> where;
+  load_ref home = {};        ///< A bank's first choice.
+  load_ref by_address = {};  ///< It may write this one unseen, and so has to stay on it.
+  load_ref by_pointer = {};  ///< It has stored a pointer into this one.
+};
+
+struct owner : std::enable_shared_from_this<owner> {
+  /// Null if it has none. A bank has one for each variable that it names, from the start.
+  holding* find(const account& variable) noexcept;
+  holding& hold(const account& variable);
+  const tenancy* find(const site& where) const noexcept;
+  tenancy& settle_in(const std::shared_ptr<site>& where);
+
+  const std::uint64_t id = ++last_id;
+  std::unordered_map<record*, holding> holdings;
+  std::unordered_map<const site*, tenancy> tenancies;
+
+ private:
+  static inline std::atomic<std::uint64_t> last_id{0};
+};
+
+using bank_chain = std::span<owner* const>;
+
+/// It lasts as long as `room`.
+inline bank_chain chain_of(std::span<const std::shared_ptr<owner>> banks, scratch& room) {
+  owner** const chain = room.array<owner*>(banks.size());
+  std::ranges::transform(banks, chain, &std::shared_ptr<owner>::get);
+  return {chain, banks.size()};
+}
+
+/// Whose values a launch, a read or a graph gets.
+struct view {
+  /// Null for a thread that has never uploaded.
+  owner* owner_of(const account& variable) const noexcept;
+  /// Null if that owner has nothing of the variable.
+  holding* holding_of(const account& variable) const noexcept;
+  /// An owner without a cell shares that of the last to upload, as a library's workers must.
+  const cell_ref& cell_of(const account& variable) const noexcept;
+
+  bank_chain banks = {};  ///< The innermost first.
+  owner* thread = nullptr;
+  owner* outside = nullptr;
+};
+
+}  // namespace cbank::runtime

@@ -1,0 +1,218 @@
+// Taking and freeing loads. filling.cpp has what happens in between.
+
+#include "runtime/owners/use.hpp"
+
+#include <algorithm>
+
+#include "runtime/owners/loads.hpp"
+
+namespace cbank::runtime {
+
+use::use(ledger& books, std::span<need> needs, const queue& on, scratch& room)
+    : books_(books),
+      on_(on),
+      stream_(on.id()),
+      held_(room),
+      awaited_(room),
+      cells_(room),
+      earlier_(room),
+      leaving_(room),
+      coming_(room),
+      from_host_(room),
+      from_device_(room),
+      sources_(room) {
+  try {
+    acquire(needs);
+    if (!is_held_) return;
+    end_ = prepare_mark(on_, std::move(end_));
+    fill();
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+use::~use() { release(); }
+
+void use::acquire(std::span<need> needs) {
+  mark_list open(earlier_.get_allocator());
+  bool has_polled = false;
+  for (backoff wait;;) {
+    std::unique_lock lock(books_.mutex);
+    const bool was_waiting = !awaited_.empty();
+    for (site_load* in : awaited_) --in->waiting_writers;
+    awaited_.clear();
+    open.clear();
+    const obstacle found = choose(needs, open, was_waiting);
+    if (!has_polled && !open.empty()) {
+      lock.unlock();
+      poll(open);
+      has_polled = true;
+    } else if (found.wants_load != nullptr) {
+      std::size_t& room = found.wants_load->where->room_in_pool;
+      room -= std::min<std::size_t>(room, 1);
+      lock.unlock();
+      grow_pool(found.wants_load->where, found.has_no_load);
+    } else if (found.is_in_use) {
+      lock.unlock();
+      wait();
+      has_polled = false;
+    } else {
+      open.clear();  // A mark that nothing else holds is used again.
+      return take(needs);
+    }
+  }
+}
+
+use::obstacle use::choose(std::span<need> needs, mark_list& open, bool is_first_in_line) {
+  obstacle found;
+  held_.clear();
+  cells_.clear();
+  const chooser among{stream_, is_first_in_line, open};
+  for (need& wanted : needs) {
+    wanted.chosen = nullptr;
+    if (wanted.where->is_closed) continue;
+    const std::size_t open_before = open.size();
+    const offer best = among.best_for(wanted);
+    // A shared variable's marks matter even then: they tell whether its copy will be the last.
+    if (best.fit == fitness::ready && best.load->shared_writes == wanted.where->shared_writes)
+      open.resize(open_before);
+    if (wanted.is_optional && best.fit != fitness::ready) continue;
+    if (wanted.only_fills && !best.is_exclusive && best.fit <= fitness::shared) continue;
+    const bool can_grow = !best.is_anchored && wanted.where->room_in_pool != 0;
+    if (best.fit == fitness::missing || (can_grow && best.fit > fitness::shared)) {
+      found.wants_load = &wanted;
+      found.has_no_load = best.fit == fitness::missing;
+      continue;
+    }
+    wanted.chosen = best.load;
+    hold(*best.load, best.is_exclusive, wanted.writes);
+    found.is_in_use = found.is_in_use || best.fit == fitness::in_use || !hold_cells(wanted);
+  }
+  for (const held_load& own : held_) {
+    if (!own.load->has_writer && (!own.is_exclusive || own.load->readers == 0)) continue;
+    found.is_in_use = true;
+    if (!own.is_exclusive || own.load->readers == 0) continue;
+    awaited_.push_back(own.load);
+    ++own.load->waiting_writers;
+  }
+  return found;
+}
+
+void use::hold(site_load& in, bool is_exclusive, bool is_written_later) {
+  auto known = std::ranges::find(held_, &in, &held_load::load);
+  if (known == held_.end()) known = held_.insert(known, {&in, false});
+  known->is_exclusive = known->is_exclusive || is_exclusive;
+  known->is_written_later = known->is_written_later || is_written_later;
+}
+
+/// Adds the loads that the need's cells have to leave. False if one of them is on its way.
+bool use::hold_cells(const need& wanted) {
+  bool are_still = true;
+  for_each_named(wanted, [&](std::size_t, const account& variable) {
+    if (!variable.is_state) return;
+    const cell& own = *wanted.values.cell_of(variable);
+    const auto known = std::ranges::find(cells_, &own, [](const auto& pair) { return pair.first; });
+    if (known != cells_.end() && known->second != wanted.chosen) {
+      fail(errc::bank, "it needs one owner's ", variable.constant.name(),
+           " in two loads at once. Name that variable in each bank too");
+    }
+    cells_.emplace_back(&own, wanted.chosen);
+    are_still = are_still && !own.is_moving;
+    if (own.in != nullptr && own.in != wanted.chosen) hold(*own.in, true, false);
+  });
+  return are_still;
+}
+
+void use::grow_pool(const std::shared_ptr<site>& where, bool must) {
+  load_ref fresh;
+  try {
+    fresh = take_load(books_, where);
+  } catch (const failure& caught) {
+    const std::scoped_lock lock(books_.mutex);
+    // Without memory for another load, the streams take turns on those that there are.
+    if (caught.code == errc::out_of_memory && !must) return void(where->room_in_pool = 0);
+    ++where->room_in_pool;
+    throw;
+  }
+  const std::scoped_lock lock(books_.mutex);
+  fresh->is_pooled = true;
+  where->pool.push_back(std::move(fresh));
+}
+
+void use::take(std::span<const need> needs) {
+  if (held_.empty()) return;
+  is_held_ = true;
+  for (const held_load& own : held_) {
+    own.load->has_writer = own.is_exclusive;
+    own.load->readers += own.is_exclusive ? 0 : 1;
+  }
+  for (const held_load& own : held_) {
+    site_load& in = *own.load;
+    if (in.written != nullptr && in.written->has_passed) in.written.reset();
+    if (own.is_exclusive) {
+      in.marks.list_open(stream_, earlier_);
+      if (in.written != nullptr && in.written->stream == stream_) in.written.reset();
+      // A stream that writes before each launch has the load to itself, and one event will do.
+      marks_filling_ = marks_filling_ || (!own.is_written_later && in.just_written_on != stream_);
+    } else if (in.written != nullptr) {
+      earlier_.push_back(in.written);
+    }
+    if (mark_ref last = in.marks.take(stream_)) end_ = std::move(last);
+  }
+  for (const need& wanted : needs) {
+    if (wanted.chosen == nullptr) continue;
+    wanted.chosen->last_use = ++wanted.where->uses;
+    plan_cells(wanted);
+    if (!wanted.is_filled) continue;
+    plan_values(wanted);
+    plan_shared(wanted);
+    // Where nothing else follows the copies, the last mark is as early as any.
+    if (wanted.only != nullptr) marks_filling_ = false;
+  }
+}
+
+CUresult use::release() noexcept {
+  std::unique_lock lock(books_.mutex, std::defer_lock);
+  if (!awaited_.empty()) {
+    lock.lock();
+    for (site_load* in : std::exchange(awaited_, {})) --in->waiting_writers;
+    lock.unlock();
+  }
+  if (!std::exchange(is_held_, false)) return CUDA_SUCCESS;
+  if (end_ == nullptr) (end_ = std::make_shared<mark>(stream_))->is_lost = true;
+  const CUresult status = end_->done ? record_mark(*end_, on_) : CUDA_SUCCESS;
+  if (!kept_.empty()) keep_until(end_, on_, std::make_shared<decltype(kept_)>(std::move(kept_)));
+
+  earlier_.clear();
+  lock.lock();
+  for (const auto* moves : {&leaving_, &coming_}) {
+    for (const cell_move& move : *moves) move.moving->is_moving = false;
+  }
+  for (const held_load& own : held_) {
+    site_load& in = *own.load;
+    if (own.is_exclusive && is_filled_) {
+      in.marks.clear();
+      in.written = filled_ != nullptr && !own.is_written_later ? filled_ : end_;
+    } else if (own.is_exclusive) {
+      // Some copies may have been queued, and some waits not.
+      for (slot& copy : in.slots) {
+        copy.is_unsure = true;
+        copy.writes = 0;
+      }
+      in.shared_writes = 0;
+      (in.written = std::make_shared<mark>())->is_lost = true;
+      in.marks.add(in.written);
+    }
+    in.just_written_on = own.is_exclusive ? stream_ : 0;
+    in.has_writer = false;
+    in.readers -= own.is_exclusive ? 0 : 1;
+    if (in.marks.add(end_)) in.marks.list_open(stream_, earlier_);
+  }
+  lock.unlock();
+  // A failure here shows again at the next call.
+  static_cast<void>(guarded("bank", [&] { poll(earlier_); }));
+  return status;
+}
+
+}  // namespace cbank::runtime

@@ -1,3 +1,0 @@
-#include "banks/gpu/file.cuh"
-
-const subject::file& subject::second() { return this_file(); }

@@ -1,0 +1,3 @@
+#include "owners/gpu/file.cuh"
+
+const subject::file& subject::first() { return this_file(); }

@@ -1,0 +1,11 @@
+#include "owners/fixture.hpp"
+#include "support/gpu.hpp"
+
+const char* subject::library_path() { return LIBRARY_PATH; }
+
+const char* probe::plugin_path() { return nullptr; }
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  return has_gpu() ? RUN_ALL_TESTS() : skipped;
+}
