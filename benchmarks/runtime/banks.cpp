@@ -34,8 +34,8 @@ struct setting {
 double each_step(const setting& with, upload first, const job& empty) {
   constexpr int steps = 20'000;
   const example::stream on = example::make_stream();
-  const std::vector<cbank::bank> beside = make_banks(with.banks);
   with.library.upload(zero, on.get());
+  const std::vector<cbank::bank> beside = make_banks(with.banks);
   for (const cbank::bank& other : beside) {
     const cbank::bank::scope in(other);
     with.library.launch(empty, on.get());

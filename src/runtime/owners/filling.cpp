@@ -112,7 +112,9 @@ void use::fill() {
   if (quick != nullptr && on_.upload_through(*quick, from_host_, from_host_.front().bytes))
     from_host_.clear();
   if (!from_host_.empty() || !from_device_.empty()) {
-    const turn writing(on_.owner.writers, on_.key);
+    // No other call writes these loads. But the legacy stream's ways to copy need its turn.
+    std::optional<turn> writing;
+    if (on_.stream == CU_STREAM_LEGACY) writing.emplace(on_.owner.writers, on_.key);
     on_.copy(from_device_);
     on_.upload(from_host_);
   }

@@ -13,21 +13,28 @@
 namespace cbank::runtime {
 namespace {
 
-/// The banks and the context that a node's new contents get.
+/// The banks and the context that a node's new contents get. Where that is not the current context,
+/// `elsewhere` makes it so.
 class node_owners {
  public:
-  node_owners(const node_call& call, const module& code, scratch& room)
-      : banks(banks_for(code, room)) {
-    if (banks.empty() && call.graph == nullptr && *call.node != nullptr) keep_present(call, code);
-    if (!kept_.empty()) banks = chain_of(kept_, room);
-    bound = binding_for(code);
+  node_owners(const node_call& call, const module& code, std::optional<context_scope>& elsewhere,
+              scratch& room)
+      : banks(banks_for(code, room)), bound(binding_for(code)) {
+    if (!banks.empty() || call.graph != nullptr || *call.node == nullptr) return;
+    const std::shared_ptr<ledger> present = keep_present(call, code);
+    if (present == nullptr) return;
+    banks = chain_of(kept_, room);
+    if (present->where.get() == bound.state || elsewhere) return;
+    elsewhere.emplace(present->where->handle);
+    bound = current_binding();
   }
 
   bank_chain banks;
-  binding bound{};
+  binding bound;
 
  private:
-  void keep_present(const node_call& call, const module& code) {
+  /// Returns their ledger, or null if the node has no bank with a say in this module.
+  std::shared_ptr<ledger> keep_present(const node_call& call, const module& code) {
     std::optional<std::vector<node_use>> present = uses_in(call.executable, *call.node);
     if (!present && !all_ledgers().empty()) present = uses_of(*call.node);
     for (const node_use& used : present.value_or(std::vector<node_use>())) {
@@ -42,15 +49,12 @@ class node_owners {
           return bank->find(*next->second) != nullptr;
         });
       }
-      if (kept_.empty()) continue;
-      // This may be a thread's first call, or one with another device current.
-      if (current_context_id() != books->where->id) elsewhere_.emplace(books->where->handle);
-      return;
+      if (!kept_.empty()) return books;
     }
+    return nullptr;
   }
 
   bank_list kept_;
-  std::optional<context_scope> elsewhere_;
 };
 
 void bind(const node_call& call, std::vector<node_use> uses) {
@@ -60,16 +64,16 @@ void bind(const node_call& call, std::vector<node_use> uses) {
 
 /// Returns the address for that side of the node, or zero if it stays as it is.
 CUdeviceptr route_side(const node_call& call, const copy_side& side, bool is_written,
-                       std::vector<node_use>& uses) {
+                       std::vector<node_use>& uses, std::optional<context_scope>& of_bank) {
   const std::optional<copied_variable> part = variable_at(side);
   if (!part) return 0;
   record& constant = *part->constant;
   return with_name_of(constant, [&]() -> CUdeviceptr {
     scratch room;
-    std::optional<context_scope> elsewhere;
+    std::optional<context_scope> of_address;
     if (part->in != nullptr && part->in->id != current_context_id())
-      elsewhere.emplace(part->in->handle);
-    const node_owners owners(call, *part->code, room);
+      of_address.emplace(part->in->handle);
+    const node_owners owners(call, *part->code, of_address ? of_address : of_bank, room);
     context& current = *owners.bound.state;
     const byte_range written = is_written ? part->bytes : byte_range{};
     while (!is_owned(constant, current)) {
@@ -103,13 +107,14 @@ void route_kernel_node(const node_call& call, const void* name, void** arguments
   scratch room;
   const kernel_meaning meaning(name, room);
   kernel_target target{meaning.original};
+  std::optional<context_scope> elsewhere;
   std::vector<node_use> uses;
   for (const kernel* named : meaning.kernels) {
     require_right_isolation(named->home->binary);
     with_subject(
         [&] { return symbols::source_name(named->symbol); },
         [&] {
-          const node_owners owners(call, *named->home, room);
+          const node_owners owners(call, *named->home, elsewhere, room);
           ledger& books = ledger_of(*owners.bound.state);
           std::shared_ptr<site> where = named->stub != nullptr ? site_for(books, *named->home)
                                                                : attached_site(books, *named->home);
@@ -131,8 +136,9 @@ void route_kernel_node(const node_call& call, const void* name, void** arguments
 
 void route_copy_node(const node_call& call, const copy_call& copy) {
   std::vector<node_use> uses;
-  const CUdeviceptr to = route_side(call, copy.to, true, uses);
-  const CUdeviceptr from = route_side(call, copy.from, false, uses);
+  std::optional<context_scope> elsewhere;
+  const CUdeviceptr to = route_side(call, copy.to, true, uses, elsewhere);
+  const CUdeviceptr from = route_side(call, copy.from, false, uses, elsewhere);
   copy.perform(to, from);
   bind(call, std::move(uses));
 }
@@ -146,10 +152,11 @@ void note_child_node(const node_call& call, CUgraph child) {
 }
 
 std::optional<CUDA_KERNEL_NODE_PARAMS> read_extra_node(CUgraphNode node) {
+  if (node == nullptr || all_ledgers().empty()) return std::nullopt;
+  require_context();
   CUDA_KERNEL_NODE_PARAMS now{};
   // cudart reports a node of another kind.
-  if (node == nullptr || all_ledgers().empty() ||
-      !succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuGraphKernelNodeGetParams, node, &now)) {
+  if (!succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuGraphKernelNodeGetParams, node, &now)) {
     return std::nullopt;
   }
   scratch room;

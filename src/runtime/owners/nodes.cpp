@@ -171,6 +171,7 @@ std::vector<node_use> uses_of(CUgraphNode node) {
 }
 
 std::vector<CUgraphNode> nodes_of(CUgraph graph) {
+  require_context();
   std::size_t count = 0;
   driver().cuGraphGetNodes(graph, nullptr, &count);
   std::vector<CUgraphNode> nodes(count);

@@ -26,6 +26,10 @@ struct node_use {
 
 node_use use_of(const exposure& in, bank_chain banks);
 
+/// Gives the thread a context, as cudart would. Without one, the driver's calls for nodes crash
+/// (seen, not documented).
+inline void require_context() { current_binding(); }
+
 /// Read from the driver. For a child graph, those of all its nodes.
 std::vector<node_use> uses_of(CUgraphNode node);
 std::vector<CUgraphNode> nodes_of(CUgraph graph);

@@ -34,6 +34,10 @@ class entry_points {
     static const char* const own_name = name;
     all_[name] = reinterpret_cast<void*>(+[](Arguments... arguments) {
       const locked lock;
+      // The real driver crashes.
+      if (machine::current() == nullptr &&
+          std::string_view(own_name).find("Node") != std::string_view::npos)
+        return CUDA_ERROR_INVALID_CONTEXT;
       const CUresult status = enter(own_name);
       return status != CUDA_SUCCESS ? status : Body{}(arguments...);
     });
