@@ -37,14 +37,14 @@ class byte_map {
  public:
   void assign(byte_range bytes, T value) {
     if (bytes.size() == 0) return;
-    const auto [first, last] = isolate(bytes);
-    if (first == last || first->first != bytes.begin) {
-      runs_.emplace_hint(runs_.erase(first, last), bytes.begin, run{bytes.end, std::move(value)});
+    // Most often the same bytes are written again and again.
+    if (const auto same = runs_.find(bytes.begin);
+        same != runs_.end() && same->second.end == bytes.end) {
+      same->second.value = std::move(value);
       return;
     }
-    // Reusing the first run spares an allocation when the same bytes are written again and again.
-    first->second = {bytes.end, std::move(value)};
-    runs_.erase(std::next(first), last);
+    const auto [first, last] = isolate(bytes);
+    runs_.emplace_hint(runs_.erase(first, last), bytes.begin, run{bytes.end, std::move(value)});
   }
 
   void erase(byte_range bytes) {

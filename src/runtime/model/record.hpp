@@ -80,6 +80,8 @@ struct cbank_record {
   /// Whether modules may be its only copies. Where it has none, a spare copy keeps its value.
   std::atomic<bool> takes_modules{false};
 
+  /// Whether it has had owners, in any context.
+  std::atomic<bool> was_named{false};
   /// Whether each thread has its own value.
   std::atomic<bool> is_isolated{false};
 

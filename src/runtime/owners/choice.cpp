@@ -60,15 +60,10 @@ bool follows(const site_load& in, bank_chain banks) {
   return in.is_exposed && std::ranges::equal(in.banks, banks, {}, &std::shared_ptr<owner>::get);
 }
 
-std::pair<std::uint64_t, std::uint64_t> stamp_of(const view& values, const account& variable) {
-  const owner* const viewer = values.owner_of(variable);
-  return {viewer != nullptr ? viewer->id : 0, variable.uploads};
-}
-
 bool lacks_value(const need& wanted, const site_load& in, std::size_t index) {
   const account& variable = *wanted.where->members[index].of;
   const slot& copy = in.slots[index];
-  if (!copy.is_unsure && copy.is_as == stamp_of(wanted.values, variable)) return false;
+  if (!copy.is_unsure && copy.is_as == wanted.values.stamp_of(variable)) return false;
   const holding* const own = wanted.values.holding_of(variable);
   bool lacks = false;
   for_each_change(in, copy, variable, own != nullptr ? &own->own : nullptr,

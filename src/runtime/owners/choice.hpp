@@ -23,6 +23,7 @@ struct need {
   bool is_optional = false;       ///< It does without, if it would have to wait or make a load.
 
   site_load* chosen = nullptr;
+  std::uint64_t layout = 0;  ///< The site's, when that was chosen.
 };
 
 /// The load that a pointer which the program has stored leads into, or null.
@@ -73,9 +74,6 @@ void for_each_change(const site_load& in, const slot& copy, const account& varia
         if (is_other) visit(part, seen, differs);
       });
 }
-
-/// What `slot::is_as` is for a slot that has all that the view sees.
-std::pair<std::uint64_t, std::uint64_t> stamp_of(const view& values, const account& variable);
 
 /// Whether the load has other bytes of a named constant than the need's view sees.
 bool lacks_value(const need& wanted, const site_load& in, std::size_t index);

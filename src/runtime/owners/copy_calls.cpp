@@ -5,6 +5,7 @@
 #include "runtime/base/libraries.hpp"
 #include "runtime/model/catalogue.hpp"
 #include "runtime/owners/addresses.hpp"
+#include "runtime/owners/habits.hpp"
 #include "runtime/owners/isolation.hpp"
 #include "runtime/owners/kernels.hpp"
 #include "runtime/owners/owned.hpp"
@@ -100,11 +101,18 @@ class routed_copy {
 
  private:
   void write(const copied_variable& to, CUdeviceptr source) const {
-    const side_queue on(to, stream_);
-    while (!is_owned(*to.constant, on->owner)) {
-      const claimed copies = claim_to_read(*to.constant, on->owner, on->capturing);
-      if (!copies->has_owners(*to.constant)) return write_shared(to, source, copies, on);
+    context& home = to.in != nullptr ? *to.in : *binding_for(*to.code).state;
+    std::optional<context_scope> elsewhere;
+    if (to.in != nullptr && to.in->id != current_context_id()) elsewhere.emplace(to.in->handle);
+    while (!is_owned(*to.constant, home)) {
+      const bool is_captured = stream_ != CU_STREAM_LEGACY && is_capturing(stream_);
+      const claimed copies = claim_to_read(*to.constant, home, is_captured);
+      if (copies->has_owners(*to.constant)) continue;
+      elsewhere.reset();
+      return write_shared(to, source, copies, is_captured ? nullptr : &home);
     }
+    elsewhere.reset();
+    const side_queue on(to, stream_);
     require_inside(to);
     const CUdeviceptr given = call_.from.address + call_.from.offset;
     const bool is_plain = source == 0 && call_.from.address != 0 && !call_.has_gaps;
@@ -124,12 +132,26 @@ class routed_copy {
   }
 
   /// CUDA's own call writes the original, and the rest of the list gets the bytes from there.
+  /// `home` is null under capture.
   void write_shared(const copied_variable& to, CUdeviceptr source, const claimed& copies,
-                    const side_queue& on) const {
+                    context* home) const {
     if (copies->is_followed) require_inside(to);
-    const bool is_unseen = on.crosses && (!copies->is_followed || is_capturing(stream_));
-    on.perform(!is_unseen, [&] { call_.perform(0, source); });
-    if (is_unseen) return note_shared_address(copies, *to.registered, on->owner);
+    if (home != nullptr && to.in == nullptr && source == 0 && !blocks_ &&
+        stream_ != CU_STREAM_LEGACY && copies.copies->size() == 1 &&
+        to.constant->made_by == origin::plain && copies->is_followed) {
+      const auto note = [&](const queue& on) { note_shared_write(copies, to.bytes, on); };
+      if (upload_shared_as_before(*to.registered, to.bytes,
+                                  reinterpret_cast<const void*>(call_.from.address), stream_,
+                                  std::ref(note))) {
+        return;
+      }
+    }
+    call_.perform(0, source);
+    if (home != nullptr && note_unfollowed_write(copies, to.bytes, *home)) return;
+    const side_queue on(to, stream_);
+    if (on.crosses && home == nullptr)
+      return note_shared_address(copies, *to.registered, on->owner);
+    on.perform(true, [] {});
 
     const byte_range bytes = to.bytes.within({0, to.constant->size});
     scratch room;
@@ -186,6 +208,15 @@ void route_copy(const copy_call& call, CUstream stream, bool blocks) {
   const std::optional<copied_variable> to = variable_at(call.to);
   const std::optional<copied_variable> from = variable_at(call.from);
   const CUdeviceptr source = call.from.address + call.from.offset;
+  if (to && !from && call.to.symbol != nullptr && !has_named_addresses() &&
+      to->constant->made_by == origin::plain && to->bytes.end <= to->constant->size &&
+      source != 0) {
+    const auto perform = [&](CUdeviceptr address) { call.perform(address, 0); };
+    if (upload_as_before(*to->registered, to->bytes, reinterpret_cast<const void*>(source), stream,
+                         blocks, std::ref(perform))) {
+      return;
+    }
+  }
   const bool is_small =
       to ? call.from.bytes <= to->constant->size : call.from.bytes <= largest_with_pointers;
   if (has_named_addresses() && call.from.address != 0 && is_small && !call.has_gaps &&
@@ -225,6 +256,7 @@ void note_stored_pointers(std::span<const std::byte> bytes) {
                                                   : *books.outside;
     {
       const std::scoped_lock lock(books.mutex);
+      ++found.where->layout;
       found.where->by_pointer = storer.settle_in(found.where).by_pointer = found.in;
     }
     tell_of_turns(*found.where,

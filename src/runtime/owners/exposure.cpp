@@ -93,6 +93,7 @@ void sweep_alone(ledger& books) {
     lock.unlock();
     leave_copies(books, *where, *in);
     lock.lock();
+    ++where->layout;
     in->is_exposed = false;
     in->banks.clear();
     std::erase(where->exposed, in);
@@ -121,6 +122,7 @@ exposure expose(ledger& books, const std::shared_ptr<site>& where, const view& v
   exposure result{in->shared_from_this(), pin_of(books, *in)};
   if (in->is_ready) return result;
   if (!std::exchange(in->is_exposed, true)) {
+    ++where->layout;
     in->was_exposed = true;
     std::erase(where->spare, result.load);
     where->exposed.push_back(result.load);
@@ -150,6 +152,7 @@ load_ref lend(ledger& books, const std::shared_ptr<site>& where, const view& val
   lock.lock();
   (values.banks.empty() ? values.outside : values.banks.front())->settle_in(where).by_address =
       lent.load;
+  ++where->layout;
   lent.load->is_lent = true;
   lent.load->loan = lent.pin;
   return lent.load;

@@ -19,8 +19,8 @@ void use::plan_values(const need& wanted) {
   site_load& in = *wanted.chosen;
   for_each_named(wanted, [&](std::size_t index, const account& variable) {
     slot& copy = in.slots[index];
-    const auto stamp = stamp_of(wanted.values, variable);
-    if (variable.is_state || (!copy.is_unsure && copy.is_as == stamp)) return;
+    const stamp seen_now = wanted.values.stamp_of(variable);
+    if (variable.is_state || (!copy.is_unsure && copy.is_as == seen_now)) return;
     const holding* const own = wanted.values.holding_of(variable);
     const auto plan = [&](byte_range part, const piece_ref& seen, bool differs) {
       note_copy(copy, part, seen);
@@ -34,7 +34,7 @@ void use::plan_values(const need& wanted) {
     };
     for_each_change(in, copy, variable, own != nullptr ? &own->own : nullptr, plan);
     copy.is_unsure = false;
-    copy.is_as = stamp;
+    copy.is_as = seen_now;
   });
 }
 

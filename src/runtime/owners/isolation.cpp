@@ -97,6 +97,7 @@ void name_isolated(ledger& books, Test is_wanted) {
       site& where = *books.site_of(*copy->home);
       where.isolation = std::max(where.isolation, count);
       where.has_isolated = true;
+      ++where.layout;
     }
   }
 }

@@ -31,31 +31,33 @@ bool is_living(std::uint64_t context) {
 std::vector<std::size_t> parameter_sizes(CUfunction function) {
   std::vector<std::size_t> sizes;
   std::size_t offset = 0;
-  for (std::size_t size = 0; driver().cuFuncGetParamInfo &&
-                             succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuFuncGetParamInfo,
+  if (function == nullptr || !driver().cuFuncGetParamInfo) return sizes;
+  for (std::size_t size = 0; succeeds_unless(CUDA_ERROR_INVALID_VALUE, driver().cuFuncGetParamInfo,
                                              function, sizes.size(), &offset, &size);) {
     sizes.push_back(size);
   }
   return sizes;
 }
 
+/// Each launch asks, and threads would contend for the catalogue's lock.
+plain_meaning& place_of_recent(const void* name) noexcept {
+  thread_local std::array<plain_meaning, 64> recent{};
+  return recent[std::hash<const void*>{}(name) * 0x9E3779B97F4A7C15 >> 58U];
+}
+
 }  // namespace
+
+const plain_meaning* recent_meaning(const void* name) noexcept {
+  const plain_meaning& last = place_of_recent(name);
+  return last.name == name && last.changes == catalogue::instance().changes() ? &last : nullptr;
+}
 
 kernel_meaning::kernel_meaning(const void* name, scratch& room)
     : kernels(room), original(name), attached_(room) {
-  struct answer {
-    std::uint64_t changes;
-    const void* name;
-    kernel* only;
-    const void* original;
-  };
-  // Each launch asks, and threads would contend for the catalogue's lock.
-  thread_local std::array<answer, 64> recent{};
-  answer& last = recent[std::hash<const void*>{}(name) * 0x9E3779B97F4A7C15 >> 58U];
   const std::uint64_t changes = catalogue::instance().changes();
-  if (last.changes == changes && last.name == name) {
-    if (last.only != nullptr) kernels.push_back(last.only);
-    original = last.original;
+  if (const plain_meaning* const known = recent_meaning(name)) {
+    if (known->only != nullptr) kernels.push_back(known->only);
+    original = known->original;
     return;
   }
   bool lasts = true;
@@ -70,7 +72,7 @@ kernel_meaning::kernel_meaning(const void* name, scratch& room)
     if (known.attached != nullptr) attached_.push_back(std::move(known.attached));
   }
   if (lasts && kernels.size() <= 1)
-    last = {changes, name, kernels.empty() ? nullptr : kernels.front(), original};
+    place_of_recent(name) = {changes, name, kernels.empty() ? nullptr : kernels.front(), original};
 }
 
 binding binding_for(const module& code) {
@@ -95,15 +97,19 @@ kernel_target catalogued_target(site& where, site_load& in, const kernel& wanted
   return in.is_original() ? kernel_target{original} : kernel_target{original, function, own.handle};
 }
 
-void for_each_argument_pointer(ledger& books, site& where, const kernel& wanted, void** arguments,
+void for_each_argument_pointer(ledger& books, site& where, bank_chain banks, const kernel& wanted,
+                               void** arguments,
                                const std::function<void(const copy_address&)>& visit) {
   if (arguments == nullptr || where.lone_copy || !has_named_addresses()) return;
   std::unique_lock lock(books.mutex);
   std::shared_ptr<const std::vector<std::size_t>> sizes = where.parameters[wanted.index];
+  // To ask the original may load its kernel, and so wait for the device.
+  const tenancy* const own = banks.empty() ? nullptr : banks.front()->find(where);
+  const load_ref asked = own != nullptr && own->home != nullptr ? own->home : where.pool.back();
   lock.unlock();
   if (sizes == nullptr) {
     sizes = std::make_shared<const std::vector<std::size_t>>(
-        parameter_sizes(function_in(where, *where.original, wanted)));
+        parameter_sizes(function_in(where, *asked, wanted)));
     const std::scoped_lock keeping(books.mutex);
     where.parameters[wanted.index] = sizes;
   }

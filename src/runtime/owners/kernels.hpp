@@ -10,6 +10,17 @@
 
 namespace cbank::runtime {
 
+/// The commonest meaning of a name: one kernel of a registered module, or none that cbank knows.
+struct plain_meaning {
+  std::uint64_t changes;  ///< The catalogue's.
+  const void* name;
+  kernel* only;
+  const void* original;
+};
+
+/// Null unless this thread has lately found that the name has such a meaning.
+const plain_meaning* recent_meaning(const void* name) noexcept;
+
 struct kernel_meaning {
   kernel_meaning(const void* name, scratch& room);
 
@@ -30,6 +41,9 @@ struct kernel_target {
   CUkernel handle = nullptr;      ///< The same kernel, if it is in an extra load.
 };
 
+/// Makes a launch, and throws if CUDA refuses it.
+using launcher = std::function<void(const kernel_target&)>;
+
 /// The context that cudart would use for the module on this thread.
 binding binding_for(const module& code);
 
@@ -42,7 +56,8 @@ kernel_target catalogued_target(site& where, site_load& in, const kernel& wanted
 
 /// Calls `visit` for each pointer among a launch's arguments that leads into a named variable of
 /// this ledger. A driver before 12.4 cannot tell the arguments' sizes.
-void for_each_argument_pointer(ledger& books, site& where, const kernel& wanted, void** arguments,
+void for_each_argument_pointer(ledger& books, site& where, bank_chain banks, const kernel& wanted,
+                               void** arguments,
                                const std::function<void(const copy_address&)>& visit);
 
 enum class handle_kind : std::uint8_t {

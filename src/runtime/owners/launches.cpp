@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/owners/exposure.hpp"
+#include "runtime/owners/habits.hpp"
 #include "runtime/owners/isolation.hpp"
 #include "runtime/owners/loads.hpp"
 #include "runtime/owners/lone_copies.hpp"
@@ -13,8 +14,6 @@
 
 namespace cbank::runtime {
 namespace {
-
-using launcher = std::function<void(const kernel_target&)>;
 
 /// If the stream is wrong, the launch itself will say so.
 bool is_being_captured(CUstream stream) {
@@ -55,12 +54,14 @@ class routed_launch {
     for (std::size_t i = 0; i < banks.size(); ++i) add_site(books, *meaning_.kernels[i], banks[i]);
     if (needs_.empty()) return perform({meaning_.original});
     const std::shared_ptr<site> first = needs_.front().where;
-    for_each_argument_pointer(books, *first, *kernels_.front(), call_.arguments,
+    for_each_argument_pointer(books, *first, needs_.front().values.banks, *kernels_.front(),
+                              call_.arguments,
                               [&](const copy_address& found) { add_argument(books, found); });
     if (on->capturing) return capture(books, *on, perform);
     use held(books, needs_, *on, room_);
     perform(target());
     held.finish();
+    if (needs_.size() == 1 && kept_.empty()) form_habit(books, needs_.front(), *on);
   }
 
  private:
@@ -153,17 +154,28 @@ void require_pointers_fit(ledger& books, const need& wanted) {
 
 void route_launch(const launch_call& call, const launcher& perform) {
   settle_isolation();
+  const plain_meaning* const recent = recent_meaning(call.name);
+  if (recent != nullptr && recent->only == nullptr) return perform({call.name});
+  if (recent != nullptr && !has_named_addresses()) {
+    const kernel& only = *recent->only;
+    const void* const original = recent->original;
+    require_right_isolation(only.home->binary);
+    if (only.home->has_owners) {
+      if (launch_as_before(only, original, call.stream, perform)) return;
+    } else if (!is_being_captured(call.stream)) {
+      if (const unrouted plain(*only.home); plain) return perform({original});
+    }
+  }
   scratch room;
   const kernel_meaning meaning(call.name, room);
   if (meaning.kernels.empty()) return perform({call.name});
   const kernel& first = *meaning.kernels.front();
   require_right_isolation(first.home->binary);
-  if (!first.home->has_owners && !has_named_addresses() && !is_being_captured(call.stream)) {
-    unrouted plain(room);
-    if (std::ranges::all_of(meaning.kernels,
-                            [&](const kernel* named) { return plain.take(*named->home); })) {
-      return perform({meaning.original});
-    }
+  if (!has_named_addresses() && !is_being_captured(call.stream) &&
+      run_unrouted(
+          std::span(meaning.kernels), [](const kernel* named) { return named->home; },
+          [&] { perform({meaning.original}); })) {
+    return;
   }
   with_subject([&] { return symbols::source_name(first.symbol); },
                [&] { routed_launch(call, meaning, room).run(perform); });

@@ -16,31 +16,34 @@ struct launch_call {
   bool is_by_driver;  ///< Then a bank's handle keeps its bank outside every scope.
 };
 
-/// `perform` makes the launch, and throws if CUDA refuses it.
-void route_launch(const launch_call& call,
-                  const std::function<void(const kernel_target&)>& perform);
+void route_launch(const launch_call& call, const launcher& perform);
 
-/// While it lives, the modules that it has taken get no owners. Take no lock of the runtime then.
+/// While it lives, a module that has no owners gets none. Take no lock of the runtime then.
 class unrouted {
  public:
-  explicit unrouted(scratch& room) : taken_(room) {}
+  explicit unrouted(module& code) noexcept : code_(code.has_owners ? nullptr : &code) {
+    if (code_ != nullptr) ++code_->unrouted;
+  }
   unrouted(const unrouted&) = delete;
   unrouted& operator=(const unrouted&) = delete;
   ~unrouted() {
-    for (module* code : taken_) --code->unrouted;
+    if (code_ != nullptr) --code_->unrouted;
   }
 
   /// False if the module has owners.
-  bool take(module& code) {
-    if (code.has_owners) return false;
-    taken_.push_back(&code);
-    ++code.unrouted;
-    return !code.has_owners;
-  }
+  explicit operator bool() const noexcept { return code_ != nullptr && !code_->has_owners; }
 
  private:
-  std::pmr::vector<module*> taken_;
+  module* code_;
 };
+
+/// Runs `work` and returns true, unless the module of one of the items has owners.
+template <class Item, class Module, class Work>
+bool run_unrouted(std::span<Item> items, const Module& module_of, const Work& work) {
+  if (items.empty()) return work(), true;
+  const unrouted plain(*module_of(items.front()));
+  return plain && run_unrouted(items.subspan(1), module_of, work);
+}
 
 /// The queue for a launch. CUDA runs a graph in its stream's context, whichever is current.
 class launch_queue {

@@ -28,6 +28,7 @@ thread_local std::vector<thread_in_context>* this_threads = nullptr;
 struct end_of_thread {
   // The main thread goes on to the destructors of static objects.
   ~end_of_thread() {
+    ++own_holdings;
     if (gettid() != getpid() && !inherited_cuda()) delete std::exchange(this_threads, nullptr);
   }
 };
@@ -43,6 +44,7 @@ bool is_in_use(const load_ref& in) { return in->has_writer || in->readers != 0; 
 /// Sites, accounts, owners and loads hold each other, and this lets go.
 void close_site(ledger& books, site& ending) {
   std::unique_lock lock(books.mutex);
+  ++ending.layout;
   ending.is_closed = true;
   ending.spare.clear();
   for (backoff wait; is_in_use(ending.original) || std::ranges::any_of(ending.extra, is_in_use);) {

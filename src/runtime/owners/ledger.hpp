@@ -43,6 +43,9 @@ struct ledger : std::enable_shared_from_this<ledger> {
   std::unordered_map<const module*, std::shared_ptr<site>> sites;
 };
 
+/// Changes when this thread, as an owner, gains or loses holdings.
+inline thread_local std::uint64_t own_holdings = 0;
+
 /// It lasts as long as the context.
 ledger& ledger_of(context& current);
 std::vector<std::shared_ptr<ledger>> all_ledgers();

@@ -137,7 +137,7 @@ class naming {
   void name(const newcomer& next) {
     account& variable = *next.of;
     const bool is_written_unseen = variable.is_changing();
-    variable.is_named = true;
+    variable.is_named = variable.constant.was_named = true;
     variable.is_state = next.is_state;
     variable.uploads = 1;
     holding& outside = books_.outside->hold(variable);
@@ -182,6 +182,7 @@ class naming {
     }
     for (const auto& where : sites_) {
       std::string why = obstacle_in(*where);
+      ++where->layout;
       where->has_owners = true;
       where->can_split = why.empty() && !where->lone_copy;
       where->has_isolated = std::ranges::any_of(where->named, [&](std::size_t index) {

@@ -120,7 +120,7 @@ void route_kernel_node(const node_call& call, const void* name, void** arguments
                                                                : attached_site(books, *named->home);
           if (where == nullptr || !runs_on(books, *where, *named)) return;
           site_load* anchor = nullptr;
-          for_each_argument_pointer(books, *where, *named, arguments,
+          for_each_argument_pointer(books, *where, owners.banks, *named, arguments,
                                     [&](const copy_address& found) {
                                       if (found.where == where) anchor = found.in.get();
                                     });

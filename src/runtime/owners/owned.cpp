@@ -18,6 +18,7 @@ bool is_owned(record& constant, context& current) {
   settle_isolation();
   ledger& books = ledger_of(current);
   sweep_if_due(books);
+  if (!constant.was_named && !constant.is_isolated) return false;
   const residence& copies = residence_of(constant, current);
   if (copies.has_owners(constant)) return true;
   bank_for(constant);  // It fails for a bank of another context.
@@ -163,6 +164,7 @@ graph_copy owned::copy_for_graph(const account::membership& part, byte_range wri
 
   // Another binary may launch the graph unseen. What it writes then is in this load alone.
   const std::scoped_lock lock(books_.mutex);
+  ++part.where->layout;
   owner* const writer = values.owner_of(*variable_);
   if (values.banks.empty() && writer == values.thread) {
     part.where->has_given_original = true;

@@ -26,20 +26,18 @@ bool sees(const view& values, const account& variable, const piece_ref& fresh, b
 }  // namespace
 
 owner& owned::uploader() {
-  if (owner* const known = values_.owner_of(*variable_)) return *known;
-  return *(values_.thread = &books_.this_thread());
+  if (values_.owner_of(*variable_) == nullptr) values_.thread = &books_.this_thread();
+  owner& writer = *values_.owner_of(*variable_);
+  // Only the thread itself adds to its holdings.
+  if (&writer == values_.thread && writer.find(*variable_) == nullptr) ++own_holdings;
+  return writer;
 }
 
 /// Hold the ledger's lock.
 void owned::note(const piece_ref& fresh, byte_range bytes, bool is_private) {
   owner& writer = uploader();
-  holding& own = writer.hold(*variable_);
-  own.own.assign(bytes, fresh);
-  own.has_uploaded = true;
-  ++variable_->uploads;
-  if (is_private && &writer != values_.thread && &writer != values_.outside) return;
-  variable_->latest.assign(bytes, fresh);
-  variable_->uploaded.assign(bytes, true);
+  const bool is_bank = &writer != values_.thread && &writer != values_.outside;
+  note_upload(*variable_, writer.hold(*variable_), bytes, fresh, is_private && is_bank);
 }
 
 std::shared_ptr<piece> owned::stage(byte_range bytes, const copier& fill) const {
@@ -66,19 +64,23 @@ void owned::write(const owned_write& request) {
   uploader();
   if (variable_->is_state) return write_state(request);
   const byte_range bytes = request.bytes;
-  std::shared_ptr<piece> fresh =
-      request.source != nullptr
-          ? std::make_shared<piece>(bytes.begin)
-          : stage(bytes, [&](CUdeviceptr to) {
-              if (request.has_gaps) {
-                read(false, [&](CUdeviceptr from) {
-                  driver().cuMemcpyAsync(to, from + bytes.begin, bytes.size(), on_.stream);
-                });
-              }
-              request.perform(to);
-            });
+  std::shared_ptr<piece> fresh;
+  if (request.source != nullptr) {
+    fresh = std::make_shared<piece>(bytes.begin);
+  } else {
+    fresh = stage(bytes, [&](CUdeviceptr to) {
+      if (request.has_gaps) {
+        read(false, [&](CUdeviceptr from) {
+          driver().cuMemcpyAsync(to, from + bytes.begin, bytes.size(), on_.stream);
+        });
+      }
+      request.perform(to);
+    });
+  }
   fresh->needs = request.needs;
-  if (request.source != nullptr && request.keeps_order) return write_in_order(request, fresh);
+  // To read a pinned source twice is quicker than to copy on from the staging.
+  if (request.source != nullptr ? request.keeps_order : !request.has_gaps)
+    return write_in_order(request, fresh);
   if (request.source != nullptr) read_source(request, *fresh);
   {
     const std::scoped_lock lock(books_.mutex);
@@ -87,7 +89,8 @@ void owned::write(const owned_write& request) {
   spread(fresh, bytes);
 }
 
-/// The caller's own copy takes the place of cbank's, or else goes to memory that nobody reads.
+/// The caller's own copy takes the place of cbank's. If no load is free, a host source still goes
+/// to memory that nobody reads, for the order that the copy gives.
 void owned::write_in_order(const owned_write& request, const std::shared_ptr<piece>& fresh) {
   const account::membership part = first_site();
   need wanted{.where = part.where,
@@ -102,10 +105,10 @@ void owned::write_in_order(const owned_write& request, const std::shared_ptr<pie
     slot* const copy = wanted.chosen != nullptr ? &wanted.chosen->slots[part.index] : nullptr;
     if (copy != nullptr) {
       request.perform(copy->address + request.bytes.begin);
-    } else {
+    } else if (request.source != nullptr) {
       stage(request.bytes, request.perform);
     }
-    read_source(request, *fresh);
+    if (request.source != nullptr) read_source(request, *fresh);
     std::unique_lock lock(books_.mutex);
     note(fresh, request.bytes, request.is_private);
     if (copy != nullptr) held.note_copy(*copy, request.bytes, fresh);

@@ -4,6 +4,17 @@
 
 namespace cbank::runtime {
 
+void note_upload(account& variable, holding& own, byte_range bytes, const piece_ref& fresh,
+                 bool is_private) {
+  own.own.assign(bytes, fresh);
+  own.has_uploaded = true;
+  own.is_whole = own.is_whole || bytes == variable.whole();
+  own.last_upload = ++variable.uploads;
+  if (is_private) return;
+  variable.latest.assign(bytes, fresh);
+  variable.uploaded.assign(bytes, true);
+}
+
 // A library that is loaded again gets its old records, and may get the addresses of its old sites.
 // What an owner had of those has ended, and goes when it next adds something.
 
@@ -43,6 +54,12 @@ owner* view::owner_of(const account& variable) const noexcept {
 holding* view::holding_of(const account& variable) const noexcept {
   owner* const found = owner_of(variable);
   return found != nullptr ? found->find(variable) : nullptr;
+}
+
+stamp view::stamp_of(const account& variable) const noexcept {
+  owner* const found = owner_of(variable);
+  if (found == nullptr) return {0, variable.uploads};
+  return runtime::stamp_of(found->id, found->find(variable), variable);
 }
 
 const cell_ref& view::cell_of(const account& variable) const noexcept {

@@ -22,9 +22,24 @@ struct holding {
   value own = {};
   cell_ref state = {};
   bool has_uploaded = false;
+  bool is_whole = false;                   ///< `own` is known to have every byte.
+  std::uint64_t last_upload = 0;           ///< The account's count then.
   std::shared_ptr<residence> leases = {};  ///< A bank takes turns apart from everyone else.
   std::uint64_t reaches = 0;  ///< The record's version at which a bank could reach every copy.
 };
+
+/// Equal stamps stand for equal bytes: an owner's id, and a count of uploads.
+using stamp = std::pair<std::uint64_t, std::uint64_t>;
+
+/// Of what an owner sees now. `own` may be null.
+inline stamp stamp_of(std::uint64_t owner_id, const holding* own,
+                      const account& variable) noexcept {
+  return {owner_id, own != nullptr && own->is_whole ? own->last_upload : variable.uploads};
+}
+
+/// Makes `fresh` the owner's value, and unless it is private the latest of anyone.
+void note_upload(account& variable, holding& own, byte_range bytes, const piece_ref& fresh,
+                 bool is_private);
 
 /// The loads of one site that are special to an owner.
 struct tenancy {
@@ -64,6 +79,7 @@ struct view {
   owner* owner_of(const account& variable) const noexcept;
   /// Null if that owner has nothing of the variable.
   holding* holding_of(const account& variable) const noexcept;
+  stamp stamp_of(const account& variable) const noexcept;
   /// An owner without a cell shares that of the last to upload, as a library's workers must.
   const cell_ref& cell_of(const account& variable) const noexcept;
 

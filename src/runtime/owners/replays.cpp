@@ -171,16 +171,11 @@ void route_replay(CUgraphExec executable, CUstream stream, const std::function<v
   const std::shared_ptr<const plan> together = plan_of(executable);
   if (together == nullptr || together->loads.empty()) return perform();
   settle_isolation();
+  const auto module_of = [](const plan::load_use& used) { return used.where->code.get(); };
+  for (const plan::load_use& used : together->loads)
+    require_right_isolation(module_of(used)->binary);
+  if (run_unrouted(std::span(together->loads), module_of, perform)) return;
   scratch room;
-  {
-    unrouted plain(room);
-    if (std::ranges::all_of(together->loads, [&](const plan::load_use& used) {
-          require_right_isolation(used.where->code->binary);
-          return plain.take(*used.where->code);
-        })) {
-      return perform();
-    }
-  }
   together->require_right();
   const launch_queue on(binding_for(*together->loads.front().where->code), stream, true);
   if (on->capturing) return perform();

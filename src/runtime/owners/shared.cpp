@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/base/scratch.hpp"
 #include "runtime/model/catalogue.hpp"
 #include "runtime/owners/addresses.hpp"
 
@@ -11,6 +10,12 @@ namespace {
 
 /// No constant is larger, and a `__device__` variable has no value by bytes.
 constexpr std::size_t largest_constant = 64U << 10U;
+
+void count_upload(account& variable, byte_range bytes) {
+  bytes = bytes.within(variable.whole());
+  if (variable.constant.size <= largest_constant) variable.uploaded.assign(bytes, true);
+  count_write(variable, bytes, true);
+}
 
 void list_original(ledger& books, const claimed& constant, const variable& registered,
                    bool is_given) {
@@ -61,35 +66,39 @@ void count_write(account& variable, byte_range bytes, bool has_reached_list) {
   }
 }
 
+// A write that sees no follower yet is one that the naming will wait for.
+bool note_unfollowed_write(const claimed& constant, byte_range bytes, context& current) {
+  if (constant->is_followed) return false;
+  ledger& books = ledger_of(current);
+  const std::scoped_lock lock(books.mutex);
+  count_upload(*books.account_of(*constant.constant, *constant.state), bytes);
+  return true;
+}
+
 void note_shared_write(const claimed& constant, byte_range bytes, const queue& writer) {
   if (!catalogue::instance().has_binaries() || bytes.size() == 0) return;
+  if (!writer.capturing && note_unfollowed_write(constant, bytes, writer.owner)) return;
   ledger& books = ledger_of(writer.owner);
   if (writer.capturing) return note_captured_write(books, constant, bytes, writer);
-  // A write that sees no follower yet is one that the naming will wait for.
-  const bool is_followed = constant->is_followed;
-  const std::uint64_t stream = is_followed ? writer.id() : 0;
+  const std::uint64_t stream = writer.id();
   std::unique_lock lock(books.mutex);
   account& variable = *books.account_of(*constant.constant, *constant.state);
-  if (variable.constant.size <= largest_constant) variable.uploaded.assign(bytes, true);
-  if (!is_followed) return count_write(variable, bytes, true);
-
   mark_ref arrival = variable.arriving.take(stream);
   lock.unlock();
   std::exception_ptr problem;
   try {
     arrival = prepare_mark(writer, std::move(arrival));
-    require_recorded(record_mark(*arrival, writer));
   } catch (...) {
     problem = std::current_exception();
-    (arrival = std::make_shared<mark>(stream))->is_lost = true;
   }
-  scratch room;
-  mark_list crowd(room);
+  const CUresult status = record_or_lose(arrival, writer);
+  mark_list crowd;
   lock.lock();
-  count_write(variable, bytes, true);
+  count_upload(variable, bytes);
   if (variable.arriving.add(std::move(arrival))) variable.arriving.list_open(stream, crowd);
   lock.unlock();
   if (problem) std::rethrow_exception(problem);
+  require_recorded(status);
   poll(crowd);
 }
 

@@ -25,8 +25,7 @@ struct slot {
   // Of a named constant.
   byte_map<piece_ref> holds = {};
   bool is_unsure = false;  ///< The bytes may not be those that `holds` says.
-  /// The owner's id and the account's count of uploads, when it last had all that the owner sees.
-  std::pair<std::uint64_t, std::uint64_t> is_as = {};
+  stamp is_as = {};        ///< Of the last view all of whose bytes it has had.
 
   // Of named state.
   std::weak_ptr<cell> state = {};
@@ -53,9 +52,9 @@ struct site_load : load, std::enable_shared_from_this<site_load> {
   int waiting_writers = 0;
 
   // The work that they have queued.
-  mark_set marks;                   ///< After all of it.
-  mark_ref written;                 ///< After the last change of a slot.
-  std::uint64_t just_written_on{};  ///< The stream of the last use, if that changed a slot.
+  mark_set marks;    ///< After all of it.
+  mark_ref written;  ///< After the last change of a slot.
+  mark_ref spare_mark;
   std::uint64_t last_use = 0;
 
   // See exposure.hpp.
@@ -93,7 +92,9 @@ struct site {
 
   std::vector<std::size_t> named;  ///< Indices of members.
   std::uint64_t isolation = 0;     ///< The module's count, when it was last followed here.
-  bool has_owners = false;         ///< All work on its loads since then has been marked.
+  /// Changes with all that decides which loads a view may use, but for its cells.
+  std::uint64_t layout = 0;
+  bool has_owners = false;  ///< All work on its loads since then has been marked.
   bool has_isolated = false;
   bool can_split = false;  ///< Else every launch runs on the original.
   bool has_given_original = false;

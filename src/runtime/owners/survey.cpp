@@ -136,6 +136,7 @@ std::shared_ptr<site> survey(ledger& books, module& code) {
   where->is_shadowed = std::move(found.is_shadowed);
   where->hidden_state = std::move(found.hidden_state);
   where->is_surveyed = true;
+  ++where->layout;
   return where;
 }
 

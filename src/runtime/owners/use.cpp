@@ -86,6 +86,7 @@ use::obstacle use::choose(std::span<need> needs, mark_list& open, bool is_first_
       continue;
     }
     wanted.chosen = best.load;
+    wanted.layout = wanted.where->layout;
     hold(*best.load, best.is_exclusive, wanted.writes);
     found.is_in_use = found.is_in_use || best.fit == fitness::in_use || !hold_cells(wanted);
   }
@@ -153,8 +154,7 @@ void use::take(std::span<const need> needs) {
     if (own.is_exclusive) {
       in.marks.list_open(stream_, earlier_);
       if (in.written != nullptr && in.written->stream == stream_) in.written.reset();
-      // A stream that writes before each launch has the load to itself, and one event will do.
-      marks_filling_ = marks_filling_ || (!own.is_written_later && in.just_written_on != stream_);
+      marks_filling_ = marks_filling_ || !own.is_written_later;
     } else if (in.written != nullptr) {
       earlier_.push_back(in.written);
     }
@@ -180,8 +180,7 @@ CUresult use::release() noexcept {
     lock.unlock();
   }
   if (!std::exchange(is_held_, false)) return CUDA_SUCCESS;
-  if (end_ == nullptr) (end_ = std::make_shared<mark>(stream_))->is_lost = true;
-  const CUresult status = end_->done ? record_mark(*end_, on_) : CUDA_SUCCESS;
+  const CUresult status = record_or_lose(end_, on_);
   if (!kept_.empty()) keep_until(end_, on_, std::make_shared<decltype(kept_)>(std::move(kept_)));
 
   earlier_.clear();
@@ -204,7 +203,6 @@ CUresult use::release() noexcept {
       (in.written = std::make_shared<mark>())->is_lost = true;
       in.marks.add(in.written);
     }
-    in.just_written_on = own.is_exclusive ? stream_ : 0;
     in.has_writer = false;
     in.readers -= own.is_exclusive ? 0 : 1;
     if (in.marks.add(end_)) in.marks.list_open(stream_, earlier_);

@@ -84,7 +84,7 @@ class use {
   mark_ref end_;
   bool is_held_ = false;
   bool is_filled_ = false;
-  bool marks_filling_ = false;
+  bool marks_filling_ = false;  ///< So that readers on other streams need not wait for the kernel.
 };
 
 }  // namespace cbank::runtime

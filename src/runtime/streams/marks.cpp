@@ -23,6 +23,12 @@ CUresult record_mark(mark& place, const queue& on) noexcept {
   return status;
 }
 
+CUresult record_or_lose(mark_ref& place, const queue& on) noexcept {
+  if (place != nullptr && place->done) return record_mark(*place, on);
+  (place = std::make_shared<mark>())->is_lost = true;
+  return CUDA_SUCCESS;
+}
+
 void require_recorded(CUresult status) {
   if (status != CUDA_SUCCESS) fail_call(driver().cuEventRecord.name, status);
 }
@@ -65,6 +71,11 @@ void mark_set::list_open(std::uint64_t stream, mark_list& open) const {
 
 mark_ref mark_set::take(std::uint64_t stream) noexcept {
   mark_ref taken;
+  if (marks_.size() == 1 && marks_.front()->stream == stream) {
+    taken = std::move(marks_.front());
+    marks_.clear();
+    return taken;
+  }
   std::erase_if(marks_, [&](const mark_ref& last) {
     if (last->stream == stream) taken = last;
     return last->precedes(stream);

@@ -29,6 +29,8 @@ using mark_list = std::pmr::vector<mark_ref>;
 mark_ref prepare_mark(const queue& on, mark_ref spare = nullptr);
 /// Returns CUDA's status. The mark is usable either way.
 CUresult record_mark(mark& place, const queue& on) noexcept;
+/// The same where `prepare_mark` may have failed, and left `place` null.
+CUresult record_or_lose(mark_ref& place, const queue& on) noexcept;
 /// Throws for a status of `record_mark` that is no success.
 void require_recorded(CUresult status);
 

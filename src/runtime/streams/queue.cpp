@@ -141,6 +141,14 @@ queue::queue(binding bound, CUstream user_stream)
        "cudaSetDevice first");
 }
 
+queue::queue(binding bound, CUstream user_stream, std::uint64_t its_id)
+    : current(bound.current),
+      owner(*bound.state),
+      stream(user_stream),
+      key(key_of(stream, bound)),
+      capturing(false),
+      id_(its_id) {}
+
 void queue::upload(std::span<transfer> transfers) const {
   if (transfers.empty()) return;
   const std::size_t bytes = pack(transfers, [](auto&&...) {});

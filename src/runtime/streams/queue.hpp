@@ -32,6 +32,8 @@ class queue {
  public:
   explicit queue(void* user_stream);
   queue(binding bound, CUstream user_stream);
+  /// For a stream that is known to be the context's, to have this id, and not to be captured.
+  queue(binding bound, CUstream user_stream, std::uint64_t its_id);
 
   /// Copies that do not overlap, from host memory that is free again when this returns.
   /// Transfers with one source are next to each other.

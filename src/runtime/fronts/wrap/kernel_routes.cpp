@@ -50,6 +50,7 @@ int cbank_route_launch(const cbank_real_call* call, const cbank_launch* launch,
       const CUresult status = driver().cuLaunchKernelEx.attempt(
           &launch->configuration, target.function, launch->arguments, launch->extra);
       if (status == CUDA_SUCCESS) return;
+      if (target.handle == nullptr && !launch->is_by_driver) return real(target.original);
       *refused = target.handle;
       real.is_quiet = true;
       fail_call(driver().cuLaunchKernelEx.name, status);
