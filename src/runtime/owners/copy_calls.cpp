@@ -136,18 +136,11 @@ class routed_copy {
   void write_shared(const copied_variable& to, CUdeviceptr source, const claimed& copies,
                     context* home) const {
     if (copies->is_followed) require_inside(to);
-    if (home != nullptr && to.in == nullptr && source == 0 && !blocks_ &&
-        stream_ != CU_STREAM_LEGACY && copies.copies->size() == 1 &&
-        to.constant->made_by == origin::plain && copies->is_followed) {
-      const auto note = [&](const queue& on) { note_shared_write(copies, to.bytes, on); };
-      if (upload_shared_as_before(*to.registered, to.bytes,
-                                  reinterpret_cast<const void*>(call_.from.address), stream_,
-                                  std::ref(note))) {
-        return;
-      }
-    }
     call_.perform(0, source);
-    if (home != nullptr && note_unfollowed_write(copies, to.bytes, *home)) return;
+    if (home != nullptr && note_unfollowed_write(copies, to.bytes, *home)) {
+      if (to.in == nullptr) form_habit(*to.registered, to.bytes);
+      return;
+    }
     const side_queue on(to, stream_);
     if (on.crosses && home == nullptr)
       return note_shared_address(copies, *to.registered, on->owner);
@@ -212,10 +205,10 @@ void route_copy(const copy_call& call, CUstream stream, bool blocks) {
       to->constant->made_by == origin::plain && to->bytes.end <= to->constant->size &&
       source != 0) {
     const auto perform = [&](CUdeviceptr address) { call.perform(address, 0); };
-    if (upload_as_before(*to->registered, to->bytes, reinterpret_cast<const void*>(source), stream,
-                         blocks, std::ref(perform))) {
+    const copier for_habits = std::ref(perform);
+    if (upload_as_before({*to->registered, to->bytes, reinterpret_cast<const void*>(source), stream,
+                          blocks, for_habits}))
       return;
-    }
   }
   const bool is_small =
       to ? call.from.bytes <= to->constant->size : call.from.bytes <= largest_with_pointers;

@@ -19,15 +19,19 @@ void form_habit(ledger& books, const need& met, const queue& on);
 bool launch_as_before(const kernel& wanted, const void* original, CUstream stream,
                       const launcher& perform);
 
-/// For CUDA's own upload to a plain variable. Only one of a named constant from pageable memory is
-/// made here.
-bool upload_as_before(const variable& to, byte_range bytes, const void* source, CUstream stream,
-                      bool blocks, const copier& perform);
+/// CUDA's own upload to the symbol of a plain variable, inside its bounds.
+struct plain_upload {
+  const variable& to;
+  byte_range bytes;
+  const void* source;
+  CUstream stream;
+  bool blocks;
+  const copier& perform;  ///< With zero, it makes the program's call as it is.
+};
 
-/// For a shared one, if the thread launches on an extra load. One call then writes that load and
-/// the original, where the launch would have had to fetch the bytes. It does not note the write:
-/// `note` must, with the claim that the caller holds.
-bool upload_shared_as_before(const variable& to, byte_range bytes, const void* source,
-                             CUstream stream, const std::function<void(const queue&)>& note);
+bool upload_as_before(const plain_upload& request);
+
+/// Remembers that an upload has been noted for a module without owners.
+void form_habit(const variable& to, byte_range bytes);
 
 }  // namespace cbank::runtime

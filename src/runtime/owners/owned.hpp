@@ -18,9 +18,6 @@ class bank;
 /// another thread may have named it. Hold no claim here.
 bool is_owned(record& constant, context& current);
 
-/// Queues the caller's own copy, with this device address as the variable's side.
-using copier = std::function<void(CUdeviceptr address)>;
-
 struct owned_write {
   byte_range bytes;
   const copier& perform;  ///< It gets the address for the first of those bytes.
@@ -82,7 +79,6 @@ class owned {
 
   owner& uploader();
   void note(const piece_ref& fresh, byte_range bytes, bool is_private);
-  std::shared_ptr<piece> stage(byte_range bytes, const copier& fill) const;
   void write_in_order(const owned_write& request, const std::shared_ptr<piece>& fresh);
   bool take_cell(bool is_overwritten);
   void write_state(const owned_write& request);

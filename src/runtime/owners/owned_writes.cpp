@@ -10,11 +10,6 @@
 namespace cbank::runtime {
 namespace {
 
-void read_source(const owned_write& request, piece& fresh) {
-  const auto* const first = static_cast<const std::byte*>(request.source);
-  fresh.bytes.assign(first, first + request.bytes.size());
-}
-
 bool sees(const view& values, const account& variable, const piece_ref& fresh, byte_range bytes) {
   const holding* const own = values.holding_of(variable);
   bool is_seen = false;
@@ -40,25 +35,6 @@ void owned::note(const piece_ref& fresh, byte_range bytes, bool is_private) {
   note_upload(*variable_, writer.hold(*variable_), bytes, fresh, is_private && is_bank);
 }
 
-std::shared_ptr<piece> owned::stage(byte_range bytes, const copier& fill) const {
-  auto fresh = std::make_shared<piece>(bytes.begin);
-  fresh->staged = on_.owner.resources.take_device(bytes.size(), on_.key);
-  fresh->ready = prepare_mark(on_);
-  const auto mark_end = [&] {
-    const CUresult status = record_mark(*fresh->ready, on_);
-    keep_until(fresh->ready, on_, fresh);
-    return status;
-  };
-  try {
-    fill(unified(fresh->staged.get()));
-  } catch (...) {
-    mark_end();
-    throw;
-  }
-  require_recorded(mark_end());
-  return fresh;
-}
-
 void owned::write(const owned_write& request) {
   if (on_.capturing) return capture(request);
   uploader();
@@ -68,7 +44,7 @@ void owned::write(const owned_write& request) {
   if (request.source != nullptr) {
     fresh = std::make_shared<piece>(bytes.begin);
   } else {
-    fresh = stage(bytes, [&](CUdeviceptr to) {
+    fresh = staged_piece(bytes, on_, [&](CUdeviceptr to) {
       if (request.has_gaps) {
         read(false, [&](CUdeviceptr from) {
           driver().cuMemcpyAsync(to, from + bytes.begin, bytes.size(), on_.stream);
@@ -81,7 +57,7 @@ void owned::write(const owned_write& request) {
   // To read a pinned source twice is quicker than to copy on from the staging.
   if (request.source != nullptr ? request.keeps_order : !request.has_gaps)
     return write_in_order(request, fresh);
-  if (request.source != nullptr) read_source(request, *fresh);
+  if (request.source != nullptr) read_into(*fresh, request.source, request.bytes.size());
   {
     const std::scoped_lock lock(books_.mutex);
     note(fresh, bytes, request.is_private);
@@ -106,9 +82,9 @@ void owned::write_in_order(const owned_write& request, const std::shared_ptr<pie
     if (copy != nullptr) {
       request.perform(copy->address + request.bytes.begin);
     } else if (request.source != nullptr) {
-      stage(request.bytes, request.perform);
+      staged_piece(request.bytes, on_, request.perform);
     }
-    if (request.source != nullptr) read_source(request, *fresh);
+    if (request.source != nullptr) read_into(*fresh, request.source, request.bytes.size());
     std::unique_lock lock(books_.mutex);
     note(fresh, request.bytes, request.is_private);
     if (copy != nullptr) held.note_copy(*copy, request.bytes, fresh);
@@ -230,7 +206,7 @@ piece_ref owned::note_written(use& held, site_load& in, byte_range written) {
   slot& copy = in.slots[part->index];
   copy.is_unsure = true;  // Unless the rest succeeds.
   lock.unlock();
-  const std::shared_ptr<piece> fresh = stage(written, [&](CUdeviceptr to) {
+  const std::shared_ptr<piece> fresh = staged_piece(written, on_, [&](CUdeviceptr to) {
     driver().cuMemcpyAsync(to, copy.address + written.begin, written.size(), on_.stream);
   });
   lock.lock();

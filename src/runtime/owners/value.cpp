@@ -9,6 +9,25 @@ const std::byte* host_bytes(const piece& of, std::size_t at) { return &of.bytes[
 
 }  // namespace
 
+std::shared_ptr<piece> staged_piece(byte_range bytes, const queue& on, const copier& fill) {
+  auto fresh = std::make_shared<piece>(bytes.begin);
+  fresh->staged = on.owner.resources.take_device(bytes.size(), on.key);
+  fresh->ready = prepare_mark(on);
+  const auto mark_end = [&] {
+    const CUresult status = record_mark(*fresh->ready, on);
+    keep_until(fresh->ready, on, fresh);
+    return status;
+  };
+  try {
+    fill(unified(fresh->staged.get()));
+  } catch (...) {
+    mark_end();
+    throw;
+  }
+  require_recorded(mark_end());
+  return fresh;
+}
+
 bool agree(const piece& first, const piece& second, byte_range part) noexcept {
   if (&first == &second) return true;
   return !first.must_be_kept() && !second.must_be_kept() &&

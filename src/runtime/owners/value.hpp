@@ -3,6 +3,7 @@
 // The bytes that uploads have given a named constant. They are kept apart from every load, so that
 // any load can be given them later.
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -28,6 +29,17 @@ struct piece {
 };
 
 using piece_ref = std::shared_ptr<const piece>;
+
+/// Queues a copy with this device address as one side.
+using copier = std::function<void(CUdeviceptr address)>;
+
+/// A piece of the bytes that `fill` queues a copy of.
+std::shared_ptr<piece> staged_piece(byte_range bytes, const queue& on, const copier& fill);
+
+inline void read_into(piece& fresh, const void* source, std::size_t bytes) {
+  fresh.bytes.assign(static_cast<const std::byte*>(source),
+                     static_cast<const std::byte*>(source) + bytes);
+}
 
 /// Whether both are known to have the same bytes in `part`.
 bool agree(const piece& first, const piece& second, byte_range part) noexcept;

@@ -94,7 +94,8 @@ void tour_isolation(cudaStream_t on) {
 template <class Handle>
 void tour_attached() {
   const auto unload = [](const probe::loaded<Handle>* ended) {
-    simulated::off_the_books([&] { delete ended; });
+    // A failed call may have left a copy to it queued.
+    simulated::off_the_books([&] { cudaDeviceSynchronize(), delete ended; });
   };
   std::unique_ptr<probe::loaded<Handle>, decltype(unload)> module;
   simulated::off_the_books([&] {
