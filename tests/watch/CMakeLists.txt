@@ -71,8 +71,10 @@ if(NOT CBANK_WITH_KERNELS)
   return()
 endif()
 
-add_executable(watch_banked programs/banked.cu)
-target_link_libraries(watch_banked PRIVATE cbank::banks)
+foreach(name IN ITEMS banked isolated)
+  add_executable(watch_${name} programs/${name}.cu)
+  target_link_libraries(watch_${name} PRIVATE cbank::banks)
+endforeach()
 add_executable(watch_overlaps programs/overlaps.cu)
 cbank_add_gpu_script(overlaps "${CMAKE_CURRENT_SOURCE_DIR}/overlaps.sh" $<TARGET_FILE:cbank_cli>
   $<TARGET_FILE:watch_overlaps> $<TARGET_FILE:watch_overlap_check>)

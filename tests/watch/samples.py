@@ -108,6 +108,7 @@ def programs() -> list[Sample]:
                                   "finalize": "CUPTI was detached",
                                   "lost-child": "was not watched"}.items()),
         Sample("banks", [], built="tests/watch/watch_banked"),
+        Sample("isolation", [], built="tests/watch/watch_isolated", recorded=False),
         program("shared-events", "shared_events.cu"),
         program("green-contexts", "green_contexts.cu", flags=["-lcuda"]),
         program("device-launches", "device_launches.cu", flags=["-rdc=true"]),

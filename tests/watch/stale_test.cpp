@@ -83,6 +83,16 @@ TEST_F(in_a_bank, a_value_may_only_be_read_back) {
   EXPECT_EQ(findings(), lines{});
 }
 
+TEST_F(in_a_bank, a_value_may_be_read_on_another_load) {
+  const id other = load({.name = "gain", .size = 16}, context, {.bank = true});
+  set(a, gain, 1);
+  set(a, banked, 2);
+  launch(a);
+  set(a, other, 2);
+  launch(a, reader_of(other));
+  EXPECT_EQ(findings(), lines{});
+}
+
 TEST_F(in_a_bank, one_of_two_launches_may_not_escape) {
   set(a, gain, 1);
   set(a, banked, 2);

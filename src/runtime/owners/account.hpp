@@ -56,6 +56,7 @@ struct account {
   bool is_state = false;      ///< It has cells, and no values.
   std::uint64_t version = 0;  ///< The record's, when `sites` had every copy.
   std::uint64_t uploads = 0;
+  piece_ref initial = {};  ///< What a new load has, if that is known.
   value latest = {};
   cell_ref latest_cell = {};  ///< That of the last owner to upload.
 };

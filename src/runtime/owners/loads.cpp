@@ -116,6 +116,11 @@ load_ref take_load(ledger& books, const std::shared_ptr<site>& where) {
   lock.unlock();
   load_ref fresh = make_load(where);
   lock.lock();
+  for (const std::size_t index : where->named) {
+    const account& variable = *where->members[index].of;
+    if (variable.initial != nullptr)
+      fresh->slots[index].holds.assign(variable.whole(), variable.initial);
+  }
   return where->extra.emplace_back(std::move(fresh));
 }
 

@@ -145,6 +145,8 @@ class naming {
       variable.latest_cell = std::make_shared<cell>();
       if (!variable.constant.is_isolated) outside.state = variable.latest_cell;
     } else {
+      if (variable.writes == 0 && next.address != 0 && !next.bytes->must_be_kept())
+        variable.initial = next.bytes;
       variable.latest.assign(variable.whole(), next.bytes);
       if (start_with(outside.own, next.bytes, variable.uploaded))
         variable.uploaded.assign(variable.whole(), true);

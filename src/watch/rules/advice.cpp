@@ -23,7 +23,7 @@ std::string how_to_separate(const actor& who, const copy& target) {
     return "load the module once for each stream, hold a lock from the upload until the kernel has "
            "finished, or pass the value as a kernel parameter";
   }
-  if (target.source.bank) return "use each bank from one stream at a time, and make one for each";
+  if (target.source.bank) return "name it in a bank for each caller, or in CBANK_ISOLATE";
   return fmt::format(
       "hold a lock from the upload until the kernel has finished, or give each caller a bank:\n"
       "  {}\n  cbank::bank::scope in(mine);",

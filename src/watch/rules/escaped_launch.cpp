@@ -1,6 +1,18 @@
 #include "watch/rules/escaped_launch.hpp"
 
+#include <algorithm>
+
 namespace cbank::watch {
+namespace {
+
+bool is_one_call(const actor& first, const actor& second) {
+  return first.thread == second.thread && first.called_at != nullptr &&
+         second.called_at != nullptr &&
+         std::ranges::equal(*first.called_at, *second.called_at, {}, &caller::place,
+                            &caller::place);
+}
+
+}  // namespace
 
 escaped_launch_rule::copy_state& escaped_launch_rule::state_of(const copy& target) {
   copy_state& state = states_[target.variable];
@@ -27,22 +39,37 @@ void escaped_launch_rule::on_upload(const access& upload, const copy& target,
   state.bytes = write.bytes;
   state.digest = write.digest;
   state.number = ++uploads_;
-  // A new bank is filled from the device, and that copy has no digest.
-  if (target.source.bank && write.digest != 0) (*state.unused)[target.variable] = &state;
+  // A shared constant comes from the device, and that copy has no digest.
+  if (!target.source.bank || write.digest == 0) return;
+  (*state.unused)[target.variable] = &state;
+  since_launch_[target.module].insert(target.variable);
 }
 
 void escaped_launch_rule::on_use(const access& launch, const kernel_use& use) {
   copy_state& own = state_of(*use.target);
-  if (use.target->source.bank) return consume(own);
+  // cbank may give one value to several loads.
+  std::erase_if(*own.unused, [&](const auto& banked) {
+    const bool is_read = banked.second == &own || banked.second->digest == own.digest;
+    if (is_read) banked.second->launched.reset();
+    return is_read;
+  });
+  if (use.target->source.bank) return pass_over_fills(launch.who, use.target->module);
   for (const auto& [variable, banked] : *own.unused) {
-    // An upload to a shared constant gives every load the same value.
-    if (banked->launched || banked->number < own.number || banked->digest == own.digest ||
-        !may_read(use, banked->bytes)) {
+    if (banked->launched || banked->number < own.number || !may_read(use, banked->bytes)) {
       continue;
     }
     banked->launched =
         outsider{launch.who.thread, std::string(launch.who.subject()),
                  launch.who.row("launch outside the scope"), launch.who.called_by().where};
+  }
+}
+
+// Before a launch, cbank gives its load every value of its owner, also those that it does not read.
+void escaped_launch_rule::pass_over_fills(const actor& launch, id module) {
+  for (const id variable : std::exchange(since_launch_[module], {})) {
+    const auto found = states_.find(variable);
+    if (found != states_.end() && is_one_call(found->second.uploader, launch))
+      consume(found->second);
   }
 }
 
@@ -53,6 +80,7 @@ void escaped_launch_rule::on_unload(const copy& target) {
   if (state.launched) report(target, state, *state.launched);
   consume(state);
   states_.erase(found);
+  since_launch_.erase(target.module);
 }
 
 void escaped_launch_rule::report(const copy& target, const copy_state& state,

@@ -7,6 +7,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -49,12 +50,14 @@ class escaped_launch_rule final : public rule {
 
   copy_state& state_of(const copy& target);
   static void consume(copy_state& state);
+  void pass_over_fills(const actor& launch, id module);
   void report(const copy& target, const copy_state& state, const outsider& launched);
 
   finding_log& log_;
   std::map<std::tuple<id, std::uint64_t, std::string>, unused_set>
       loads_;  ///< By context, image and name.
   std::unordered_map<id, copy_state> states_;
+  std::unordered_map<id, std::set<id>> since_launch_;  ///< By module: its copies that were written.
   std::uint64_t uploads_ = 0;
 };
 

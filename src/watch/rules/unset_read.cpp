@@ -154,9 +154,6 @@ void unset_read_rule::report_unwritten(const copy& target, const early_read& rea
                                                     : "upload it");
         if (state.written) {
           out.evidence.push_back(state.last_upload.row("later upload"));
-        } else if (target.source.bank) {
-          out.cause += " This is a bank's copy, which an upload outside its scope does not reach.";
-          out.fix = "upload it in the bank's scope, or leave it out of the bank";
         } else if (const auto& all = writes_[{target.name, false}];
                    all.size() > all.count(target.context)) {
           out.cause +=

@@ -12,6 +12,7 @@ SUBJECT(set_once);
 SUBJECT(shared_by_all);
 SUBJECT(launched_after_scope);
 SUBJECT(launched_by_helper);
+SUBJECT(given_to_helper);
 
 namespace {
 
@@ -43,9 +44,10 @@ int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test,
   const bench t;
   const cbank::bank first(for_each_thread, set_once);
   const cbank::bank second(for_each_thread, set_once);
-  const cbank::bank third(launched_after_scope, launched_by_helper);
+  const cbank::bank third(launched_after_scope, launched_by_helper, given_to_helper);
   upload(shared_by_all_subject, 1, t.a);
   upload(launched_after_scope_subject, 1, t.a);
+  upload(launched_by_helper_subject, 1, t.a);
   OK(cudaDeviceSynchronize());
   std::vector<std::thread> threads;
   for (const cbank::bank* mine : {&first, &second, static_cast<const cbank::bank*>(nullptr)}) {
@@ -57,7 +59,11 @@ int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test,
     const cbank::bank::scope in(third);
     upload(launched_after_scope_subject, 2, t.a);
     upload(launched_by_helper_subject, 2, t.a);
-    std::thread([&] { t.launch(launched_by_helper_subject, t.a); }).join();
+    upload(given_to_helper_subject, 2, t.a);  // The code outside has no value of its own.
+    std::thread([&] {
+      t.launch(launched_by_helper_subject, t.a);
+      t.launch(given_to_helper_subject, t.a);
+    }).join();
   }
   t.launch(launched_after_scope_subject, t.a);
   OK(cudaDeviceSynchronize());
