@@ -67,11 +67,10 @@ const char* name_of(int status) {
 #define CBANK_DRIVER_CALL(name, version, ...) \
   bind(api->name, #name, oldest);             \
   api->name.is_exclusive = std::string_view(#__VA_ARGS__) == "exclusive";
-#define CBANK_LATER_CALL(name, version, ...) bind(api->name, #name, version);
+  const std::string_view turned_off = is_set("CBANK_BATCH", "0") ? "cuMemcpyBatchAsync" : "";
+#define CBANK_LATER_CALL(name, version, ...) \
+  if (turned_off != #name) bind(api->name, #name, version);
 #include "runtime/base/driver_calls.def"
-#if CUDA_VERSION >= 12080
-  if (is_set("CBANK_BATCH", "0")) api->cuMemcpyBatchAsync = {};
-#endif
   api->cuInit(0U);
   note_cuda_started();
   return api;

@@ -142,7 +142,6 @@ void catalogue::drop_declaration(record& constant) {
   for (const variable* left : std::exchange(constant.variables, {})) left->home->is_closing = true;
   constant.own_bytes = std::vector<std::byte>();
   constant.takes_modules = false;
-  constant.is_isolated = false;
   constant.host_written = false;
   ++constant.generation;
   names_.note_change(constant);

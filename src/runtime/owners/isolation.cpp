@@ -125,7 +125,14 @@ void note_complete(const cbank_binary& binary) {
 
 void end_isolation(const cbank_binary& binary) {
   const std::scoped_lock lock(known().mutex);
-  known().all.erase(&binary);
+  const auto ended = known().all.extract(&binary);
+  if (!ended || ended.mapped().names == nullptr) return;
+  // One of cbank's constants may live on in other binaries.
+  for (record* constant : ended.mapped().names->constants) {
+    constant->is_isolated = std::ranges::any_of(known().all, [&](const auto& other) {
+      return other.second.names != nullptr && other.second.names->constants.contains(constant);
+    });
+  }
 }
 
 void settle_isolation() {

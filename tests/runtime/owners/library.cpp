@@ -1,4 +1,4 @@
-// The host side of the library that mistakes_test.cpp loads.
+// The host side of the library that tests load.
 
 #include "owners/subject.hpp"
 
@@ -13,6 +13,7 @@ void set_gain(int value) { upload(first().gain, value); }
 int gain_seen() {
   void* memory = nullptr;
   cudaMallocHost(&memory, sizeof(reading));
+  *static_cast<reading*>(memory) = {};
   launch_look(first(), static_cast<reading*>(memory), nullptr);
   cudaDeviceSynchronize();
   const reading now = *static_cast<reading*>(memory);

@@ -1,36 +1,14 @@
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <optional>
 
 #include "owners/fixture.hpp"
+#include "owners/loaded_library.hpp"
 
 using namespace subject;
 using cbank::bank;
 using probe::pinned;
 
-namespace {
-
 using mistakes = fixture;
-
-class loaded_library {
- public:
-  loaded_library() : handle_(dlopen(library_path(), RTLD_NOW | RTLD_LOCAL)) {
-    if (handle_ == nullptr) throw std::runtime_error(dlerror());
-  }
-  loaded_library(const loaded_library&) = delete;
-  loaded_library& operator=(const loaded_library&) = delete;
-  ~loaded_library() { EXPECT_EQ(dlclose(handle_), 0); }
-
-  const library_api* operator->() const {
-    return reinterpret_cast<const library_api* (*)()>(dlsym(handle_, "subject_library"))();
-  }
-
- private:
-  void* handle_;
-};
-
-}  // namespace
 
 TEST_F(mistakes, in_a_name_are_refused) {
   const int local = 0;

@@ -8,7 +8,7 @@ endfunction()
 
 foreach(kind IN ITEMS whole rdc per_thread)
   string(COMPARE EQUAL ${kind} rdc rdc)
-  add_cuda_objects(routes_${kind}_objects ${rdc} main.cu launches.cu nodes.cu)
+  add_cuda_objects(routes_${kind}_objects ${rdc} main.cu addresses.cu launches.cu nodes.cu)
   set_target_properties(routes_${kind}_objects PROPERTIES CUDA_STANDARD 14)
 endforeach()
 
@@ -28,6 +28,14 @@ set_target_properties(routes_rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 add_routes(per_thread per_thread)
 target_compile_definitions(routes_per_thread_objects PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+
+# These call the driver too. All such calls are wrapped, so the linker drops its library, and the
+# test can still skip where there is none.
+foreach(name IN ITEMS rdc per_thread)
+  target_compile_definitions(routes_${name}_objects PRIVATE WITH_DRIVER)
+  target_link_libraries(routes_${name} PRIVATE CUDA::cuda_driver)
+  target_link_options(routes_${name} PRIVATE "$<HOST_LINK:LINKER:--as-needed>")
+endforeach()
 
 foreach(name IN ITEMS bfd rdc)
   cbank_add_gpu_test(banks.routes.${name}_from_ptx routes_${name})

@@ -29,6 +29,7 @@ __global__ void scaled(int* out) {
   *out = scale + Offset;
 }
 
+void addresses();
 void launches();
 void nodes();
 

@@ -2,6 +2,7 @@
 
 #include <cbank/lease.hpp>
 
+#include <string>
 #include <thread>
 
 #include "../../support/gpu.hpp"
@@ -79,6 +80,20 @@ void initialisers_point_into_their_own_load() {
   CHECK(seen() == -70);
 }
 
+void patterns_may_name_a_file() {
+  const auto failure_of = [](const char* pattern) {
+    try {
+      const cbank::bank own(cbank::matching(pattern));
+    } catch (const cbank::error& error) {
+      return std::string(error.what());
+    }
+    return std::string();
+  };
+  CHECK(failure_of("main.cu:routes::*::pair").empty());
+  CHECK(failure_of("n*.cu:routes::*::base").empty());
+  CHECK(failure_of("nodes.cu:routes::*::pair").find("These have: main.cu") != std::string::npos);
+}
+
 /// Whichever file's kernel the compiler and cudart choose, a bank runs the same one.
 void merged_templates() {
   const int values[] = {10, 20};
@@ -131,10 +146,12 @@ int main() try {
   if (!has_gpu()) return skipped;
   copies();
   initialisers_point_into_their_own_load();
+  patterns_may_name_a_file();
   merged_templates();
   new_threads_need_no_earlier_call();
   launches();
   nodes();
+  addresses();
   std::printf("%d of %d checks of banks failed\n", failures, checks);
   return failures == 0 ? 0 : 1;
 } catch (const cbank::error& error) {
