@@ -148,9 +148,9 @@ def headlines() -> str:
     lookups = "1 KB table, index differs by thread"
     launch = RESULTS["watch"]["times"]["launch, sustained"]
     return table(["Work", "With cbank"], [
-        ["8 threads with a bank each, against a mutex",
-         f"{gain('8 threads, 100 us kernel of 8 blocks', 'mutex', 'bank')} as fast with small kernels; "
-         + f"{gain('8 threads, 100 us kernel that fills the GPU', 'mutex', 'bank')} with ones that fill the GPU"],
+        ["8 threads with `CBANK_ISOLATE`, against a mutex",
+         f"{gain('8 threads, 100 us kernel of 8 blocks', 'mutex', 'CBANK_ISOLATE')} as fast with small kernels; "
+         + f"{gain('8 threads, 100 us kernel that fills the GPU', 'mutex', 'CBANK_ISOLATE')} with ones that fill the GPU"],
         ["Updating a constant in 1, 8 and 64 files, plus a launch",
          f"{updates('')}; on the default (legacy) stream {updates(', legacy stream')}"],
         ["The same, against uploads in only the 8 of 64 files that read it",
@@ -166,9 +166,10 @@ TABLES: dict[str, Callable[[], str]] = {
     "updates": lambda: against_baseline("a launch"),
     "reads": lambda: side_by_side("^1 KB table,"),
     "kernels": lambda: against_baseline("^AES|^Rays|^Calls"),
-    "guards": lambda: side_by_side(r"^\d threads"),
-    "outside scopes": lambda: side_by_side("^Outside a scope"),
-    "bank creation": lambda: side_by_side("^Make a bank"),
+    "guards": lambda: side_by_side(r"^\d thread"),
+    "one thread": lambda: side_by_side("^One thread"),
+    "bank creation": lambda: side_by_side("^Make a bank of"),
+    "bank creation beside launches": lambda: side_by_side("^Make a bank beside"),
     "deep copy": lambda: against_baseline("^Upload"),
     "deep copy by length": lambda: side_by_side("by length"),
     "bystanders": lambda: side_by_side("^Beside"),

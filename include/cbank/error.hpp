@@ -8,26 +8,28 @@ namespace cbank {
 
 /// The kinds of mistake and failure. The numbers never change.
 enum class errc {
-  not_enrolled = CBANK_ERROR_NOT_ENROLLED,  ///< The target is not a cbank constant, or its library
-                                            ///< was unloaded.
-  unknown_name =
-      CBANK_ERROR_UNKNOWN_NAME,  ///< `find` knows no such name, or a module has no such variable.
+  /// The target is not a cbank constant, or its library was unloaded.
+  not_enrolled = CBANK_ERROR_NOT_ENROLLED,
+  /// `find` knows no such name, a module has no such variable, or a pattern matches nothing.
+  unknown_name = CBANK_ERROR_UNKNOWN_NAME,
   type_conflict = CBANK_ERROR_TYPE_CONFLICT,        ///< One name is declared with two types.
   out_of_range = CBANK_ERROR_OUT_OF_RANGE,          ///< A range, slice or index does not fit.
   overlap = CBANK_ERROR_OVERLAP,                    ///< Two writes of a batch share a byte.
   invalid_argument = CBANK_ERROR_INVALID_ARGUMENT,  ///< Any other wrong argument.
   no_device = CBANK_ERROR_NO_DEVICE,                ///< No driver or no GPU.
-  no_code = CBANK_ERROR_NO_CODE,  ///< No file that declares the constant has code for this GPU.
+  /// No file that declares the constant has code for this GPU.
+  no_code = CBANK_ERROR_NO_CODE,
   out_of_memory = CBANK_ERROR_OUT_OF_MEMORY,
   capture = CBANK_ERROR_CAPTURE,          ///< The call cannot be captured in a graph.
   lease = CBANK_ERROR_LEASE,              ///< The call breaks a lease's rules.
   bad_pointer = CBANK_ERROR_BAD_POINTER,  ///< A declared pointer or its count cannot be uploaded.
   linking = CBANK_ERROR_LINKING,          ///< The way the program was linked hides a copy.
-  outside_main = 14,        ///< No call returns this: CUDA itself judges calls outside `main`.
+  /// No call returns this: CUDA itself judges calls outside `main`.
+  outside_main = 14,
   cuda = CBANK_ERROR_CUDA,  ///< CUDA itself failed: see `error::cuda_status`.
-  layout_mismatch = CBANK_ERROR_LAYOUT_MISMATCH,  ///< Host code, device code or a module give the
-                                                  ///< type different sizes.
-  bank = CBANK_ERROR_BANK,                        ///< A bank cannot be made or used here.
+  /// Host code, device code or a module give the type different sizes.
+  layout_mismatch = CBANK_ERROR_LAYOUT_MISMATCH,
+  bank = CBANK_ERROR_BANK,  ///< An owner's values cannot be had here.
 };
 
 /// What every cbank call throws. The message names the call, the constant and the cause. In a file

@@ -43,7 +43,7 @@ class Snippets(unittest.TestCase):
     def test_they_compile(self):
         pages = {page.name: [text for mark, _, text in BLOCK.findall(page.read_text()) if mark == "compiled"]
                  for page in PAGES}
-        self.assertTrue(pages["README.md"] and pages["reference.md"])
+        self.assertTrue(pages["banks.md"] and pages["reference.md"])
         for name, blocks in pages.items():
             if not blocks:
                 continue
