@@ -16,7 +16,7 @@ namespace cbank::runtime {
 class right_of_way {
  public:
   right_of_way() noexcept {
-    until.store(clock::now() + longest, std::memory_order_relaxed);
+    until.store(ticks(clock::now() + longest), std::memory_order_relaxed);
     holders.fetch_add(1, std::memory_order_relaxed);
   }
   right_of_way(const right_of_way&) = delete;
@@ -26,7 +26,7 @@ class right_of_way {
   /// Call before a launch or a copy, with no lock held.
   static void give() noexcept {
     while (holders.load(std::memory_order_relaxed) != 0 &&
-           clock::now() < until.load(std::memory_order_relaxed)) {
+           ticks(clock::now()) < until.load(std::memory_order_relaxed)) {
       std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
   }
@@ -34,9 +34,11 @@ class right_of_way {
  private:
   using clock = std::chrono::steady_clock;
 
+  static clock::rep ticks(clock::time_point when) { return when.time_since_epoch().count(); }
+
   static constexpr std::chrono::milliseconds longest{5};
   static inline std::atomic<int> holders{0};
-  static inline std::atomic<clock::time_point> until{};
+  static inline std::atomic<clock::rep> until{0};
 };
 
 }  // namespace cbank::runtime

@@ -22,26 +22,16 @@ constexpr std::size_t largest_with_pointers = 4096;
 /// are in different contexts, the work goes through cbank's own stream, and the host waits.
 class side_queue {
  public:
-  side_queue(const copied_variable& part, CUstream stream) : stream_(stream) {
-    binding bound = binding_for(*part.code);
-    callers_ = bound.current.handle;
-    if (part.in != nullptr && part.in.get() != bound.state) {
-      elsewhere_.emplace(part.in->handle);
-      bound = current_binding();
-    }
-    const bool is_default = stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
-    crosses = is_default ? elsewhere_.has_value() : foreign_context_of(stream, bound) != nullptr;
-    on_.emplace(bound, crosses ? bound.state->own_stream() : stream);
-  }
+  side_queue(const copied_variable& part, CUstream stream) : stream_(stream), on_(open(part)) {}
 
-  const queue& operator*() const noexcept { return *on_; }
-  const queue* operator->() const noexcept { return &*on_; }
+  const queue& operator*() const noexcept { return on_; }
+  const queue* operator->() const noexcept { return &on_; }
 
   /// Makes the program's own call. If it crosses and `is_ordered`, it falls into cbank's stream.
   template <class Call>
   void perform(bool is_ordered, Call call) const {
     if (!crosses && !elsewhere_) return call();
-    if (crosses && is_ordered) on_->wait();
+    if (crosses && is_ordered) on_.wait();
     context_scope back(callers_);
     if (crosses && is_ordered && is_capturing(stream_)) {
       fail(errc::capture, "a graph of another device cannot copy it. Capture on its own device");
@@ -55,10 +45,22 @@ class side_queue {
   bool crosses = false;
 
  private:
+  queue open(const copied_variable& part) {
+    binding bound = binding_for(*part.code);
+    callers_ = bound.current.handle;
+    if (part.in != nullptr && part.in.get() != bound.state) {
+      elsewhere_.emplace(part.in->handle);
+      bound = current_binding();
+    }
+    const bool is_default = stream_ == CU_STREAM_LEGACY || stream_ == CU_STREAM_PER_THREAD;
+    crosses = is_default ? elsewhere_.has_value() : foreign_context_of(stream_, bound) != nullptr;
+    return {bound, crosses ? bound.state->own_stream() : stream_};
+  }
+
   CUstream stream_;
   CUcontext callers_ = nullptr;
   std::optional<context_scope> elsewhere_;
-  std::optional<queue> on_;
+  queue on_;
 };
 
 class routed_copy {

@@ -51,6 +51,7 @@ class habitual_use {
   explicit operator bool() const noexcept { return on_.has_value(); }
   const habit& operator*() const noexcept { return known_; }
   const habit* operator->() const noexcept { return &known_; }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the caller has tested the whole object.
   const queue& on() const noexcept { return *on_; }
 
   /// Takes the load if it is ready, and `is_fit()` under the ledger's lock.
@@ -75,7 +76,7 @@ class habitual_use {
       if (is_exclusive) in.written.reset();
       if (end_ == nullptr || end_ == in.written) end_ = std::move(in.spare_mark);
     }
-    end_ = prepare_mark(*on_, std::move(end_));
+    end_ = prepare_mark(on(), std::move(end_));
     return true;
   }
 
@@ -89,7 +90,7 @@ class habitual_use {
   template <class Note>
   CUresult release(Note note) noexcept {
     is_held_ = false;
-    const CUresult status = record_or_lose(end_, *on_);
+    const CUresult status = record_or_lose(end_, on());
     const std::scoped_lock lock(known_.books->mutex);
     note();
     site_load& in = *known_.in;

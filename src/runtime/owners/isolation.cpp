@@ -169,7 +169,8 @@ void require_right_isolation(const cbank_binary* binary) {
   if (binary == nullptr || !binary->has_wrong_isolation.load(std::memory_order_relaxed)) return;
   const std::scoped_lock lock(known().mutex);
   const auto found = known().all.find(binary);
-  if (found != known().all.end() && found->second.mistake) throw *found->second.mistake;
+  if (found == known().all.end()) return;
+  if (std::optional<failure> mistake = found->second.mistake) throw std::move(*mistake);
 }
 
 std::shared_ptr<site> site_for(ledger& books, module& code) {

@@ -133,12 +133,11 @@ class routed_launch {
 
 }  // namespace
 
-launch_queue::launch_queue(binding bound, CUstream stream, bool may_cross) {
-  if (CUcontext other = may_cross ? foreign_context_of(stream, bound) : nullptr) {
-    elsewhere_.emplace(other);
-    bound = current_binding();
-  }
-  on_.emplace(bound, stream);
+binding launch_queue::enter_context_of(CUstream stream, binding bound) {
+  CUcontext other = foreign_context_of(stream, bound);
+  if (other == nullptr) return bound;
+  elsewhere_.emplace(other);
+  return current_binding();
 }
 
 void require_pointers_fit(ledger& books, const need& wanted) {

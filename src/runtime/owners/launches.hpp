@@ -49,14 +49,17 @@ bool run_unrouted(std::span<Item> items, const Module& module_of, const Work& wo
 class launch_queue {
  public:
   /// With `may_cross` false, a stream of another context is refused.
-  launch_queue(binding bound, CUstream stream, bool may_cross);
+  launch_queue(binding bound, CUstream stream, bool may_cross)
+      : on_(may_cross ? enter_context_of(stream, bound) : bound, stream) {}
 
-  const queue& operator*() const noexcept { return *on_; }
-  const queue* operator->() const noexcept { return &*on_; }
+  const queue& operator*() const noexcept { return on_; }
+  const queue* operator->() const noexcept { return &on_; }
 
  private:
+  binding enter_context_of(CUstream stream, binding bound);
+
   std::optional<context_scope> elsewhere_;
-  std::optional<queue> on_;
+  queue on_;
 };
 
 /// Refuses a load that the call is bound to, if a stored pointer leads into another.

@@ -159,6 +159,7 @@ void trim_spare_loads(ledger& books, site& where) {
   for (const load_ref& in : ending) std::erase(where.extra, in);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded, since it made the load.
 void unload(site_load& ending) noexcept {
   for (loaded_kernel& own : ending.kernels) {
     if (!own.is_catalogued) continue;

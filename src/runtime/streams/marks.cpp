@@ -16,6 +16,7 @@ mark_ref prepare_mark(const queue& on, mark_ref spare) {
   return spare;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded, since there is a queue.
 CUresult record_mark(mark& place, const queue& on) noexcept {
   const CUresult status = driver().cuEventRecord.attempt(place.done.get(), on.stream);
   place.is_lost = status != CUDA_SUCCESS;
@@ -53,7 +54,8 @@ void follow(mark& place, const queue& on) {
 void keep_until(const mark_ref& place, const queue& on, std::shared_ptr<const void> what) {
   on.owner.resources.keep_until(
       on.key, place->is_lost ? nullptr : place->done.get(),
-      {{}, std::make_shared<std::pair<mark_ref, std::shared_ptr<const void>>>(place, what)});
+      {{},
+       std::make_shared<std::pair<mark_ref, std::shared_ptr<const void>>>(place, std::move(what))});
 }
 
 bool mark_set::has(std::uint64_t stream) const noexcept {

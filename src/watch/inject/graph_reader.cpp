@@ -7,7 +7,6 @@
 namespace cbank::watch {
 namespace {
 
-
 std::vector<CUgraphNode> nodes_of(CUgraph graph) {
   std::size_t count = 0;
   cuGraphGetNodes(graph, nullptr, &count);

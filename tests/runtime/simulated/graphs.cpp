@@ -122,7 +122,7 @@ void entry_points::add_graphs() {
         return change(in, node, kernel_node(next->func, next->kernelParams)), CUDA_SUCCESS;
       });
   add("cuGraphMemcpyNodeGetParams", [](CUgraphNode node, CUDA_MEMCPY3D* out) {
-    *out = {};
+    *out = {};  // NOLINT(bugprone-invalid-enum-default-initialization)
     out->srcMemoryType = out->dstMemoryType = CU_MEMORYTYPE_UNIFIED;
     out->srcDevice = reinterpret_cast<CUdeviceptr>(node->from);
     out->dstDevice = reinterpret_cast<CUdeviceptr>(node->to);

@@ -57,7 +57,7 @@ int routed(const cbank_real_call& call, const void* as_given, Work work) noexcep
     if (is_cudas && !real.was_made) return pass_on();
     const int kind = guarded("bank", [&] {
       caught.cause = text("in ", call.name, ", ", caught.cause);
-      throw caught;
+      throw;
     });
     if (!real.is_quiet) print_last_failure();
     return kind;

@@ -118,7 +118,7 @@ void batches(int* kept, int* on_device) {
   size_t first = 0;
   WRITES(5, cudaMemcpyBatchAsync(to, from, bytes, 2, &how, &first, 1, stream));
 
-  cudaMemcpy3DBatchOp volume{};
+  cudaMemcpy3DBatchOp volume{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   volume.src.type = volume.dst.type = cudaMemcpyOperandTypePointer;
   volume.src.op.ptr.ptr = on_device;
   volume.dst.op.ptr.ptr = kept;

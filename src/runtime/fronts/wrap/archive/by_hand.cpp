@@ -28,6 +28,7 @@ cbank_binary* this_binary() noexcept {
 }  // namespace
 
 // Wrapped itself, so that a program that has the archive without the flags fails to link as well.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" cbank_binary* __wrap_cbank_bank_needs_linking_with_cbank_banks() noexcept {
   return this_binary();
 }
