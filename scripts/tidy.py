@@ -42,6 +42,11 @@ def compilations(build: Path) -> dict[Path, tuple[Path, str]]:
     return found
 
 
+def settings_for(source: Path) -> Path:
+    """The nearest .clang-tidy, which clang-tidy would not find from a unity file."""
+    return next(found for folder in source.parents if (found := folder / ".clang-tidy").exists())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch", required=True, help="PyTorch's headers, for its example")
@@ -58,9 +63,11 @@ def main() -> int:
              f"-I{ROOT}/examples -isystem {toolkit}/include -isystem {arguments.torch} "
              "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE")
     commands: dict[Path, str] = {}
+    settings: dict[Path, Path] = {}
     for source in map(Path.resolve, arguments.files):
         unit, command = compiled.get(source, (source, usual))
-        commands[source if arguments.each_file else unit] = command
+        read = source if arguments.each_file else unit
+        commands[read], settings[read] = command, settings_for(source)
 
     def passes(path: Path) -> bool:
         # A conda-forge clang would otherwise look only in its own system headers.
@@ -69,7 +76,9 @@ def main() -> int:
         if path.suffix == ".cu":
             flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}",
                       "-Wno-unknown-cuda-version", "-isystem", f"{toolkit}/include/cccl"]
-        joined = ["--checks=-bugprone-suspicious-include"] if path.parent.name == "Unity" else []
+        joined = []
+        if path.parent.name == "Unity":
+            joined = [f"--config-file={settings[path]}", "--checks=-bugprone-suspicious-include"]
         done = subprocess.run([arguments.clang_tidy, "--quiet", *joined, path, "--", *flags],
                               capture_output=True, text=True, check=False)
         if done.returncode != 0:
