@@ -61,18 +61,21 @@ void for_each_stale(const need& wanted, const site_load& in, const Visit& visit)
 template <class Visit>
 void for_each_change(const site_load& in, const slot& copy, const account& variable,
                      const value* own, const Visit& visit) {
-  for_each_seen(
-      own, variable.latest, variable.whole(), [&](byte_range part, const piece_ref& seen) {
-        bool is_other = copy.is_unsure;
-        bool differs = copy.is_unsure;
-        copy.holds.for_each_part(part, [&](byte_range within, const piece_ref* held) {
-          if (held != nullptr && *held == seen) return;
-          is_other = true;
-          // An exposed load may have been written unseen since it was given equal bytes.
-          differs = differs || held == nullptr || in.is_exposed || !agree(**held, *seen, within);
-        });
-        if (is_other) visit(part, seen, differs);
-      });
+  for_each_seen(own, variable.latest, variable.whole(),
+                [&](byte_range part, const piece_ref& seen) {
+                  bool is_other = copy.is_unsure;
+                  bool differs = copy.is_unsure;
+                  copy.holds.for_each_part(part, [&](byte_range within, const piece_ref* held) {
+                    if (held != nullptr && *held == seen) return;
+                    is_other = true;
+                    // An exposed load may have been written unseen since it was given equal bytes.
+                    // And a first upload is always made, or `cbank run` would see a read of what
+                    // nobody has written.
+                    differs = differs || held == nullptr || in.is_exposed ||
+                              *held == variable.initial || !agree(**held, *seen, within);
+                  });
+                  if (is_other) visit(part, seen, differs);
+                });
 }
 
 /// Whether the load has other bytes of a named constant than the need's view sees.

@@ -24,6 +24,7 @@ class real_call {
 
   void operator()(const void* first = nullptr, const void* second = nullptr) {
     was_made = true;
+    const own_call inside;
     if (call_.make(call_.closure, const_cast<void*>(first), const_cast<void*>(second)) != 0)
       throw refusal();
   }

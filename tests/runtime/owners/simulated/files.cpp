@@ -105,3 +105,10 @@ const file& first() { return files[0].names(); }
 const file& second() { return files[1].names(); }
 
 }  // namespace subject
+
+// As in cudart, it calls another public function. lld and mold wrap that call too.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block,
+                                          void** arguments, size_t shared, cudaStream_t on) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared, on);
+}

@@ -1,5 +1,6 @@
 // What only the simulator can show: a second device, and what the driver holds.
 
+#include <algorithm>
 #include <bit>
 #include <thread>
 
@@ -195,4 +196,35 @@ TEST_F(machine, lets_banks_of_two_devices_nest) {
   EXPECT_CUDA(cudaDeviceReset());
   EXPECT_CUDA(cudaSetDevice(0));
   EXPECT_EQ(see(plain).first[0], 0);
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" cudaError_t __cudaLaunchKernel(const void*, dim3, dim3, void**, size_t, cudaStream_t);
+
+TEST_F(machine, routes_a_call_once_though_cudart_passes_it_to_another) {
+  const unit& in_turns = unit_of<kind::hiding>();
+  const bank own(in_turns.first);
+  put(own, in_turns.first, 7);
+  put(in_turns.first, 3);
+  const probe::pinned<sight> out;
+  sight* to = out.get();
+  const void* none = nullptr;
+  int delay = 0;
+  void* arguments[] = {static_cast<void*>(&to), static_cast<void*>(&none), &delay};
+  const bank::scope in(own);
+  EXPECT_CUDA(__cudaLaunchKernel(in_turns.look, 1, 1, arguments, 0, nullptr));
+  EXPECT_CUDA(cudaDeviceSynchronize());
+  EXPECT_EQ(out[0].first[0], 7);
+}
+
+// Otherwise `cbank run` would see a kernel read what nobody has written.
+TEST_F(machine, copies_an_upload_that_equals_the_initial_value) {
+  const bank writer(plain.first);
+  const bank reader(plain.first);
+  put(writer, plain.first, 0);
+  simulated::take_calls();
+  EXPECT_EQ(see(reader, plain).first[0], 0);
+  EXPECT_TRUE(std::ranges::any_of(simulated::take_calls(), [](const auto& call) {
+    return call.first.starts_with("cuMemcpy");
+  }));
 }
