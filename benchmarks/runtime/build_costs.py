@@ -15,14 +15,16 @@ INCLUDE = Path(__file__).resolve().parents[2] / "include"
 NVCC = ["nvcc", "-arch=sm_90", f"-I{INCLUDE}"]
 
 MAIN = """
+#include <cbank/cbank.h>
 #include <chrono>
 #include <cstdio>
-extern "C" __attribute__((weak)) void* cbank_list(void*, unsigned long*);
 static long long now() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 int main() {
   const long long start = now();
-  unsigned long count = 0;
-  if (cbank_list) cbank_list(nullptr, &count);
+#if defined(BANKED)
+  cbank_constant* found = nullptr;
+  if (cbank_constant_find("file0000::c0", &found) != CBANK_OK) return 1;
+#endif
   std::printf("%lld %lld", start, now() - start);
 }
 """
@@ -65,7 +67,7 @@ def link(folder: Path, library: Path, files: int, banked: bool) -> Path:
         (folder / name).write_bytes(code.replace(b"file0000", b"file%04d" % number))
     (folder / "main.cpp").write_text(MAIN)
     program = folder / f"program_{files}_{banked}"
-    runtime = [str(library), "-Xlinker", f"-rpath={library.parent}"] if banked else []
+    runtime = ["-DBANKED", str(library), "-Xlinker", f"-rpath={library.parent}"] if banked else []
     subprocess.run([*NVCC, "-O2", "--no-device-link", "main.cpp", *objects, *runtime,
                     "-o", program.name], cwd=folder, check=True)
     return program
