@@ -107,7 +107,7 @@ const file& second() { return files[1].names(); }
 }  // namespace subject
 
 // As in cudart, it calls another public function. lld and mold wrap that call too.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block,
                                           void** arguments, size_t shared, cudaStream_t on) {
   return cudaLaunchKernel(kernel, grid, block, arguments, shared, on);

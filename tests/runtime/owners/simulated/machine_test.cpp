@@ -198,7 +198,7 @@ TEST_F(machine, lets_banks_of_two_devices_nest) {
   EXPECT_EQ(see(plain).first[0], 0);
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" cudaError_t __cudaLaunchKernel(const void*, dim3, dim3, void**, size_t, cudaStream_t);
 
 TEST_F(machine, routes_a_call_once_though_cudart_passes_it_to_another) {
