@@ -65,6 +65,8 @@ void worker::convolve_safely(guard with, const int* image) {
 }
 
 int worker::run(guard with, int images) {
+  // The name is the one that `cbank ls` prints for the library.
+  if (with == guard::bank && !bank_) bank_ = cbank::bank(cbank::matching("filters::active"));
   check(cudaMemsetAsync(wrong_.get(), 0, sizeof(int), stream_.get()));
   for (int i = 0; i < images; ++i) {
     const picture& next = pictures_[i % 2];

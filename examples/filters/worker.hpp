@@ -35,8 +35,7 @@ class worker {
   picture pictures_[2];
   example::device_array<int> out_ = example::make_device_array<int>(pixels);
   example::device_array<int> wrong_ = example::make_device_array<int>(1);
-  /// The name is the one that `cbank ls` prints for the library.
-  cbank::bank bank_{cbank::matching("filters::active")};
+  cbank::bank bank_;  ///< Made when it is first used, so that the other guards run on plain CUDA.
 };
 
 /// Adds one to `*wrong` if two images on the device differ.
