@@ -5,7 +5,6 @@
 #include "runtime/owners/replays.hpp"
 
 using namespace cbank::runtime;
-using cbank::errc;
 
 namespace {
 
