@@ -30,6 +30,13 @@ const std::vector<reader>& readers() { return linked(); }
 
 int scaled(int quick, int full) { return std::getenv("CBANK_LONG_TESTS") ? full : quick; }
 
+std::size_t free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  EXPECT_CUDA(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
 gate::gate(cudaStream_t held) {
   // A kernel's first launch loads it, which may wait for the device.
   EXPECT_CUDA(cudaDeviceSynchronize());

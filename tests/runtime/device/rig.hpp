@@ -15,6 +15,9 @@ namespace probe {
 /// Whether CBANK_LONG_TESTS asks for the full-size runs.
 int scaled(int quick, int full);
 
+/// In bytes, on the whole device: other processes count too.
+std::size_t free_memory();
+
 /// The readers that were linked into the program.
 const std::vector<reader>& readers();
 

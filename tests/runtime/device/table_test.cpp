@@ -53,12 +53,6 @@ TEST(table, keeps_its_contents_through_reserve) {
 }
 
 TEST(table, holds_at_most_five_times_its_size_when_reserved_in_a_loop) {
-  const auto free_memory = [] {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    EXPECT_CUDA(cudaMemGetInfo(&free, &total));
-    return free;
-  };
   cbank::release(counts);
   const std::size_t before = free_memory();
   std::size_t length = 0;

@@ -172,14 +172,8 @@ TEST_F(sharing, misses_no_upload_while_banks_come_and_go) {
 }
 
 TEST_F(sharing, gives_back_the_memory_of_ended_banks) {
-  const auto free_bytes = [] {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    EXPECT_CUDA(cudaMemGetInfo(&free, &total));
-    return free;
-  };
   look(bank(first().gain, tone));
-  const std::size_t before = free_bytes();
+  const std::size_t before = probe::free_memory();
   for (int i = 0; i < 2000; ++i) const bank brief(first().gain, tone);
-  EXPECT_GE(free_bytes(), before);
+  EXPECT_GE(probe::free_memory(), before);
 }
