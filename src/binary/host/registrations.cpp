@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <set>
+#include "symbols/fatbin_headers.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -112,7 +113,7 @@ std::string_view registered_symbol(const host_image& host, const host::call& cal
 }
 
 wrapper_map read_wrappers(const host_image& host, std::uint64_t address, byte_view bytes) {
-  constexpr std::uint32_t magic = 0x466243b1;
+  constexpr std::uint32_t magic = symbols::fatbin_headers::wrapper_magic;
   constexpr std::uint32_t linked_version = 2;
   wrapper_map wrappers;
   for (std::size_t at = 0; at + 24 <= bytes.size(); at += 8) {

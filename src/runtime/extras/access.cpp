@@ -96,10 +96,8 @@ void write_updates(std::span<const update> updates, const queue& target, write_k
 
 void read_selection(const selection& source, const queue& reader, const copier& perform) {
   record& constant = *source.constant;
-  while (!is_owned(constant, reader.owner)) {
-    const claimed copies = claim_to_read(constant, reader.owner, reader.capturing);
-    if (!copies->has_owners(constant)) return perform(address_to_read(source, copies, reader));
-  }
+  if (const auto copies = claim_if_shared(constant, reader.owner, reader.capturing))
+    return perform(address_to_read(source, *copies, reader));
   owned(constant, reader).read(false, [&](CUdeviceptr first) { perform(first + source.offset); });
 }
 

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "runtime/base/cache_entry.hpp"
 #include "runtime/model/catalogue.hpp"
 
 namespace cbank::runtime {
@@ -150,7 +151,7 @@ const variable* catalogue::registered(const void* stand_in) {
   };
   // Each upload asks, and threads would contend for the lock.
   thread_local std::array<answer, 16> recent{};
-  answer& last = recent[std::hash<const void*>{}(stand_in) * 0x9E3779B97F4A7C15 >> 60U];
+  answer& last = cache_entry(recent, reinterpret_cast<std::uintptr_t>(stand_in));
   if (last.changes == changes() && last.stand_in == stand_in) return last.found;
   for (const auto at = reinterpret_cast<std::uintptr_t>(stand_in);;) {
     {

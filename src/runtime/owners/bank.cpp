@@ -90,8 +90,7 @@ void bank::start_values(record& constant, bool& has_waited) {
   }
 
   const std::scoped_lock lock(books->mutex);
-  const holding* const creators = seen.values().holding_of(variable);
-  const value* const inherited = creators != nullptr ? &creators->own : nullptr;
+  const value* const inherited = seen.values().value_of(variable);
   byte_map<bool> has_value = variable.uploaded;
   if (inherited != nullptr) {
     inherited->runs().for_each(

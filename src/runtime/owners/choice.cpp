@@ -64,9 +64,8 @@ bool lacks_value(const need& wanted, const site_load& in, std::size_t index) {
   const account& variable = *wanted.where->members[index].of;
   const slot& copy = in.slots[index];
   if (!copy.is_unsure && copy.is_as == wanted.values.stamp_of(variable)) return false;
-  const holding* const own = wanted.values.holding_of(variable);
   bool lacks = false;
-  for_each_change(in, copy, variable, own != nullptr ? &own->own : nullptr,
+  for_each_change(in, copy, variable, wanted.values.value_of(variable),
                   [&](byte_range, const piece_ref&, bool differs) { lacks = lacks || differs; });
   return lacks;
 }

@@ -21,7 +21,6 @@ void use::plan_values(const need& wanted) {
     slot& copy = in.slots[index];
     const stamp seen_now = wanted.values.stamp_of(variable);
     if (variable.is_state || (!copy.is_unsure && copy.is_as == seen_now)) return;
-    const holding* const own = wanted.values.holding_of(variable);
     const auto plan = [&](byte_range part, const piece_ref& seen, bool differs) {
       note_copy(copy, part, seen);
       if (!differs) return;
@@ -32,7 +31,7 @@ void use::plan_values(const need& wanted) {
       earlier_.push_back(seen->ready);
       kept_.push_back(seen);
     };
-    for_each_change(in, copy, variable, own != nullptr ? &own->own : nullptr, plan);
+    for_each_change(in, copy, variable, wanted.values.value_of(variable), plan);
     copy.is_unsure = false;
     copy.is_as = seen_now;
   });

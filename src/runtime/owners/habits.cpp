@@ -1,5 +1,6 @@
 #include "runtime/owners/habits.hpp"
 
+#include "runtime/base/cache_entry.hpp"
 #include "runtime/model/catalogue.hpp"
 #include "runtime/owners/habitual_use.hpp"
 #include "runtime/owners/loads.hpp"
@@ -12,7 +13,7 @@ habit& habit_at(const module& code, CUstream stream) noexcept {
   thread_local std::array<habit, 16> habits{};
   const auto key =
       reinterpret_cast<std::uintptr_t>(&code) ^ reinterpret_cast<std::uintptr_t>(stream);
-  return habits[key * 0x9E3779B97F4A7C15 >> 60U];
+  return cache_entry(habits, key);
 }
 
 /// Empty in nested scopes, and in one whose bank has been destroyed.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/base/cache_entry.hpp"
 #include "runtime/model/catalogue.hpp"
 #include "runtime/owners/habits.hpp"
 #include "runtime/owners/habitual_use.hpp"
@@ -22,7 +23,7 @@ struct noted_upload {
 
 noted_upload& place_of_noted(const variable& to) noexcept {
   thread_local std::array<noted_upload, 16> recent{};
-  return recent[reinterpret_cast<std::uintptr_t>(&to) * 0x9E3779B97F4A7C15 >> 60U];
+  return cache_entry(recent, reinterpret_cast<std::uintptr_t>(&to));
 }
 
 bool upload_without_owners(const plain_upload& request) {

@@ -28,8 +28,6 @@ struct fatbin_wrapper {
   const char* const* units;  ///< In version 2, a device link's inputs, up to a null pointer.
 };
 
-constexpr std::uint32_t wrapper_magic = 0x466243b1;
-
 struct code {
   entry_header header;
   const char* payload;

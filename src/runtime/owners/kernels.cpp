@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/base/cache_entry.hpp"
 #include "runtime/model/catalogue.hpp"
 #include "runtime/owners/exposure.hpp"
 #include "runtime/owners/isolation.hpp"
@@ -42,7 +43,7 @@ std::vector<std::size_t> parameter_sizes(CUfunction function) {
 /// Each launch asks, and threads would contend for the catalogue's lock.
 plain_meaning& place_of_recent(const void* name) noexcept {
   thread_local std::array<plain_meaning, 64> recent{};
-  return recent[std::hash<const void*>{}(name) * 0x9E3779B97F4A7C15 >> 58U];
+  return cache_entry(recent, reinterpret_cast<std::uintptr_t>(name));
 }
 
 }  // namespace

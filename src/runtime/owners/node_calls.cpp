@@ -76,12 +76,10 @@ CUdeviceptr route_side(const node_call& call, const copy_side& side, bool is_wri
     const node_owners owners(call, *part->code, of_address ? of_address : of_bank, room);
     context& current = *owners.bound.state;
     const byte_range written = is_written ? part->bytes : byte_range{};
-    while (!is_owned(constant, current)) {
-      const claimed copies = claim_to_read(constant, current, false);
-      if (copies->has_owners(constant)) continue;
+    if (const auto copies = claim_if_shared(constant, current, false)) {
       if (!is_written) return 0;
       // A node has one destination, so it writes as an address does.
-      note_shared_address(copies, *part->registered, current);
+      note_shared_address(*copies, *part->registered, current);
       ledger& books = ledger_of(current);
       const std::scoped_lock lock(books.mutex);
       uses.push_back(

@@ -26,6 +26,14 @@ bool is_owned(record& constant, context& current) {
   return copies.has_owners(constant);
 }
 
+std::optional<claimed> claim_if_shared(record& constant, context& current, bool capturing) {
+  while (!is_owned(constant, current)) {
+    claimed copies = claim_to_read(constant, current, capturing);
+    if (!copies->has_owners(constant)) return copies;
+  }
+  return std::nullopt;
+}
+
 owned::owned(record& constant, const queue& on, std::optional<bank_chain> banks)
     : on_(on),
       books_(ledger_of(on.owner)),

@@ -17,6 +17,8 @@ class bank;
 /// Whether calls must go through `owned`. If not, claim the constant, and then ask its state again:
 /// another thread may have named it. Hold no claim here.
 bool is_owned(record& constant, context& current);
+/// Does both. Empty if calls must go through `owned`.
+std::optional<claimed> claim_if_shared(record& constant, context& current, bool capturing);
 
 struct owned_write {
   byte_range bytes;

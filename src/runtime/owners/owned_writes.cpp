@@ -11,9 +11,8 @@ namespace cbank::runtime {
 namespace {
 
 bool sees(const view& values, const account& variable, const piece_ref& fresh, byte_range bytes) {
-  const holding* const own = values.holding_of(variable);
   bool is_seen = false;
-  for_each_seen(own != nullptr ? &own->own : nullptr, variable.latest, bytes,
+  for_each_seen(values.value_of(variable), variable.latest, bytes,
                 [&](byte_range, const piece_ref& seen) { is_seen = is_seen || seen == fresh; });
   return is_seen;
 }

@@ -56,6 +56,11 @@ holding* view::holding_of(const account& variable) const noexcept {
   return found != nullptr ? found->find(variable) : nullptr;
 }
 
+const value* view::value_of(const account& variable) const noexcept {
+  const holding* const found = holding_of(variable);
+  return found != nullptr ? &found->own : nullptr;
+}
+
 stamp view::stamp_of(const account& variable) const noexcept {
   owner* const found = owner_of(variable);
   if (found == nullptr) return {0, variable.uploads};

@@ -79,6 +79,8 @@ struct view {
   owner* owner_of(const account& variable) const noexcept;
   /// Null if that owner has nothing of the variable.
   holding* holding_of(const account& variable) const noexcept;
+  /// Its own bytes of a constant. Null likewise.
+  const value* value_of(const account& variable) const noexcept;
   stamp stamp_of(const account& variable) const noexcept;
   /// An owner without a cell shares that of the last to upload, as a library's workers must.
   const cell_ref& cell_of(const account& variable) const noexcept;

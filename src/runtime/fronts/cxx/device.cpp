@@ -14,14 +14,12 @@ namespace {
 
 CUdeviceptr first_byte_of(const selection& source, context& current) {
   record& constant = *source.constant;
-  while (!is_owned(constant, current)) {
-    const claimed copies = claim_to_read(constant, current, false);
-    if (copies->has_owners(constant)) continue;
+  if (const auto copies = claim_if_shared(constant, current, false)) {
     if (!constant.is_table()) {
-      note_shared_address(copies, current);
-      return copies.copies->front().address;
+      note_shared_address(*copies, current);
+      return copies->copies->front().address;
     }
-    const descriptor table = descriptor_now(copies, current);
+    const descriptor table = descriptor_now(*copies, current);
     if (source.target.sliced) require_inside(source, table.length);
     return table.data;
   }

@@ -57,9 +57,8 @@ int cbank_route_child_node(const cbank_real_call* call, const cbank_node* node,
 
 int cbank_read_kernel_node(const char* call, CUgraphNode node,
                            CUDA_KERNEL_NODE_PARAMS* out) noexcept {
-  const cbank_real_call nothing{call, [](void*, void*, void*) { return 0; }, nullptr};
   *out = {};
-  return routed(nothing, nullptr, [&](real_call&) { *out = read_extra_node(node).value_or(*out); });
+  return routed_query(call, [&] { *out = read_extra_node(node).value_or(*out); });
 }
 
 int cbank_route_clone(const cbank_real_call* call, CUgraph original, CUgraph* clone) noexcept {

@@ -62,8 +62,7 @@ int cbank_route_launch(const cbank_real_call* call, const cbank_launch* launch,
 }
 
 int cbank_require_shared(const char* call, const void* kernel, const void* address) noexcept {
-  const cbank_real_call nothing{call, [](void*, void*, void*) { return 0; }, nullptr};
-  return routed(nothing, nullptr, [&](real_call&) {
+  return routed_query(call, [&] {
     settle_isolation();
     scratch room;
     for (const cbank::runtime::kernel* named : kernel_meaning(kernel, room).kernels) {

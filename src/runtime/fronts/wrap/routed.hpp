@@ -67,4 +67,11 @@ int routed(const cbank_real_call& call, const void* as_given, Work work) noexcep
   }
 }
 
+/// The same for work that makes no real call. `name` is the wrapped one's.
+template <class Work>
+int routed_query(const char* name, Work work) noexcept {
+  const cbank_real_call nothing{name, [](void*, void*, void*) { return 0; }, nullptr};
+  return routed(nothing, nullptr, [&](real_call&) { work(); });
+}
+
 }  // namespace cbank::runtime

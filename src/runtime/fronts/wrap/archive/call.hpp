@@ -71,6 +71,12 @@ class wrapped_call {
   void* real_;
 };
 
+/// Makes the real call as it is, when the runtime asks.
+template <class Route>
+cudaError_t unchanged(const wrapped_call& call, Route route) {
+  return call.through([&](void*, void*) { return call(); }, route);
+}
+
 inline bool is_cudart_13() noexcept {
   int version = 0;
   return cudaRuntimeGetVersion(&version) == cudaSuccess && version >= 13000;

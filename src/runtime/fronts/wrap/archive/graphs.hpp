@@ -10,12 +10,6 @@ extern "C" [[gnu::weak]] cudaError_t cudaExecutionCtxGetDevice(int*,
 
 namespace cbank::wrap {
 
-/// Makes the real call as it is, when the runtime asks.
-template <class Route>
-cudaError_t unchanged(const wrapped_call& call, Route route) {
-  return call.through([&](void*, void*) { return call(); }, route);
-}
-
 inline bool is_of_another_device(void* context) {
   int its = 0;
   int current = 0;

@@ -61,9 +61,8 @@ auto node_copy(Real* real, size_t bytes, int kind, First... first) {
 }
 
 inline cudaError_t get_address(const wrapped_call& call, void** out, const void* symbol) {
-  return call.through(
-      [&](void*, void*) { return call(); },
-      [&](const cbank_real_call* real) { return cbank_route_address(real, symbol, out); });
+  return unchanged(
+      call, [&](const cbank_real_call* real) { return cbank_route_address(real, symbol, out); });
 }
 
 }  // namespace cbank::wrap
