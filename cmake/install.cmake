@@ -35,7 +35,7 @@ function(install_pkg_config package compile_flags link_flags)
 endfunction()
 set(static_runtime "-l:libcbank.a -lstdc++ -ldl -lpthread")
 install_pkg_config(cbank "" -lcbank)
-install_pkg_config(cbank-static -DCBANK_STATIC "${static_runtime}")
+install_pkg_config(cbank-static -DCBANK_STATIC "${static_runtime} -Xlinker -Bsymbolic-functions")
 
 if(CBANK_WITH_CUDA)
   install(TARGETS cbank_banks EXPORT cbank-library COMPONENT library)
@@ -44,10 +44,14 @@ if(CBANK_WITH_CUDA)
   get_target_property(flags cbank_banks CBANK_LINKER_FLAGS)
   list(JOIN flags "\n-Xlinker " flags)
   file(CONFIGURE OUTPUT lib/cbank-banks.flags CONTENT "@flags@\n" @ONLY)
-  install(FILES "${PROJECT_BINARY_DIR}/lib/cbank-banks.flags" TYPE LIB COMPONENT library)
-  set(wrappers "-lcbank-banks -Xlinker @\${libdir}/cbank-banks.flags")
-  install_pkg_config(cbank-banks "" "${wrappers} -lcbank")
-  install_pkg_config(cbank-static-banks -DCBANK_STATIC "${wrappers} ${static_runtime}")
+  file(CONFIGURE OUTPUT lib/cbank-static-banks.flags
+    CONTENT "@flags@\n-Xlinker -Bsymbolic-functions\n" @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/lib/cbank-banks.flags"
+    "${PROJECT_BINARY_DIR}/lib/cbank-static-banks.flags" TYPE LIB COMPONENT library)
+  set(wrappers "-lcbank-banks -Xlinker @\${libdir}")
+  install_pkg_config(cbank-banks "" "${wrappers}/cbank-banks.flags -lcbank")
+  install_pkg_config(cbank-static-banks -DCBANK_STATIC
+    "${wrappers}/cbank-static-banks.flags ${static_runtime}")
 endif()
 
 if(CBANK_BUILD_CLI)

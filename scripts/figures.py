@@ -109,6 +109,13 @@ def python_updates() -> str:
                   for work, row in updates.items()])
 
 
+def python_leases() -> str:
+    leases = RESULTS["python"]["leases"]
+    return table(["µs", *next(iter(leases.values())), "Speed-up"],
+                 [[work, *map(number, row.values()), f"{row['Lock and a wait'] / row['lease']:.2f}×"]
+                  for work, row in leases.items()])
+
+
 def python_imports() -> str:
     return table(["After NumPy", "ms"],
                  [[f"`{statement}`", str(time)] for statement, time in RESULTS["python"]["imports"].items()])
@@ -163,7 +170,8 @@ def headlines() -> str:
 
 
 TABLES: dict[str, Callable[[], str]] = {
-    "updates": lambda: against_baseline("a launch"),
+    "updates": lambda: against_baseline("^(?!Blocking).*a launch"),
+    "blocking": lambda: side_by_side("^Blocking"),
     "reads": lambda: side_by_side("^1 KB table,"),
     "kernels": lambda: against_baseline("^AES|^Rays|^Calls"),
     "guards": lambda: side_by_side(r"^\d thread"),
@@ -180,6 +188,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "headlines": headlines,
     "filters": lambda: f"```console\n$ filters\n{RESULTS['filters']}```",
     "python updates": python_updates,
+    "python leases": python_leases,
     "python imports": python_imports,
     "command speed": command_speed,
     "command scaling": command_scaling,

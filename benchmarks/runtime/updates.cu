@@ -109,11 +109,18 @@ void update_blocking() {
       scalars_kernel<<<1, 1>>>(nullptr);
     });
   };
-  compare("4 B by a blocking copy and a launch", "us",
-          {variant_of("cudaMemcpyToSymbol",
-                      [](int i) { return cudaMemcpyToSymbol(plain_a0, &i, sizeof i); }),
-           variant_of("cbank::copy_to_sync",
-                      [](int i) { return cbank::copy_to_sync(a0, &i, sizeof i); })});
+  const auto copy = [](int i) { return cudaMemcpyToSymbol(plain_a0, &i, sizeof i); };
+  // From pageable memory, CUDA's call may return before the value has arrived.
+  const auto copy_and_wait = [=](int i) {
+    const cudaError_t status = copy(i);
+    return status != cudaSuccess ? status : cudaStreamSynchronize(nullptr);
+  };
+  compare(
+      "Blocking: 4 B and a launch", "us",
+      {variant_of("cudaMemcpyToSymbol", copy),
+       variant_of("cudaMemcpyToSymbol and a wait", copy_and_wait),
+       variant_of("set without a stream", [](int i) { return cbank::set(a0, i), cudaSuccess; }),
+       variant_of("copy_to_sync", [](int i) { return cbank::copy_to_sync(a0, &i, sizeof i); })});
   compare(
       "4 B to a plain constant and a launch", "us",
       {variant_of("cudaMemcpyToSymbolAsync",

@@ -105,6 +105,7 @@ class bank {
 class bank::scope {
  public:
   /// Throws unless the bank's device is the current one.
+  CBANK_DETAIL_KEEP("give the scope a name, or it ends at once")
   CBANK_DETAIL_CALLS explicit scope(const bank& entered) {
     detail::check(cbank_scope_enter(entered.own_, &own_));
   }

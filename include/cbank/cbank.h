@@ -41,13 +41,16 @@ typedef struct cbank_record cbank_constant;
 typedef struct cbank_lease cbank_lease;
 typedef struct cbank_attachment cbank_attachment;
 
-enum { CBANK_STREAM = 0, CBANK_ALL_DEVICES = 1, CBANK_HOST = 2 };
+/* CBANK_BLOCKING is what a C++ call without a stream does. It comes after the work in `stream`, and
+ * in the stream of the thread's lease, and returns when the value has arrived. Under capture it is
+ * only queued. */
+enum { CBANK_STREAM = 0, CBANK_ALL_DEVICES = 1, CBANK_HOST = 2, CBANK_BLOCKING = 3 };
 
-/* Where a value is written or read. A null pointer to this means the legacy stream. */
+/* Where a value is written or read. A null pointer means CBANK_BLOCKING on the legacy stream. */
 typedef struct cbank_where {
   size_t size;
   int place;
-  void* stream; /* A cudaStream_t, for CBANK_STREAM. Null is the legacy stream. */
+  void* stream; /* A cudaStream_t. Null is the legacy stream. */
 } cbank_where;
 
 typedef struct cbank_constant_options {
@@ -91,7 +94,7 @@ int cbank_constant_find(const char* name, cbank_constant** constant);
  */
 int cbank_constant_declare(const cbank_constant_options* options, cbank_constant** constant);
 /* Ends what cbank_constant_declare made. Its attachments do nothing more, but must still be ended.
- */
+ * For a table it waits for the device and frees the storage, which no later kernel may read. */
 int cbank_constant_forget(cbank_constant* constant);
 
 /* `where` matters only for a table's length, for which this waits for the stream. */

@@ -21,54 +21,79 @@ inline cbank_target in_bytes(cbank_target target, std::size_t offset, std::size_
   return {target.object, target.record, nullptr, 1, extent, true, offset, bytes};
 }
 
-CBANK_DETAIL_CALLS inline cudaError_t to_cuda(int status) noexcept {
-  return status != CBANK_OK ? static_cast<cudaError_t>(cbank_last_failure()->cuda_status)
-                            : cudaSuccess;
+/// `{}` for a stream is the default stream, as it is for CUDA.
+template <default_stream Default>
+cbank_where queued(basic_destination<Default, false, false> stream) noexcept {
+  return {sizeof(cbank_where), CBANK_STREAM, stream.raw().stream};
 }
 
-// All that follows is static: a plain `__constant__` is known only to the calling file's cudart.
+// All that follows is static: a plain `__constant__` and the last error belong to the calling
+// file's cudart.
 
-static inline cudaError_t noted(const char* call, cudaError_t status) noexcept {
+/// Turns the runtime's status into CUDA's, and leaves that for `cudaGetLastError`. Nothing sets the
+/// last error but a failed call, so this makes one that fails alike. Which do rests on experiment.
+static inline cudaError_t to_cuda(int status, const cbank_where& where) noexcept {
+  if (status == CBANK_OK) return cudaSuccess;
+  const auto error = static_cast<cudaError_t>(cbank_last_failure()->cuda_status);
+  auto* const stream = static_cast<cudaStream_t>(where.stream);
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): CUDA has to refuse it.
+  const auto no_direction = static_cast<cudaMemcpyKind>(7);
+  std::size_t size = 0;
+  cudaError_t left = cudaSuccess;
+  if (error == cudaErrorInvalidValue) left = cudaGetDeviceCount(nullptr);
+  if (error == cudaErrorInvalidSymbol)
+    left = cudaGetSymbolSize(&size, static_cast<const void*>(nullptr));
+  if (error == cudaErrorInvalidMemcpyDirection)
+    left = cudaMemcpyAsync(nullptr, nullptr, 1, no_direction, stream);
+  if (error == cudaErrorStreamCaptureUnsupported && where.place == CBANK_BLOCKING)
+    left = cudaStreamSynchronize(stream);
+  // This meets whatever is wrong with the stream or the device, and else a null pointer.
+  if (left == cudaSuccess)
+    static_cast<void>(cudaMemcpyAsync(nullptr, nullptr, 1, cudaMemcpyDefault, stream));
+  return error;
+}
+
+/// `copy(stream)` is CUDA's own call.
+template <class Copy>
+static cudaError_t copy_plainly(const char* call, cbank_where where, Copy copy) noexcept {
+  const bool blocks = where.place == CBANK_BLOCKING;
+  const int begun = blocks ? cbank_begin_blocking(call, &where.stream) : CBANK_OK;
+  if (begun != CBANK_OK) return to_cuda(begun, where);
+  const cudaError_t status = copy(static_cast<cudaStream_t>(where.stream));
   if (status != cudaSuccess) cbank_note_plain_failure(call, status);
-  return status;
+  if (status != cudaSuccess || !blocks) return status;
+  return to_cuda(cbank_end_blocking(call, where.stream), where);
 }
 
 static inline cudaError_t upload(const char* call, const cbank_target& target, const void* source,
-                                 cudaMemcpyKind kind, void* stream) noexcept {
-  const int status = cbank_upload(call, &target, source, kind, stream);
-  if (status != cbank_is_plain) return to_cuda(status);
-  return noted(call, cudaMemcpyToSymbolAsync(target.object, source, target.count, target.first,
-                                             kind, static_cast<cudaStream_t>(stream)));
+                                 cudaMemcpyKind kind, const cbank_where& to) noexcept {
+  const int status = cbank_upload(call, &target, source, kind, to);
+  if (status != cbank_is_plain) return to_cuda(status, to);
+  return copy_plainly(call, to, [&](cudaStream_t stream) {
+    return cudaMemcpyToSymbolAsync(target.object, source, target.count, target.first, kind, stream);
+  });
 }
 
 static inline cudaError_t download(const char* call, const cbank_target& target, void* out,
-                                   cudaMemcpyKind kind, void* stream) noexcept {
-  const int status = cbank_download(call, out, &target, kind, stream);
-  if (status != cbank_is_plain) return to_cuda(status);
-  return noted(call, cudaMemcpyFromSymbolAsync(out, target.object, target.count, target.first, kind,
-                                               static_cast<cudaStream_t>(stream)));
-}
-
-template <class Copy, class Other>
-static cudaError_t blocking(const char* call, Copy copy, const cbank_target& target, Other* other,
-                            cudaMemcpyKind kind) noexcept {
-  void* stream = stream_only().raw().stream;
-  cudaError_t status = to_cuda(cbank_begin_blocking(call, &stream));
-  if (status == cudaSuccess) status = copy(call, target, other, kind, stream);
-  if (status != cudaSuccess || target.count == 0) return status;
-  return to_cuda(cbank_end_blocking(call, stream));
+                                   cudaMemcpyKind kind, const cbank_where& from) noexcept {
+  const int status = cbank_download(call, out, &target, kind, from);
+  if (status != cbank_is_plain) return to_cuda(status, from);
+  return copy_plainly(call, from, [&](cudaStream_t stream) {
+    return cudaMemcpyFromSymbolAsync(out, target.object, target.count, target.first, kind, stream);
+  });
 }
 
 }  // namespace detail
 
 /// Writes every copy of a constant, or entries of a table, in stream order. Pageable memory is read
 /// before the call returns; pinned and device memory are read later, when the stream gets there.
+/// Under capture, a pageable source is refused.
 template <class Name>
 static cudaError_t copy_to(const Name& name, const void* source, std::size_t bytes,
                            std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
                            detail::stream_only stream = {}) noexcept {
   return detail::upload("copy_to", detail::in_bytes(detail::symbol_of(name), offset, bytes), source,
-                        kind, stream.raw().stream);
+                        kind, detail::queued(stream));
 }
 
 /// Reads one copy in stream order. Wait for the stream before using `out`.
@@ -77,7 +102,7 @@ static cudaError_t copy_from(void* out, const Name& name, std::size_t bytes, std
                              cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
                              detail::stream_only stream = {}) noexcept {
   return detail::download("copy_from", detail::in_bytes(detail::symbol_of(name), offset, bytes),
-                          out, kind, stream.raw().stream);
+                          out, kind, detail::queued(stream));
 }
 
 /// `copy_to` after the work in the file's default stream, and in the stream of this thread's lease.
@@ -86,8 +111,8 @@ template <class Name>
 static cudaError_t copy_to_sync(const Name& name, const void* source, std::size_t bytes,
                                 std::size_t offset = 0,
                                 cudaMemcpyKind kind = cudaMemcpyHostToDevice) noexcept {
-  return detail::blocking("copy_to_sync", detail::upload,
-                          detail::in_bytes(detail::symbol_of(name), offset, bytes), source, kind);
+  return detail::upload("copy_to_sync", detail::in_bytes(detail::symbol_of(name), offset, bytes),
+                        source, kind, detail::stream_only().raw());
 }
 
 /// The same for `copy_from`: it returns when `out` has been filled.
@@ -95,8 +120,9 @@ template <class Name>
 static cudaError_t copy_from_sync(void* out, const Name& name, std::size_t bytes,
                                   std::size_t offset = 0,
                                   cudaMemcpyKind kind = cudaMemcpyDeviceToHost) noexcept {
-  return detail::blocking("copy_from_sync", detail::download,
-                          detail::in_bytes(detail::symbol_of(name), offset, bytes), out, kind);
+  return detail::download("copy_from_sync",
+                          detail::in_bytes(detail::symbol_of(name), offset, bytes), out, kind,
+                          detail::stream_only().raw());
 }
 
 }  // namespace cbank

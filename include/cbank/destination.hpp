@@ -36,7 +36,9 @@ constexpr default_stream file_default = default_stream::legacy;
 template <default_stream Default, bool Host, bool AllDevices>
 class basic_destination {
  public:
-  basic_destination(CUstream_st* stream = nullptr)
+  basic_destination() : basic_destination(nullptr) { raw_.place = CBANK_BLOCKING; }
+
+  basic_destination(CUstream_st* stream)
       : raw_{sizeof raw_, CBANK_STREAM,
              stream != nullptr ? static_cast<void*>(stream)
                                : reinterpret_cast<void*>(static_cast<std::size_t>(Default))} {
@@ -70,7 +72,8 @@ using stream_or_host = basic_destination<file_default, true, false>;
 
 }  // namespace detail
 
-/// A stream, `cbank::host` or `cbank::all_devices`. Left out or 0, the file's default stream.
+/// A stream, `cbank::host` or `cbank::all_devices`. 0 is the file's default stream. Left out, it is
+/// that stream too, and the call returns when the value has arrived.
 using destination = detail::basic_destination<detail::file_default, true, true>;
 
 }  // namespace cbank

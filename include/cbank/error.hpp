@@ -12,7 +12,8 @@ enum class errc {
   not_enrolled = CBANK_ERROR_NOT_ENROLLED,
   /// `find` knows no such name, a module has no such variable, or a pattern matches nothing.
   unknown_name = CBANK_ERROR_UNKNOWN_NAME,
-  type_conflict = CBANK_ERROR_TYPE_CONFLICT,        ///< One name is declared with two types.
+  /// One name is declared in two unrelated places, or with two types or initialisers.
+  type_conflict = CBANK_ERROR_TYPE_CONFLICT,
   out_of_range = CBANK_ERROR_OUT_OF_RANGE,          ///< A range, slice or index does not fit.
   overlap = CBANK_ERROR_OVERLAP,                    ///< Two writes of a batch share a byte.
   invalid_argument = CBANK_ERROR_INVALID_ARGUMENT,  ///< Any other wrong argument.

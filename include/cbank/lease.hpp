@@ -19,7 +19,8 @@ static int find_size(std::size_t* bytes, const void* symbol)
 #endif
 
 /// Gives one thread and stream the sole right to write some constants on the current device.
-/// The stream waits for the previous holder's work; no host thread waits for the GPU.
+/// The stream, and the file's default stream, wait for the previous holder's work; no host thread
+/// waits for the GPU.
 /// End the lease on the thread that took it, while the stream still exists.
 class lease {
  public:
@@ -27,11 +28,12 @@ class lease {
   /// or a whole plain `__constant__` variable, also as a `const void*`.
   template <class Name, class... More>
   // Inlined, so that the linker cannot swap this file's cudart for another library's.
-  __attribute__((always_inline)) lease(detail::stream_only stream, const Name& name,
-                                       const More&... more) {
+  CBANK_DETAIL_KEEP("give the lease a name, or it ends at once") __attribute__((always_inline))
+  lease(detail::stream_only stream, const Name& name, const More&... more) {
     const cbank_target targets[] = {detail::symbol_of(name), detail::symbol_of(more)...};
     detail::check(cbank_lease_acquire(targets, 1 + sizeof...(More), stream.raw().stream,
-                                      detail::find_size, &held_));
+                                      detail::stream_only().raw().stream, detail::find_size,
+                                      &held_));
   }
   lease(const lease&) = delete;
   lease& operator=(const lease&) = delete;

@@ -8,25 +8,34 @@ CBANK_DETAIL_BEGIN_TEMPLATES
 namespace cbank {
 
 /// Writes every file's copy of a constant, or of one member or element, in stream order.
-/// It reads `value` before it returns, and does not wait for the device.
+/// It reads `value` before it returns. With a stream it does not wait for the device; without one
+/// it returns when the value has arrived.
 template <class Target>
 CBANK_DETAIL_CALLS void set(Target&& target, detail::value_for<Target> value, destination to = {}) {
   const cbank_write write = detail::write_of<Target>(target, __builtin_addressof(value), 1);
   detail::check(cbank_set(&write, to.raw()));
 }
 
+/// The same from a number of another type. It is an error if the target's type cannot hold it.
+template <class Target, class Number,
+          detail::when<detail::may_narrow<detail::bare<Target>, Number>::value> = 0, class = void>
+CBANK_DETAIL_CALLS void set(Target&& target, const Number& number, destination to = {}) {
+  const detail::converted_number<Target> converted(target, number);
+  detail::check(cbank_set(&converted.write(), to.raw()));
+}
+
 /// The same from a contiguous range. A short range leaves the tail of an array or slice as it
-/// was; a table or buffer takes the range's length.
+/// was, but a short string is an error. A table or buffer takes the range's length.
 template <class Target, class Range, detail::when<!detail::is_value_for<Target, Range>::value> = 0>
 CBANK_DETAIL_CALLS void set(Target&& target, const Range& range, destination to = {}) {
   const cbank_write write = detail::range_write<Target>(target, range);
   detail::check(cbank_set(&write, to.raw()));
 }
 
-/// The same from elements in braces.
+/// The same from elements in braces, which must fill an array or slice.
 template <class Target>
 CBANK_DETAIL_CALLS void set(Target&& target, detail::list_for<Target> list, destination to = {}) {
-  const cbank_write write = detail::write_of<Target>(target, list.begin(), list.size());
+  const cbank_write write = detail::list_write<Target>(target, list);
   detail::check(cbank_set(&write, to.raw()));
 }
 
@@ -34,7 +43,8 @@ CBANK_DETAIL_CALLS void set(Target&& target, detail::list_for<Target> list, dest
 template <class Target, std::size_t Rows>
 CBANK_DETAIL_CALLS void set(Target&& target, detail::row_for<Target> (&&rows)[Rows],
                             destination to = {}) {
-  cbank::set(static_cast<Target&&>(target), rows, to);
+  const cbank_write write = detail::range_write<Target>(target, rows, cbank_as_list);
+  detail::check(cbank_set(&write, to.raw()));
 }
 
 /// The same from `{pointer, count}`.
@@ -48,9 +58,8 @@ CBANK_DETAIL_CALLS void set(Target&& target, detail::span_for<Target> range, des
 
 template <class Target, class Source,
           class = detail::when<detail::is_leftover_address<Target, Source>::value>>
-CBANK_DETAIL_LEFTOVER_ADDRESS CBANK_DETAIL_CALLS void set(Target&& target, Source&& address,
-                                                          destination to = {}) {
-  cbank::set(static_cast<Target&&>(target), static_cast<detail::bare<Target>>(address), to);
+void set(Target&&, Source&&, destination = {}) {
+  detail::refuse_address<Target>();
 }
 
 template <class Target, detail::when<detail::takes_range<Target>::value> = 0>

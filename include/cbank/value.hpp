@@ -6,8 +6,8 @@
 
 namespace cbank {
 
-/// In device code, the constant itself. In host code, its host value: the initialiser, until a
-/// `set` with `cbank::host` changes it. Either way it costs nothing.
+/// In device code, the constant itself. In host code, its host value: the initialiser, and then
+/// what was last uploaded, until a `set` with `cbank::host`. Either way it costs nothing.
 template <class T>
 CBANK_DETAIL_INLINE const T& value(const T& name) noexcept {
   // The runtime mirrors the host value into every file's stand-in. That a stand-in is an ordinary

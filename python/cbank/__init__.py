@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ._findings import Finding, Place, Report, check
     from ._leases import lease
     from ._listing import Image, Listing, Module, Variable, Writer, ls
+    from ._values import Part
 
     __version__: str
 else:
@@ -23,6 +24,7 @@ else:
         "_findings": ("Finding", "Place", "Report", "check"),
         "_leases": ("lease",),
         "_listing": ("Image", "Listing", "Module", "Variable", "Writer", "ls"),
+        "_values": ("Part",),
     }
 
     def __getattr__(name: str) -> object:
@@ -49,6 +51,7 @@ __all__ = [
     "Listing",
     "Module",
     "NotFoundError",
+    "Part",
     "Place",
     "Report",
     "Table",

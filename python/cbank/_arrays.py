@@ -10,6 +10,7 @@ from ctypes import (
     c_int64,
     c_uint8,
     c_uint16,
+    c_uint32,
     c_uint64,
     c_void_p,
 )
@@ -45,7 +46,23 @@ class _Tensor(Structure):
     )
 
 
-_open_capsule = ctypes.PYFUNCTYPE(POINTER(_Tensor), ctypes.py_object, c_char_p)(
+class _VersionedTensor(Structure):
+    """DLPack's DLManagedTensorVersioned."""
+
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("manager", c_void_p),
+        ("deleter", c_void_p),
+        ("flags", c_uint64),
+        ("tensor", _Tensor),
+    )
+
+
+_name_of_capsule = ctypes.PYFUNCTYPE(c_char_p, ctypes.py_object)(
+    ("PyCapsule_GetName", ctypes.pythonapi)
+)
+_open_capsule = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
 
@@ -129,6 +146,29 @@ def _packed_strides(shape: tuple[int, ...], itemsize: int) -> tuple[int, ...]:
     return tuple(itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
+def _export(value: Any, options: dict[str, object]) -> object:
+    # PyTorch exports the bytes of such a view, and leaves out that they are to be negated.
+    for resolve in ("resolve_conj", "resolve_neg"):
+        if hasattr(value, resolve):
+            value = getattr(value, resolve)()
+    try:
+        # Only DLPack 1 can say that an array is read-only.
+        return value.__dlpack__(max_version=(1, 0), **options)
+    except TypeError:
+        return value.__dlpack__(**options)
+
+
+def _tensor_in(capsule: object) -> _Tensor:
+    name = _name_of_capsule(capsule)
+    if name != b"dltensor_versioned":
+        return _Tensor.from_address(_open_capsule(capsule, b"dltensor"))
+    versioned = _VersionedTensor.from_address(_open_capsule(capsule, name))
+    if versioned.major != 1:
+        raise Refusal(f"the array has version {versioned.major} of DLPack, and cbank knows 1")
+    tensor: _Tensor = versioned.tensor
+    return tensor
+
+
 def _from_dlpack(value: Any, stream: int) -> Foreign:
     place, device = value.__dlpack_device__()
     if place == _ON_GPU:
@@ -138,8 +178,8 @@ def _from_dlpack(value: Any, stream: int) -> Foreign:
             f"the array is neither on the host nor on a CUDA device (DLPack device {int(place)})"
         )
     # A capsule that nobody renames frees its tensor when it goes.
-    capsule = value.__dlpack__() if place in _ON_HOST else value.__dlpack__(stream=stream)
-    tensor = _open_capsule(capsule, b"dltensor").contents
+    capsule = _export(value, {} if place in _ON_HOST else {"stream": stream})
+    tensor = _tensor_in(capsule)
     is_bfloat16 = (tensor.code, tensor.bits) == _BFLOAT16
     code = "u" if is_bfloat16 else _TYPE_CODES.get(tensor.code)
     if code is None or tensor.lanes != 1 or tensor.bits % 8 != 0:

@@ -33,9 +33,10 @@ def element_type(dtype: Any) -> tuple[np.dtype[Any], tuple[int, ...]]:
 
 def require_shape(given: tuple[int, ...], wanted: tuple[int, ...]) -> None:
     if given != wanted and not (wanted[:1] == (ANY_LENGTH,) and given and given[1:] == wanted[1:]):
-        raise Refusal(
-            f"the value has shape {given}, not {str(wanted).replace('-1', 'n')}", "out_of_range"
-        )
+        cause = f"the value has shape {given}, not {str(wanted).replace('-1', 'n')}"
+        if given and wanted and given[1:] == wanted[1:] and given[0] < wanted[0]:
+            cause += f"; to write only the first rows, set name[:{given[0]}]"
+        raise Refusal(cause, "out_of_range")
 
 
 def converted(value: Any, dtype: np.dtype[Any], shape: tuple[int, ...]) -> NDArray[Any]:

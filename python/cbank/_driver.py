@@ -1,4 +1,4 @@
-"""The few calls of the CUDA driver that reading a device array needs. A context is current."""
+"""The few calls of the CUDA driver that device arrays and current streams need."""
 
 import ctypes
 from ctypes import byref, c_int, c_size_t, c_uint, c_uint64, c_void_p
@@ -11,6 +11,7 @@ _MEMORY_TYPE = 2
 _IS_MANAGED = 8
 _DEVICE_ORDINAL = 9
 _ON_DEVICE = 2
+_RELAXED = 2
 
 
 @cache
@@ -49,14 +50,31 @@ def require_reachable(address: int) -> None:
         require_current(device.value)
 
 
-def is_capturing(stream: int) -> bool:
+def _capture_status(stream: int) -> int | None:
+    """None if the stream cannot be used now: without a context, or beside another's capture."""
     status = c_int()
-    _call("cuStreamIsCapturing", c_void_p(stream), byref(status))
-    return status.value != 0
+    failed = _entry_point("cuStreamIsCapturing")(c_void_p(stream), byref(status))
+    return None if failed else status.value
+
+
+def is_capturing(stream: int) -> bool:
+    return bool(_capture_status(stream))
 
 
 def wait_for(stream: int) -> None:
-    _call("cuStreamSynchronize", c_void_p(stream))
+    """It leaves other threads' captures valid."""
+    mode = c_int(_RELAXED)
+    _call("cuThreadExchangeStreamCaptureMode", byref(mode))
+    try:
+        _call("cuStreamSynchronize", c_void_p(stream))
+    finally:
+        _call("cuThreadExchangeStreamCaptureMode", byref(mode))
+
+
+def wait_where_possible(streams: list[int]) -> None:
+    for stream in streams:
+        if _capture_status(stream) == 0:
+            wait_for(stream)
 
 
 def download(out: int, address: int, size: int, stream: int) -> None:

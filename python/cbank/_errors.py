@@ -48,7 +48,7 @@ def _error(code: str, message: str, cuda_status: int) -> Error:
     error: Error
     if code in ("not_enrolled", "unknown_name"):
         error = NotFoundError(message)
-    elif code in ("invalid_argument", "out_of_range", "layout_mismatch", "type_conflict"):
+    elif code in ("invalid_argument", "out_of_range", "layout_mismatch", "type_conflict", "overlap"):
         error = ArgumentError(message)
     else:
         error = DeviceError(message)

@@ -1,37 +1,64 @@
 """`lease`, as a context manager."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from ctypes import c_void_p
+from ctypes import byref, c_size_t, c_void_p
 
 from . import _native, _streams
 from ._constants import Constant
 from ._errors import Refusal
 
+_this_thread = _streams.this_thread
 
-@contextmanager
-def lease(stream: object, *constants: Constant) -> Iterator[None]:
+
+class lease:  # noqa: N801 - it is used as a function, like contextlib's.
     """Gives this thread and stream the sole right to write the constants on the current device.
 
     It blocks until earlier holders have let go. The stream then waits for their work; no thread
     waits for the GPU. In the block, a call without a stream uses this one.
     """
-    try:
-        if not constants or not all(isinstance(one, Constant) for one in constants):
-            raise Refusal("it takes a stream, and then one or more constants")
-        on = _streams.handle_of(stream)
-    except Refusal as refusal:
-        raise refusal.about(
-            "lease", ", ".join(one.name for one in constants if isinstance(one, Constant))
-        ) from None
-    held = c_void_p()
-    handles = (c_void_p * len(constants))(*(one._handle for one in constants))
-    try:
-        # Inside the `try`, since Ctrl-C during the wait is raised as soon as the call returns.
-        _native.check(_native.begin_lease(handles, len(constants), on, held))
-        _streams.this_thread.leased = on
-        yield
-    finally:
-        if held:
-            _streams.this_thread.leased = None
-            _native.check(_native.end_lease(held))
+
+    __slots__ = ("_constants", "_held", "_stream")
+
+    def __init__(self, stream: object, *constants: Constant) -> None:
+        self._stream = stream
+        self._constants = constants
+
+    def __enter__(self) -> None:
+        constants = self._constants
+        try:
+            if len(constants) == 1 and isinstance(constants[0], Constant):
+                handles: object = byref(constants[0]._handle)
+            elif constants and all(isinstance(one, Constant) for one in constants):
+                handles = (c_void_p * len(constants))(*(one._handle for one in constants))
+            else:
+                raise Refusal("it takes a stream, and then one or more whole constants")
+            on = _streams.by_default() if self._stream is None else _streams.handle_of(self._stream)
+        except Refusal as refusal:
+            raise self._error(refusal) from None
+        held = c_void_p()
+        try:
+            # Ctrl-C during the wait is raised as soon as the call returns.
+            if status := _native.begin_lease(
+                handles, c_size_t(len(constants)), c_void_p(on), byref(held)
+            ):
+                _native.check(status)
+        except BaseException:
+            _native.end_lease(held)
+            raise
+        self._held = held
+        _this_thread.leased = on
+        _this_thread.may_have_strayed = False
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            if _this_thread.may_have_strayed:
+                _streams.wait_for_strays()
+        except Refusal as refusal:
+            raise self._error(refusal) from None
+        finally:
+            _this_thread.leased = None
+            if status := _native.end_lease(self._held):
+                _native.check(status)
+
+    def _error(self, refusal: Refusal) -> Exception:
+        names = [one.name for one in self._constants if isinstance(one, Constant)]
+        return refusal.about("lease", ", ".join(names))

@@ -1,5 +1,6 @@
 """From what a caller passes as a module to its handle."""
 
+from ctypes import c_void_p
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
@@ -23,6 +24,24 @@ class Loaded(NamedTuple):
     """What keeps it loaded, or None for a raw handle."""
 
 
+def all_loaded(module: Any, kind: Kind | None) -> list[Loaded]:
+    """A kernel of Numba's has a module for each signature."""
+    if "CUDADispatcher" not in {base.__name__ for base in type(module).__mro__}:
+        return [loaded(module, kind)]
+    if module._can_compile:
+        raise Refusal(
+            "Numba would compile another module for each new type of argument, which no set "
+            "would reach; give cuda.jit the kernel's signatures"
+        )
+    owners = [kernel.library.get_cufunc().module for kernel in module.overloads.values()]
+    return [
+        Loaded(_native.MODULE, owner.handle.value, owner)
+        if isinstance(owner.handle, c_void_p)
+        else loaded(owner.handle, kind)._replace(owner=owner)
+        for owner in owners
+    ]
+
+
 def loaded(module: Any, kind: Kind | None) -> Loaded:
     """This compiles and loads a module that has put that off."""
     names = {base.__name__ for base in type(module).__mro__}
@@ -39,7 +58,7 @@ def loaded(module: Any, kind: Kind | None) -> Loaded:
     if not isinstance(module, Integral) or isinstance(module, bool):
         raise Refusal(
             f"a {type(module).__name__} is not a module; pass CuPy's RawModule or RawKernel, "
-            "cuda.core's ObjectCode, a CUmodule or a CUlibrary"
+            "Numba's kernel, cuda.core's ObjectCode, a CUmodule or a CUlibrary"
         )
     if kind not in _KINDS:
         # The driver crashes on the wrong kind.

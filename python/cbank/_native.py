@@ -72,15 +72,25 @@ read = _bind("constant_read", c_void_p, c_size_t, c_void_p, c_size_t, POINTER(Wh
 release = _bind("constant_release", c_void_p, POINTER(Where))
 attach = _bind("attachment_begin", c_void_p, POINTER(AttachOptions), POINTER(c_void_p))
 detach = _bind("attachment_end", c_void_p)
-begin_lease = _bind("lease_begin", POINTER(c_void_p), c_size_t, c_void_p, POINTER(c_void_p))
-end_lease = _bind("lease_end", c_void_p)
+write = _bind("constant_write", c_void_p, c_size_t, c_void_p, c_size_t, POINTER(Where))
+
+# These take ctypes' own objects and bytes. To convert the arguments would double a call's time.
+assign_quickly = _library["cbank_constant_assign"]
+begin_lease = _library["cbank_lease_begin"]
+end_lease = _library["cbank_lease_end"]
 
 ON_HOST = Where(ctypes.sizeof(Where), 2, None)
 
 
 @lru_cache(maxsize=256)
-def on_stream(stream: int) -> Where:
-    return Where(ctypes.sizeof(Where), 0, stream)
+def on_stream(stream: int, blocks: bool = False) -> Where:
+    return Where(ctypes.sizeof(Where), 3 if blocks else 0, stream)
+
+
+@lru_cache(maxsize=256)
+def pointer_for(stream: int) -> object:
+    """To the `Where` of a stream, of which 0 is the legacy one."""
+    return ctypes.byref(on_stream(stream))
 
 
 def check(status: int) -> None:

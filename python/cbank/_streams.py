@@ -2,24 +2,38 @@
 
 import sys
 import threading
+from collections.abc import Callable
 from numbers import Integral
+from operator import attrgetter
 from typing import Any
 
+from . import _driver
 from ._errors import Refusal
 
 LEGACY = 1
 
+readers: dict[type, Callable[[Any], int]] = {}
+"""A quick way to the handle, for each of CuPy's and PyTorch's stream types that has been seen."""
+
 
 class _Thread(threading.local):
     leased: int | None = None
+    may_have_strayed = False
+    """Whether a call in the lease has had no stream, so that its launch may have had none either."""
 
 
 this_thread = _Thread()
 
 
 def handle_of(stream: Any) -> int:
-    if stream is None:
-        return this_thread.leased or _current()
+    kind = type(stream)
+    if kind in readers:
+        return readers[kind](stream) or LEGACY
+    library = kind.__module__.partition(".")[0]
+    member = {"cupy": "ptr", "torch": "cuda_stream"}.get(library)
+    if member is not None and hasattr(stream, "wait_event") and hasattr(stream, member):
+        readers[kind] = attrgetter(member)
+        return handle_of(stream)
     protocol = getattr(stream, "__cuda_stream__", None)
     if protocol is not None:
         # Its first form was a property.
@@ -46,11 +60,30 @@ def current_in(library: str) -> int | None:
     return None
 
 
-def _current() -> int:
-    cupy, torch = current_in("cupy") or LEGACY, current_in("torch") or LEGACY
-    if cupy != torch and LEGACY not in (cupy, torch):
-        raise Refusal("CuPy and PyTorch have different current streams; pass stream=")
-    return torch if cupy == LEGACY else cupy
+def by_default() -> int:
+    """The stream of a call that names none. Kernels may be on any of the thread's current streams,
+    so this first waits for the others, unless one is being captured."""
+    streams = _candidates()
+    this_thread.may_have_strayed = True
+    if len(streams) > 1:
+        captured = [stream for stream in streams if _driver.is_capturing(stream)]
+        if len(captured) > 1:
+            raise Refusal("two of the thread's current streams are being captured; pass stream=")
+        if captured:
+            return captured[0]
+        _driver.wait_where_possible(streams[1:])
+    return streams[0]
+
+
+def wait_for_strays() -> None:
+    """Waits for the current streams that the thread's lease does not cover."""
+    _driver.wait_where_possible(_candidates()[1:])
+
+
+def _candidates() -> list[int]:
+    """The lease's comes first, and the legacy stream last."""
+    current = sorted(filter(None, (current_in("cupy"), current_in("torch"))), key=LEGACY.__eq__)
+    return list(dict.fromkeys(filter(None, (this_thread.leased, *current)))) or [LEGACY]
 
 
 def _without_protocol(stream: Any) -> int:
@@ -65,6 +98,12 @@ def _without_protocol(stream: Any) -> int:
         return int(stream.cuda_stream)
     if hasattr(stream, "ptr") and hasattr(stream, "wait_event"):  # A pointer has `ptr` too.
         return int(stream.ptr)
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(stream, torch.Stream):
+        if stream.device.type != "cuda":
+            raise Refusal(f"the stream is PyTorch's for {stream.device}, not for a CUDA device")
+        ids = {name: getattr(stream, name) for name in ("stream_id", "device_index", "device_type")}
+        return int(torch.cuda.Stream(**ids).cuda_stream)
     raise Refusal(
         f"a {kind.__name__} is not a stream; pass CuPy's, PyTorch's, an integer, or an "
         "object with __cuda_stream__"

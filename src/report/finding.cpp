@@ -28,7 +28,7 @@ std::span<const rule> rules() {
       {"kernel-write", "A kernel stores through a constant's address"},
       {"host-access", "Host code uses a constant's stand-in as if it were the constant"},
       {"lost-upload", "A constant is uploaded, but the compiler folded its initial value"},
-      {"merged-name", "Two declarations of the library's share a name"},
+      {"merged-name", "Two unrelated declarations of the library's share a name"},
       {"not-analysed", "Part of the input could not be analysed"},
       {"race", "An upload is not ordered against a reader or another upload"},
       {"interleaved", "Another thread uploads between one thread's upload and its launch"},

@@ -24,18 +24,18 @@ add_sources(fronts fronts/c interface)
 add_sources(fronts fronts/cxx batch declarations failures handles links values)
 if(CBANK_WITH_CUDA)
   set(toolkit_headers ${CUDAToolkit_INCLUDE_DIRS})
-  add_sources(core base driver library_pins)
+  add_sources(core base driver initialisers library_pins)
   add_sources(core streams context devices marks pool queue rings)
   add_sources(core copies attach fill_plan joining lease lookup residence resolve)
   add_sources(core owners addresses bank choice copy_calls exposure filling habits habitual_uploads
     images isolation kernels
     launches ledger loads lone_copies naming node_calls nodes owned owned_writes owner patterns plans
-    replays scopes shared source_files survey use value)
+    replays scopes shared source_files stored_bytes survey use value)
   add_sources(core extras access device_store upload)
   add_sources(core extras/deep_copies device_block)
   add_sources(core extras/tables capacity table_access table_state table_storage)
   add_sources(fronts fronts/c device_calls)
-  add_sources(fronts fronts/cxx attachments banks copies device leases)
+  add_sources(fronts fronts/cxx attachments banks copies device leases loading)
   add_sources(fronts fronts/wrap binaries copy_routes graph_routes kernel_routes)
 else()
   add_sources(core extras no_cuda)
@@ -45,7 +45,7 @@ endif()
 # Objects first, so that tests can reach the parts that the libraries hide.
 cbank_add_objects(cbank_runtime ${core})
 cbank_add_objects(cbank_exported_api ${fronts} model/other_runtimes.cpp)
-cbank_add_objects(cbank_hidden_api ${fronts} model/hidden_runtime.cpp)
+cbank_add_objects(cbank_hidden_api ${fronts} model/hidden_runtime.cpp fronts/cxx/unloading.cpp)
 target_compile_definitions(cbank_hidden_api PRIVATE CBANK_STATIC)
 
 function(cbank_offer_headers name)
@@ -94,6 +94,8 @@ add_library(cbank::static ALIAS cbank_static)
 cbank_offer_headers(cbank_static)
 target_compile_definitions(cbank_static INTERFACE CBANK_STATIC)
 target_link_libraries(cbank_static INTERFACE ${CMAKE_DL_LIBS} pthread $<$<LINK_LANGUAGE:C>:stdc++>)
+# Else the loader may swap a library's inline function for another binary's, which has other constants.
+target_link_options(cbank_static INTERFACE "$<HOST_LINK:LINKER:-Bsymbolic-functions>")
 set_target_properties(cbank_static PROPERTIES
   EXPORT_NAME static OUTPUT_NAME cbank ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   LINKER_LANGUAGE CXX

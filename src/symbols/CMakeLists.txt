@@ -1,5 +1,5 @@
 # The command and the library both hold this, so that they spell a name alike.
-add_library(cbank_symbols STATIC names.cpp short_name.cpp)
+add_library(cbank_symbols STATIC names.cpp one_source.cpp short_name.cpp)
 target_include_directories(cbank_symbols PUBLIC "${PROJECT_SOURCE_DIR}/src")
 cbank_prepare_for_hiding(cbank_symbols)
 

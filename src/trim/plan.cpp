@@ -10,6 +10,7 @@
 #include "binary/host/elf/layout.hpp"
 #include "symbols/names.hpp"
 #include "trim/evidence.hpp"
+#include "trim/host_uses.hpp"
 
 namespace cbank::trim {
 namespace {
@@ -37,27 +38,6 @@ copy_map find_marks(byte_view file, const host_image& host) {
          load<std::uint32_t>(found.flags, 0)});
   }
   return copies;
-}
-
-/// cudaMemcpyFromSymbol and cudaGetSymbolAddress take the symbol second, and would see a stale
-/// copy.
-void doubt_host_reads(const host_image& host, host::tracer& tracer, copy_map& copies) {
-  std::vector<address_range> stand_ins;
-  for (const auto& [address, one] : copies) stand_ins.push_back({address, address + 1});
-  const range_set targets(std::move(stand_ins));
-  reference_finder finder(host, targets);
-  finder.search_everywhere(ignore);
-  for (const std::uint64_t function : finder.functions()) {
-    const host::trace& code = tracer.trace_of(function);
-    for (const host::call& call : code.calls) {
-      if (!registered_symbol(host, call).empty()) continue;
-      code.for_each_choice(call.arguments[1], [&](const host::value& given) {
-        const auto found = copies.find(given.number);
-        if (given.kind != host::form::address || found == copies.end()) return;
-        found->second.doubt = "host code may read it through CUDA's own calls";
-      });
-    }
-  }
 }
 
 void examine_modules(const elf_file& elf, const elf_layout& host, copy_map& copies) {
@@ -148,7 +128,10 @@ plan make_plan(byte_view file) {
   // A C++ file declares a constant without having a copy.
   std::erase_if(copies, [](const auto& one) { return one.second.registered.empty(); });
   if (copies.empty()) return {{}, {}, "cbank finds no device copy of its constants"};
-  doubt_host_reads(host.image(), tracer, copies);
+  std::set<std::uint64_t> stand_ins;
+  for (const auto& [address, known] : copies) stand_ins.insert(address);
+  for (const auto& [address, why] : doubt_host_uses(stand_ins, tracer))
+    copies.at(address).doubt = why;
   examine_modules(elf, host, copies);
 
   std::map<std::string, std::vector<const copy*>> by_name;

@@ -1,18 +1,21 @@
 """cbank trim marks the copies that nothing reads, and no other."""
 
+import functools
 import os
+import re
 import resource
 import shutil
 import signal
 import unittest
 from pathlib import Path
 
+import reading_back
 from support import HERE, PROGRAMS, cbank, fresh, main, nvcc, objects, run, stripped, tool, write
 
 ROOT = HERE.parent.parent
 INCLUDE = f"-I{ROOT}/include"
 UNTRIMMED = "5 5 5 "
-TRIMMED = "3 1 1 "
+TRIMMED = "4 1 1 "
 
 
 def runtime():
@@ -36,17 +39,40 @@ def trim(*arguments):
     return done.stdout
 
 
+@functools.cache
+def reading_back_at(level):
+    ways, start = reading_back_sources()
+    flags = ("-c", "-arch=compute_75", INCLUDE)
+    return nvcc("app", nvcc("ways.o", *flags, level, ways), nvcc("main.o", *flags, start), *runtime())
+
+
+reading_back_sources = functools.cache(reading_back.sources)
+
+
 class Trim(unittest.TestCase):
     def test_it_marks_what_nothing_reads_and_says_what_it_kept(self):
         app = program("-arch=sm_90", "-O2")
         self.assertEqual(run(app), UNTRIMMED)
         self.assertEqual(trim(app).splitlines(), [
-            f"{app}: trimmed 10 of 15 copies",
-            "  level: a set writes 3 of 5 copies",
+            f"{app}: trimmed 9 of 15 copies",
+            "  level: a set writes 4 of 5 copies",
             "    1 kept: host code may read it through CUDA's own calls",
+            "    1 kept: its host address goes where cbank cannot follow",
             "  rows: a set writes 1 of 5 copies",
-            "  unread: a set writes 1 of 5 copies"])
+            "  unread: a set writes 1 of 5 copies",
+            "    1 kept: its host address goes where cbank cannot follow"])
         self.assertEqual(run(app), TRIMMED)
+
+    def test_it_keeps_every_copy_that_can_be_read_back(self):
+        for level in ("-O0", "-O2"):
+            built = reading_back_at(level)
+            for app in (copy_of(built), stripped(built)):
+                written = dict(re.findall(r"(\w+): a set writes (\d) of 2", trim(app)))
+                with self.subTest(level=level, app=app):
+                    self.assertEqual([way for n, way in enumerate(reading_back.WAYS)
+                                      if written[f"way_{n}"] != "2"], [])
+                    harmless = [written[f"harmless_{n}"] for n in range(len(reading_back.HARMLESS))]
+                    self.assertEqual(harmless[level == "-O0":], ["1"] * len(harmless[level == "-O0":]))
 
     def test_every_kind_of_linked_file(self):
         optimised = ("-arch=sm_90", "-O2")
@@ -63,8 +89,8 @@ class Trim(unittest.TestCase):
 
     def test_unoptimised_code_leaves_more_doubt(self):
         app = program("-arch=sm_90")
-        self.assertIn("2 kept: host code may read it", trim(app))
-        self.assertEqual(run(app), "4 1 1 ")
+        trim(app)
+        self.assertEqual(run(app), "4 2 1 ")
 
     def test_without_evidence_every_copy_stays(self):
         mixed = ("-gencode=arch=compute_75,code=compute_75", "-gencode=arch=compute_90,code=sm_90")
@@ -87,7 +113,7 @@ class Trim(unittest.TestCase):
         first, second = (nvcc(name, "-c", INCLUDE, *both, copy_of(source)) for name in ("a.o", "b.o"))
         app = program("-arch=sm_90", "-O2",
                       linking=(first, second, "-Xlinker", "--allow-multiple-definition"))
-        self.assertIn("unread: a set writes 2 of 7", trim(app))
+        self.assertIn("unread: a set writes 3 of 7", trim(app))
 
     def test_it_is_safe_to_repeat_and_a_dry_run_changes_nothing(self):
         app = program("-arch=sm_90", "-O2")
@@ -95,12 +121,12 @@ class Trim(unittest.TestCase):
         link = app.with_name("link")
         link.symlink_to(app)
         before = app.read_bytes()
-        self.assertIn("would trim 10 of 15", trim("--dry-run", app))
+        self.assertIn("would trim 9 of 15", trim("--dry-run", app))
         self.assertEqual(app.read_bytes(), before)
         trim(link)
         once = app.stat()
-        self.assertEqual(sum(a != b for a, b in zip(before, app.read_bytes())), 10)
-        self.assertIn("already trimmed 10 of 15", trim(app))
+        self.assertEqual(sum(a != b for a, b in zip(before, app.read_bytes())), 9)
+        self.assertIn("already trimmed 9 of 15", trim(app))
         self.assertEqual((app.stat().st_ino, app.stat().st_mode), (once.st_ino, 0o100750))
         self.assertTrue(link.is_symlink())
 
@@ -126,7 +152,7 @@ class Trim(unittest.TestCase):
                 done = cbank("trim", path, app)
                 self.assertEqual(done.returncode, 2)
                 self.assertRegex(done.stderr, f"{path.name}.*{cause}")
-                self.assertIn("10 of 15", done.stdout)
+                self.assertIn("9 of 15", done.stdout)
         self.assertIn("skipped: it declares no cbank constant", trim(copy_of(Path(tool("COMMAND")))))
 
     def test_the_cmake_function(self):
@@ -147,6 +173,11 @@ class Trim(unittest.TestCase):
 
 
 class OnGpu(unittest.TestCase):
+    def test_every_way_to_read_a_copy_back_gives_the_value(self):
+        app = copy_of(reading_back_at("-O2"))
+        trim(app)
+        self.assertEqual(run(app, "on the GPU"), "")
+
     def test_no_result_changes(self):
         app = program("-arch=compute_75", "-O2")
         plugin = copy_of(nvcc("plugin.so", "-shared", "-Xcompiler=-fPIC", "-arch=compute_75", INCLUDE,

@@ -2,9 +2,11 @@
 
 import shutil
 import unittest
+from pathlib import Path
 
 from support import (
     PROGRAMS,
+    above_notes,
     cbank,
     expected,
     findings,
@@ -137,6 +139,39 @@ class StandIns(unittest.TestCase):
             for each in (path, stripped(path)):
                 with self.subTest(level=level, path=each):
                     self.assertEqual(faults(each), expected("ported"))
+
+    def test_a_constant_that_two_static_runtimes_split(self):
+        header = write("gain.cuh", "#include <cbank/cbank.hpp>\nCBANK_CONSTANT(int, gain);")
+        reader = write("lib.cu", f'''#include "{header}"
+            __global__ void read(int* out) {{ *out = gain; }}
+            void run() {{ read<<<1, 1>>>(nullptr); }}''')
+        writer = write("main.cu", f'''#include "{header}"
+            void run();
+            int main() {{ cbank::set(gain, 7); run(); }}''')
+        shared = Path(tool("LIBRARY"))
+        for runtime, flags, wanted in [
+                (shared, (), set()),
+                (shared.with_name("libcbank.a"), ("-DCBANK_STATIC",), {("error", "private-copy", "gain")})]:
+            with self.subTest(runtime.name):
+                flags = ("-O2", f"-I{tool('INCLUDE')}", *PIC, *flags)
+                library = link("libpart.so", "-shared", "-Wl,-soname,libpart.so",
+                               *objects(reader.parent, *flags), runtime)
+                program = link("app", *objects(writer.parent, *flags), library, runtime)
+                self.assertEqual(above_notes(findings(program, library)), wanted)
+                self.assertEqual("link both binaries with cbank::cbank" in
+                                 cbank("check", program, library).stdout, bool(wanted))
+
+    def test_an_initialiser_that_the_host_lacks(self):
+        source = write("main.cu", """#include <cbank/cbank.hpp>
+            static __constant__ int shared = 10; CBANK_SHARE(shared);
+            static __constant__ int only_in_kernels = 10; CBANK_SHARE(only_in_kernels);
+            CBANK_CONSTANT(int, declared, 10);
+            __global__ void read(int* out) { *out = shared + declared + only_in_kernels; }
+            int main() { read<<<1, 1>>>(nullptr); return cbank::value(shared) + cbank::value(declared); }""")
+        for level in LEVELS:
+            built = objects(source.parent, level, f"-I{tool('INCLUDE')}", *PIC)
+            self.assertEqual(faults(link("app", *built, tool("LIBRARY"))),
+                             {("warning", "host-access", "shared")})
 
 
 class NothingPassesUnchecked(unittest.TestCase):

@@ -16,7 +16,7 @@ set(pytest "${CBANK_TEST_PYTHON}" -m pytest -q -rs -p no:cacheprovider)
 set(environment "PYTHONPATH=${PROJECT_BINARY_DIR}/python" PYTHONDONTWRITEBYTECODE=1
   "CBANK_TEST_LIBRARY=$<TARGET_FILE:python_test_library>" "CBANK_TEST_NVCC=${CMAKE_CUDA_COMPILER}")
 
-foreach(topic IN ITEMS arrays command constants convert devices)
+foreach(topic IN ITEMS arrays command constants convert devices parts)
   cbank_add_test(NAME python.${topic} COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py")
   set_tests_properties(python.${topic} PROPERTIES
     ENVIRONMENT "${environment};CBANK_TEST_SIMULATOR=$<TARGET_FILE:simulated_cuda>")

@@ -27,6 +27,13 @@ def copy(to, source, size, stream=1):
     call("cuStreamSynchronize", c_void_p(stream))
 
 
+def is_allocated(address):
+    kind = ctypes.c_int()
+    call("cuPointerGetAttributes", 1, byref(ctypes.c_int(2)), byref(c_void_p(ctypes.addressof(kind))),
+         c_void_p(int(address)))
+    return kind.value != 0
+
+
 def new_stream():
     return make("cuStreamCreate", 1)
 

@@ -58,6 +58,36 @@ def test_each_constant_is_its_own():
             duplicate(one)
 
 
+def test_two_constants_cannot_share_a_variable():
+    one, other, module = cbank.Constant("x", "i4"), cbank.Constant("x", "i4"), ObjectCode(x=4)
+    one.attach(module)
+    one.set(1)
+    other.set(2)
+    with pytest.raises(cbank.ArgumentError, match=r"attach\(x\): another Constant .*cbank.Bank"):
+        other.attach(module)
+    assert module.read("x", "i4")[0] == 1
+    one.cycle = one
+    del one
+    other.attach(module)
+    assert module.read("x", "i4")[0] == 2
+
+
+def test_a_dead_tables_storage_lasts_only_while_a_module_points_to_it():
+    module = ObjectCode(rows=16, rows_cbank_entry=4)
+    tables = [cbank.Table(f"rows{n}", "f4") for n in range(4)]
+    addresses = []
+    for table in tables:
+        table.attach(module, "rows")
+        table.set(np.ones(1 << 20, "f4"))
+        table.detach(module)
+        addresses.append(module.read("rows", "u8")[0])
+    del table, tables
+    assert list(map(driver.is_allocated, addresses)) == [False, False, False, True]
+    module.unload()
+    del module
+    assert not driver.is_allocated(addresses[-1])
+
+
 def test_a_module_lives_as_long_as_it_is_attached():
     constant, modules = cbank.Constant("x", "i4"), [ObjectCode(x=4), ObjectCode(x=4)]
     first, second = map(weakref.ref, modules)

@@ -2,7 +2,7 @@ include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_executable(host_test
   host/fork_test.cpp host/values_test.cpp host/elsewhere.cpp host/links_test.cpp
-  host/holds_test.cpp)
+  host/holds_test.cpp host/spelling_test.cpp)
 target_compile_definitions(host_test PRIVATE CBANK_HOST_ONLY)
 target_link_libraries(host_test PRIVATE cbank::cbank GTest::gtest_main)
 gtest_discover_tests(host_test)
@@ -14,18 +14,16 @@ target_link_libraries(internals_test PRIVATE cbank_runtime cbank_exported_api
 gtest_discover_tests(internals_test)
 
 add_executable(names_test names/names_test.cpp names/second.cpp)
-list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-target_compile_definitions(names_test PRIVATE
-  CBANK_HOST_ONLY NAMES_TEST="${emulator} $<TARGET_FILE:names_test>")
+target_compile_definitions(names_test PRIVATE CBANK_HOST_ONLY)
 target_link_libraries(names_test PRIVATE cbank::cbank GTest::gmock GTest::gtest_main)
-# One test: listing its cases would print its warnings in every build.
-cbank_add_test(NAME names COMMAND names_test)
+gtest_discover_tests(names_test)
 
 add_subdirectory(c)
 add_subdirectory(lean)
 
 set(compilers CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1
-  STATIC_LIBRARY=$<TARGET_FILE:cbank_static>)
+  STATIC_LIBRARY=$<TARGET_FILE:cbank_static> SHARED_LIBRARY=$<TARGET_FILE:cbank>
+  CMAKE=${CMAKE_COMMAND})
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
   list(JOIN CUDAToolkit_INCLUDE_DIRS ":" toolkit_headers)
   list(APPEND compilers NVCC=${CMAKE_CUDA_COMPILER} CUDA_INCLUDE=${toolkit_headers}
@@ -34,7 +32,11 @@ endif()
 if(CBANK_WITH_CUDA AND TARGET CUDA::nvrtc AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND compilers NVRTC=$<TARGET_FILE:CUDA::nvrtc>)
 endif()
-foreach(topic IN ITEMS errors headers hiding machine_code nvrtc)
+set(topics errors headers hiding machine_code nvrtc)
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND topics sources)
+endif()
+foreach(topic IN LISTS topics)
   cbank_add_test(NAME compiler.${topic} COMMAND ${Python3_EXECUTABLE} -m unittest -v test_${topic}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/compiler")
   set_tests_properties(compiler.${topic} PROPERTIES ENVIRONMENT "${compilers}")
@@ -52,7 +54,8 @@ add_library(device_tests OBJECT
   device/set_test.cpp device/table_test.cpp device/capture_test.cpp
   device/lease_test.cpp device/lifetime_test.cpp device/model_test.cpp device/deep_copy_test.cpp
   device/memory_test.cpp device/per_thread_test.cpp device/graph_table_test.cpp
-  device/bystander_test.cpp device/copy_test.cpp device/c_test.cpp device/attach_test.cpp)
+  device/bystander_test.cpp device/copy_test.cpp device/c_test.cpp device/attach_test.cpp
+  device/defaults_test.cpp device/plugin_test.cpp)
 target_link_libraries(device_tests PUBLIC device_rig)
 cbank_allow_unity_build(device_tests device/per_thread_test.cpp)
 

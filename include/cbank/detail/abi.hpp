@@ -79,9 +79,19 @@ struct cbank_objects {
   cbank_type type;
 };
 
+/// What a write's spelling has promised, beyond its types.
+enum cbank_spelling : unsigned char {
+  cbank_as_range,   ///< It may be shorter than the target.
+  cbank_as_list,    ///< In braces: it must fill the target.
+  cbank_as_string,  ///< The same, since it has no terminator.
+  cbank_as_misfit,  ///< The number `given`, which the target's type cannot hold.
+};
+
 struct cbank_write {
   cbank_target target;
   cbank_objects source;
+  cbank_spelling spelling = cbank_as_range;
+  long double given = 0;
 };
 
 struct cbank_bank_name {
@@ -96,8 +106,6 @@ CBANK_DETAIL_BEGIN_INTERFACE
 // `*file` is null before a file's first declaration, and after its end.
 CBANK_DETAIL_FUNCTION(void, cbank_declare, cbank_module** file,
                       const cbank_declaration* declaration);
-/// The file's device code is about to be unloaded.
-CBANK_DETAIL_FUNCTION(void, cbank_close_file, cbank_module** file);
 CBANK_DETAIL_FUNCTION(void, cbank_end_file, cbank_module** file);
 
 CBANK_DETAIL_FUNCTION(const cbank_failure*, cbank_last_failure, void);
@@ -116,6 +124,7 @@ CBANK_DETAIL_FUNCTION(int, cbank_release, const cbank_target* table, const cbank
 
 CBANK_DETAIL_FUNCTION(int, cbank_batch_add, cbank_batch** batch, const cbank_write* write);
 CBANK_DETAIL_FUNCTION(int, cbank_batch_commit, cbank_batch* batch, const cbank_where& to);
+CBANK_DETAIL_FUNCTION(void, cbank_batch_discard, cbank_batch* batch);
 CBANK_DETAIL_FUNCTION(void, cbank_batch_destroy, cbank_batch* batch);
 
 CBANK_DETAIL_FUNCTION(int, cbank_handle_of, const cbank_target* target, cbank_constant** constant);
@@ -135,14 +144,20 @@ CBANK_DETAIL_FUNCTION(void, cbank_block_release, cbank_block* block);
 
 // A library that was built without the CUDA toolkit lacks the rest.
 
+/// A .cu file has declared a constant, and cudart has yet to hear of its device code.
+CBANK_DETAIL_FUNCTION(void, cbank_await_code, const cbank_cudart* of_file);
+/// The file's device code is about to be unloaded.
+CBANK_DETAIL_FUNCTION(void, cbank_close_file, cbank_module** file);
+
 /// `call` is the name that a failure gives. These two may return `cbank_is_plain`.
 CBANK_DETAIL_FUNCTION(int, cbank_upload, const char* call, const cbank_target* target,
-                      const void* source, int kind, void* stream);
+                      const void* source, int kind, const cbank_where& to);
 CBANK_DETAIL_FUNCTION(int, cbank_download, const char* call, void* out, const cbank_target* target,
-                      int kind, void* stream);
+                      int kind, const cbank_where& from);
 /// Makes the failure of a copy that went to CUDA this thread's last one.
 CBANK_DETAIL_FUNCTION(void, cbank_note_plain_failure, const char* call, int cuda_status);
-/// A blocking copy is queued on `*stream` between these two, which may choose another stream.
+/// A blocking copy of a plain variable is queued on `*stream` between these two. The first may
+/// choose another stream.
 CBANK_DETAIL_FUNCTION(int, cbank_begin_blocking, const char* call, void** stream);
 CBANK_DETAIL_FUNCTION(int, cbank_end_blocking, const char* call, void* stream);
 CBANK_DETAIL_FUNCTION(int, cbank_address, const cbank_target* target, const void** address);
@@ -150,7 +165,8 @@ CBANK_DETAIL_FUNCTION(int, cbank_preload, void);
 
 /// A target may also be a plain variable that `find_size` knows, unless that is null.
 CBANK_DETAIL_FUNCTION(int, cbank_lease_acquire, const cbank_target* targets, std::size_t count,
-                      void* stream, cbank_size_finder find_size, cbank_lease** lease);
+                      void* stream, void* by_default, cbank_size_finder find_size,
+                      cbank_lease** lease);
 CBANK_DETAIL_FUNCTION(int, cbank_lease_release, cbank_lease* lease);
 
 /// `kind` is CBANK_MODULE or CBANK_LIBRARY.

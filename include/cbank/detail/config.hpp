@@ -59,6 +59,15 @@
   CBANK_DETAIL_NVCC(nv_diagnostic push) CBANK_DETAIL_NVCC(nv_diag_suppress 1407)
 #define CBANK_DETAIL_END_TEMPLATES CBANK_DETAIL_NVCC(nv_diagnostic pop)
 
+// On the constructor of a guard, so that one without a name draws a warning.
+#if defined(__clang__) && !defined(__NVCC__)
+#define CBANK_DETAIL_KEEP(advice) __attribute__((warn_unused_result))
+#elif __has_cpp_attribute(nodiscard) >= 201907L
+#define CBANK_DETAIL_KEEP(advice) [[nodiscard(advice)]]
+#else
+#define CBANK_DETAIL_KEEP(advice)
+#endif
+
 // cbank::static defines CBANK_STATIC, so that no call can bind to libcbank.so.
 #if defined(CBANK_STATIC)
 #define CBANK_DETAIL_BEGIN_INTERFACE _Pragma("GCC visibility push(hidden)")

@@ -31,11 +31,12 @@ enum cbank_declaration_flag : unsigned {
   cbank_is_shared = 2,       ///< CBANK_SHARE.
   cbank_in_main_file = 4,    ///< In the compiled file's own text, not in a header.
   cbank_has_no_pointer = 8,  ///< Equal initialisers have equal bytes.
+  cbank_is_static = 16,      ///< The file was compiled for cbank::static.
   cbank_is_unread = 32,      ///< `cbank trim` has found that no kernel can read this copy.
 };
 
 /// By this number the command finds a declaration, in a stripped file too.
-constexpr unsigned long long cbank_declaration_mark = 0x016d6972746b62c5;
+constexpr unsigned long long cbank_declaration_mark = 0x026d6972746b62c5;
 
 struct cbank_declaration {
   const void* initial;  ///< Null if another file holds the initialiser.
@@ -50,6 +51,7 @@ struct cbank_declaration {
   const char* file;
   unsigned line;
   unsigned flags;
+  const char* unit;  ///< The file that was compiled.
   unsigned long long mark;
   const void* stand_in;  ///< The host variable by whose address cudart names the copy.
 };

@@ -69,6 +69,9 @@ __attribute__((noinline, unused)) static void enrol(const cbank_declaration& dec
     ~file_end() { cbank_end_file(&this_file); }
   } at_exit;
   cbank_declare(&this_file, &declaration);
+#if defined(__CUDACC__)
+  cbank_await_code(&this_cudart);
+#endif
 }
 
 }  // namespace detail
@@ -79,9 +82,17 @@ __attribute__((noinline, unused)) static void enrol(const cbank_declaration& dec
 // A key holds the qualified name. gcc and clang agree on a mangled type's.
 #define CBANK_DETAIL_TYPE_KEY(...) (CBANK_DETAIL_TYPE_ID(__VA_ARGS__), nullptr)
 
+#if defined(CBANK_STATIC)
+#define CBANK_DETAIL_RUNTIME_FLAG \
+  unsigned { cbank_is_static }
+#else
+#define CBANK_DETAIL_RUNTIME_FLAG 0U
+#endif
+
 // A file, a line and flags.
 #define CBANK_DETAIL_HERE \
-  __FILE__, __LINE__, (__INCLUDE_LEVEL__ == 0 ? unsigned{cbank_in_main_file} : 0U)
+  __FILE__, __LINE__,     \
+      (__INCLUDE_LEVEL__ == 0 ? unsigned{cbank_in_main_file} : 0U) | CBANK_DETAIL_RUNTIME_FLAG
 
 // The priority puts enrolment ahead of every ordinary static initialiser. Each declaration has a
 // function of its own, since gcc takes quadratic time over one long initialiser; so does nvcc's
@@ -107,6 +118,7 @@ __attribute__((noinline, unused)) static void enrol(const cbank_declaration& dec
         CBANK_DETAIL_BARE(key),                                          \
         CBANK_DETAIL_TYPE_ID(::cbank::detail::bare<decltype object>),    \
         __VA_ARGS__,                                                     \
+        __BASE_FILE__,                                                   \
         cbank_declaration_mark,                                          \
         CBANK_DETAIL_ADDRESS object};                                    \
     ::cbank::detail::enrol(cbank_this);                                  \

@@ -2,6 +2,7 @@
 
 // Pairs a target with a value for `set` and `batch`, and turns each mismatch into one message.
 
+#include <cbank/detail/number.hpp>
 #include <cbank/detail/range.hpp>
 #include <cbank/detail/target.hpp>
 #include <cbank/pointers.hpp>
@@ -62,10 +63,12 @@ struct is_leftover_address {
         std::is_pointer<Pointee>::value && !std::is_reference<Source>::value));
 };
 
-#define CBANK_DETAIL_LEFTOVER_ADDRESS                                                     \
-  [[deprecated(                                                                           \
-      "cbank: this stores the address, not the value behind it. Drop the &, or cast the " \
-      "address to the constant's type if you mean it")]]
+template <class Target>
+void refuse_address() {
+  static_assert(takes_range<Target>::value,
+                "cbank: this would store the address, not the value behind it. Drop the &, or cast "
+                "the address to the constant's type if you mean it");
+}
 
 /// The worst match for a pointer or an array, so that only `(pointer, count)` ends up here.
 struct any_pointer {
@@ -83,6 +86,15 @@ template <class Target>
 cbank_write write_of(const std::remove_reference_t<Target>& target, const element_of<Target>* data,
                      std::size_t count) noexcept {
   return {detail::target_of<Target>(target), detail::objects_of(data, count)};
+}
+
+template <class Range, class = typename Range::traits_type>
+constexpr cbank_spelling spelling_of(int) noexcept {
+  return cbank_as_string;
+}
+template <class Range>
+constexpr cbank_spelling spelling_of(long) noexcept {
+  return cbank_as_range;
 }
 
 enum class match { none, elements, flat };
@@ -140,7 +152,8 @@ cbank_write checked_write(const std::remove_reference_t<Target>& target, const S
 }
 
 template <class Target, class Source>
-cbank_write range_write(const std::remove_reference_t<Target>& target, const Source& source) {
+cbank_write range_write(const std::remove_reference_t<Target>& target, const Source& source,
+                        cbank_spelling spelling = spelling_of<Source>(0)) {
   using element = bare<range_element<const Source>>;
   constexpr match found =
       !takes_range<Target>::value                        ? match::none
@@ -149,7 +162,18 @@ cbank_write range_write(const std::remove_reference_t<Target>& target, const Sou
               std::is_same<element, std::remove_all_extents_t<bare<Target>>>::value
           ? match::flat
           : match::none;
-  return detail::checked_write<Target>(target, source, matching_as<found>{});
+  // No write is copied once it is made: `cbank check` and `cbank trim` would lose sight of its
+  // target.
+  cbank_write write = detail::checked_write<Target>(target, source, matching_as<found>{});
+  write.spelling = spelling;
+  return write;
+}
+
+template <class Target>
+cbank_write list_write(const std::remove_reference_t<Target>& target,
+                       list_for<Target> list) noexcept {
+  return {detail::target_of<Target>(target), detail::objects_of(list.begin(), list.size()),
+          cbank_as_list};
 }
 
 }  // namespace detail

@@ -46,15 +46,7 @@ bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t
   const auto [entry, is_new] = searched_.try_emplace({function, wanted, depth, largest}, false);
   if (!is_new) return entry->second;
   const auto leads_on = [&](const call& made) {
-    if (made.set_aside) return false;
-    // Unoptimised, cbank's blocking copies hand their upload to a helper as a function pointer.
-    const auto is_wanted_function = [&](const value& given) {
-      return wanted == role::library_write && given.is(form::address) &&
-             functions_.image().is_code(given.number) &&
-             search(functions_.resolve(given.number), wanted, depth - 1, largest);
-    };
-    return search(made.target, wanted, depth - 1, largest) ||
-           std::ranges::any_of(made.arguments, is_wanted_function);
+    return !made.set_aside && search(made.target, wanted, depth - 1, largest);
   };
   return entry->second = std::ranges::any_of(functions_.trace_of(function).calls, leads_on);
 }

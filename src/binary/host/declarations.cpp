@@ -29,13 +29,16 @@ std::optional<library_declaration> declaration_at(const host_image& host, std::u
   const std::optional<cbank_declaration> found = declaration_around(host, place);
   if (!found) return {};
   const std::uint64_t start = place - stand_in_offset;
-  const byte_view file =
-      host.bytes_at(host.pointer_at(start + offsetof(cbank_declaration, file)).value_or(0));
-  return library_declaration{
-      {std::string(c_string(file.first(std::min<std::size_t>(file.size(), 4096)))), found->line},
-      (found->flags & cbank_is_local) != 0,
-      (found->flags & cbank_is_shared) != 0,
-      (found->flags & cbank_in_main_file) != 0};
+  const auto path_at = [&](std::size_t member) {
+    const byte_view text = host.bytes_at(host.pointer_at(start + member).value_or(0));
+    return std::string(c_string(text.first(std::min<std::size_t>(text.size(), 4096))));
+  };
+  return library_declaration{{path_at(offsetof(cbank_declaration, file)), found->line},
+                             path_at(offsetof(cbank_declaration, unit)),
+                             (found->flags & cbank_is_static) != 0,
+                             (found->flags & cbank_is_local) != 0,
+                             (found->flags & cbank_is_shared) != 0,
+                             (found->flags & cbank_in_main_file) != 0};
 }
 
 std::vector<placed_declaration> find_declarations(const host_image& host) {

@@ -35,8 +35,9 @@ class disassembler {
       if (cs_disasm_iter(handle_, &next, &left, &address, instruction_)) {
         visit(*instruction_);
       } else {
+        // gold and mold pad with zeros, of which the last can be half an instruction.
+        complete = complete && left == 1 && *next == 0;
         next += unit, address += unit, left -= unit;
-        complete = false;
       }
     }
     return complete;

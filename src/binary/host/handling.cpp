@@ -86,7 +86,7 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
     return into.push_back({given, *what, made.site, source});
   }
   // Unoptimised, cbank's headers pass the symbol through too many structs to follow.
-  if (given.kind == form::address && names_.names_any(role::library_write) &&
+  if (guesses_ && given.kind == form::address && names_.names_any(role::library_write) &&
       position + 1 < argument_count &&
       names_.leads_to(made.target, role::library_write, library_depth)) {
     return into.push_back({given, effect::library_write, made.site,
@@ -128,7 +128,8 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
         upload_source{static_cast<input_set>(bit(0) | bit(callee.subject + 1U))}.seen_from(whole,
                                                                                            code));
   }
-  const bool launches = names_.leads_to(made.target, role::launch, 1);
+  // A function that launches may do more with its arguments, unless it is CUDA's own.
+  const bool launches = names_.leads_to(made.target, role::launch, guesses_ ? 1 : 0);
   if (callee.what != role::unknown && callee.what <= role::library_write && !launches) return;
   for (const value& given : made.arguments) {
     if (given.kind != form::stack) continue;
@@ -137,7 +138,8 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
       add(made.word_at(made.word_at(given, at)), effect::kernel_argument);
     }
     for (const slot& part : made.frame) {
-      if (!launches && part.offset >= static_cast<std::int64_t>(given.number))
+      // The callee may also step back from the end of an array.
+      if (!launches && (!guesses_ || part.offset >= static_cast<std::int64_t>(given.number)))
         add(part.held, effect::escape);
     }
   }
@@ -151,6 +153,11 @@ std::vector<handling> handling_finder::collect(const trace& code, const filter& 
       const effect access = one.what == event::kind::read ? effect::host_read : effect::host_write;
       found.push_back(
           {address, one.what < event::kind::escape ? access : effect::escape, one.site});
+    });
+  }
+  for (const value& lost : code.exposed) {
+    code.for_each_choice(lost, [&](const value& address) {
+      if (!guesses_ && is_wanted(address)) found.push_back({address, effect::escape});
     });
   }
   for (const call& made : code.calls) {

@@ -38,7 +38,11 @@ struct handling {
 
 class handling_finder {
  public:
-  handling_finder(tracer& functions, callees& names) : functions_(functions), names_(names) {}
+  /// Whether an address that may have other uses too is put down to the likeliest.
+  enum class guessing : std::uint8_t { where_likely, never };
+
+  handling_finder(tracer& functions, callees& names, guessing guesses = guessing::where_likely)
+      : functions_(functions), names_(names), guesses_(guesses == guessing::where_likely) {}
 
   /// What a function, with all that it calls, does with the addresses that it takes in `wanted`.
   std::vector<handling> in(std::uint64_t function, const range_set& wanted);
@@ -55,6 +59,7 @@ class handling_finder {
 
   tracer& functions_;
   callees& names_;
+  bool guesses_;
   std::map<std::pair<std::uint64_t, std::size_t>, std::vector<handling>> parameters_;
   int depth_ = 0;
 };

@@ -110,11 +110,18 @@ void stand_in_survey::see_other_declarations() {
     const stand_in_facts*& best = without_copy[key(object.declared->where)];
     if (best == nullptr || object.set_by_library) best = &object;
   }
+  // A static runtime brings its look-ups along, whether or not anything calls them.
+  const bool looks_up =
+      with_.names.names_any(role::library_lookup) &&
+      std::ranges::any_of(host_.layout().functions, [&](const host_symbol& function) {
+        return known_call_named(function.name).what == role::library_lookup &&
+               (!host_.is_code(function.address) || with_.live.is_live(function.address));
+      });
   for (auto& [address, one] : entries_) {
     stand_in_facts& own = one.handle;
     if (!own.declared) continue;
     const auto other = without_copy.find(key(own.declared->where));
-    own.escapes |= with_.names.names_any(role::library_lookup) || other != without_copy.end();
+    own.escapes |= looks_up || other != without_copy.end();
     if (other == without_copy.end() || !other->second->set_by_library) continue;
     if (!std::exchange(own.set_by_library, true) && !own.uploaded)
       own.writers = other->second->writers;

@@ -52,6 +52,8 @@ struct upload_then_launch {
 /// Where one of cbank's macros declares the variable.
 struct library_declaration {
   source_line where = {};
+  std::string unit = {};      ///< The file that was compiled.
+  bool is_static = false;     ///< Its binary has a runtime of its own.
   bool is_local = false;      ///< CBANK_LOCAL.
   bool is_shared = false;     ///< CBANK_SHARE.
   bool in_main_file = false;  ///< Rather than in a header.

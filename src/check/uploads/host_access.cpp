@@ -55,6 +55,40 @@ wording wording_of(kind what) {
           "upload it with cudaMemcpyToSymbol"};
 }
 
+/// Host code reads a variable under CBANK_SHARE, whose initialiser nvcc has kept from the host.
+void find_lost_initialiser(const named_copies& group, findings& into) {
+  const bool is_set = std::ranges::any_of(group.copies, [](const copy& one) {
+    return one.handle != nullptr && one.handle->set_by_library;
+  });
+  for (const copy& one : group.copies) {
+    if (one.handle == nullptr || !one.handle->declared || !one.handle->declared->is_shared)
+      continue;
+    const std::vector<binary::host_access>& all = one.handle->accesses;
+    const auto read = std::ranges::find(all, kind::read, &binary::host_access::what);
+    if (!one.declared.initialised || read == all.end() ||
+        std::ranges::count(all, kind::write, &binary::host_access::what) > 0) {
+      continue;
+    }
+    report::finding found{
+        .rule = "host-access",
+        .level = report::severity::warning,
+        .symbol = group.name,
+        .message = fmt::format("{} is read by {} on the host, where it lacks its initialiser",
+                               group.name, name_of_host(read->site.function)),
+        .evidence = {{one.module_label(), describe_readers(one.readers)}},
+        .cause =
+            "nvcc gives the initialiser to device code alone, so under CBANK_SHARE the host "
+            "reads zero until the first set.",
+        .fix = "declare it with CBANK_CONSTANT(type, name, initialiser)"};
+    if (is_set) {
+      found.level = report::severity::note;
+      found.cause += " The program does set it, perhaps before this read.";
+    }
+    locate(found, *one.file, read->site.where);
+    return into.push_back(std::move(found));
+  }
+}
+
 }  // namespace
 
 bool mistakes_stand_in(const copy& one) {
@@ -63,6 +97,7 @@ bool mistakes_stand_in(const copy& one) {
 }
 
 void find_host_accesses(const named_copies& group, findings& into) {
+  find_lost_initialiser(group, into);
   // A header's function can make the same mistake in every file.
   std::set<std::pair<const binary::binary_file*, kind>> reported;
   for (const copy& one : group.copies) {

@@ -1,8 +1,7 @@
-// merged-name. The library takes all declarations of one name for one constant.
+// merged-name. The library refuses a name that is declared in two unrelated places.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "check/uploads/rules.hpp"
 #include "report/text.hpp"
@@ -22,23 +21,31 @@ binary::library_declaration declaration_of(const copy& one) {
   return one.handle->declared.value_or(binary::library_declaration{});
 }
 
-bool have_one_source(const copy& a, const copy& b) {
+symbols::declaration_site site_of(const binary::library_declaration& declared) {
+  return {declared.where.file, declared.unit, declared.where.line, declared.in_main_file,
+          declared.is_shared};
+}
+
+bool are_apart(const copy& a, const copy& b) {
   const binary::library_declaration first = declaration_of(a);
   const binary::library_declaration second = declaration_of(b);
   // Unlike a process, the inputs can hold one source file twice: as an object, and linked.
-  if (first.where == second.where && a.file != b.file) return true;
-  return symbols::have_one_source({first.where.file, first.in_main_file, first.is_shared},
-                                  {second.where.file, second.in_main_file, second.is_shared},
-                                  a.file == b.file && a.handle->address == b.handle->address);
+  if (first.where == second.where && a.file != b.file) return false;
+  if (!share_a_runtime(a, b)) return false;
+  using symbols::nearness;
+  return !symbols::have_one_source(site_of(first), site_of(second),
+                                   a.file != b.file                         ? nearness::two_binaries
+                                   : a.handle->address == b.handle->address ? nearness::one_stand_in
+                                                                            : nearness::one_binary);
 }
 
 report::finding describe(const std::string& name, const copy& first, const copy& second) {
   report::finding found{
       .rule = "merged-name",
-      .level = report::severity::warning,
+      .level = report::severity::error,
       .symbol = name,
-      .message = fmt::format("{} is declared in two places, which cbank makes one constant", name),
-      .cause = "A set of either writes both.",
+      .message = fmt::format("{} is declared in two unrelated places", name),
+      .cause = "cbank knows a constant by its name, so it refuses every use of both.",
       .fix = "use CBANK_LOCAL or a namespace for each, or declare it once in a header"};
   for (const copy* one : {&first, &second}) {
     const binary::source_line where = declaration_of(*one).where;
@@ -54,23 +61,19 @@ report::finding describe(const std::string& name, const copy& first, const copy&
 }  // namespace
 
 void find_merged_names(const named_copies& group, findings& into) {
-  // Libraries and objects can meet each other, and any program; two programs never meet.
-  const copy* first_part = nullptr;
-  std::map<const binary::binary_file*, const copy*> first_in_program;
-  const auto clash = [&](const copy* earlier, const copy& one) {
-    if (earlier == nullptr || have_one_source(*earlier, one)) return false;
-    into.push_back(describe(group.name, *earlier, one));
-    return true;
-  };
+  std::vector<const copy*> sources;
   for (const copy& one : group.copies) {
     if (!joins_by_name(group, one)) continue;
-    const copy*& first =
-        one.file->kind == binary::file_kind::executable ? first_in_program[one.file] : first_part;
-    if (clash(first, one)) return;
-    if (first == nullptr) first = &one;
-  }
-  for (const auto& [file, one] : first_in_program) {
-    if (clash(first_part, *one)) return;
+    const binary::library_declaration declared = declaration_of(one);
+    const bool is_known = std::ranges::any_of(sources, [&](const copy* known) {
+      return known->file->path == one.file->path &&
+             symbols::are_interchangeable(site_of(declaration_of(*known)), site_of(declared));
+    });
+    if (is_known) continue;
+    const auto other =
+        std::ranges::find_if(sources, [&](const copy* known) { return are_apart(*known, one); });
+    if (other != sources.end()) return into.push_back(describe(group.name, **other, one));
+    sources.push_back(&one);
   }
 }
 

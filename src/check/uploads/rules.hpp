@@ -16,6 +16,9 @@ void find_merged_names(const named_copies& group, findings& into);
 void find_unused(const named_copies& group, findings& into);
 void find_non_reentrant(const binary::binary_file& file, findings& into);
 
+/// Whether a `cbank::set` of one copy can reach the other.
+bool share_a_runtime(const copy& a, const copy& b);
+
 /// Whether host-access already names the cause of a copy's staying unwritten or unread.
 bool mistakes_stand_in(const copy& one);
 

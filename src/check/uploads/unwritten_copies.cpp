@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "check/uploads/rules.hpp"
@@ -21,6 +22,12 @@ using report::severity;
 /// Whether the library takes it for one constant with the others of its name.
 bool is_joined(const copy& one) {
   return one.handle != nullptr && one.handle->declared && !one.handle->declared->is_local;
+}
+
+/// Whether it is in a linked file with cbank::static.
+bool has_own_runtime(const copy& one) {
+  return one.file->kind != file_kind::object && one.handle != nullptr && one.handle->declared &&
+         one.handle->declared->is_static;
 }
 
 bool may_be_set_by_library(const copy& one) {
@@ -161,7 +168,10 @@ report::finding private_copy(const std::string& name, const copy& one, const cop
   found.level = severity::error;
   found.evidence.push_back(row_for(sibling, one));
   const char* macro = one.is_constant() ? "CBANK_CONSTANT" : "CBANK_BUFFER";
-  if (is_joined(one) && is_joined(sibling)) {
+  if (is_joined(one) && is_joined(sibling) && !share_a_runtime(one, sibling)) {
+    found.cause = fmt::format("With cbank::static, each binary gets its own {}.", name);
+    found.fix = "link both binaries with cbank::cbank, which is the package cbank for pkg-config";
+  } else if (is_joined(one) && is_joined(sibling)) {
     found.cause =
         "cudaMemcpyToSymbol writes only its own file's copy, even of one of cbank's constants.";
     found.fix =
@@ -173,8 +183,10 @@ report::finding private_copy(const std::string& name, const copy& one, const cop
     found.fix = fmt::format("declare it with {}, or as extern with one definition", macro);
   } else if (one.file != sibling.file && one.file->kind != file_kind::object) {
     found.cause = fmt::format("Each executable and shared library gets its own {}.", name);
-    found.fix =
-        fmt::format("declare it with {}, or set it through a function in the kernel's file", macro);
+    found.fix = fmt::format(
+        "declare it with {} and link both with cbank::cbank, or set it through a function in the "
+        "kernel's file",
+        macro);
   } else {
     found.cause = fmt::format("Without -rdc, each .cu file gets its own {}.", name);
     found.fix =
@@ -199,7 +211,7 @@ report::finding never_written(const std::string& name, const copy& one) {
   found.fix = "upload it with cudaMemcpyToSymbol before the launch, or give it an initialiser";
   if (one.handle->declared)
     found.fix = "write it with cbank::set before the launch, or give it an initialiser";
-  if (is_joined(one) && one.file->kind != file_kind::executable) {
+  if (is_joined(one) && one.file->kind != file_kind::executable && !has_own_runtime(one)) {
     found.level = severity::note;
     found.cause += " Another binary may set it.";
   } else if (one.file->finds_variables_by_name) {
@@ -213,13 +225,36 @@ report::finding never_written(const std::string& name, const copy& one) {
 
 }  // namespace
 
+bool share_a_runtime(const copy& a, const copy& b) {
+  if (a.file == b.file) return true;
+  if (a.file->kind == file_kind::executable && b.file->kind == file_kind::executable) return false;
+  return !has_own_runtime(a) && !has_own_runtime(b);
+}
+
 void find_unwritten_copies(const named_copies& group, findings& into) {
   const written_copies written(group);
-  const bool any_set = std::ranges::any_of(group.copies, may_be_set_by_library);
+  std::map<const binary::binary_file*, const copy*> setters;
+  for (const copy& one : group.copies) {
+    if (!may_be_set_by_library(one)) continue;
+    // Objects are parts of some binary, so one serves for them all.
+    const copy*& best = setters[one.file->kind == file_kind::object ? nullptr : one.file];
+    if (best == nullptr || one.handle->set_by_library) best = &one;
+  }
   for (const copy& one : group.copies) {
     if (one.readers.empty() || !is_unwritten(one)) continue;
-    const bool set_by_library = any_set && is_joined(one);
+    bool set_by_library = false;
+    const copy* beyond_reach = nullptr;
+    for (const auto& [file, setter] : setters) {
+      if (!is_joined(one)) break;
+      if (share_a_runtime(one, *setter)) {
+        set_by_library = true;
+      } else if (setter->handle->set_by_library &&
+                 kinship_of(*one.file, *setter->file) != kinship::none) {
+        beyond_reach = setter;
+      }
+    }
     const copy* sibling = written.sibling_of(one);
+    if (sibling == nullptr && !set_by_library) sibling = beyond_reach;
     if (sibling != nullptr && (!set_by_library || is_joined(*sibling))) {
       into.push_back(private_copy(group.name, one, *sibling, set_by_library));
     } else if (one.is_constant() && !one.declared.initialised && !set_by_library) {

@@ -5,6 +5,13 @@
 
 namespace cbank::runtime {
 
+bool loaded_binary::holds(const void* address) const noexcept {
+  return std::ranges::any_of(segments, [&](const ElfW(Phdr) & segment) {
+    return segment.p_type == PT_LOAD &&
+           reinterpret_cast<std::uintptr_t>(address) - base - segment.p_vaddr < segment.p_memsz;
+  });
+}
+
 std::vector<std::string> libraries_holding(std::vector<const void*> addresses) {
   std::ranges::sort(addresses);
   std::vector<std::string> paths;

@@ -12,6 +12,8 @@ namespace cbank::runtime {
 
 /// The program or one shared library.
 struct loaded_binary {
+  bool holds(const void* address) const noexcept;
+
   const char* path;  ///< Empty for the program.
   std::uintptr_t base;
   std::span<const ElfW(Phdr)> segments;

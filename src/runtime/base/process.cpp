@@ -1,5 +1,6 @@
 #include "runtime/base/process.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -10,11 +11,13 @@
 #include <new>
 
 #include "runtime/base/immortal.hpp"
+#include "runtime/base/libraries.hpp"
 
 namespace cbank::runtime {
 namespace {
 
 std::atomic<bool> exiting{false};
+std::atomic<bool> unloadable{false};
 std::atomic<bool> cuda_started{false};
 std::atomic<bool> cuda_inherited{false};
 
@@ -45,13 +48,27 @@ void after_fork_in_child() {
 __attribute__((constructor)) void watch_process() {
   locks();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+}  // namespace
+
+void watch_for_exit() {
   // exit() destroys the calling thread's thread_locals before any static object.
   if (gettid() == getpid()) {
     thread_local const exit_marker marker;
   }
 }
 
-}  // namespace
+void allow_unloading() noexcept { unloadable = true; }
+
+bool can_be_unloaded() noexcept { return unloadable; }
+
+void stay_loaded() {
+  if (!unloadable.exchange(false)) return;
+  for (const std::string& path : libraries_holding({&unloadable})) {
+    dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
+}
 
 bool is_exiting() noexcept { return exiting.load(std::memory_order_relaxed); }
 

@@ -30,4 +30,13 @@ process_locks& locks();
 /// Whether an environment variable has exactly this value.
 bool is_set(const char* variable, const char* value) noexcept;
 
+/// Makes `is_exiting` true before any static destructor runs. It keeps the runtime's binary loaded.
+void watch_for_exit();
+
+/// For a runtime inside a library that dlclose may unload.
+void allow_unloading() noexcept;
+bool can_be_unloaded() noexcept;
+/// Call before making something that calls the runtime when it ends, such as a graph's user object.
+void stay_loaded();
+
 }  // namespace cbank::runtime

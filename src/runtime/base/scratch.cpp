@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <atomic>
+
 #include "runtime/base/immortal.hpp"
 
 namespace cbank::runtime {
@@ -11,15 +13,19 @@ using thread_arena = std::pmr::unsynchronized_pool_resource;
 
 // A thread_local with a destructor would be gone before the static destructors that may still
 // call cbank::set. A pthread key is cleaned up after every other thread_local, and not at exit.
-thread_arena& arena_of_thread() {
-  static const pthread_key_t key = [] {
-    pthread_key_t created{};
-    if (pthread_key_create(&created, [](void* own) { delete static_cast<thread_arena*>(own); }) !=
-        0) {
+struct arena_key {
+  arena_key() {
+    if (pthread_key_create(&key, [](void* own) { delete static_cast<thread_arena*>(own); }) != 0)
       throw std::bad_alloc();
-    }
-    return created;
-  }();
+    is_made = true;
+  }
+
+  static inline std::atomic<bool> is_made{false};
+  pthread_key_t key{};
+};
+
+thread_arena& arena_of_thread() {
+  const pthread_key_t key = immortal<arena_key>().key;
   auto* own = static_cast<thread_arena*>(pthread_getspecific(key));
   if (own == nullptr) {
     own = new thread_arena({.max_blocks_per_chunk = 1, .largest_required_pool_block = 1U << 20U},
@@ -41,6 +47,10 @@ class overflow final : public std::pmr::memory_resource {
 };
 
 }  // namespace
+
+void scratch::forget_threads() {
+  if (arena_key::is_made) pthread_key_delete(immortal<arena_key>().key);
+}
 
 scratch::scratch() : arena_(stack_.data(), stack_.size(), &immortal<overflow>()) {}
 

@@ -12,6 +12,9 @@ namespace cbank::runtime {
 /// repeated call allocates nothing however many copies it writes.
 class scratch {
  public:
+  /// Before the runtime is unloaded: a thread that ends later must not call it.
+  static void forget_threads();
+
   scratch();
 
   template <class T>

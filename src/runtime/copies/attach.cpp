@@ -19,7 +19,14 @@ namespace {
 struct open_attachments {
   std::mutex mutex;
   std::map<const cbank_attachment*, std::shared_ptr<cbank_attachment>> all;
+  /// The last to have attached each variable, by its allocation's id and its address.
+  std::map<std::pair<std::uint64_t, std::uintptr_t>, const cbank_attachment*> by_variable;
 };
+
+std::pair<std::uint64_t, std::uintptr_t> variable_of(cbank_attachment& attached) {
+  const std::scoped_lock lock(attached.mutex);
+  return {attached.placements.front().buffer, attached.placements.front().address};
+}
 
 /// A table's own size is always 16, so CBANK_TABLE defines a second variable of an entry's size.
 std::size_t entry_size_in(const load& loaded, const std::string& symbol) {
@@ -89,15 +96,53 @@ void where_it_has_copies(cbank_attachment& attached, Work work) {
 }
 
 void require_room(const record& constant, residence& state, const device_copy& fresh) {
+  // The list may still have a copy that has been unloaded, and whose address is in use again.
+  const std::vector<variable_ref> in_files = catalogue::instance().variables_of(constant).in_files;
   std::unique_lock lock(state.mutex);
   if (state.generation != constant.generation) return;
   const bool is_known = std::ranges::any_of(*state.copies, [&](const device_copy& known) {
-    return known.address == fresh.address && (known.buffer == 0 || known.buffer == fresh.buffer);
+    return known.address == fresh.address &&
+           (known.buffer != 0
+                ? known.buffer == fresh.buffer
+                : std::ranges::binary_search(in_files, known.serial, {}, &variable::serial));
   });
   const graph_token graphs = state.graphs;
   lock.unlock();
   if (is_known) fail(errc::invalid_argument, "this module's copy is attached already");
   refuse_graphs(graphs, errc::capture, "the module's copy. Attach before the capture");
+}
+
+/// Two constants in one variable would overwrite each other.
+void enter(const std::shared_ptr<cbank_attachment>& fresh) {
+  auto& open = immortal<open_attachments>();
+  const auto place = variable_of(*fresh);
+  const std::scoped_lock lock(open.mutex);
+  const auto taken = open.by_variable.find(place);
+  if (taken != open.by_variable.end()) {
+    const record& other = constant_of(*taken->second);
+    const bool is_living = other.generation == taken->second->generation;
+    if (is_living && &other == &constant_of(*fresh))
+      fail(errc::invalid_argument, "this module's copy is attached already");
+    if (is_living) {
+      fail(errc::overlap, "the module's variable is a copy of another constant, ", other.name(),
+           ", and each would overwrite the other. End that attachment first, or load the module "
+           "once for each");
+    }
+  }
+  fresh->generation = constant_of(*fresh).generation;
+  open.all[fresh.get()] = fresh;
+  open.by_variable[place] = fresh.get();
+}
+
+/// Null if it has left already.
+std::shared_ptr<cbank_attachment> leave(const cbank_attachment* ending) {
+  auto& open = immortal<open_attachments>();
+  const std::scoped_lock lock(open.mutex);
+  auto share = open.all.extract(ending);
+  if (!share) return nullptr;
+  const auto taken = open.by_variable.find(variable_of(*share.mapped()));
+  if (taken != open.by_variable.end() && taken->second == ending) open.by_variable.erase(taken);
+  return std::move(share.mapped());
 }
 
 /// If it has the last copy, the value moves out first. CUDA does not promise that an unload waits
@@ -130,29 +175,27 @@ cbank_attachment* attach(record& constant, int kind, void* loaded, const std::st
   const std::shared_ptr<cbank_attachment> fresh =
       examine(constant, {.kind = kind, .handle = loaded}, name, current);
   residence_of(constant, current);
-  where_it_has_copies(*fresh, [&](residence& state, context&, const device_copy& copy) {
-    require_room(constant, state, copy);
-  });
-  catalogue::instance().attach(*fresh);
+  enter(fresh);
+  bool is_listed = false;
   try {
+    where_it_has_copies(*fresh, [&](residence& state, context&, const device_copy& copy) {
+      require_room(constant, state, copy);
+    });
+    catalogue::instance().attach(*fresh);
+    is_listed = true;
     where_it_has_copies(*fresh, [&](residence& state, context& inside, const device_copy&) {
       settle(constant, state, inside);
     });
-    auto& open = immortal<open_attachments>();
-    const std::scoped_lock lock(open.mutex);
-    open.all[fresh.get()] = fresh;
   } catch (...) {
-    withdraw(*fresh);
+    leave(fresh.get());
+    if (is_listed) withdraw(*fresh);
     throw;
   }
   return fresh.get();
 }
 
 void detach(cbank_attachment* ending) {
-  auto& open = immortal<open_attachments>();
-  std::unique_lock lock(open.mutex);
-  const auto share = open.all.extract(ending);
-  lock.unlock();
+  const std::shared_ptr<cbank_attachment> share = leave(ending);
   if (!share) fail(errc::invalid_argument, "the attachment has ended already");
   with_name_of(constant_of(*ending), [&] {
     try {

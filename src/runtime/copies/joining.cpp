@@ -1,6 +1,7 @@
 #include "runtime/copies/joining.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/copies/fill_plan.hpp"
 #include "runtime/streams/queue.hpp"
@@ -49,6 +50,7 @@ void start_generation(residence& state, std::uint64_t generation) {
   state.generation = generation;
   state.written = false;
   state.graphs = {};
+  state.outdated.clear();
   if (state.extension_owner) state.extension_owner->start_generation();
   state.replace_copies({first_extra_in(*state.copies), state.copies->end()});
 }
@@ -131,6 +133,11 @@ void refresh(const record& constant, residence& state, context& current, bool ca
     fill(plan.late, plan.source != 0 ? plan.source : keep_host_source(constant, state, found),
          constant.size, current);
     lock.lock();
+  }
+  if (!plan.late.empty() && found.copies.front().in != device_copy::place::spare &&
+      state.graphs.has_graphs()) {
+    state.outdated.push_back(std::exchange(state.graphs, {}));
+    state.has_outdated = true;
   }
   state.written = plan.written;
   found.copies.insert(found.copies.end(), first_extra_in(*state.copies), state.copies->end());

@@ -1,5 +1,6 @@
 #include "runtime/copies/lease.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "runtime/base/process.hpp"
@@ -26,12 +27,18 @@ void require_write_access(const residence& state, const queue& writer) {
   }
 }
 
-std::optional<CUstream> leased_stream() {
-  if (!own_lease || own_lease->context != current_context().id) return std::nullopt;
+CUstream stream_for_blocking(CUstream by_default) {
+  if (!own_lease || own_lease->stream == by_default || own_lease->context != current_context().id)
+    return by_default;
+  // Only the lease's stream is ordered after the last holder's kernels.
+  const queue usual(by_default);
+  if (usual.capturing) return by_default;
+  if (!is_capturing(own_lease->stream)) usual.wait();
   return own_lease->stream;
 }
 
-lease::lease(std::span<record* const> constants, void* stream, state_finder find) {
+lease::lease(std::span<record* const> constants, void* stream, void* by_default,
+             state_finder find) {
   if (own_lease) {
     fail(errc::lease,
          "this thread already holds a lease, and a second could deadlock. Name every constant in "
@@ -45,8 +52,14 @@ lease::lease(std::span<record* const> constants, void* stream, state_finder find
   taken_in_ = holder.current;
   held_.reserve(constants.size());
   try {
-    for (record* constant : constants)
-      with_name_of(*constant, [&] { take(find(*constant, holder.owner), holder); });
+    for (record* constant : constants) {
+      residence& state = find(*constant, holder.owner);
+      with_name_of(*constant, [&] {
+        take(state, holder);
+        if (constant->made_by != origin::call && !constant->is_table())
+          order_symbol_copies(state.lease, static_cast<CUstream>(by_default));
+      });
+    }
   } catch (...) {
     let_go();
     throw;
@@ -81,6 +94,17 @@ void lease::take(residence& wanted, const queue& holder) {
     driver().cuStreamWaitEvent(stream_, turn.done.get(), 0U);
   }
   if (!turn.done) turn.done = holder.take_event();
+}
+
+// cudaMemcpyToSymbol runs on the file's default stream, which no other stream's wait holds up.
+void lease::order_symbol_copies(const lease_state& turn, CUstream by_default) const {
+  if (!turn.done_on || by_default == stream_) return;
+  // Where a capture would refuse the copy, the wait would end that capture.
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (driver().cuStreamIsCapturing.attempt(by_default, &status) == CUDA_SUCCESS &&
+      status == CU_STREAM_CAPTURE_STATUS_NONE) {
+    driver().cuStreamWaitEvent(by_default, turn.done.get(), 0U);
+  }
 }
 
 void lease::mark_end() {

@@ -3,7 +3,6 @@
 // Takes and ends leases, and orders each holder's stream after the last one's.
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,8 +14,9 @@ namespace cbank::runtime {
 /// Refuses a write to a constant that another thread or stream has leased. `state` is locked.
 void require_write_access(const residence& state, const queue& writer);
 
-/// The stream of this thread's lease, if it holds one in the current context.
-std::optional<CUstream> leased_stream();
+/// Where a blocking call that names this default stream queues its work. Under a lease, that is the
+/// lease's stream, and this first waits for the other.
+CUstream stream_for_blocking(CUstream by_default);
 
 /// The host takes turns on each constant, and each turn's stream waits for an event that the last
 /// turn recorded. So the host is held only while a holder queues its work, not while it runs.
@@ -26,7 +26,8 @@ class lease {
   using state_finder = residence& (*)(record & constant, const context& where);
 
   /// `constants` are distinct and sorted by address, so that two leases cannot deadlock.
-  lease(std::span<record* const> constants, void* stream, state_finder find);
+  /// `by_default` is the caller's default stream, which waits for the last holders too.
+  lease(std::span<record* const> constants, void* stream, void* by_default, state_finder find);
   lease(const lease&) = delete;
   lease& operator=(const lease&) = delete;
   ~lease();
@@ -36,6 +37,7 @@ class lease {
 
  private:
   void take(residence& wanted, const queue& holder);
+  void order_symbol_copies(const lease_state& turn, CUstream by_default) const;
   void record_events();
   void let_go() noexcept;
 

@@ -26,6 +26,21 @@ bool try_claim(claimed& wanted, const queue* writer) {
   return true;
 }
 
+/// Nothing can add a copy to a graph, or stop its launch. So other calls fail while it exists.
+void refuse_outdated_graphs(residence& state) {
+  std::unique_lock lock(state.mutex);
+  const std::vector<graph_token> outdated = state.outdated;
+  lock.unlock();
+  if (std::ranges::any_of(outdated, [](const auto& one) { return one.has_graphs_after_grace(); })) {
+    fail(errc::capture,
+         "a graph that writes it would miss the copy in a library that has been loaded since the "
+         "capture. Destroy that graph and capture another, or load the library first");
+  }
+  lock.lock();
+  std::erase_if(state.outdated, [](const graph_token& one) { return !one.has_graphs(); });
+  state.has_outdated = !state.outdated.empty();
+}
+
 void claim(std::span<claimed> all, context& current, bool capturing, const queue* writer) {
   for (claimed& wanted : all) {
     wanted.state = &residence_of(*wanted.constant, current);
@@ -45,6 +60,8 @@ void claim(std::span<claimed> all, context& current, bool capturing, const queue
     }
   }
   for (const claimed& wanted : all) {
+    if (wanted->has_outdated && !capturing)
+      with_name_of(*wanted.constant, [&] { refuse_outdated_graphs(*wanted.state); });
     if (!wanted.constant->takes_modules || std::ranges::all_of(*wanted.copies, is_loaded)) continue;
     with_name_of(*wanted.constant, [] {
       fail(errc::not_enrolled, "an attached module has been unloaded. End its attachment first");
@@ -118,6 +135,7 @@ void catch_up(context& current) {
   for (record* constant : catalogue::instance().loaded()) {
     if (find_state(*constant, current.id) == nullptr) continue;
     try {
+      catalogue::instance().require_usable(*constant);
       claim_to_read(*constant, current, false);
     } catch (const failure&) {
       continue;

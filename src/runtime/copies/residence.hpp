@@ -74,8 +74,10 @@ struct residence : context_state {
   std::shared_ptr<const copy_list> copies = std::make_shared<copy_list>();
   snapshots older;  ///< Those that may still be in use.
   bool written = false;
-  memory spare;         ///< Empty until no module holds the value.
-  graph_token graphs;   ///< Those that write the copies.
+  memory spare;                       ///< Empty until no module holds the value.
+  graph_token graphs;                 ///< Those that write the copies.
+  std::vector<graph_token> outdated;  ///< Those that were captured before a copy joined.
+  std::atomic<bool> has_outdated{false};
   bool paused = false;  ///< A call is adding or removing copies, and the others wait for it.
   std::condition_variable resumed;
   std::vector<std::byte> host_source;  ///< Of a fill, whose copies stay queued if it fails.

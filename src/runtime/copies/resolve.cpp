@@ -118,10 +118,14 @@ copy_list find_copies(std::span<const variable_ref> in_files, context& current, 
   return copies;
 }
 
-void add_attached(std::span<const variable_ref> all, const context& current, copy_list& copies) {
-  for (const variable_ref& attached : all) {
-    if (const auto copy = copy_in(static_cast<cbank_attachment&>(*attached->home), current))
+/// A file is among these only when it is leaving, and then its serial is all that counts.
+void add_modules(std::span<const variable_ref> all, const context& current, copy_list& copies) {
+  for (const variable_ref& next : all) {
+    if (next->stand_in != nullptr) {
+      copies.push_back({device_copy::place::file, next->serial, 0});
+    } else if (const auto copy = copy_in(static_cast<cbank_attachment&>(*next->home), current)) {
       copies.push_back(*copy);
+    }
   }
   std::ranges::sort(copies, {}, &device_copy::serial);
 }
@@ -142,8 +146,8 @@ resolution resolve_pinned(const record& constant, device_variables found, contex
     if (!constant.takes_modules) fail_for_lack_of_code(in_files, status);
     all.initial = catalogue::instance().initial_value(constant);
   }
-  add_attached(found.attached, current, all.copies);
-  add_attached(found.leaving, current, all.leaving);
+  add_modules(found.attached, current, all.copies);
+  add_modules(found.leaving, current, all.leaving);
   all.has_modules_elsewhere = all.copies.empty() && !found.attached.empty();
   return all;
 }

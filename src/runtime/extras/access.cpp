@@ -5,9 +5,12 @@
 #include "runtime/extras/deep_copies/device_block.hpp"
 #include "runtime/extras/tables/table_access.hpp"
 #include "runtime/extras/upload.hpp"
+#include "runtime/model/catalogue.hpp"
 #include "runtime/owners/addresses.hpp"
 #include "runtime/owners/copy_calls.hpp"
 #include "runtime/owners/lone_copies.hpp"
+#include "runtime/owners/scopes.hpp"
+#include "runtime/owners/stored_bytes.hpp"
 
 namespace cbank::runtime {
 namespace {
@@ -47,7 +50,15 @@ void write_named(const update& write, const queue& target, write_kind kind) {
   if (!write.held.empty()) {
     blocks = std::make_shared<const block_list>(targets_of(write.held));
     wait_for_uploads(*blocks, target);
-    if (target.capturing) give_blocks_to_graph(write, target);
+    if (target.capturing) {
+      record& constant = *write.constant;
+      extras_of(constant, residence_of(constant, target.owner))
+          .holds.confirm([&](const held_range& range) {
+            return may_be_stored(constant, target.owner, {range.begin, range.end},
+                                 [&](auto bytes) { return points_into(bytes, *range.target); });
+          });
+      give_blocks_to_graph(write, target);
+    }
   }
   const bool is_read_now = kind != write_kind::copy_in_order;
   const auto perform = [&](CUdeviceptr to) {
@@ -61,6 +72,14 @@ void write_named(const update& write, const queue& target, write_kind kind) {
               .source = is_read_now ? write.source.data : nullptr,
               .is_private = kind == write_kind::set,
               .needs = std::move(blocks)});
+}
+
+void follow_on_host(const update& write, const queue& target) {
+  record& constant = *write.constant;
+  if (write.is_from_device || write.bytes == 0 || constant.is_table()) return;
+  if (constant.was_named && bank_in(ledger_of(target.owner), constant) != nullptr) return;
+  catalogue::instance().follow_on_host(
+      constant, write.offset, {static_cast<const std::byte*>(write.source.data), write.bytes});
 }
 
 }  // namespace
@@ -90,8 +109,10 @@ void write_updates(std::span<const update> updates, const queue& target, write_k
     }
     for (const update* write : sorted.named)
       with_name_of(*write->constant, [&] { write_named(*write, target, kind); });
-    return;
+    break;
   }
+  if (target.capturing) return;
+  for (const update& write : updates) follow_on_host(write, target);
 }
 
 void read_selection(const selection& source, const queue& reader, const copier& perform) {

@@ -2,6 +2,7 @@
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/process.hpp"
+#include "runtime/copies/lease.hpp"
 #include "runtime/extras/access.hpp"
 #include "runtime/extras/deep_copies/device_block.hpp"
 #include "runtime/extras/deep_copies/object_graph.hpp"
@@ -14,10 +15,17 @@ namespace {
 
 constexpr const char* cannot_wait = "a graph cannot wait for a value. Use cbank::copy_from";
 
+queue queue_for(cbank_where where) {
+  auto* const named = static_cast<CUstream>(where.stream);
+  return queue(where.place == CBANK_BLOCKING ? stream_for_blocking(named) : named);
+}
+
 template <class Work>
 void on_each(cbank_where to, Work work) {
-  if (to.place == CBANK_STREAM) {
-    work(queue(to.stream));
+  if (to.place != CBANK_ALL_DEVICES) {
+    const queue target = queue_for(to);
+    work(target);
+    if (to.place == CBANK_BLOCKING && !target.capturing) target.wait();
     return;
   }
   for_each_device([&] {
@@ -47,7 +55,7 @@ class device_values final : public store {
   }
 
   void read(const selection& source, void* out, cbank_where from) override {
-    const queue reader(from.stream);
+    const queue reader = queue_for(from);
     reader.refuse_capture(cannot_wait);
     reader.wait();
     read_selection(source, reader,
@@ -55,7 +63,7 @@ class device_values final : public store {
   }
 
   std::size_t length(record& table, cbank_where from) override {
-    const queue reader(from.stream);
+    const queue reader = queue_for(from);
     reader.refuse_capture(cannot_wait);
     reader.wait();
     return descriptor_after(claim_to_read(table, reader.owner, false), reader).length;
@@ -88,8 +96,18 @@ class device_values final : public store {
     }
   }
 
+  void discard(record& table) override {
+    if (inherited_cuda() || is_exiting() || !has_device_state(table)) return;
+    drain(table);
+    for_each_known_context([&](context& inside) { discard_in(inside, table); });
+  }
+
+  void close() override {
+    if (!inherited_cuda()) for_each_known_context(&context::close);
+  }
+
   std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots, cbank_where to) override {
-    const queue target(to.stream);
+    const queue target = queue_for(to);
     target.refuse_capture("a graph cannot allocate a deep copy. Make it before the capture");
     require_living_origin(block_owner::origin_of(roots.data).get());
     kind_cache kind;
@@ -115,6 +133,7 @@ class device_values final : public store {
     target.copy_and_keep({&whole, 1}, {std::move(staging), copy});
     driver().cuEventRecord(copy->uploaded.get(), target.stream);
     block::publish(copy);
+    if (to.place == CBANK_BLOCKING) target.wait();
     return owner;
   }
 

@@ -29,6 +29,10 @@ class store {
   virtual std::size_t greatest_length(record& table) = 0;
   virtual void reserve(record& table, std::size_t bytes, cbank_where to) = 0;
   virtual void release(record& table, cbank_where to) = 0;
+  /// Frees a table's storage everywhere, before the table ends.
+  virtual void discard(record&) {}
+  /// Frees all that the runtime has there, before the runtime is unloaded.
+  virtual void close() {}
   virtual std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots, cbank_where to) = 0;
 };
 

@@ -1,7 +1,11 @@
 #include "runtime/extras/update.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstdio>
 #include <functional>
+
+#include "runtime/model/names.hpp"
 
 namespace cbank::runtime {
 namespace {
@@ -9,6 +13,25 @@ namespace {
 bool overlap(const update& first, const update& second) {
   return first.is_whole_table() || second.is_whole_table() ||
          first.offset + first.bytes > second.offset;
+}
+
+void require_as_spelled(const cbank_write& write, const update& planned, std::size_t room) {
+  const cbank_target& target = planned.target;
+  const std::size_t count = write.source.count;
+  if (write.spelling == cbank_as_misfit) {
+    const int digits = std::abs(write.given) < 1e7L ? 7 : 20;
+    char number[48];
+    std::snprintf(number, sizeof number, "%.*Lg", digits, write.given);
+    fail(errc::out_of_range, number, " does not fit in ", type_name(target.element_type),
+         ". To store what it converts to, use static_cast");
+  }
+  if (write.spelling == cbank_as_range || count == room || planned.is_whole_table()) return;
+  fail(errc::out_of_range, counted(count, target), " would leave the rest of ",
+       array_name(target, room), " as it is. ",
+       write.spelling == cbank_as_string
+           ? text("To end the string, pass cbank::span(text.c_str(), text.size() + 1)")
+           : text("To write only those, name cbank::slice(name, 0, ", count,
+                  "). To clear the rest, pass a whole array"));
 }
 
 }  // namespace
@@ -32,6 +55,7 @@ update plan_update(const cbank_write& write) {
            target.sliced ? text("a slice of ", room, ". Pass cbank::span(pointer, count)")
                          : array_name(target, room));
     }
+    require_as_spelled(write, planned, room);
     planned.bytes = planned.is_whole_table() ? bytes_of_entries(*planned.constant, count)
                                              : count * target.element_size;
     if (count != 0 && write.source.data == nullptr) {

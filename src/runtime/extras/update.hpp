@@ -16,6 +16,7 @@ struct update : selection {
 
   cbank_objects source{};
   std::vector<held_range> held = {};
+  bool is_from_device = false;
 };
 
 update plan_update(const cbank_write& write);

@@ -31,13 +31,32 @@ class graph_holds {
   graph_holds& operator=(const graph_holds&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): only a full heap, and the pointers would dangle.
   ~graph_holds() {
-    if (const auto state = state_.lock()) find_extras(*state)->holds.add(ranges_);
+    if (const auto state = state_.lock()) find_extras(*state)->holds.add_unconfirmed(ranges_);
   }
 
  private:
   std::weak_ptr<residence> state_;
   std::vector<held_range> ranges_;
 };
+
+/// Lets go of the deep copies that ended graphs would have set, unless the device's bytes show that
+/// one did, and was the last to.
+void confirm_holds(const claimed& constant, context& current) {
+  extra_state* const extras = find_extras(*constant.state);
+  if (extras == nullptr) return;
+  extras->holds.confirm([&](const held_range& range) {
+    descriptor place{constant.copies->front().address, constant.constant->size};
+    if (constant.constant->is_table()) {
+      if (locked_table(constant)->table.has_queued_write()) return true;
+      place = descriptor_now(constant, current);
+      place.length *= constant.constant->entry_size;
+    }
+    std::vector<std::byte> bytes(std::min(range.end, place.length) -
+                                 std::min(range.begin, place.length));
+    download(bytes.data(), place.data + range.begin, bytes.size(), current.own_stream());
+    return points_into(bytes, *range.target);
+  });
+}
 
 }  // namespace
 
@@ -60,7 +79,7 @@ void upload::prepare(step& next) {
   const update& write = *next.write;
   check_pointers(write, target_.owner);
   if (write.is_whole_table()) {
-    const auto room = room_for(write.bytes, *next.constant, !target_.capturing);
+    const auto room = room_for(write.bytes, *next.constant, target_);
     if (!room) {
       target_.refuse_capture(text("the table must grow to ",
                                   counted(write.source.count, write.target),
@@ -145,6 +164,7 @@ void upload::submit(bool read_now) {
   }
   for (const step& next : steps_) wait_for_uploads(targets_of(next.write->held), target_);
   if (target_.capturing) {
+    for (const claimed& constant : constants_) confirm_holds(constant, target_.owner);
     for (const step& next : steps_) give_blocks_to_graph(*next.write, target_);
     copy(read_now);
     return;

@@ -11,14 +11,6 @@
 
 namespace cbank::runtime {
 
-catalogue::write_lock::write_lock(catalogue& locked) : locked_(locked) { locked_.mutex_.lock(); }
-
-catalogue::write_lock::~write_lock() {
-  const std::string warnings = std::exchange(locked_.warnings_, {});
-  locked_.mutex_.unlock();
-  print_warnings(warnings);
-}
-
 catalogue& catalogue::instance() { return immortal<catalogue>(); }
 
 void catalogue::check_usable(const record& constant) {
@@ -30,6 +22,7 @@ void catalogue::check_usable(const record& constant) {
       fail(errc::type_conflict,
            type_conflict(*first_declared(constant), *first_declared(*constant.rival)));
     }
+    if (!constant.clash.empty()) fail(errc::type_conflict, constant.clash);
   });
 }
 
@@ -38,7 +31,7 @@ std::shared_lock<std::shared_mutex> catalogue::read_lock() {
   while (!queue_.empty()) {
     lock.unlock();
     {
-      const write_lock writing(*this);
+      const std::scoped_lock writing(mutex_);
       index_queue();
     }
     lock.lock();
@@ -111,14 +104,21 @@ device_variables catalogue::variables_of(const record& constant) {
   std::ranges::stable_sort(by_serial, {}, &variable::serial);
   for (const variable* copy : by_serial) {
     module& home = *copy->home;
-    if (copy->stand_in == nullptr) {
-      (home.is_closing ? found.leaving : found.attached)
-          .emplace_back(home.shared_from_this(), copy);
-    } else if (home.original.cudart != nullptr && !home.is_closing) {
-      found.in_files.emplace_back(home.shared_from_this(), copy);
-    }
+    const bool is_attached = copy->stand_in == nullptr;
+    if (!home.is_readable || (!is_attached && home.original.cudart == nullptr)) continue;
+    (home.is_closing ? found.leaving
+     : is_attached   ? found.attached
+                     : found.in_files)
+        .emplace_back(home.shared_from_this(), copy);
   }
   return found;
+}
+
+bool catalogue::is_declared_elsewhere(const record& constant) {
+  const auto lock = read_lock();
+  return std::ranges::any_of(constant.variables, [](const variable* copy) {
+    return copy->declared != nullptr && !copy->home->is_closing;
+  });
 }
 
 std::vector<std::byte> catalogue::initial_value(const record& constant) {
@@ -137,7 +137,7 @@ record& catalogue::add_plain(const void* stand_in) {
   if (record* const known = plain(stand_in)) return *known;
   char name[64];
   std::snprintf(name, sizeof name, "the plain variable at %p", stand_in);
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   record*& known = unregistered_[stand_in];
   if (known == nullptr) known = &names_.private_record(name, {}, origin::plain);
   return *known;
@@ -152,12 +152,21 @@ const cbank_cudart* catalogue::first_cudart() {
 }
 
 void catalogue::write_host(record& constant, std::size_t offset, std::span<const std::byte> bytes) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   index_queue();
   check_usable(constant);
   mirroring_ = mirroring_ || constant.made_by == origin::macro;
-  constant.host_written = true;
+  constant.has_own_host_value = true;
   write_host_value(constant, offset, bytes);
+}
+
+void catalogue::follow_on_host(record& constant, std::size_t offset,
+                               std::span<const std::byte> bytes) {
+  const std::scoped_lock lock(mutex_);
+  index_queue();
+  if (constant.declarations == 0 || constant.has_own_host_value) return;
+  mirroring_ = mirroring_ || constant.made_by == origin::macro;
+  follow_device_value(constant, offset, bytes);
 }
 
 void catalogue::read_host(const record& constant, std::size_t offset, std::span<std::byte> out) {

@@ -35,7 +35,7 @@ struct device_variables {
   std::uint64_t version;
   std::vector<variable_ref> in_files = {};
   std::vector<variable_ref> attached = {};
-  std::vector<variable_ref> leaving = {};  ///< Those of attachments that are ending.
+  std::vector<variable_ref> leaving = {};  ///< Those of files and attachments that are ending.
 };
 
 /// A kernel as a stub or a handle names it.
@@ -54,7 +54,9 @@ class catalogue {
   /// `file` is written under the lock, since the thread sanitizer does not see the loader order one
   /// library's end before another's start at the same address.
   void declare(const cbank_declaration& declaration, module*& file);
-  /// Forgets a file's device copies, and waits for the calls that are writing them.
+  /// From now on a file's device copies are only read, to fill others. Returns its constants.
+  std::vector<record*> begin_closing(module*& file);
+  /// Forgets those copies, and waits for the calls that are using them.
   void close_file(module*& file);
   /// Returns the constants whose last declaration was there.
   std::vector<record*> end_file(module*& file);
@@ -79,8 +81,8 @@ class catalogue {
   /// Forgets all its modules, and waits for the calls that are writing their plain variables.
   void close_binary(cbank_binary& binary);
 
-  /// The declared constant that holds `address`. Like `require_usable`, it throws if that has two
-  /// types.
+  /// The declared constant that holds `address`. Like `require_usable`, it throws if that has
+  /// declarations that do not agree.
   std::optional<location> locate(const void* address);
   void require_usable(const record& constant);
   record* find(std::string_view name);
@@ -89,6 +91,8 @@ class catalogue {
   /// Unloaded and plain ones too.
   std::vector<record*> known();
   device_variables variables_of(const record& constant);
+  /// Whether a file that is not closing declares it.
+  bool is_declared_elsewhere(const record& constant);
   /// The initialiser in host code, or nothing.
   std::vector<std::byte> initial_value(const record& constant);
 
@@ -113,6 +117,8 @@ class catalogue {
 
   /// Changes the host value: the same bytes in every stand-in.
   void write_host(record& constant, std::size_t offset, std::span<const std::byte> bytes);
+  /// The same for a write to a device, unless the host has a value of its own.
+  void follow_on_host(record& constant, std::size_t offset, std::span<const std::byte> bytes);
   void read_host(const record& constant, std::size_t offset, std::span<std::byte> out);
 
  private:
@@ -125,31 +131,18 @@ class catalogue {
     variable* registered = nullptr;
   };
 
-  /// Prints the warnings that have come up, once the lock is free.
-  class write_lock {
-   public:
-    explicit write_lock(catalogue& locked);
-    write_lock(const write_lock&) = delete;
-    write_lock& operator=(const write_lock&) = delete;
-    ~write_lock();
-
-   private:
-    catalogue& locked_;
-  };
-
   static void check_usable(const record& constant);
   std::shared_lock<std::shared_mutex> read_lock();
   entry& entry_for(const void* stand_in);
   void index_queue();
+  std::vector<record*> mark_closing(module*& file, bool is_readable);
   void index(variable& declared, std::string name);
-  void look_for_merge(record& constant, const variable& arrival);
   void withdraw(variable& declared);
   void drop_declaration(record& constant);
   void drop_handles(const module& ending);
   void give_constant(entry& behind);
 
   std::shared_mutex& mutex_ = locks().catalogue;
-  std::string warnings_;
   std::vector<variable*> queue_;
   bool mirroring_ = false;  ///< Some stand-in may need more than its own file's initialiser.
   std::uint64_t last_serial_ = 0;

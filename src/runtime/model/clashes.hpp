@@ -12,8 +12,11 @@ namespace cbank::runtime {
 /// "blur.cu:12", with the shared library if it is in one.
 std::string place_of(const variable& copy);
 
-/// The warning for two definitions of `constant`, or nothing if they look like one.
-std::string merge_warning(const record& constant, const variable& first, const variable& second);
+/// Compares a constant's new declaration with those before it, and sets its `clash` if they are not
+/// one. The catalogue is locked.
+void note_source(record& constant, const variable& arrival);
+/// Call when the declaration has left the constant's list.
+void forget_source(record& constant, const variable& gone);
 
 /// The cause of the error for a name that has two types.
 std::string type_conflict(const variable& first, const variable& second);

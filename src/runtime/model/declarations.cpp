@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <ranges>
 #include <utility>
 
@@ -22,14 +21,10 @@ void remove_recent(std::vector<Pointer>& list, const Item* ending) {
   list.erase(std::prev(found.base()));
 }
 
-bool is_definition(const variable* copy) {
-  return copy->declared != nullptr && copy->declared->initial != nullptr;
-}
-
 }  // namespace
 
 void catalogue::declare(const cbank_declaration& declaration, module*& file) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   if (file == nullptr) {
     file = files_.emplace_back(std::make_shared<module>()).get();
     file->original.cudart = declaration.cudart;
@@ -51,25 +46,31 @@ void catalogue::declare(const cbank_declaration& declaration, module*& file) {
   }
 }
 
-void catalogue::close_file(module*& file) {
+std::vector<record*> catalogue::mark_closing(module*& file, bool is_readable) {
   std::vector<record*> affected;
-  {
-    const write_lock lock(*this);
-    if (file == nullptr) return;
-    index_queue();
-    file->is_closing = true;
-    for (const variable& declared : file->variables) {
-      ++declared.constant->version;
-      affected.push_back(declared.constant);
-    }
+  const std::scoped_lock lock(mutex_);
+  if (file == nullptr) return affected;
+  index_queue();
+  file->is_closing = true;
+  file->is_readable = is_readable;
+  for (const variable& declared : file->variables) {
+    ++declared.constant->version;
+    affected.push_back(declared.constant);
   }
-  if (inherited_cuda()) return;
-  for (record* constant : affected) drain(*constant);
+  return affected;
+}
+
+std::vector<record*> catalogue::begin_closing(module*& file) { return mark_closing(file, true); }
+
+void catalogue::close_file(module*& file) {
+  for (record* constant : mark_closing(file, false)) {
+    if (!inherited_cuda()) drain(*constant);
+  }
 }
 
 std::vector<record*> catalogue::end_file(module*& file) {
   std::vector<record*> ended;
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   ++changes_;
   for (variable& declared : file->variables | std::views::reverse) {
     if (declared.constant == nullptr) {
@@ -103,7 +104,7 @@ void catalogue::index_queue() {
 
 void catalogue::index(variable& declared, std::string name) {
   record& constant = names_.record_for(*declared.declared, std::move(name));
-  look_for_merge(constant, declared);
+  note_source(constant, declared);
   entry& behind = entry_for(declared.stand_in);
   if (mirroring_) share_host_value(constant, declared);
   constant.variables.push_back(&declared);
@@ -117,17 +118,9 @@ void catalogue::index(variable& declared, std::string name) {
   if (++constant.declarations == 1) names_.note_change(constant);
 }
 
-void catalogue::look_for_merge(record& constant, const variable& arrival) {
-  if (constant.warned || !is_definition(&arrival)) return;
-  const auto first = std::ranges::find_if(constant.variables, is_definition);
-  if (first == constant.variables.end()) return;
-  const std::string warning = merge_warning(constant, **first, arrival);
-  warnings_ += warning;
-  constant.warned = !warning.empty();
-}
-
 void catalogue::withdraw(variable& declared) {
   remove_recent(declared.constant->variables, &declared);
+  forget_source(*declared.constant, declared);
   const auto found = by_address_.find(reinterpret_cast<std::uintptr_t>(declared.stand_in));
   if (entry& behind = found->second; --behind.declarations == 0) {
     behind.declared = nullptr;
@@ -142,18 +135,21 @@ void catalogue::drop_declaration(record& constant) {
   for (const variable* left : std::exchange(constant.variables, {})) left->home->is_closing = true;
   constant.own_bytes = std::vector<std::byte>();
   constant.takes_modules = false;
-  constant.host_written = false;
+  constant.first_value = std::vector<std::byte>();
+  constant.followed = std::vector<std::byte>();
+  constant.host_written = constant.has_own_host_value = false;
   ++constant.generation;
   names_.note_change(constant);
 }
 
 record& catalogue::declare(std::string name, layout shape, const void* initial) {
-  std::vector<std::byte> bytes((initial != nullptr ? 2 : 1) * shape.size);
-  for (std::size_t at = 0; initial != nullptr && at < bytes.size(); at += shape.size) {
-    std::memcpy(&bytes[at], initial, shape.size);
-  }
-  const write_lock lock(*this);
+  const auto* const first = static_cast<const std::byte*>(initial);
+  std::vector<std::byte> given(first, first != nullptr ? first + shape.size : first);
+  std::vector<std::byte> bytes = given;
+  bytes.resize(shape.size);
+  const std::scoped_lock lock(mutex_);
   record& constant = names_.private_record(std::move(name), std::move(shape), origin::call);
+  constant.first_value = std::move(given);
   constant.own_bytes = std::move(bytes);
   constant.declarations = 1;
   constant.takes_modules = true;
@@ -162,7 +158,7 @@ record& catalogue::declare(std::string name, layout shape, const void* initial) 
 }
 
 void catalogue::forget(record& constant) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   if (constant.made_by != origin::call || constant.declarations == 0) {
     fail(errc::invalid_argument, "cbank_constant_declare did not make it, or it has ended");
   }
@@ -172,7 +168,7 @@ void catalogue::forget(record& constant) {
 
 void catalogue::attach(cbank_attachment& fresh) {
   variable& copy = fresh.variables.front();
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   check_usable(*copy.constant);
   copy.constant->variables.push_back(&copy);
   copy.serial = ++last_serial_;
@@ -181,14 +177,14 @@ void catalogue::attach(cbank_attachment& fresh) {
 }
 
 bool catalogue::mark_leaving(cbank_attachment& ending) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   ++ending.variables.front().constant->version;
   return !std::exchange(ending.is_closing, true);
 }
 
 void catalogue::detach(cbank_attachment& ending) {
   variable& copy = ending.variables.front();
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   std::erase(copy.constant->variables, &copy);
   ++copy.constant->version;
   if (!ending.kernels.empty()) drop_handles(ending);

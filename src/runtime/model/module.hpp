@@ -73,6 +73,7 @@ struct cbank_module : std::enable_shared_from_this<cbank_module> {
   std::deque<cbank::runtime::variable> variables;
   std::deque<cbank::runtime::kernel> kernels;
   bool is_closing = false;  ///< Its copies are no longer written.
+  bool is_readable = true;  ///< Else they are no longer read either.
 
   // Of a registered module.
   cbank_binary* binary = nullptr;
@@ -96,7 +97,8 @@ struct cbank_attachment : cbank_module {
   };
 
   std::string symbol;
-  std::mutex mutex;  ///< Guards the rest.
+  std::uint64_t generation = 0;  ///< Its constant's. It does nothing in a later one.
+  std::mutex mutex;              ///< Guards the rest.
   bool has_ended = false;
   std::vector<placement> placements;
 };

@@ -45,6 +45,8 @@ asm(R"(
 namespace cbank::runtime {
 namespace {
 
+__attribute__((constructor)) void begin_runtime() { watch_for_exit(); }
+
 constexpr std::uint32_t in_use = 1;
 /// Another runtime has come since this one last looked.
 constexpr std::uint32_t other_arrived = 2;

@@ -46,13 +46,13 @@ void drop_state(record& constant, std::uint64_t context) {
   if (constant.first_context == context) constant.first_context = no_context;
 }
 
+std::vector<std::shared_ptr<context_state>> states_of(record& constant) {
+  const std::scoped_lock lock(constant.states_mutex);
+  return constant.states;
+}
+
 void drain(record& constant) {
-  std::vector<std::shared_ptr<context_state>> states;
-  {
-    const std::scoped_lock lock(constant.states_mutex);
-    states = constant.states;
-  }
-  for (const auto& state : states) state->wait_for_users();
+  for (const auto& state : states_of(constant)) state->wait_for_users();
 }
 
 }  // namespace cbank::runtime

@@ -77,7 +77,8 @@ struct cbank_record {
   /// Changes when the last declaration goes, and with it the constant's value.
   std::atomic<std::uint64_t> generation{0};
 
-  /// Whether modules may be its only copies. Where it has none, a spare copy keeps its value.
+  /// Whether it can outlast the modules that hold its copies. Where it has none, a spare copy keeps
+  /// its value.
   std::atomic<bool> takes_modules{false};
 
   /// Whether it has had owners, in any context.
@@ -88,12 +89,17 @@ struct cbank_record {
   // Guarded by the catalogue.
   std::size_t declarations = 0;  ///< It is loaded while it has any. A call counts as one.
   std::vector<cbank::runtime::variable*> variables;
-  /// For one that a call has made, in place of a file's: the host value, and then any initialiser.
-  std::vector<std::byte> own_bytes;
+  /// One of each that `have_one_source` can tell apart.
+  std::vector<const cbank::runtime::variable*> sources;
+  std::string clash;                 ///< Why its declarations are not one constant, or empty.
+  std::vector<std::byte> own_bytes;  ///< The host value of one that a call has made.
+  /// The initialiser, once a stand-in may have lost it, or if a call has given one.
+  std::vector<std::byte> first_value;
+  std::vector<std::byte> followed;  ///< Under CBANK_SHARE, what cbank has put in the stand-ins.
   cbank_record* namesake = this;  ///< The next in a ring of the public name's records, one a type.
   const cbank_record* rival = nullptr;  ///< A loaded constant of the same name and another type.
   bool host_written = false;
-  bool warned = false;
+  bool has_own_host_value = false;  ///< Until then it follows the writes to devices.
 
   std::mutex states_mutex;
   std::vector<std::shared_ptr<cbank::runtime::context_state>> states;
@@ -137,6 +143,7 @@ context_state* find_state(record& constant, std::uint64_t context);
 /// Adds `fresh`, unless another thread was first, and returns the state that stands.
 context_state& add_state(record& constant, std::shared_ptr<context_state> fresh);
 
+std::vector<std::shared_ptr<context_state>> states_of(record& constant);
 bool has_device_state(record& constant);
 
 void drop_state(record& constant, std::uint64_t context);

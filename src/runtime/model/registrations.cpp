@@ -20,7 +20,7 @@ module* module_with(const cbank_binary& binary, const void* key) {
 }  // namespace
 
 cbank_binary& catalogue::add_binary(const cbank_cudart& cudart) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   cbank_binary& fresh = *binaries_.emplace_back(std::make_unique<cbank_binary>());
   fresh.cudart = cudart;
   has_binaries_ = true;
@@ -33,14 +33,14 @@ void catalogue::add_module(cbank_binary& binary, const void* key, const void* im
   fresh->binary = &binary;
   fresh->key = key;
   fresh->image = image;
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   binary.modules.push_back(std::move(fresh));
 }
 
 // Under -rdc, each file that uses a template or an inline variable registers it again.
 
 void catalogue::add_variable(cbank_binary& binary, const void* key, variable fresh) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   fresh.home = module_with(binary, key);
   if (fresh.home == nullptr) return;
   entry& behind = entry_for(fresh.stand_in);
@@ -57,7 +57,7 @@ void catalogue::add_variable(cbank_binary& binary, const void* key, variable fre
 
 void catalogue::add_kernel(cbank_binary& binary, const void* key, const void* stub,
                            const char* symbol) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   module* const home = module_with(binary, key);
   if (home == nullptr) return;
   const auto [first, last] = kernels_.equal_range(stub);
@@ -69,7 +69,7 @@ void catalogue::add_kernel(cbank_binary& binary, const void* key, const void* st
 }
 
 void catalogue::add_handle(const void* handle, kernel_name meaning) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   for (auto [known, last] = kernels_.equal_range(handle); known != last;) {
     const bool is_replaced = known->second.named->home == meaning.named->home ||
                              known->second.context != meaning.context;
@@ -80,7 +80,7 @@ void catalogue::add_handle(const void* handle, kernel_name meaning) {
 }
 
 void catalogue::remove_handle(const void* handle) {
-  const write_lock lock(*this);
+  const std::scoped_lock lock(mutex_);
   kernels_.erase(handle);
   ++changes_;
 }
@@ -93,12 +93,13 @@ void catalogue::drop_handles(const module& ending) {
 void catalogue::close_binary(cbank_binary& binary) {
   std::vector<record*> ended;
   {
-    const write_lock lock(*this);
+    const std::scoped_lock lock(mutex_);
     ++changes_;
     std::erase_if(kernels_,
                   [&](const auto& known) { return known.second.named->home->binary == &binary; });
     for (const auto& home : std::exchange(binary.modules, {})) {
       home->is_closing = true;
+      home->is_readable = false;
       for (variable& ending : home->variables) {
         const auto found = by_address_.find(reinterpret_cast<std::uintptr_t>(ending.stand_in));
         variable** link = &found->second.registered;
@@ -162,7 +163,7 @@ const variable* catalogue::registered(const void* stand_in) {
       while (lacking != nullptr && lacking->constant != nullptr) lacking = lacking->twin;
       if (lacking == nullptr) return (last = {changes(), stand_in, first}).found;
     }
-    const write_lock lock(*this);
+    const std::scoped_lock lock(mutex_);
     const auto found = by_address_.find(at);
     if (found != by_address_.end() && found->second.registered != nullptr)
       give_constant(found->second);

@@ -49,6 +49,8 @@ const std::byte* host_value_of(const record& constant) {
 }
 
 void write_host_value(record& constant, std::size_t offset, std::span<const std::byte> bytes) {
+  if (!constant.host_written) constant.first_value = initialiser_of(constant);
+  constant.host_written = true;
   if (!constant.own_bytes.empty())
     std::memcpy(constant.own_bytes.data() + offset, bytes.data(), bytes.size());
   const void* source = bytes.data();
@@ -58,16 +60,27 @@ void write_host_value(record& constant, std::size_t offset, std::span<const std:
   }
 }
 
-std::vector<std::byte> initialiser_of(const record& constant) {
-  if (!constant.own_bytes.empty()) {
-    return {constant.own_bytes.begin() + static_cast<std::ptrdiff_t>(constant.size),
-            constant.own_bytes.end()};
+// A ported program may keep a host value in the variable itself, as plain CUDA lets it.
+void follow_device_value(record& constant, std::size_t offset, std::span<const std::byte> bytes) {
+  for (const variable* copy : declared_in(constant)) {
+    if ((copy->declared->flags & cbank_is_shared) == 0) continue;
+    constant.followed.resize(constant.size);
+    const std::byte* const held = bytes_of(*copy) + offset;
+    if (std::memcmp(held, &constant.followed[offset], bytes.size()) != 0 &&
+        std::memcmp(held, bytes.data(), bytes.size()) != 0) {
+      constant.has_own_host_value = true;
+      return;
+    }
   }
+  if (!constant.followed.empty()) std::ranges::copy(bytes, constant.followed.data() + offset);
+  write_host_value(constant, offset, bytes);
+}
+
+std::vector<std::byte> initialiser_of(const record& constant) {
+  if (constant.host_written || constant.made_by == origin::call) return constant.first_value;
   for (const variable* copy : declared_in(constant)) {
     const auto* const initial = static_cast<const std::byte*>(copy->declared->initial);
-    // In a C++ file, the host value has replaced the initialiser once it is set.
-    const bool is_lost = constant.host_written && initial == copy->stand_in;
-    if (initial != nullptr && !is_lost) return {initial, initial + constant.size};
+    if (initial != nullptr) return {initial, initial + constant.size};
   }
   return {};
 }

@@ -19,6 +19,8 @@ void fill_stand_in(const variable& declared, const void* value);
 void share_host_value(const record& constant, const variable& arrival);
 const std::byte* host_value_of(const record& constant);
 void write_host_value(record& constant, std::size_t offset, std::span<const std::byte> bytes);
+/// The same, unless the program turns out to have assigned to a stand-in.
+void follow_device_value(record& constant, std::size_t offset, std::span<const std::byte> bytes);
 
 /// Empty if there is none.
 std::vector<std::byte> initialiser_of(const record& constant);

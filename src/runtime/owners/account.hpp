@@ -58,6 +58,8 @@ struct account {
   std::uint64_t uploads = 0;
   piece_ref initial = {};  ///< What a new load has, if that is known.
   value latest = {};
+  /// If its bytes may point into deep copies: the pieces that do not say into which.
+  std::vector<std::weak_ptr<const piece>> opaque = {};
   cell_ref latest_cell = {};  ///< That of the last owner to upload.
 };
 

@@ -1,6 +1,6 @@
 #include "runtime/owners/ledger.hpp"
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 
@@ -25,12 +25,19 @@ struct thread_in_context {
 /// A plain pointer, so that it can be read in any destructor.
 thread_local std::vector<thread_in_context>* this_threads = nullptr;
 
+/// Not a thread_local: to register its destructor takes the loader's lock, whose holder may be
+/// waiting for this call.
 struct end_of_thread {
-  // The main thread goes on to the destructors of static objects.
-  ~end_of_thread() {
-    ++own_holdings;
-    if (gettid() != getpid() && !inherited_cuda()) delete std::exchange(this_threads, nullptr);
+  end_of_thread() {
+    stay_loaded();
+    const auto end = [](void*) {
+      ++own_holdings;
+      if (!inherited_cuda()) delete std::exchange(this_threads, nullptr);
+    };
+    if (pthread_key_create(&key, end) != 0) throw std::bad_alloc();
   }
+
+  pthread_key_t key{};
 };
 
 owner* find_this_thread(std::uint64_t context) {
@@ -128,8 +135,9 @@ view ledger::view_of(bank_chain banks) {
 owner& ledger::this_thread() {
   if (owner* const known = find_this_thread(where->id)) return *known;
   if (this_threads == nullptr) {
-    thread_local const end_of_thread at_its_end;
+    const pthread_key_t key = immortal<end_of_thread>().key;
     this_threads = new std::vector<thread_in_context>();
+    pthread_setspecific(key, this_threads);
   }
   std::erase_if(*this_threads, [](const thread_in_context& old) { return old.dropped->load(); });
   return *this_threads->emplace_back(where->id, where->dropped, std::make_shared<owner>()).values;

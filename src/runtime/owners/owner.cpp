@@ -6,6 +6,13 @@ namespace cbank::runtime {
 
 void note_upload(account& variable, holding& own, byte_range bytes, const piece_ref& fresh,
                  bool is_private) {
+  if (variable.copies->extension != nullptr && fresh->needs == nullptr) {
+    if (variable.opaque.size() == variable.opaque.capacity()) {
+      std::erase_if(variable.opaque, [](const auto& old) { return old.expired(); });
+      variable.opaque.reserve(2 * variable.opaque.size());
+    }
+    variable.opaque.push_back(fresh);
+  }
   own.own.assign(bytes, fresh);
   own.has_uploaded = true;
   own.is_whole = own.is_whole || bytes == variable.whole();

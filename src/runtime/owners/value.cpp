@@ -12,6 +12,7 @@ const std::byte* host_bytes(const piece& of, std::size_t at) { return &of.bytes[
 std::shared_ptr<piece> staged_piece(byte_range bytes, const queue& on, const copier& fill) {
   auto fresh = std::make_shared<piece>(bytes.begin);
   fresh->staged = on.owner.resources.take_device(bytes.size(), on.key);
+  fresh->staged_bytes = bytes.size();
   fresh->ready = prepare_mark(on);
   const auto mark_end = [&] {
     const CUresult status = record_mark(*fresh->ready, on);

@@ -24,6 +24,7 @@ struct piece {
   std::vector<std::byte> bytes = {};
   /// In place of `bytes`, if the source was read in stream order: device memory, filled by `ready`.
   memory staged = {};
+  std::size_t staged_bytes = 0;
   mark_ref ready = {};
   std::shared_ptr<const void> needs = {};  ///< What the bytes point into.
 };

@@ -134,6 +134,16 @@ context::context(context_name name)
 // CUDA frees a context's allocations with it, and has no other safe test for a dead handle.
 bool context::has_ended() const { return buffer_id(unified(sentinel_)) != sentinel_id_; }
 
+void context::close() {
+  wait_for_context();
+  const relaxed_capture relaxed;
+  resources.close();
+  for (CUstream made : {stream_.load(), side_stream_.load()}) {
+    if (made != nullptr) driver().cuStreamDestroy(made);
+  }
+  driver().cuMemFreeHost(sentinel_);
+}
+
 CUstream context::stream_in(std::atomic<CUstream>& place) const {
   CUstream standing = place.load();
   if (standing != nullptr) return standing;

@@ -15,7 +15,7 @@
 
 namespace cbank::runtime {
 
-/// What the runtime owns in one CUDA context. It is never freed by hand: it ends with the context.
+/// What the runtime owns in one CUDA context. It ends with the context, or with the runtime.
 /// A green context has none of its own: it shares its primary context's constants and memory.
 class context : public std::enable_shared_from_this<context> {
  public:
@@ -23,6 +23,10 @@ class context : public std::enable_shared_from_this<context> {
 
   /// Safe on any thread, even if the context has been destroyed and `handle` dangles.
   bool has_ended() const;
+
+  /// Waits for the context, which is current, and frees all that the runtime has there. No call may
+  /// follow.
+  void close();
 
   /// A stream that waits for nothing else, for the runtime's own reads.
   CUstream own_stream() { return stream_in(stream_); }

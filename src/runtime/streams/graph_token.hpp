@@ -20,10 +20,13 @@ class graph_token {
 
   bool has_graphs() const noexcept { return !graphs_.expired(); }
 
-  /// Before a refusal: CUDA tells of a graph's end on a thread of its own, a moment later.
-  bool has_graphs_after_grace() const {
-    for (int tries = 0; tries < 200 && has_graphs(); ++tries) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  /// CUDA tells of a graph's end on a thread of its own, a moment later. The default is for a call
+  /// that would otherwise fail.
+  bool has_graphs_after_grace(
+      std::chrono::milliseconds grace = std::chrono::milliseconds(200)) const {
+    const auto end = std::chrono::steady_clock::now() + grace;
+    while (has_graphs() && std::chrono::steady_clock::now() < end) {
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
     return has_graphs();
   }

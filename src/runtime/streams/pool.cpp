@@ -38,6 +38,8 @@ event pool::take_event(stream_key user) {
       CUevent fresh = nullptr;
       driver().cuEventCreate(&fresh, CU_EVENT_DISABLE_TIMING);
       events_->add(fresh);
+      const std::scoped_lock lock(kept_mutex_);
+      all_events_.push_back(fresh);
     }
   }
 }
@@ -67,6 +69,8 @@ std::byte* pool::allocate(const shelves& kind, std::size_t bytes) {
   if (kind.pinned) {
     void* host = nullptr;
     driver().cuMemHostAlloc(&host, bytes, 0U);
+    const std::scoped_lock lock(kept_mutex_);
+    pinned_slabs_.insert(host);
     return static_cast<std::byte*>(host);
   }
   CUdeviceptr device = 0;
@@ -175,9 +179,16 @@ bool pool::wait_for_one_of(const shelf<std::byte*>& staging, stream_key user) {
 void pool::trim() {
   const relaxed_capture relaxed;
   sweep(nullptr);
+  free_unneeded();
   for (auto log2 = static_cast<std::size_t>(std::countr_zero(large)); log2 < pinned_.by_log2.size();
        ++log2) {
-    while (const auto block = pinned_.by_log2[log2]->remove()) driver().cuMemFreeHost(*block);
+    while (const auto block = pinned_.by_log2[log2]->remove()) {
+      {
+        const std::scoped_lock lock(kept_mutex_);
+        pinned_slabs_.erase(*block);
+      }
+      driver().cuMemFreeHost(*block);
+    }
     while (const auto block = device_.by_log2[log2]->remove()) {
       {
         const std::scoped_lock lock(kept_mutex_);
@@ -186,6 +197,52 @@ void pool::trim() {
       driver().cuMemFree(unified(*block));
     }
   }
+}
+
+CUresult pool::allocate_whole(CUdeviceptr* address, std::size_t bytes) {
+  const relaxed_capture relaxed;
+  free_unneeded();
+  const CUresult status = driver().cuMemAlloc.attempt(address, bytes);
+  const std::scoped_lock lock(kept_mutex_);
+  if (status == CUDA_SUCCESS) whole_.insert(*address);
+  return status;
+}
+
+void pool::free_whole(CUdeviceptr address) {
+  std::unique_lock lock(kept_mutex_);
+  whole_.erase(address);  // First, since CUDA may give the address to another thread at once.
+  lock.unlock();
+  const relaxed_capture relaxed;
+  driver().cuMemFree(address);
+}
+
+void pool::free_whole_after(const graph_token& graphs, CUdeviceptr address) {
+  {
+    const std::scoped_lock lock(kept_mutex_);
+    unneeded_.emplace_back(graphs, address);
+  }
+  free_unneeded();
+}
+
+void pool::free_unneeded() {
+  std::vector<CUdeviceptr> due;
+  {
+    const std::scoped_lock lock(kept_mutex_);
+    std::erase_if(unneeded_, [&](const auto& entry) {
+      const bool is_due = !entry.first.has_graphs();
+      if (is_due) due.push_back(entry.second);
+      return is_due;
+    });
+  }
+  for (const CUdeviceptr address : due) free_whole(address);
+}
+
+void pool::close() {
+  const std::scoped_lock lock(kept_mutex_);
+  for (const CUdeviceptr address : whole_) driver().cuMemFree(address);
+  for (const auto& [address, bytes] : device_slabs_) driver().cuMemFree(address);
+  for (void* slab : pinned_slabs_) driver().cuMemFreeHost(slab);
+  for (CUevent made : all_events_) driver().cuEventDestroy(made);
 }
 
 }  // namespace cbank::runtime

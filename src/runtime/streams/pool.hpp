@@ -1,6 +1,6 @@
 #pragma once
 
-// One context's events, pinned staging and deep-copy memory.
+// One context's events, pinned staging and device memory.
 //
 // What a stream still needs is kept beside an event that was recorded after its last use. Events
 // are polled only when a shelf is down to its last quarter, and a shelf that is then still more
@@ -18,10 +18,12 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "runtime/base/driver.hpp"
+#include "runtime/streams/graph_token.hpp"
 #include "runtime/streams/shelf.hpp"
 #include "runtime/streams/turns.hpp"
 
@@ -63,6 +65,15 @@ class pool {
   /// Gives idle memory of 1 MiB and more back to CUDA, which may wait for the device.
   void trim();
 
+  /// An allocation of its own, for a table. It returns CUDA's status.
+  CUresult allocate_whole(CUdeviceptr* address, std::size_t bytes);
+  void free_whole(CUdeviceptr address);
+  /// The same once these graphs have ended: now, or in a later one of these calls.
+  void free_whole_after(const graph_token& graphs, CUdeviceptr address);
+
+  /// Frees everything, whether or not it is in use.
+  void close();
+
  private:
   /// A shelf for each power of two.
   struct shelves {
@@ -77,6 +88,7 @@ class pool {
   };
 
   memory take(shelves& kind, std::size_t bytes, stream_key user);
+  void free_unneeded();
   std::byte* allocate(const shelves& kind, std::size_t bytes);
   /// Returns whether `user` has at least half as much in flight as any stream.
   bool sweep(stream_key user);
@@ -92,6 +104,10 @@ class pool {
   std::vector<memory> unmarked_;
   std::vector<kept_alive> stranded_;  ///< No event tells when these are free.
   std::map<CUdeviceptr, std::size_t, std::greater<>> device_slabs_;
+  std::set<void*> pinned_slabs_;
+  std::set<CUdeviceptr> whole_;
+  std::vector<std::pair<graph_token, CUdeviceptr>> unneeded_;  ///< But for graphs.
+  std::vector<CUevent> all_events_;
   std::atomic<bool> marker_is_due_{false};
 
   std::mutex sweep_mutex_;  ///< Apart from `kept_mutex_`, so that `keep` waits for no sweep.

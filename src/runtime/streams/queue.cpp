@@ -94,7 +94,7 @@ bool is_capturing(CUstream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-void give_to_graph(CUstream stream, kept_alive what) {
+CUgraph require_valid_capture(CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   CUgraph graph = nullptr;
   driver().cuStreamGetCaptureInfo(stream, &status, nullptr, &graph, nullptr, nullptr);
@@ -102,10 +102,15 @@ void give_to_graph(CUstream stream, kept_alive what) {
     throw failure(errc::capture, "an earlier error has invalidated this stream's capture",
                   CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
   }
-  give_to_graph(graph, std::move(what));
+  return graph;
+}
+
+void give_to_graph(CUstream stream, kept_alive what) {
+  give_to_graph(require_valid_capture(stream), std::move(what));
 }
 
 void give_to_graph(CUgraph graph, kept_alive what) {
+  stay_loaded();
   auto kept = std::make_unique<kept_alive>(std::move(what));
   CUuserObject object = nullptr;
   driver().cuUserObjectCreate(

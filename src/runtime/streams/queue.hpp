@@ -19,6 +19,8 @@ struct transfer {
 };
 
 bool is_capturing(CUstream stream);
+/// Returns the graph that the stream is capturing.
+CUgraph require_valid_capture(CUstream stream);
 
 /// Keeps `what` as long as the graph under capture lives, or any clone or executable of it.
 void give_to_graph(CUstream stream, kept_alive what);

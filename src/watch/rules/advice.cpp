@@ -45,7 +45,9 @@ advice how_to_unite(const actor& who, const copy& read, const copy& written) {
   if (one.object != other.object && !one.object.empty() && !other.object.empty()) {
     return {fmt::format("{} and {} each have their own copy, with or without -rdc.", one.object,
                         other.object),
-            fmt::format("declare it with {}, or upload it in both", macro)};
+            fmt::format("declare it with {} and link both with cbank::cbank, not cbank::static; or "
+                        "upload it in both",
+                        macro)};
   }
   if (read.module == written.module) {
     return {"A static variable has a copy in each .cu file, even with -rdc.",

@@ -1,4 +1,4 @@
-"""The real CuPy, PyTorch and cuda.core."""
+"""The real CuPy, PyTorch, Numba and cuda.core."""
 
 import gc
 
@@ -27,7 +27,12 @@ def module():
 def gain(module):
     constant = cbank.Constant("sim::gain", np.float32, 4)
     constant.attach(module)
-    return constant
+    yield constant
+    constant.detach(module)
+
+
+def spin(module):
+    module.get_function("spin")((1,), (1,), ())
 
 
 def launch(module):
@@ -42,10 +47,13 @@ def launch(module):
     lambda: torch.arange(4.0).pin_memory(), lambda: torch.arange(4.0, device="cuda"),
     lambda: torch.arange(4, device="cuda", dtype=torch.bfloat16), lambda: torch.arange(4, dtype=torch.bfloat16),
     lambda: torch.arange(4.0, device="cuda").repeat(5, 1).T.contiguous()[:, 2],
+    lambda: torch.complex(torch.zeros(4), -torch.arange(4.0)).conj().imag,
+    lambda: torch.complex(torch.zeros(4), -torch.arange(4.0)).cuda().conj().imag,
+    lambda: (-torch.arange(4.0, device="cuda"))._neg_view(),
 ])
 @pytest.mark.parametrize("stream", [
     lambda: None, lambda: cp.cuda.Stream(non_blocking=True), lambda: cp.cuda.Stream.null,
-    lambda: torch.cuda.Stream(), lambda: core.Device().create_stream(),
+    lambda: torch.cuda.Stream(), lambda: torch.Stream(device="cuda"), lambda: core.Device().create_stream(),
 ])
 def test_their_arrays_arrive_on_their_streams(gain, module, make, stream):
     core.Device().set_current()
@@ -61,27 +69,81 @@ def test_a_write_follows_the_work_that_fills_its_array(gain, module):
     with cp.cuda.Stream(non_blocking=True):
         values = cp.zeros(4, cp.float32)
         values += 1  # Loads the kernel, which would wait for the next one.
-        module.get_function("spin")((1,), (1,), ())
+        spin(module)
         values += 2
         gain.set(values, writer)
     assert gain.get(writer).tolist() == [3] * 4
 
 
-def test_the_default_is_the_current_stream_and_does_not_wait(gain, module):
+def test_a_write_on_a_stream_does_not_wait(gain, module):
     values = cp.ones(4, cp.float32)
     gain.set(values)
-    cp.cuda.runtime.deviceSynchronize()
     with cp.cuda.Stream(non_blocking=True) as stream:
         launch(module)
-        module.get_function("spin")((1,), (1,), ())
+        spin(module)
         before = launch(module)
-        gain.set([2] * 4)
+        gain.set([2] * 4, stream)
         between = launch(module)
-        gain.set(values)
+        gain.set(values, stream)
         assert not stream.done
         assert [out.tolist()[0] for out in (before, between, launch(module))] == [1, 2, 1]
-        with torch.cuda.stream(torch.cuda.Stream()), pytest.raises(cbank.Error, match="different current"):
-            gain.set(values)
+
+
+@pytest.mark.parametrize("value", [lambda: [7] * 4, lambda: torch.full((4,), 7.0, device="cuda")])
+@pytest.mark.parametrize("busy", ["cupy", "torch"])
+def test_a_write_without_a_stream_falls_between_launches_on_any_current_one(gain, module, busy, value):
+    gain.set([1] * 4)
+    launch(module)
+    with cp.cuda.Stream(non_blocking=True), torch.cuda.stream(torch.cuda.Stream()):
+        spin(module) if busy == "cupy" else torch.cuda._sleep(200_000_000)
+        before = launch(module)
+        gain.set(value())
+        assert (before.tolist(), launch(module).tolist()) == ([1] * 4, [7] * 4)
+
+
+def test_a_lease_covers_launches_on_the_current_stream(gain, module):
+    leased, outs = cp.cuda.Stream(non_blocking=True), []
+    with leased:
+        spin(module)
+    for value in (1, 2):
+        with cp.cuda.Stream(non_blocking=True), cbank.lease(leased, gain):
+            gain.set([value] * 4)
+            spin(module)
+            outs.append(launch(module))
+    cp.cuda.runtime.deviceSynchronize()
+    assert [out.tolist()[0] for out in outs] == [1, 2]
+
+
+def test_equal_sources_cannot_have_two_constants():
+    kernels = [cp.RawKernel('__constant__ int x; extern "C" __global__ void k(int* o) { *o = x; }', "k")
+               for _ in range(2)]
+    first, second = cbank.Constant("x", "i4"), cbank.Constant("x", "i4")
+    first.attach(kernels[0])
+    with pytest.raises(cbank.ArgumentError, match="CuPy gives equal sources one module"):
+        second.attach(kernels[1])
+
+
+def test_a_kernel_of_numbas_reads_a_constant_in_a_linked_file(tmp_path):
+    cuda = pytest.importorskip("numba.cuda")
+    source = tmp_path / "gain.cu"
+    source.write_text("""__constant__ float gain[4];
+        extern "C" __device__ int gain_at(float* result, int i) { *result = gain[i]; return 0; }""")
+    gain_at = cuda.declare_device("gain_at", "float32(int32)")
+
+    def read(out):
+        out[cuda.threadIdx.x] = gain_at(cuda.threadIdx.x)
+
+    gain, kernel = cbank.Constant("gain", "f4", 4), cuda.jit(["void(f4[:])", "void(f8[:])"], link=[str(source)])(read)
+    with pytest.raises(cbank.ArgumentError, match="give cuda.jit the kernel's signatures"):
+        gain.attach(cuda.jit(read))
+    gain.attach(kernel)
+    stream = cuda.stream()
+    for dtype, values in (("f4", [1, 2, 3, 4]), ("f8", [5, 6, 7, 8])):
+        out = cuda.device_array(4, dtype)
+        gain.set(cuda.to_device(np.array(values, "f4")), stream)
+        kernel[1, 4, stream](out)
+        stream.synchronize()
+        assert out.copy_to_host().tolist() == values
 
 
 def test_a_graph_replays_a_write(gain, module):

@@ -97,8 +97,8 @@ class Errors(unittest.TestCase):
             with self.subTest(source):
                 self.expect(host_compile(PRELUDE + source, "-DCBANK_HOST_ONLY"), message)
 
-    def test_a_leftover_address_is_a_warning(self):
-        for body, warns in {
+    def test_a_leftover_address_is_an_error(self):
+        for body, is_wrong in {
             "bool v{}; cbank::set(flag, &v, host);": True,
             "cbank::batch(host).set(flag, &five[0]);": True,
             "void* p{}; cbank::set(anything, &p, host);": True,
@@ -110,8 +110,25 @@ class Errors(unittest.TestCase):
             with self.subTest(body):
                 compiled, messages, _ = host_compile(f"{PRELUDE}void f() {{ {body} }}",
                                                      "-DCBANK_HOST_ONLY")
-                self.assertTrue(compiled, messages)
-                self.assertEqual("Drop the &" in messages, warns, messages)
+                self.assertEqual((not compiled, "Drop the &" in messages), (is_wrong, is_wrong), messages)
+
+    @needs_nvcc
+    def test_a_guard_that_does_nothing_is_a_warning(self):
+        start = UMBRELLA + """#include <cbank/bank.hpp>
+            struct settings { float dt; };
+            CBANK_CONSTANT(settings, params);
+            CBANK_CONSTANT(bool, flag);
+            void f(cbank::bank& mine, cbank::host_t host) {"""
+        wrong = start + """cbank::batch(host).set(params.dt, 1).set(flag, true);
+            cbank::lease(nullptr, params); cbank::bank::scope{mine}; }"""
+        right = start + """cbank::batch(host).set(params.dt, 1).commit();
+            cbank::batch named(host); named.set(params.dt, 1).set(flag, true); named.commit();
+            cbank::lease held(nullptr, params); cbank::bank::scope in(mine); }"""
+        for build in (lambda source: host_compile(source, *TOOLKIT), lambda source: nvcc(source, "-c")):
+            self.assertEqual(build(right)[:2], (True, ""))
+            messages = build(wrong)[1]
+            for advice in ("end the batch with .commit()", "give the lease a name", "give the scope a"):
+                self.assertIn(advice, messages)
 
     @needs_nvcc
     def test_a_slip_in_a_port_is_one_error_that_names_the_spelling(self):

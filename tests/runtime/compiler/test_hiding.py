@@ -16,7 +16,6 @@ TOUR = UMBRELLA + """
 struct node { node* next; };
 CBANK_POINTERS(node, next);
 CBANK_CONSTANT(int, one);
-CBANK_CONSTANT(bool, flag);
 CBANK_CONSTANT(int[2], pair);
 CBANK_CONSTANT(node, head);
 CBANK_TABLE(int, rows);
@@ -24,11 +23,13 @@ CBANK_TABLE(int, rows);
 __attribute__((used)) static void tour(std::vector<int>& ints, std::vector<node>& nodes) {
   const auto to = cbank::host;
   cbank::set(one, 1, to);
-  cbank::set(flag, &one, to);
+  cbank::set(one, 1L, to);
+  cbank::batch named(to);
+  named.set(one, 1).set(one, 1L).set(rows, ints).set(pair, {1, 2}).discard();
   cbank::set(rows, ints, to);
   cbank::set(rows, {1, 2}, to);
   cbank::set(rows, {ints.data(), 1}, to);
-  cbank::batch(to).set(one, 1).set(flag, &one).set(rows, ints).set(pair, {1, 2})
+  cbank::batch(to).set(one, 1).set(one, 1L).set(rows, ints).set(pair, {1, 2})
       .set(cbank::slice(pair, 0, 1), {ints.data(), 1}).commit();
   cbank::get(one, to);
   cbank::get(rows, ints, to);

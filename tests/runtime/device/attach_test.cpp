@@ -178,3 +178,13 @@ TYPED_TEST(attaching, misses_no_write_of_another_thread) {
   done = true;
   writer.join();
 }
+
+TYPED_TEST(attaching, refuses_a_variable_that_another_constant_has) {
+  const loaded<TypeParam> module(variable("x", sizeof(int)));
+  cbank::attachment link = cbank::attach(jit_level, module, "x");
+  cbank::set(jit_level, 1);
+  EXPECT_REFUSED(cbank::attach(jit_reloaded, module, "x").release(), overlap,
+                 "a copy of another constant, jit_level");
+  EXPECT_EQ(module.template read<int>("x"), 1);
+  cbank::set(jit_level, 7);
+}

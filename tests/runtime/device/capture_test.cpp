@@ -1,3 +1,4 @@
+#include <cstring>
 #include <thread>
 
 #include "device/rig.hpp"
@@ -11,7 +12,11 @@ TEST(capture, gives_the_graph_its_own_bytes) {
     cbank::set(params, settings{1, 11}, on);
     cbank::batch(on).set(weights[0], 12).set(weights[1], 13).commit();
     const std::vector<float> gone(1, 14);
-    EXPECT_CUDA(cbank::copy_to(weights, gone.data(), 4, 8, cudaMemcpyHostToDevice, on));
+    EXPECT_EQ(cbank::copy_to(weights, gone.data(), 4, 8, cudaMemcpyHostToDevice, on),
+              cudaErrorInvalidValue);
+    EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidValue);
+    EXPECT_NE(std::strstr(cbank::last_error(), "use cbank::set"), nullptr);
+    cbank::set(cbank::slice(weights, 2, 1), gone, on);
   });
   EXPECT_EQ(seen(on).params.steps, 0);
   for (int round = 0; round < scaled(3, 300); ++round) {
@@ -75,7 +80,7 @@ TEST(capture, refuses_what_a_graph_cannot_do_and_survives) {
     EXPECT_REFUSED(cbank::reserve(transition, 3, on), capture, "probe::transition");
     EXPECT_REFUSED(cbank::release(transition, on), capture, "probe::transition");
     EXPECT_REFUSED(cbank::get(params, on), capture, "cbank::copy_from");
-    EXPECT_REFUSED(cbank::lease(on, params), capture, "cbank::lease(probe::params)");
+    EXPECT_REFUSED(const cbank::lease refused(on, params), capture, "cbank::lease(probe::params)");
     cbank::set(transition, {1, 2}, on);
   });
   recorded.launch(on);

@@ -229,3 +229,19 @@ TEST(refs, into_a_table_are_checked_against_the_device) {
   EXPECT_EQ(last.index(), 2U);
   EXPECT_REFUSED(cbank::ref_to(transition, 3), out_of_range, "index 3 is outside its 3 doubles");
 }
+
+TEST(deep_copy, that_an_ended_graph_has_set_stays_while_the_constant_points_to_it) {
+  const stream on;
+  const auto set_in_a_graph = [&](std::size_t index, float value, bool is_launched) {
+    const auto copy = cbank::deep_copy(holder{&value}, on);
+    const graph recorded(on, [&] { cbank::set(holders[index], copy, on); });
+    if (is_launched) recorded.launch(on);
+    on.wait();
+  };
+  set_in_a_graph(0, 41, true);
+  for (int i = 0; i < 300; ++i) set_in_a_graph(i % 2 == 0 ? 0 : 1, 5, i % 2 != 0);
+  float behind = 0;
+  EXPECT_CUDA(
+      cudaMemcpy(&behind, cbank::get(holders[0], on).value, sizeof behind, cudaMemcpyDefault));
+  EXPECT_EQ(behind, 41);
+}

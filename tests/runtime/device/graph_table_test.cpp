@@ -90,7 +90,7 @@ TEST_F(table_and_graphs, a_queued_set_counts_before_it_has_run) {
   const gate busy(on);
   fill(30, 1);
   EXPECT_EQ(cbank::handle_of(transition).size(), 30 * sizeof(double));
-  cbank::set(cbank::slice(transition, 0, 10), {1}, on);  // It fits either way, so it does not wait.
+  cbank::set(cbank::slice(transition, 9, 1), {1}, on);  // It fits either way, so it does not wait.
 }
 
 TEST_F(table_and_graphs, a_capture_sees_its_own_set) {
@@ -146,4 +146,37 @@ TEST(table, has_its_length_on_a_stream_that_overtakes_an_equal_set) {
   readers()[0].look(out.get(), fast);
   fast.wait();
   EXPECT_EQ(out[0].length, 2U);
+}
+
+TEST_F(table_and_graphs, a_table_does_not_grow_away_from_a_captured_slice) {
+  const pinned<double> out;
+  const std::function<void()> uses[] = {
+      [&] { cbank::set(cbank::slice(transition, 0, 1), {7}, on); },
+      [&] { EXPECT_CUDA(cbank::copy_from(out.get(), transition, 8, 0, cudaMemcpyDefault, on)); }};
+  for (const auto& use : uses) {
+    SetUp();
+    {
+      const graph in_place(on, use);
+      EXPECT_REFUSED(fill(100'000, 2), capture, "Call cbank::reserve before the capture");
+      fill(400, 1);
+      in_place.launch(on);
+      EXPECT_EQ(seen(on).sum, &use == uses ? 406 : 400);
+    }
+    fill(100'000, 2);
+    expect_table(100'000, 2);
+  }
+  EXPECT_EQ(out[0], 1);
+}
+
+TEST_F(table_and_graphs, release_leaves_the_storage_to_a_living_graph) {
+  fill(1 << 20, 1);
+  {
+    const graph whole = filling(300, 6);
+    cbank::release(transition, on);
+    EXPECT_EQ(seen(on).length, 0U);
+    whole.launch(on);
+    expect_table(300, 6);
+  }
+  cbank::release(transition, on);
+  EXPECT_EQ(seen(on).storage, nullptr);
 }

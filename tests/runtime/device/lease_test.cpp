@@ -55,7 +55,7 @@ TEST(lease, refuses_other_writers_and_leaves_other_constants_free) {
   const stream other;
   cbank::lease held(mine, params, transition);
   cbank::set(params.steps, 1, mine);
-  EXPECT_REFUSED(cbank::lease(mine, weights), lease, "already holds a lease");
+  EXPECT_REFUSED(const cbank::lease refused(mine, weights), lease, "already holds a lease");
   EXPECT_REFUSED(cbank::set(params.steps, 2, other), lease, "probe::params): this thread holds");
   EXPECT_REFUSED(cbank::release(transition, other), lease, "probe::transition");
   std::thread([&] {

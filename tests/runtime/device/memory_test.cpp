@@ -89,3 +89,26 @@ TEST(memory, stays_flat_over_leases_and_deep_copies) {
     cbank::set(holders[0], cbank::deep_copy(holder{&value}, on), on);
   });
 }
+
+TEST(memory, stays_flat_over_frames_that_make_and_drop_everything) {
+  const stream on;
+  const std::vector<double> entries(1 << 12, 1);
+  const float value = 1;
+  cbank::set(boxes, std::vector<holder>(2), on);
+  const auto frame = [&](int i) {
+    cbank::set(transition, entries, on);
+    const auto copies = cbank::deep_copy(std::vector<holder>(1000, holder{&value}), on);
+    const graph recorded(on, [&] {
+      cbank::set(transition, {2, 3}, on);
+      cbank::set(holders[i % 2], copies[0], on);
+      cbank::set(cbank::slice(boxes, 1, 1), {copies[1]}, on);
+    });
+    if (i % 7 != 0) recorded.launch(on);
+    on.wait();
+  };
+  const auto frame_and_release = [&](int i) {
+    frame(i);
+    cbank::release(transition, on);
+  };
+  expect_flat(scaled(1000, 10'000), frame_and_release, 208);
+}

@@ -26,7 +26,7 @@ TEST(set, reaches_every_file_on_every_kind_of_stream) {
 TEST(set, writes_parts_and_leaves_the_rest) {
   const stream on;
   cbank::set(weights, std::vector<float>(64, 1), on);
-  cbank::set(weights, {2, 2}, on);
+  cbank::set(weights, std::vector<float>{2, 2}, on);
   cbank::set(weights[63], 3, on);
   cbank::set(cbank::slice(weights, 8, 4), {4, 4, 4, 4}, on);
   std::vector<float> expected(64, 1);
@@ -39,7 +39,7 @@ TEST(set, writes_parts_and_leaves_the_rest) {
   EXPECT_EQ(read, expected);
 }
 
-TEST(set, leaves_the_host_value_alone_and_the_other_way_round) {
+TEST(set, leaves_the_hosts_own_value_alone_and_the_other_way_round) {
   cbank::set(params.steps, 1, cbank::host);
   cbank::set(params.steps, 2);
   EXPECT_EQ(cbank::value(params).steps, 1);
@@ -150,7 +150,7 @@ TEST(batch, writes_nothing_if_any_write_is_wrong) {
   EXPECT_REFUSED(after_a_good_write(
                      [](auto& b) -> auto& { return b.set(cbank::slice(transition, 2, 1), {0}); }),
                  out_of_range, "probe::transition");
-  cbank::batch(on).set(params.steps, 3);
+  cbank::batch(on).set(params.steps, 3).discard();
   EXPECT_EQ(seen(on).params.steps, 1);
 }
 

@@ -42,6 +42,13 @@ add_gpu_tests(mixed 6 whole first_rdc last_whole gpu_extern)
 set_target_properties(gpu_rdc_test gpu_mixed_test PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 cbank_add_gpu_test(full_staging gpu_whole_test --gtest_filter=full_staging.*)
 
+foreach(stream IN ITEMS legacy per-thread)
+  add_executable(port_${stream}_test port_test.cu)
+  target_link_libraries(port_${stream}_test PRIVATE cbank::cbank GTest::gtest)
+  target_compile_options(port_${stream}_test PRIVATE --default-stream=${stream})
+  cbank_add_gpu_test(port.${stream} port_${stream}_test)
+endforeach()
+
 # Not the tests that reset, trap, measure memory, hold a stream busy or run long.
 set(suites attaching/* batch buffer capture copy_to declarations deep_copy kernels local_constants
   plain_constants plugin refs set shared_constants table the_c_interface void_pointer_constants)

@@ -78,19 +78,29 @@ using namespace forms;
 TEST(shared_constants, keep_their_initialiser_until_one_set_reaches_every_file) {
   EXPECT_CUDA(cudaDeviceReset());
   EXPECT_EQ(read_in_other_file().key, 2U);
-  EXPECT_EQ(cbank::value(key)[1], 0U) << "nvcc drops the initialiser on the host";
-  cbank::batch().set(key, {5, 6}).set(scale<float>, 0.5F).set(scale<int>, 3).commit();
+  cbank::batch().set(key, {5, 6, 3, 4}).set(scale<float>, 0.5F).set(scale<int>, 3).commit();
   cbank::set(unnamed.b, 8);
   const reading there = read_in_other_file();
   EXPECT_EQ(there.key, 6U);
+  EXPECT_EQ(cbank::value(key)[1], 6U);
   EXPECT_EQ(there.real, 0.5F);
   EXPECT_EQ(there.whole, 3);
   EXPECT_EQ(there.unnamed, 8);
   EXPECT_EQ(cbank::find("forms::key").copies(), 2U);
 }
 
+static __constant__ int assigned;
+CBANK_SHARE(assigned);
+
+TEST(shared_constants, keep_a_host_value_that_the_program_has_assigned) {
+  *static_cast<volatile int*>(const_cast<void*>(CBANK_DETAIL_ADDRESS(assigned))) = 1;
+  cbank::set(assigned, 2);
+  EXPECT_EQ(cbank::get(assigned, cbank::host), 1);
+  EXPECT_EQ(cbank::get(assigned), 2);
+}
+
 TEST(local_constants, of_one_name_do_not_meet) {
-  cbank::batch().set(weights, {0, 10}).set(own, 2).commit();
+  cbank::batch().set(cbank::slice(weights, 0, 2), {0, 10}).set(own, 2).commit();
   set_weights_in_other_file(20);
   EXPECT_EQ(result_of(own_kernel), 12);
   EXPECT_EQ(read_in_other_file().weights, 20);
@@ -198,7 +208,7 @@ TEST(plain_constants, are_kept_apart_by_a_lease) {
 
 TEST(plain_constants, are_leased_whole_and_must_be_real) {
   const int local = 0;
-  EXPECT_REFUSED(cbank::lease(nullptr, local), not_enrolled, "nor a __constant__");
-  EXPECT_REFUSED(cbank::lease(nullptr, plain[1]), not_enrolled, "whole");
+  EXPECT_REFUSED(const cbank::lease refused(nullptr, local), not_enrolled, "nor a __constant__");
+  EXPECT_REFUSED(const cbank::lease refused(nullptr, plain[1]), not_enrolled, "whole");
   EXPECT_CUDA(cudaGetLastError());
 }

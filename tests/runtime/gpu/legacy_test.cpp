@@ -20,7 +20,7 @@ TEST(the_legacy_stream, orders_a_set_against_blocking_streams_both_ways) {
   for (int round = 1; round <= 20; ++round) {
     const gate closed(earlier);
     verify_all(round - 1, earlier);
-    cbank::batch()
+    cbank::batch(nullptr)
         .set(pattern, std::vector<int>(256, round))
         .set(params.steps, round)
         .set(weights[0], 1)

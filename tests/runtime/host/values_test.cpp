@@ -45,10 +45,10 @@ TEST(host_values, take_any_contiguous_range_and_keep_the_tail) {
   cbank::set(sim::weights, std::array<float, 4>{2, 2, 2, 2}, host);
   const float three[] = {3, 3, 3};
   cbank::set(sim::weights, three, host);
-  cbank::set(sim::weights, {4, 4}, host);
+  cbank::set(cbank::slice(sim::weights, 0, 2), {4, 4}, host);
   cbank::set(sim::weights, std::span(three, 1), host);
   cbank::set(sim::weights, std::vector<float>(), host);
-  cbank::set(cbank::slice(sim::weights, 5, 2), {9}, host);
+  cbank::set(cbank::slice(sim::weights, 5, 2), std::array{9.0F}, host);
   std::vector<float> seen;
   EXPECT_EQ(cbank::get(cbank::slice(sim::weights, 0, 7), seen, host), 7U);
   EXPECT_EQ(seen, (std::vector<float>{3, 4, 3, 2, 1, 9, 1}));
@@ -72,7 +72,7 @@ TEST(host_values, may_be_rows_strings_and_pointers) {
 }
 
 TEST(host_values, may_be_set_from_themselves) {
-  cbank::set(sim::weights, {1, 2, 3}, host);
+  cbank::set(cbank::slice(sim::weights, 0, 3), {1, 2, 3}, host);
   cbank::set(cbank::slice(sim::weights, 1, 3), std::span(cbank::value(sim::weights), 3), host);
   EXPECT_EQ(elsewhere::weight(2), 2);
   EXPECT_EQ(elsewhere::weight(3), 3);
@@ -150,7 +150,7 @@ TEST(handles, are_listed_by_name) {
   for (const cbank::handle one : cbank::list()) names.emplace_back(one.name());
   EXPECT_TRUE(std::ranges::is_sorted(names));
   EXPECT_EQ(std::ranges::count(names, "sim::transition"), 1);
-  EXPECT_EQ(std::ranges::count(names, "(anonymous namespace)::own"), 2);
+  EXPECT_EQ(std::ranges::count(names, "(anonymous namespace)::own"), 3);
 }
 
 TEST(spans, give_a_pointer_its_length) {

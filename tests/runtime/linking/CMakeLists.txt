@@ -22,7 +22,13 @@ target_link_options(part_hidden PRIVATE "LINKER:-Bsymbolic" "LINKER:--exclude-li
 
 add_part(rdc part_api part_first part_second)
 add_part(rdc_again part_api part_first part_second)
-set_target_properties(part_rdc part_rdc_again PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+add_cuda_objects(part_stranger ON stranger.cu)
+add_part(rdc_with_stranger part_api part_first part_second part_stranger)
+set_target_properties(part_rdc part_rdc_again part_rdc_with_stranger
+  PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+
+add_part(host part_api)
+target_sources(part_host PRIVATE without_copies.cpp)
 
 foreach(half IN ITEMS first second)
   add_library(linked_${half} STATIC $<TARGET_OBJECTS:part_${half}>)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 /// What each plugin exports as `part`. A call that can fail returns its message, or "".
 struct part_api {
   const char* (*set_host)(int value);
@@ -12,4 +14,7 @@ struct part_api {
   int (*device_sum)();
   int (*copies)();
   bool (*has_gpu)();
+  void (*set_by_inline_function)(int value);
+  void (*fill_table)(std::size_t bytes);
+  std::size_t (*free_memory)();
 };

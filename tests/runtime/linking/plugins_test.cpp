@@ -107,10 +107,19 @@ TEST(linking, static_runtimes_stand_apart_from_each_other_and_the_shared_one) {
   }
 }
 
-TEST(linking, a_library_with_a_static_runtime_stays_loaded) {
-  // On the main thread, a thread_local with a destructor would keep it too.
-  std::thread([] { EXPECT_STREQ(plugin("static")->set_host(4), ""); }).join();
-  EXPECT_EQ(plugin("static")->host_value(), 4);
+TEST(linking, a_library_with_a_static_runtime_is_unloaded_and_starts_anew) {
+  EXPECT_STREQ(plugin("static")->set_host(4), "");
+  EXPECT_EQ(dlopen(path_of("static").c_str(), RTLD_NOW | RTLD_NOLOAD), nullptr);
+  EXPECT_EQ(plugin("static")->host_value(), 7);
+}
+
+TEST(linking, an_inline_setter_stays_with_its_static_runtime) {
+  const plugin first("static", RTLD_GLOBAL);
+  const plugin second("static_again", RTLD_GLOBAL);
+  first->set_by_inline_function(1);
+  second->set_by_inline_function(2);
+  EXPECT_EQ(first->host_value(), 1);
+  EXPECT_EQ(second->host_value(), 2);
 }
 
 TEST(linking, no_gpu_is_an_error_that_names_the_constant) {
@@ -159,4 +168,36 @@ TEST_F(on_gpu, a_file_without_code_is_skipped_unless_it_is_the_only_one) {
   EXPECT_TRUE(contains(message, "traps::stranded): this program has no code for the GPU (sm_") &&
               contains(message, "built for sm_" FOREIGN_ARCHITECTURE))
       << message;
+}
+
+TEST_F(on_gpu, a_plugin_is_filled_as_it_loads_however_it_is_linked) {
+  const plugin first("plain");
+  EXPECT_STREQ(first->set_device(21), "");
+  for (const char* name : {"hidden", "rdc", "rdc_with_stranger"})
+    EXPECT_EQ(plugin(name)->device_sum(), 42) << name;
+}
+
+TEST_F(on_gpu, the_only_plugin_with_a_copy_may_be_loaded_again) {
+  const plugin without_copy("host");
+  EXPECT_EQ(plugin("plain")->device_sum(), 14);
+  {
+    const plugin only("plain");
+    EXPECT_STREQ(without_copy->set_device(5), "");
+  }
+  EXPECT_EQ(plugin("plain")->device_sum(), 10);
+  EXPECT_EQ(plugin("rdc")->device_sum(), 10);
+}
+
+TEST_F(on_gpu, a_static_runtime_takes_its_memory_along) {
+  const plugin stays("plain");
+  std::size_t before = 0;
+  for (int round = 0; round < 30; ++round) {
+    if (round == 2) before = stays->free_memory();
+    const plugin brief("static");
+    EXPECT_EQ(brief->device_sum(), 14);
+    std::thread([&] { EXPECT_STREQ(brief->set_device(round), ""); }).join();
+    brief->fill_table(8 << 20);
+    EXPECT_EQ(brief->device_sum(), 2 * round);
+  }
+  EXPECT_LT(before, stays->free_memory() + (16 << 20));
 }

@@ -1,11 +1,9 @@
-// Which declarations are one constant, and what the library says where that may be a mistake.
+// Which declarations are one constant, and what the library says of those that are not.
 
 #define FILE_NUMBER 1
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
-#include <cstdio>
 #include <string>
 
 #include "names/common.hpp"
@@ -24,43 +22,26 @@ static int either_way;
 CBANK_SHARE(either_way);
 }  // namespace kit
 
-namespace {
-
-/// What this program prints before main, when it is started again with `environment`.
-std::string warnings(const std::string& environment) {
-  const std::string command =
-      "env " + environment + " " NAMES_TEST " --gtest_list_tests 2>&1 >/dev/null";
-  std::string text;
-  FILE* const child = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
-  for (int next = 0; (next = std::fgetc(child)) != EOF;) text += static_cast<char>(next);
-  EXPECT_EQ(pclose(child), 0);
-  return text;
-}
-
-}  // namespace
-
-TEST(names, from_two_sources_draw_one_warning_each_with_both_places) {
-  const std::string text = warnings("-u CBANK_QUIET");
-  const auto expect_warning = [&](const std::string& name, const char* one, const char* other,
-                                  const char* more) {
+TEST(names, from_two_sources_are_an_error_with_both_places) {
+  const auto expect_places = [](const char* one, const char* other) {
     const std::string place = "[^ ]*(" + std::string(one) + "|" + other + "):[0-9]+";
-    EXPECT_THAT(text, ContainsRegex("cbank: warning: " + name + " is declared in " + place +
-                                    " and in " + place + more + "[^\n]*CBANK_LOCAL"));
+    EXPECT_THAT(cbank::last_error(),
+                ContainsRegex("in " + place + " and in " + place + "\\. .*CBANK_LOCAL"));
   };
-  expect_warning("own_text", "names_test.cpp", "second.cpp", "\\.");
-  expect_warning("kit::either_way", "names_test.cpp", "second.cpp", "\\.");
-  expect_warning("two_headers", "first.hpp", "second.hpp", "\\.");
-  expect_warning("depends_on_file", "common.hpp", "common.hpp", ", with different initialisers");
-  EXPECT_EQ(std::ranges::count(text, '\n'), 4) << text;
+  EXPECT_REFUSED(cbank::set(own_text, 5, host), type_conflict, "own_text): this name is declared");
+  expect_places("names_test.cpp", "second.cpp");
+  EXPECT_REFUSED(cbank::get(kit::either_way, host), type_conflict, "declared twice");
+  expect_places("names_test.cpp", "second.cpp");
+  EXPECT_REFUSED(cbank::find("two_headers"), type_conflict, "declared twice");
+  expect_places("first.hpp", "second.hpp");
+  EXPECT_REFUSED(cbank::set(depends_on_file[0], 5, host), type_conflict, "two initialisers");
+  expect_places("common.hpp", "common.hpp");
+  EXPECT_EQ(seen_by_second().own_text + seen_by_second().either_way, 0);
 }
 
-TEST(names, draw_no_warning_when_quiet) { EXPECT_EQ(warnings("CBANK_QUIET=1"), ""); }
-
-TEST(names, stay_the_identity) {
-  cbank::set(own_text, 5, host);
-  cbank::set(kit::either_way, 6, host);
-  EXPECT_EQ(seen_by_second().own_text, 5);
-  EXPECT_EQ(seen_by_second().either_way, 6);
+TEST(names, from_one_header_are_one_constant) {
+  EXPECT_EQ(cbank::get(from_one_header, host), 1);
+  EXPECT_NE(cbank::get(points_into_file, host), nullptr);
   EXPECT_EQ(cbank::value(defined_once), 3);
 }
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <thread>
 
+#include <set>
+
 #include "owners/fixture.hpp"
 
 using namespace subject;
@@ -105,6 +107,33 @@ TEST_F(sharing, keeps_the_deep_copy_that_a_bank_started_with) {
   }
   EXPECT_EQ(look(own).linked, 11);
   EXPECT_EQ(look().linked, 22);
+}
+
+TEST_F(sharing, keeps_only_the_deep_copies_that_graphs_have_left_to_some_owner) {
+  const stream on;
+  const bank kept(linked);
+  const bank busy(linked);
+  std::set<const int*> addresses;
+  const auto set_in_a_graph = [&](const bank& entered, int value) {
+    const bank::scope in(entered);
+    const auto copy = cbank::deep_copy(chain{&value}, on);
+    addresses.insert(copy[0].to);
+    probe::graph(on, [&] { cbank::set(linked, copy, on); }).launch(on);
+    on.wait();
+  };
+  set_in_a_graph(kept, 11);
+  for (int i = 0; i < 2000; ++i) set_in_a_graph(busy, i);
+  EXPECT_EQ(look(kept).linked, 11);
+  EXPECT_EQ(look(busy).linked, 1999);
+  EXPECT_LT(addresses.size(), 1000U) << "their memory was not used again";
+}
+
+TEST_F(sharing, leaves_the_host_value_to_the_code_outside_banks) {
+  const bank own(tone);
+  cbank::set(tone, 3);
+  inside(own, [] { cbank::batch().set(tone, 4).set(pitch, 5).commit(); });
+  EXPECT_EQ(cbank::value(tone), 3);
+  EXPECT_EQ(cbank::value(pitch), 5);
 }
 
 TEST_F(sharing, gives_each_bank_its_own_leases) {

@@ -38,7 +38,7 @@ TEST(calls, of_a_set_or_a_batch_copy_to_all_files_at_once) {
   if (!has_batches()) GTEST_SKIP() << "the driver has no batched copies";
   const calls staged{{"cuMemcpyBatchAsync", 1}, {"cuEventRecord", 1}};
   EXPECT_EQ(calls_of_repeat([&] { cbank::set(params, {}, on); }), staged);
-  EXPECT_EQ(calls_of_repeat([&] { cbank::batch(on).set(params, {}).set(weights, {1}).commit(); }),
+  EXPECT_EQ(calls_of_repeat([&] { cbank::batch(on).set(params, {}).set(weights[0], 1).commit(); }),
             staged);
 }
 

@@ -30,6 +30,10 @@ cudaError_t cudaGetDevice(int* device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaGetDeviceCount(int* count) {
+  return count != nullptr ? (*count = 2, cudaSuccess) : simulated::fail(cudaErrorInvalidValue);
+}
+
 cudaError_t cudaDeviceReset() {
   const locked gpu;
   gpu->reset(gpu->started());
@@ -94,8 +98,10 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind)
   return status_of(status);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind,
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
+  if (kind > cudaMemcpyDefault) return simulated::fail(cudaErrorInvalidMemcpyDirection);
+  if (to == nullptr && bytes != 0) return simulated::fail(cudaErrorInvalidValue);
   const locked gpu;
   return status_of(gpu->copy(to, from, bytes, stream, is_read_at_once(from, stream)));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
 #include "simulated/machine.hpp"
 
@@ -45,9 +46,13 @@ const std::vector<std::byte>* initial_bytes(const void* stand_in) {
 }
 
 const char* header_for(const std::type_info& tag, const char* caller) {
+  // By their full paths, which make them one header whatever the line.
+  static const std::filesystem::path tests = std::filesystem::path(__FILE__).parent_path() / "..";
+  static const auto* const probes = new std::string(tests / "device/constants.hpp");
+  static const auto* const subjects = new std::string(tests / "owners/subject.hpp");
   const std::string_view name = tag.name();
-  return name.starts_with("PN5probe")     ? "constants.hpp"
-         : name.starts_with("PN7subject") ? "subject.hpp"
+  return name.starts_with("PN5probe")     ? probes->c_str()
+         : name.starts_with("PN7subject") ? subjects->c_str()
                                           : caller;
 }
 
@@ -109,6 +114,7 @@ void file::add(const void* host, const void* initial, std::size_t size, std::siz
                     source,
                     1,
                     flags_,
+                    "file.cu",
                     cbank_declaration_mark,
                     added.stand_in.data()};
   cbank_declare(&module_, &added.declared);

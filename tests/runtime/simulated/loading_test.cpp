@@ -11,7 +11,8 @@ using namespace probe;
 
 namespace skewed {
 CBANK_CONSTANT(int, only);
-}
+CBANK_CONSTANT(int, reloaded, 1);
+}  // namespace skewed
 
 namespace {
 
@@ -100,4 +101,38 @@ TEST(a_plugin, may_be_closed_while_another_library_is_being_filled) {
     EXPECT_EQ(late.on_device(params)->steps, 7);
   }
   simulated::file_in_a_library().reset();
+}
+
+TEST(the_only_copy, leaves_its_value_to_the_next) {
+  const stream on;
+  std::optional<simulated::file> plugin;
+  const auto load = [&] {
+    plugin.emplace().declare<skewed::reloaded_cbank_tag>(skewed::reloaded, 1);
+  };
+  load();
+  cbank::set(skewed::reloaded, 7, on);
+  plugin.reset();
+  EXPECT_EQ(cbank::get(skewed::reloaded), 7);
+  load();
+  cbank::preload();
+  EXPECT_EQ(*plugin.value().on_device(skewed::reloaded), 7);
+}
+
+TEST(a_late_copy, that_has_not_been_filled_is_refused_under_capture) {
+  const stream on;
+  cbank::set(params.steps, 1, on);
+  simulated::file late;
+  late.declare<params_cbank_tag>(params, {});
+  const graph recorded(
+      on, [&] { EXPECT_REFUSED(cbank::set(params.steps, 2, on), capture, "cbank::preload"); });
+}
+
+TEST(a_library_that_a_graph_writes, says_so_when_it_is_unloaded) {
+  const stream on;
+  std::optional<plugin> leaving(std::in_place);
+  cbank::preload();
+  const graph recorded(on, [&] { cbank::set(params.steps, 2, on); });
+  testing::internal::CaptureStderr();
+  leaving.reset();
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("must not be launched"), std::string::npos);
 }

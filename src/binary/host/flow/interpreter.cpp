@@ -38,6 +38,13 @@ void interpreter::note(event::kind what, std::uint64_t site, const value& addres
   if (recording_ && matters) out_.events.push_back({what, site, address, stored});
 }
 
+void interpreter::expose_frame(const state& now) {
+  if (!recording_) return;
+  for (const slot& part : now.frame) {
+    if (part.held.may_point() && part.held.kind != form::stack) out_.exposed.insert(part.held);
+  }
+}
+
 value interpreter::number(std::uint64_t plain) const {
   const bool is_address =
       host_.has_absolute_addresses() && plain >= host_.layout().begin && plain < host_.layout().end;
@@ -79,8 +86,10 @@ value interpreter::load(const step& one, const state& now) {
   note(event::kind::read, one.site, from);
   if (from.kind == form::stack) {
     value held = now.load(offset_of(from), one.size);
-    if (!from.exact || !from.sure)
+    if (!from.exact || !from.sure) {
       held = {.inputs = static_cast<input_set>(held.inputs | from.inputs)};
+      expose_frame(now);
+    }
     // A struct that is copied in wide pieces takes its pointers along.
     for (const slot& part : now.frame) {
       if (one.size > 8 && part.overlaps(offset_of(from), one.size) && part.held != held) {
@@ -109,6 +118,7 @@ void interpreter::store(const step& one, state& now) {
   if (to.is(form::stack) && now.store(offset_of(to), one.size, held)) return;
   if (to.kind == form::stack) now.taint(offset_of(to), held.inputs);
   note(event::kind::escape, one.site, held);
+  if (held.kind == form::stack) expose_frame(now);
 }
 
 call interpreter::describe_call(const step& one, const state& now) {

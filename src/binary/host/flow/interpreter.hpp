@@ -20,6 +20,7 @@ class interpreter {
   bool run(std::span<const step> steps, state& now, bool in_handler);
 
  private:
+  void expose_frame(const state& now);
   value number(std::uint64_t plain) const;
   value compute(const step& one, const state& now);
   value load(const step& one, const state& now);

@@ -4,6 +4,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -98,6 +99,8 @@ struct trace {
   std::vector<event> events;
   std::vector<std::uint64_t>
       produced;  ///< Sorted: every address that it takes, not as a mere base.
+  /// What lay in the frame when it was read at an unknown offset, or its address was stored.
+  std::set<value> exposed;
   std::vector<std::vector<value>> choices{{}};
   bool complete = true;  ///< False if some instructions were not understood.
 

@@ -60,6 +60,15 @@ std::vector<held_range> held_ranges(const cbank_objects& source, std::size_t off
   return std::move(found.ranges);
 }
 
+bool points_into(std::span<const std::byte> bytes, const block& target) {
+  for (std::size_t at = 0; at + word <= bytes.size(); ++at) {
+    std::uintptr_t address = 0;
+    std::memcpy(&address, &bytes[at], word);
+    if (target.contains(address)) return true;
+  }
+  return false;
+}
+
 block_list targets_of(std::span<const held_range> ranges) {
   block_list blocks(ranges.size());
   std::ranges::transform(ranges, blocks.begin(), &held_range::target);

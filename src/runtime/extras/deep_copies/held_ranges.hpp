@@ -25,6 +25,9 @@ struct held_range {
 /// `source` is about to be stored at `offset`. This also checks the counts of declared pointers.
 std::vector<held_range> held_ranges(const cbank_objects& source, std::size_t offset);
 
+/// Whether any word of these bytes, aligned or not, points into the block.
+bool points_into(std::span<const std::byte> bytes, const block& target);
+
 /// Each target once.
 block_list targets_of(std::span<const held_range> ranges);
 

@@ -17,6 +17,27 @@ void publish(descriptor value, const claimed& table, const queue& target) {
   write.finish();
 }
 
+/// A graph that has just been destroyed should not keep the storage, nor a living one hold the
+/// caller up.
+bool is_in_graphs(record& constant, residence& state) {
+  const graph_token graphs = locked_table(constant, state)->storage.graphs;
+  if (graphs.has_graphs()) wait_for_context();  // A graph ends only after its last launch.
+  return graphs.has_graphs_after_grace(std::chrono::milliseconds(10));
+}
+
+/// Empties a table, and leaves its storage to graphs and to later writes.
+void empty_in_place(record& constant, const queue& target) {
+  block_list dropped;
+  {
+    const claimed table = claim_to_write(constant, target);
+    const turn writing(target.owner.writers, target.key);
+    const CUdeviceptr storage = locked_table(table)->storage.best_for(0).address;
+    publish({storage, 0}, table, target);
+    extras_of(table).holds.overwrite(0, max_bytes, {}, dropped);
+  }
+  wait_for_context();
+}
+
 }  // namespace
 
 void reserve_on(const queue& target, record& constant, std::size_t bytes) {
@@ -31,7 +52,7 @@ void reserve_on(const queue& target, record& constant, std::size_t bytes) {
   const descriptor old = descriptor_after(table, target);
   // Another thread may have lengthened the table since the check above.
   const std::size_t used = old.length * constant.entry_size;
-  const descriptor moved{room_for(std::max(bytes, used), table, true).value_or(0), old.length};
+  const descriptor moved{room_for(std::max(bytes, used), table, target).value_or(0), old.length};
   const transfer contents{moved.data, old.data, used};
   if (contents.bytes != 0 && moved.data != old.data) target.copy({&contents, 1});
   publish(moved, table, target);
@@ -41,6 +62,7 @@ void release_on(const queue& target, record& constant) {
   target.refuse_capture("a graph cannot free a table");
   const relaxed_capture relaxed;
   residence* const state = claim_to_write(constant, target).state;
+  if (is_in_graphs(constant, *state)) return empty_in_place(constant, target);
   locked_table own(constant, *state);
   std::vector<allocation> retired = own->storage.retire();
   own->table.clear();
@@ -64,7 +86,8 @@ void release_on(const queue& target, record& constant) {
       publish(now, table, target);
       driver().cuStreamSynchronize(target.stream);
     }
-    for (; !retired.empty(); retired.pop_back()) driver().cuMemFree(retired.back().address);
+    for (; !retired.empty(); retired.pop_back())
+      target.owner.resources.free_whole(retired.back().address);
   } catch (...) {
     // Kernels may still see the old table.
     if (!own.lock) own.lock.lock();
@@ -74,6 +97,17 @@ void release_on(const queue& target, record& constant) {
   }
   dropped.clear();
   target.owner.resources.trim();
+}
+
+void discard_in(context& current, record& constant) {
+  auto* const state = static_cast<residence*>(find_state(constant, current.id));
+  if (state == nullptr) return;
+  locked_table own(constant, *state);
+  const std::vector<allocation> retired = own->storage.retire();
+  const graph_token graphs = std::exchange(own->storage.graphs, {});
+  own->storage.graphs_in_place = {};
+  own.lock.unlock();
+  for (const allocation& next : retired) current.resources.free_whole_after(graphs, next.address);
 }
 
 }  // namespace cbank::runtime

@@ -1,6 +1,7 @@
 #include "runtime/extras/tables/table_access.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/owners/shared.hpp"
 
@@ -46,15 +47,31 @@ CUdeviceptr checked(const selection& slice, descriptor table) {
   return table.data;
 }
 
+/// Tells the storage of a graph that uses a slice.
+void note_graph(const claimed& table, const queue& user) {
+  if (!user.capturing) return;
+  const std::uint64_t capture = user.id();
+  locked_table own(table);
+  const bool is_in_place = !own->table.written_by(capture);
+  auto tokens = std::make_shared<std::array<std::shared_ptr<void>, 2>>(std::array{
+      own->storage.graphs.join(), is_in_place ? own->storage.graphs_in_place.join() : nullptr});
+  own.lock.unlock();
+  user.give_to_graph({{}, std::move(tokens)});
+}
+
 CUdeviceptr storage_to_read(const selection& slice, const claimed& table, const queue& reader) {
   const outlook ahead = look_ahead(slice, table, reader);
   if (ahead.known) return checked(slice, *ahead.known);
   if (ahead.surely_fits && ahead.with_room.size() == 1) return ahead.with_room.front().storage;
   if (!reader.capturing) return checked(slice, descriptor_after(table, reader));
+  if (ahead.with_room.size() > 1) {
+    fail(errc::capture,
+         "other graphs leave it in storage that it has outgrown, and this one can read only one. "
+         "Call cbank::reserve before those are captured");
+  }
   // If the slice does not fit yet, a graph that lengthens the table will be launched first.
-  const descriptor now = descriptor_now(table, reader.owner);
-  if (fits(slice, now.length) || ahead.with_room.empty()) return checked(slice, now);
-  return ahead.with_room.back().storage;
+  return ahead.with_room.empty() ? checked(slice, descriptor_now(table, reader.owner))
+                                 : ahead.with_room.front().storage;
 }
 
 }  // namespace
@@ -78,8 +95,9 @@ descriptor descriptor_now(const claimed& table, context& current) {
 }
 
 CUdeviceptr address_to_read(const selection& source, const claimed& constant, const queue& reader) {
-  const CUdeviceptr base = source.constant->is_table() ? storage_to_read(source, constant, reader)
-                                                       : constant.copies->front().address;
+  if (!source.constant->is_table()) return constant.copies->front().address + source.offset;
+  const CUdeviceptr base = storage_to_read(source, constant, reader);
+  note_graph(constant, reader);
   return base + source.offset;
 }
 
@@ -94,15 +112,22 @@ void storage_to_write(const selection& slice, const claimed& table, const queue&
     all.push_back(checked(slice, writer.capturing ? descriptor_now(table, writer.owner)
                                                   : descriptor_after(table, writer)));
   }
+  note_graph(table, writer);
 }
 
-std::optional<CUdeviceptr> room_for(std::size_t bytes, const claimed& table, bool may_grow) {
+std::optional<CUdeviceptr> room_for(std::size_t bytes, const claimed& table, const queue& writer) {
   locked_table own(table);
   const allocation best = own->storage.best_for(bytes);
   if (bytes <= best.bytes) return best.address;
-  if (!may_grow) return std::nullopt;
+  if (writer.capturing) return std::nullopt;
+  const graph_token in_place = own->storage.graphs_in_place;
   own.lock.unlock();
-  const allocation fresh = allocation::grown(best.bytes, bytes);
+  if (in_place.has_graphs_after_grace()) {
+    fail(errc::capture,
+         "it must grow, and a graph that writes or reads a slice would stay with the old storage. "
+         "Call cbank::reserve before the capture, or destroy the graph first");
+  }
+  const allocation fresh = allocation::grown(writer.owner.resources, best.bytes, bytes);
   own.lock.lock();
   own->storage.add(fresh);
   return fresh.address;
@@ -119,8 +144,10 @@ descriptor_write::descriptor_write(descriptor value, const claimed& table, const
   }
   own->storage.use(value_.data);
   std::shared_ptr<void> token = own->table.capture(value_, stream_id_);
+  std::shared_ptr<void> user = own->storage.graphs.join();
   own.lock.unlock();
   writer_.give_to_graph({{}, std::move(token)});
+  writer_.give_to_graph({{}, std::move(user)});
 }
 
 descriptor_write::~descriptor_write() {

@@ -24,8 +24,8 @@ CUdeviceptr address_to_read(const selection& source, const claimed& constant, co
 void storage_to_write(const selection& slice, const claimed& table, const queue& writer,
                       std::pmr::vector<CUdeviceptr>& all);
 
-/// Storage for a whole table of `bytes`. Empty if there is none and `may_grow` is false.
-std::optional<CUdeviceptr> room_for(std::size_t bytes, const claimed& table, bool may_grow);
+/// Storage for a whole table of `bytes`. Empty if there is none, and the stream is capturing.
+std::optional<CUdeviceptr> room_for(std::size_t bytes, const claimed& table, const queue& writer);
 
 /// One write of a table's descriptor, from before its copies are queued until after. The caller
 /// has the stream's turn.

@@ -7,13 +7,12 @@
 
 namespace cbank::runtime {
 
-allocation allocation::grown(std::size_t capacity, std::size_t bytes) {
-  const relaxed_capture relaxed;
+allocation allocation::grown(pool& resources, std::size_t capacity, std::size_t bytes) {
   allocation fresh{0, grown_capacity(capacity, bytes)};
-  CUresult status = driver().cuMemAlloc.attempt(&fresh.address, fresh.bytes);
+  CUresult status = resources.allocate_whole(&fresh.address, fresh.bytes);
   if (status == CUDA_ERROR_OUT_OF_MEMORY && fresh.bytes > bytes) {
     fresh.bytes = bytes;
-    status = driver().cuMemAlloc.attempt(&fresh.address, bytes);
+    status = resources.allocate_whole(&fresh.address, bytes);
   }
   if (status != CUDA_SUCCESS) {
     fail_call(text(driver().cuMemAlloc.name, " of ", bytes, " bytes"), status);

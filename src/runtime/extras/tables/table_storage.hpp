@@ -4,13 +4,13 @@
 
 #include <vector>
 
-#include "runtime/base/driver.hpp"
+#include "runtime/streams/pool.hpp"
 
 namespace cbank::runtime {
 
 struct allocation {
   /// Makes room for `bytes` where there was `capacity`, with some to spare if the device has it.
-  static allocation grown(std::size_t capacity, std::size_t bytes);
+  static allocation grown(pool& resources, std::size_t capacity, std::size_t bytes);
 
   CUdeviceptr address = 0;
   std::size_t bytes = 0;
@@ -33,6 +33,10 @@ class table_storage {
   std::vector<allocation> retire() noexcept;
   /// Takes back what a failed `release` did not free, for the next one.
   void restore(const std::vector<allocation>& retired);
+
+  graph_token graphs;  ///< Those that have an address in here.
+  /// Those of them that use a slice of whatever storage the table had at their capture.
+  graph_token graphs_in_place;
 
  private:
   allocation in_use_;

@@ -4,16 +4,21 @@
 #include <vector>
 
 #include "runtime/fronts/c/arguments.hpp"
+#include "runtime/fronts/cxx/copies.hpp"
 
 using namespace cbank::runtime;
 using cbank::errc;
 
 int cbank_constant_copy(cbank_constant* constant, size_t offset, const void* source, size_t bytes,
                         void* stream) {
-  constexpr int any_direction = 4;  // cudaMemcpyDefault
   return c_call("set", [&] {
     const cbank_target target = part(&named_by(constant), offset, bytes);
-    return cbank_upload("set", &target, source, any_direction, named_stream(stream));
+    return on_target("set", &target, [&](const selection& planned) {
+      const queue writer(named_stream(stream));
+      if (bytes == 0) return;
+      required(static_cast<const char*>(source), "source");
+      copy_into(planned, source, kind_of(unified(source)), writer);
+    });
   });
 }
 
@@ -41,8 +46,8 @@ int cbank_lease_begin(cbank_constant* const* constants, size_t count, void* stre
     for (record* constant : std::span(&required(constants, "constants"), count)) {
       targets.push_back(whole(constant));
     }
-    return cbank_lease_acquire(targets.data(), count, named_stream(stream), nullptr,
-                               &required(lease, "lease"));
+    return cbank_lease_acquire(targets.data(), count, named_stream(stream), named_stream(nullptr),
+                               nullptr, &required(lease, "lease"));
   });
 }
 

@@ -13,11 +13,12 @@ using cbank::errc;
 namespace {
 
 cbank_where destination_of(const cbank_where* where, bool is_write) {
-  if (where == nullptr) return {sizeof *where, CBANK_STREAM, named_stream(nullptr)};
+  if (where == nullptr) return {sizeof *where, CBANK_BLOCKING, named_stream(nullptr)};
   const int place = sized(where, "where").place;
-  if (place == CBANK_STREAM) return {sizeof *where, CBANK_STREAM, named_stream(where->stream)};
+  if (place == CBANK_STREAM || place == CBANK_BLOCKING)
+    return {sizeof *where, place, named_stream(where->stream)};
   if (place == CBANK_HOST || (place == CBANK_ALL_DEVICES && is_write)) return *where;
-  fail(errc::invalid_argument, "the place must be CBANK_STREAM",
+  fail(errc::invalid_argument, "the place must be CBANK_STREAM, CBANK_BLOCKING",
        is_write ? ", CBANK_ALL_DEVICES" : "", " or CBANK_HOST");
 }
 
@@ -53,7 +54,12 @@ int cbank_constant_declare(const cbank_constant_options* options, cbank_constant
 
 int cbank_constant_forget(cbank_constant* constant) {
   return guarded("forget", [&] {
-    with_name_of(named_by(constant), [&] { catalogue::instance().forget(*constant); });
+    with_name_of(named_by(constant), [&] {
+      // Before it ends, since another thread may then get the record for a new table.
+      const bool has_storage = constant->is_table() && constant->made_by == origin::call;
+      if (has_storage && device_store() != nullptr) device_store()->discard(*constant);
+      catalogue::instance().forget(*constant);
+    });
     drop_host_value(*constant);
   });
 }

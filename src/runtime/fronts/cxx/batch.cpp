@@ -49,6 +49,7 @@ struct cbank_batch {
   aligned_bytes values = allocate_on_host(capacity);
   std::uint64_t checked_at = 0;  ///< The catalogue's count of changes before the first write.
   std::exception_ptr refusal;    ///< The first wrong write, which `commit` reports.
+  int exceptions_before = 0;
 };
 
 namespace {
@@ -83,7 +84,10 @@ class spare_batches {
 
 int cbank_batch_add(cbank_batch** batch, const cbank_write* write) noexcept {
   return guarded("batch", [&] {
-    if (*batch == nullptr) *batch = immortal<spare_batches>().take();
+    if (*batch == nullptr) {
+      *batch = immortal<spare_batches>().take();
+      (*batch)->exceptions_before = std::uncaught_exceptions();
+    }
     if ((*batch)->refusal) return;
     try {
       (*batch)->add(*write);
@@ -109,6 +113,20 @@ int cbank_batch_commit(cbank_batch* batch, const cbank_where& to) noexcept {
   return status;
 }
 
+void cbank_batch_discard(cbank_batch* batch) noexcept {
+  if (batch != nullptr) batch->clear();
+}
+
 void cbank_batch_destroy(cbank_batch* batch) noexcept {
-  if (batch != nullptr) immortal<spare_batches>().give(std::unique_ptr<cbank_batch>(batch));
+  if (batch == nullptr) return;
+  const bool has_writes = !batch->updates.empty() || batch->refusal;
+  if (has_writes && std::uncaught_exceptions() <= batch->exceptions_before) {
+    guarded("batch", [&] {
+      print_warnings(text("cbank: warning: a batch has ended without commit(), so it wrote nothing",
+                          batch->updates.empty() ? "" : " to ",
+                          names_of(batch->updates | std::views::transform(&update::constant)),
+                          ". If that is meant, call discard()\n"));
+    });
+  }
+  immortal<spare_batches>().give(std::unique_ptr<cbank_batch>(batch));
 }

@@ -1,4 +1,7 @@
-// The replacements for CUDA's symbol copies.
+// The replacements for CUDA's symbol copies. They check their arguments in the order that CUDA is
+// seen to: the symbol, the bounds, the direction, the stream, and then the pointer.
+
+#include "runtime/fronts/cxx/copies.hpp"
 
 #include <driver_types.h>
 
@@ -13,60 +16,92 @@ using cbank::errc;
 
 namespace {
 
-/// What the caller's side of a copy is, once that agrees with the direction it gave.
-memory_kind check_direction(const void* other, int kind, cudaMemcpyKind for_host) {
+void require_direction(int kind, cudaMemcpyKind for_host) {
+  if (kind == cudaMemcpyDefault || kind == cudaMemcpyDeviceToDevice || kind == for_host) return;
+  throw failure(errc::invalid_argument,
+                text("cudaMemcpyKind ", kind, " is the wrong direction for this copy"),
+                cudaErrorInvalidMemcpyDirection);
+}
+
+queue queue_for(const cbank_where& where) {
+  auto* const named = static_cast<CUstream>(where.stream);
+  const bool blocks = where.place == CBANK_BLOCKING;
+  queue found(blocks ? stream_for_blocking(named) : named);
+  if (!found.capturing) return found;
+  if (blocks) found.refuse_capture("a graph cannot wait for a copy");
+  require_valid_capture(found.stream);
+  return found;
+}
+
+memory_kind kind_of_other_side(const void* other, int kind) {
   if (other == nullptr)
     fail(errc::invalid_argument, "the other side of the copy is a null pointer");
   const memory_kind actual = kind_of(unified(other));
-  const bool agrees = kind == cudaMemcpyDefault || kind == for_host ||
-                      (kind == cudaMemcpyDeviceToDevice && actual != memory_kind::pageable);
-  if (!agrees) {
-    throw failure(errc::invalid_argument,
-                  text("cudaMemcpyKind ", kind, " is the wrong direction for this copy"),
-                  cudaErrorInvalidMemcpyDirection);
+  if (kind == cudaMemcpyDeviceToDevice && actual == memory_kind::pageable) {
+    fail(errc::invalid_argument,
+         "the kind is cudaMemcpyDeviceToDevice, but the other side is ordinary host memory");
   }
   return actual;
 }
 
-/// `on_target`, but a plain variable is no failure: it gets a status that sends the caller to CUDA.
+/// Runs `work(selection, memory_kind, queue)`. A plain variable is no failure: it gets a status
+/// that sends the caller to CUDA.
 template <class Work>
-int unless_plain(const char* call, const cbank_target* target, Work work) noexcept {
+int copy_unless_plain(const char* call, const cbank_target& target, const void* other, int kind,
+                      cudaMemcpyKind for_host, const cbank_where& where, Work work) noexcept {
+  if (target.count == 0) return CBANK_OK;
   bool is_plain = false;
   const int status = guarded(call, [&] {
-    const std::optional<selection> planned = try_selection(*target);
+    const std::optional<selection> planned = try_selection(target);
     is_plain = !planned;
-    if (planned) with_name_of(*planned->constant, [&] { work(*planned); });
+    if (!planned) return;
+    with_name_of(*planned->constant, [&] {
+      require_direction(kind, for_host);
+      const queue on = queue_for(where);
+      work(*planned, kind_of_other_side(other, kind), on);
+      if (where.place == CBANK_BLOCKING) on.wait();
+    });
   });
   return is_plain ? cbank_is_plain : status;
 }
 
 }  // namespace
 
+void cbank::runtime::copy_into(const selection& target, const void* source, memory_kind from,
+                               const queue& writer) {
+  update write{target, {source, target.bytes, {1, 1, nullptr}}};
+  write.is_from_device = from == memory_kind::device;
+  if (!write.is_from_device) write.held = held_ranges(write.source, write.offset);
+  write_updates({&write, 1}, writer,
+                from == memory_kind::pageable ? write_kind::copy : write_kind::copy_in_order);
+}
+
 int cbank_upload(const char* call, const cbank_target* target, const void* source, int kind,
-                 void* stream) noexcept {
-  return unless_plain(call, target, [&](const selection& planned) {
-    const queue writer(stream);
-    if (planned.bytes == 0) return;
-    const memory_kind from = check_direction(source, kind, cudaMemcpyHostToDevice);
-    update write{planned, {source, planned.bytes, {1, 1, nullptr}}};
-    if (from != memory_kind::device) write.held = held_ranges(write.source, write.offset);
-    write_updates({&write, 1}, writer,
-                  from == memory_kind::pageable ? write_kind::copy : write_kind::copy_in_order);
-  });
+                 const cbank_where& to) noexcept {
+  const auto upload = [&](const selection& planned, memory_kind from, const queue& writer) {
+    if (from == memory_kind::pageable && writer.capturing) {
+      throw failure(
+          errc::capture,
+          "the stream is being captured, and the source is pageable memory. For the graph "
+          "to keep today's value, use cbank::set. For it to read the source at each "
+          "launch, put that in pinned memory, from cudaMallocHost",
+          cudaErrorInvalidValue);
+    }
+    copy_into(planned, source, from, writer);
+  };
+  return copy_unless_plain(call, *target, source, kind, cudaMemcpyHostToDevice, to, upload);
 }
 
 int cbank_download(const char* call, void* out, const cbank_target* target, int kind,
-                   void* stream) noexcept {
-  return unless_plain(call, target, [&](const selection& source) {
-    const queue reader(stream);
-    if (source.bytes == 0) return;
-    const memory_kind to = check_direction(out, kind, cudaMemcpyDeviceToHost);
+                   const cbank_where& from) noexcept {
+  const auto download = [&](const selection& source, memory_kind to, const queue& reader) {
     // A copy to pageable memory would wait too, but inside the driver's locks.
     if (to == memory_kind::pageable && !reader.capturing) reader.wait();
     read_selection(source, reader, [&](CUdeviceptr first) {
       driver().cuMemcpyAsync(unified(out), first, source.bytes, reader.stream);
     });
-  });
+  };
+  return copy_unless_plain(call, *target, out, kind, cudaMemcpyDeviceToHost, from, download);
 }
 
 void cbank_note_plain_failure(const char* call, int cuda_status) noexcept {
@@ -76,14 +111,8 @@ void cbank_note_plain_failure(const char* call, int cuda_status) noexcept {
 }
 
 int cbank_begin_blocking(const char* call, void** stream) noexcept {
-  return guarded(call, [&] {
-    const std::optional<CUstream> leased = leased_stream();
-    if (!leased || *leased == *stream) return;
-    // Only the lease's stream is ordered after the last holder's kernels.
-    queue(*leased).refuse_capture("a graph cannot wait for a copy");
-    queue(*stream).wait();
-    *stream = *leased;
-  });
+  return guarded(
+      call, [&] { *stream = queue_for({sizeof(cbank_where), CBANK_BLOCKING, *stream}).stream; });
 }
 
 int cbank_end_blocking(const char* call, void* stream) noexcept {

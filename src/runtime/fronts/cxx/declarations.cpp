@@ -1,7 +1,6 @@
 // These run in constructors and destructors, which cannot report a failure. The only one possible
 // is a full heap, and ending the program is better than a copy that is silently never written.
 
-#include "runtime/base/process.hpp"
 #include "runtime/extras/store.hpp"
 #include "runtime/model/catalogue.hpp"
 #include "runtime/model/other_runtimes.hpp"
@@ -11,11 +10,6 @@ using namespace cbank::runtime;
 void cbank_declare(cbank_module** file, const cbank_declaration* declaration) noexcept {
   announce_runtime();
   catalogue::instance().declare(*declaration, *file);
-}
-
-void cbank_close_file(cbank_module** file) noexcept {
-  // From the exit on no address is trusted twice, and a stuck call must not hold the exit up.
-  if (!is_exiting()) catalogue::instance().close_file(*file);
 }
 
 void cbank_end_file(cbank_module** file) noexcept {

@@ -46,7 +46,8 @@ record& constant_of(const cbank_target& target, cbank_size_finder find_size) {
 }  // namespace
 
 int cbank_lease_acquire(const cbank_target* targets, std::size_t count, void* stream,
-                        cbank_size_finder find_size, cbank_lease** lease) noexcept {
+                        void* by_default, cbank_size_finder find_size,
+                        cbank_lease** lease) noexcept {
   return guarded("lease", [&] {
     std::vector<record*> constants;
     for (const cbank_target& target : std::span(targets, count)) {
@@ -54,8 +55,9 @@ int cbank_lease_acquire(const cbank_target* targets, std::size_t count, void* st
     }
     std::ranges::sort(constants);
     constants.erase(std::ranges::unique(constants).begin(), constants.end());
-    with_subject([&] { return names_of(constants); },
-                 [&] { *lease = new cbank_lease{constants, {constants, stream, leases_for}}; });
+    with_subject(
+        [&] { return names_of(constants); },
+        [&] { *lease = new cbank_lease{constants, {constants, stream, by_default, leases_for}}; });
   });
 }
 

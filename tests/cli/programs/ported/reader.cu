@@ -1,6 +1,6 @@
 #include "shared.cuh"
 
-CBANK_CONSTANT(int, namesake);  // expect: warning merged-name namesake
+CBANK_CONSTANT(int, namesake);  // expect: error merged-name namesake
 CBANK_LOCAL(int, own);
 
 __global__ void sum(int* out) {

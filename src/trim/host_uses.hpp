@@ -1,0 +1,18 @@
+// Decides which copies host code may read through CUDA, where a trimmed one would be stale.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "binary/host/flow/tracer.hpp"
+
+namespace cbank::trim {
+
+/// The stand-ins that have any use but those known to leave the device's copy unread, each with the
+/// reason.
+std::map<std::uint64_t, std::string_view> doubt_host_uses(const std::set<std::uint64_t>& stand_ins,
+                                                          binary::host::tracer& functions);
+
+}  // namespace cbank::trim
