@@ -28,7 +28,7 @@ cbank_where queued(basic_destination<Default, false, false> stream) noexcept {
 }
 
 // All that follows is static: a plain `__constant__` and the last error belong to the calling
-// file's cudart.
+// file's cudart. And they are templates, or a file that copies nothing would need a cudart too.
 
 /// Turns the runtime's status into CUDA's, and leaves that for `cudaGetLastError`. Nothing sets the
 /// last error but a failed call, so this makes one that fails alike. Which do rests on experiment.
@@ -65,8 +65,9 @@ static cudaError_t copy_plainly(const char* call, cbank_where where, Copy copy) 
   return to_cuda(cbank_end_blocking(call, where.stream), where);
 }
 
-static inline cudaError_t upload(const char* call, const cbank_target& target, const void* source,
-                                 cudaMemcpyKind kind, const cbank_where& to) noexcept {
+template <class Target>
+static cudaError_t upload(const char* call, const Target& target, const void* source,
+                          cudaMemcpyKind kind, const cbank_where& to) noexcept {
   const int status = cbank_upload(call, &target, source, kind, to);
   if (status != cbank_is_plain) return to_cuda(status, to);
   return copy_plainly(call, to, [&](cudaStream_t stream) {
@@ -74,8 +75,9 @@ static inline cudaError_t upload(const char* call, const cbank_target& target, c
   });
 }
 
-static inline cudaError_t download(const char* call, const cbank_target& target, void* out,
-                                   cudaMemcpyKind kind, const cbank_where& from) noexcept {
+template <class Target>
+static cudaError_t download(const char* call, const Target& target, void* out, cudaMemcpyKind kind,
+                            const cbank_where& from) noexcept {
   const int status = cbank_download(call, out, &target, kind, from);
   if (status != cbank_is_plain) return to_cuda(status, from);
   return copy_plainly(call, from, [&](cudaStream_t stream) {

@@ -50,6 +50,14 @@ foreach(name IN ITEMS static static_again)
   target_compile_options(part_${name} PRIVATE -O0)
 endforeach()
 
+# Unoptimised, a compiler keeps unused functions, and none of those may need a cudart.
+foreach(version IN ITEMS 1 2)
+  add_part(version_${version} cbank::static)
+  target_sources(part_version_${version} PRIVATE versioned.cpp)
+  target_compile_definitions(part_version_${version} PRIVATE VERSION=${version})
+  target_compile_options(part_version_${version} PRIVATE -O0)
+endforeach()
+
 set(CBANK_FOREIGN_ARCHITECTURE 75 CACHE STRING "An architecture whose code the test GPU cannot run")
 add_cuda_objects(foreign_objects OFF foreign.cu)
 set_target_properties(foreign_objects PROPERTIES

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <filesystem>
 #include <string>
 #include <thread>
 
@@ -111,6 +112,18 @@ TEST(linking, a_library_with_a_static_runtime_is_unloaded_and_starts_anew) {
   EXPECT_STREQ(plugin("static")->set_host(4), "");
   EXPECT_EQ(dlopen(path_of("static").c_str(), RTLD_NOW | RTLD_NOLOAD), nullptr);
   EXPECT_EQ(plugin("static")->host_value(), 7);
+}
+
+TEST(linking, a_rebuilt_plugin_without_cudart_runs_its_new_code) {
+  const std::string path = testing::TempDir() + "cbank_plugin_" + std::to_string(getpid());
+  for (const int version : {1, 2}) {
+    std::filesystem::copy_file(path_of("version_" + std::to_string(version)), path);
+    void* const library = dlopen(path.c_str(), RTLD_NOW);
+    std::filesystem::remove(path);
+    ASSERT_NE(library, nullptr) << dlerror();
+    EXPECT_EQ(reinterpret_cast<int (*)()>(dlsym(library, "version_of_plugin"))(), 11 * version);
+    dlclose(library);
+  }
 }
 
 TEST(linking, an_inline_setter_stays_with_its_static_runtime) {
