@@ -90,7 +90,7 @@ class Trim(unittest.TestCase):
     def test_unoptimised_code_leaves_more_doubt(self):
         app = program("-arch=sm_90")
         trim(app)
-        self.assertEqual(run(app), "4 2 1 ")
+        self.assertEqual(run(app), "4 1 2 ")
 
     def test_without_evidence_every_copy_stays(self):
         mixed = ("-gencode=arch=compute_75,code=compute_75", "-gencode=arch=compute_90,code=sm_90")

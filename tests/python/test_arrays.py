@@ -35,18 +35,6 @@ def test_any_layout_and_width_arrives(export, dtype, view):
     assert np.array_equal(constant.get(stream), view(GRID))
 
 
-def test_a_read_only_array_arrives_by_dlpack_1():
-    class Versioned(Packed):
-        def __dlpack__(self, **options):
-            return self.array.__dlpack__(**options)
-
-    if np.lib.NumpyVersion(np.__version__) < "2.1.0":
-        pytest.skip("this NumPy exports no read-only array")
-    constant = cbank.Constant("x", "f4", 6)
-    constant.set(Versioned(np.broadcast_to(GRID[1], 6)))
-    assert np.array_equal(constant.get(), GRID[1])
-
-
 def test_a_column_of_a_large_array_costs_only_its_own_memory():
     whole = np.arange(1 << 22, dtype="f4").reshape(4, -1)
     column, constant = DeviceArray(whole, lambda a: a[:, 5]), cbank.Constant("x", "f4", 4)

@@ -91,7 +91,8 @@ TEST_F(causes, an_error_is_told_when_it_is_first_seen) {
 TEST_F(causes, two_libraries_are_named) {
   EXPECT_EQ(fix_for_copies({"libflow.so"}, {"libheat.so"}),
             "libflow.so and libheat.so each have their own copy, with or without -rdc. declare it "
-            "with CBANK_CONSTANT, or upload it in both");
+            "with CBANK_CONSTANT and link both with cbank::cbank, not cbank::static; or upload it "
+            "in both");
 }
 
 TEST_F(causes, python_gets_its_own_spelling_and_line) {

@@ -191,3 +191,19 @@ def test_cuda_core_shares_a_constant_with_cupy(gain, module):
         stream.sync()
         assert out.tolist() == launch(module).tolist() == expected
         gain.set([5, 6, 7, 8], stream)
+
+
+def test_a_read_only_array_arrives_by_dlpack_1():
+    pytest.importorskip("numpy", minversion="2.1")  # Older ones export no read-only array.
+    array = np.broadcast_to(np.arange(6, dtype="f4"), 6)
+
+    class Packed:
+        def __dlpack__(self, **options):
+            return array.__dlpack__(**options)
+
+        def __dlpack_device__(self):
+            return array.__dlpack_device__()
+
+    constant = cbank.Constant("x", "f4", 6)
+    constant.set(Packed())
+    assert np.array_equal(constant.get(), array)
