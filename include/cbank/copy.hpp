@@ -3,7 +3,7 @@
 // Replacements for cudaMemcpyToSymbol, cudaMemcpyFromSymbol and their Async forms. `name` is a
 // constant, a table, a handle, a plain `__constant__` or `__device__` variable, which goes to CUDA
 // unchanged, or the address of any of these as a `const void*`. `cbank::last_error` explains a
-// failure.
+// failure. One that CUDA's own call would not have had is also printed.
 
 #include <cbank/destination.hpp>
 #include <cbank/detail/symbol.hpp>
@@ -53,35 +53,37 @@ static inline cudaError_t to_cuda(int status, const cbank_where& where) noexcept
   return error;
 }
 
-/// `copy(stream)` is CUDA's own call.
+/// `copy(blocks, stream)` is CUDA's own call.
 template <class Copy>
-static cudaError_t copy_plainly(const char* call, cbank_where where, Copy copy) noexcept {
+static cudaError_t copy_plainly(const char* call, const cbank_where& where, Copy copy) noexcept {
   const bool blocks = where.place == CBANK_BLOCKING;
-  const int begun = blocks ? cbank_begin_blocking(call, &where.stream) : CBANK_OK;
+  const int begun = blocks ? cbank_begin_blocking(call, where.stream) : CBANK_OK;
   if (begun != CBANK_OK) return to_cuda(begun, where);
-  const cudaError_t status = copy(static_cast<cudaStream_t>(where.stream));
+  const cudaError_t status = copy(blocks, static_cast<cudaStream_t>(where.stream));
   if (status != cudaSuccess) cbank_note_plain_failure(call, status);
   if (status != cudaSuccess || !blocks) return status;
   return to_cuda(cbank_end_blocking(call, where.stream), where);
 }
 
 template <class Target>
-static cudaError_t upload(const char* call, const Target& target, const void* source,
-                          cudaMemcpyKind kind, const cbank_where& to) noexcept {
-  const int status = cbank_upload(call, &target, source, kind, to);
-  if (status != cbank_is_plain) return to_cuda(status, to);
-  return copy_plainly(call, to, [&](cudaStream_t stream) {
-    return cudaMemcpyToSymbolAsync(target.object, source, target.count, target.first, kind, stream);
+static cudaError_t upload(const char* call, const Target& to, const void* source,
+                          cudaMemcpyKind kind, const cbank_where& where) noexcept {
+  const int status = cbank_upload(call, &to, source, kind, where);
+  if (status != cbank_is_plain) return to_cuda(status, where);
+  return copy_plainly(call, where, [&](bool blocks, cudaStream_t stream) {
+    return blocks ? cudaMemcpyToSymbol(to.object, source, to.count, to.first, kind)
+                  : cudaMemcpyToSymbolAsync(to.object, source, to.count, to.first, kind, stream);
   });
 }
 
 template <class Target>
-static cudaError_t download(const char* call, const Target& target, void* out, cudaMemcpyKind kind,
-                            const cbank_where& from) noexcept {
-  const int status = cbank_download(call, out, &target, kind, from);
-  if (status != cbank_is_plain) return to_cuda(status, from);
-  return copy_plainly(call, from, [&](cudaStream_t stream) {
-    return cudaMemcpyFromSymbolAsync(out, target.object, target.count, target.first, kind, stream);
+static cudaError_t download(const char* call, const Target& from, void* out, cudaMemcpyKind kind,
+                            const cbank_where& where) noexcept {
+  const int status = cbank_download(call, out, &from, kind, where);
+  if (status != cbank_is_plain) return to_cuda(status, where);
+  return copy_plainly(call, where, [&](bool blocks, cudaStream_t on) {
+    return blocks ? cudaMemcpyFromSymbol(out, from.object, from.count, from.first, kind)
+                  : cudaMemcpyFromSymbolAsync(out, from.object, from.count, from.first, kind, on);
   });
 }
 

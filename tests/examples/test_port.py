@@ -80,7 +80,7 @@ class Port(unittest.TestCase):
             self.assertEqual(run(folder), (right, ""), folder.name)
         result, warning = run(self.merged)
         self.assertNotEqual(result, right)
-        self.assertIn(" ".join(warning.split()), " ".join(GUIDE.split()))
+        self.assertIn(warning.splitlines()[0].partition("(")[2], " ".join(GUIDE.split()))
         self.assertIn("CBANK_LOCAL", warning)
 
 

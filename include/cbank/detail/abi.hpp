@@ -156,9 +156,9 @@ CBANK_DETAIL_FUNCTION(int, cbank_download, const char* call, void* out, const cb
                       int kind, const cbank_where& from);
 /// Makes the failure of a copy that went to CUDA this thread's last one.
 CBANK_DETAIL_FUNCTION(void, cbank_note_plain_failure, const char* call, int cuda_status);
-/// A blocking copy of a plain variable is queued on `*stream` between these two. The first may
-/// choose another stream.
-CBANK_DETAIL_FUNCTION(int, cbank_begin_blocking, const char* call, void** stream);
+/// CUDA's blocking copy of a plain variable goes between these two, which wait for the thread's
+/// lease and for the copy's arrival. `stream` is the file's default one.
+CBANK_DETAIL_FUNCTION(int, cbank_begin_blocking, const char* call, void* stream);
 CBANK_DETAIL_FUNCTION(int, cbank_end_blocking, const char* call, void* stream);
 CBANK_DETAIL_FUNCTION(int, cbank_address, const cbank_target* target, const void** address);
 CBANK_DETAIL_FUNCTION(int, cbank_preload, void);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <new>
+#include <utility>
 
 #include "runtime/base/process.hpp"
 
@@ -63,6 +64,13 @@ int report_current_exception(const char* call) noexcept {
 
 void print_warnings(const std::string& lines) {
   if (!lines.empty() && !is_set("CBANK_QUIET", "1")) std::fputs(lines.c_str(), stderr);
+}
+
+void print_last_failure() noexcept {
+  thread_local std::size_t last_printed = 0;
+  const std::size_t this_one = std::hash<std::string_view>{}(kept_failure.message);
+  if (std::exchange(last_printed, this_one) != this_one && !is_set("CBANK_QUIET", "1"))
+    std::fprintf(stderr, "%s\n", kept_failure.message);
 }
 
 std::string printable(std::string_view given) {

@@ -69,6 +69,10 @@ int guarded(const char* call, Work&& work) noexcept {
 /// Writes to standard error, unless CBANK_QUIET=1.
 void print_warnings(const std::string& lines);
 
+/// Unchanged code does not know to ask cbank for the cause, and `<<<>>>` drops even the status. A
+/// repeat on the same thread is left out.
+void print_last_failure() noexcept;
+
 /// A name or path from the program: short enough for two in a message, and harmless in a terminal.
 std::string printable(std::string_view given);
 

@@ -60,8 +60,7 @@ void leave(cbank_scope* scope) noexcept {
   *link = scope->outer;
   if (scope->entered->books->has_attached && !is_exiting() && !inherited_cuda() &&
       guarded("bank::scope", [&] { fill_attached(*scope->entered); }) != CBANK_OK) {
-    static_cast<void>(
-        guarded("bank::scope", [] { print_warnings(text(last_failure().message, "\n")); }));
+    print_last_failure();
   }
   delete scope;
 }

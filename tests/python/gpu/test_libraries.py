@@ -123,7 +123,8 @@ def test_equal_sources_cannot_have_two_constants():
         second.attach(kernels[1])
 
 
-def test_a_kernel_of_numbas_reads_a_constant_in_a_linked_file(tmp_path):
+def test_a_kernel_of_numbas_reads_a_constant_in_a_linked_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)  # numba-cuda 0.30 needs it.
     cuda = pytest.importorskip("numba.cuda")
     source = tmp_path / "gain.cu"
     source.write_text("""__constant__ float gain[4];

@@ -172,7 +172,7 @@ TEST_F(a_port, gives_the_value_the_status_and_the_last_error_of_cuda) {
   int refused = 0;
   int copied = 0;
   int failures = 0;
-  for (int seed = 0; seed < 4000 && failures < 12; ++seed) {
+  for (int seed = 0; seed < 4000 && failures < 60; ++seed) {
     trial next{};
     next.seed = seed;
     next.made = static_cast<call>(random() % 4);
@@ -198,8 +198,19 @@ TEST_F(a_port, gives_the_value_the_status_and_the_last_error_of_cuda) {
       const outcome seen = run(next, of);
       const bool may_refuse = of == subject::ported && next.made == call::to &&
                               next.other == memory::pageable && next.captured != nullptr;
-      if (may_refuse && wanted.status == cudaSuccess && seen.status != cudaSuccess &&
-          std::strstr(cbank::last_error(), "the source is pageable") != nullptr) {
+      // CUDA's Async forms go on into the next variable.
+      const bool is_past_end = next.bytes != 0 && (next.offset > sizeof(contents) ||
+                                                   next.offset + next.bytes > sizeof(contents));
+      if (of == subject::ported && is_past_end && !next.has_no_symbol && next.made <= call::from) {
+        EXPECT_NE(seen.status, cudaSuccess);
+        EXPECT_EQ(seen.last_error, seen.status);
+        EXPECT_EQ(seen.constant.back(), -seed - 100 + static_cast<int>(words) - 1);
+      } else if (of == subject::unported && is_past_end) {
+        // The two have different neighbours.
+        EXPECT_EQ(seen.status, wanted.status);
+        EXPECT_EQ(seen.last_error, wanted.last_error);
+      } else if (may_refuse && wanted.status == cudaSuccess && seen.status != cudaSuccess &&
+                 std::strstr(cbank::last_error(), "the source is pageable") != nullptr) {
         EXPECT_EQ(seen.last_error, seen.status);
         ++refused;
       } else if (seen != wanted) {

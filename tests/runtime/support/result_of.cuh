@@ -9,6 +9,7 @@ template <class Result, class... Parameters, class... Arguments>
 static Result result_of(void (*kernel)(Result*, Parameters...), Arguments... arguments) {
   Result* out = nullptr;
   Result result{};
+  cudaGetLastError();  // An earlier test may have failed a call on purpose.
   cudaMalloc(&out, sizeof result);
   kernel<<<1, 1>>>(out, arguments...);
   cudaMemcpy(&result, out, sizeof result, cudaMemcpyDeviceToHost);

@@ -44,6 +44,18 @@ memory_kind kind_of_other_side(const void* other, int kind) {
   return actual;
 }
 
+/// Ported code may ignore a status that was always success.
+bool is_refused_by_cuda_too(const cbank_failure& refusal) {
+  switch (static_cast<errc>(refusal.code)) {
+    case errc::cuda:
+    case errc::no_device:
+    case errc::no_code:
+    case errc::invalid_argument: return true;
+    case errc::capture: return refusal.cuda_status != cudaErrorInvalidValue;
+    default: return false;
+  }
+}
+
 /// Runs `work(selection, memory_kind, queue)`. A plain variable is no failure: it gets a status
 /// that sends the caller to CUDA.
 template <class Work>
@@ -62,6 +74,7 @@ int copy_unless_plain(const char* call, const cbank_target& target, const void* 
       if (where.place == CBANK_BLOCKING) on.wait();
     });
   });
+  if (status != CBANK_OK && !is_refused_by_cuda_too(last_failure())) print_last_failure();
   return is_plain ? cbank_is_plain : status;
 }
 
@@ -110,9 +123,11 @@ void cbank_note_plain_failure(const char* call, int cuda_status) noexcept {
   });
 }
 
-int cbank_begin_blocking(const char* call, void** stream) noexcept {
-  return guarded(
-      call, [&] { *stream = queue_for({sizeof(cbank_where), CBANK_BLOCKING, *stream}).stream; });
+int cbank_begin_blocking(const char* call, void* stream) noexcept {
+  return guarded(call, [&] {
+    CUstream leased = stream_for_blocking(static_cast<CUstream>(stream));
+    if (leased != stream) queue_for({sizeof(cbank_where), CBANK_BLOCKING, leased}).wait();
+  });
 }
 
 int cbank_end_blocking(const char* call, void* stream) noexcept {

@@ -19,8 +19,7 @@ namespace {
 template <class Work>
 void or_warn(const char* call, Work work) noexcept {
   const int status = guarded(call, work);
-  if (status == CBANK_OK || status == CBANK_ERROR_NO_CODE) return;
-  guarded(call, [] { print_warnings(text(last_failure().message, "\n")); });
+  if (status != CBANK_OK && status != CBANK_ERROR_NO_CODE) print_last_failure();
 }
 
 /// Whether `test` holds for the constant's locked state in any context. It makes no CUDA call.
@@ -89,9 +88,13 @@ void see_off(record& constant) {
                         "): a graph writes this library's copy, and must not be launched again. "
                         "Destroy it, and capture another\n"));
   }
+  // The list may still have the copies of the library's other files, which have gone.
+  const auto stays = [&](const device_copy& copy) {
+    return copy.in != device_copy::place::file || is_among(copy, found.in_files);
+  };
   const bool has_last_copy = in_any_context(constant, [&](const residence& state) {
     return state.written && !state.has_owners(constant) && !constant.is_table() &&
-           std::all_of(state.copies->begin(), first_extra_in(*state.copies), is_leaving);
+           std::none_of(state.copies->begin(), first_extra_in(*state.copies), stays);
   });
   if (!has_last_copy || !catalogue::instance().is_declared_elsewhere(constant)) return;
   constant.takes_modules = true;

@@ -9,13 +9,6 @@
 
 using namespace cbank::runtime;
 
-void cbank::runtime::print_last_failure() noexcept {
-  thread_local std::size_t last_printed = 0;
-  const std::size_t this_one = std::hash<std::string_view>{}(last_failure().message);
-  if (std::exchange(last_printed, this_one) == this_one) return;
-  guarded("bank", [&] { print_warnings(text(last_failure().message, "\n")); });
-}
-
 cbank_binary* cbank_open_binary(const cbank_cudart* cudart) noexcept {
   return &catalogue::instance().add_binary(*cudart);
 }

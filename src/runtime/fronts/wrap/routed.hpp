@@ -12,9 +12,6 @@
 
 namespace cbank::runtime {
 
-/// Unchanged code does not know to ask cbank for the cause, and `<<<>>>` drops even the status.
-void print_last_failure() noexcept;
-
 /// Makes a wrapper's real call, and throws if CUDA refuses it.
 class real_call {
  public:

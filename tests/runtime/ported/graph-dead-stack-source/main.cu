@@ -12,7 +12,7 @@ __attribute__((noinline)) cudaGraphExec_t record(cudaStream_t stream, int* out) 
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t exec = nullptr;
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
-  cbank::copy_to(mix_levels, levels, sizeof mix_levels, 0, cudaMemcpyHostToDevice, stream);
+  cbank::set(mix_levels, cbank::span(levels, 4), stream);
   mix<<<1, 1, 0, stream>>>(out);
   cudaStreamEndCapture(stream, &graph);
   cudaGraphInstantiate(&exec, graph, 0);
