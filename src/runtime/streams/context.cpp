@@ -144,6 +144,15 @@ void context::close() {
   driver().cuMemFreeHost(sentinel_);
 }
 
+void context::outlast_cudart() {
+  if (is_retained_.exchange(true)) return;
+  CUdevice device = 0;
+  CUcontext primary = nullptr;
+  driver().cuCtxGetDevice(&device);
+  driver().cuDevicePrimaryCtxRetain(&primary, device);
+  if (primary != handle) driver().cuDevicePrimaryCtxRelease(device);
+}
+
 CUstream context::stream_in(std::atomic<CUstream>& place) const {
   CUstream standing = place.load();
   if (standing != nullptr) return standing;

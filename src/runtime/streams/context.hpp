@@ -28,6 +28,10 @@ class context : public std::enable_shared_from_this<context> {
   /// follow.
   void close();
 
+  /// A library's static cudart releases the primary context as it is unloaded, and may be the last
+  /// to do so (seen, not documented). This keeps it, until a reset. The context is current.
+  void outlast_cudart();
+
   /// A stream that waits for nothing else, for the runtime's own reads.
   CUstream own_stream() { return stream_in(stream_); }
   /// One that batches for the legacy stream, between two events. Hold that stream's turn.
@@ -49,6 +53,7 @@ class context : public std::enable_shared_from_this<context> {
 
   void* sentinel_ = nullptr;
   std::uint64_t sentinel_id_ = 0;
+  std::atomic<bool> is_retained_{false};
   std::atomic<CUstream> stream_{nullptr};
   std::atomic<CUstream> side_stream_{nullptr};
 };

@@ -206,7 +206,8 @@ TEST_F(a_port, gives_the_value_the_status_and_the_last_error_of_cuda) {
         EXPECT_EQ(seen.last_error, seen.status);
         EXPECT_EQ(seen.constant.back(), -seed - 100 + static_cast<int>(words) - 1);
       } else if (of == subject::unported && is_past_end) {
-        // The two have different neighbours.
+        // The two have different neighbours, and before one of them lies no memory at all.
+        if (next.made <= call::from && next.offset > SIZE_MAX / 2) continue;
         EXPECT_EQ(seen.status, wanted.status);
         EXPECT_EQ(seen.last_error, wanted.last_error);
       } else if (may_refuse && wanted.status == cudaSuccess && seen.status != cudaSuccess &&

@@ -93,14 +93,17 @@ void see_off(record& constant) {
     return copy.in != device_copy::place::file || is_among(copy, found.in_files);
   };
   const bool has_last_copy = in_any_context(constant, [&](const residence& state) {
-    return state.written && !state.has_owners(constant) && !constant.is_table() &&
+    return state.written && !state.has_owners(constant) &&
            std::none_of(state.copies->begin(), first_extra_in(*state.copies), stays);
   });
   if (!has_last_copy || !catalogue::instance().is_declared_elsewhere(constant)) return;
-  constant.takes_modules = true;
+  if (!constant.is_table()) constant.takes_modules = true;
   const own_call own;
   for_each_known_context([&](context& inside) {
-    where_written(constant, inside, [&](residence& state) { settle(constant, state, inside); });
+    where_written(constant, inside, [&](residence& state) {
+      inside.outlast_cudart();
+      if (!constant.is_table()) settle(constant, state, inside);
+    });
   });
 }
 
