@@ -147,6 +147,7 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
   file.modules = read_modules(sources, options);
   for (std::size_t i = 0; i < addresses.size(); ++i) {
     module& part = file.modules[i];
+    part.address = addresses[i];
     fatbins[addresses[i]].loaded = &part;
     if (part.source.empty()) part.source = fatbins[addresses[i]].source;
     if (part.source.empty()) part.source = source_in_symbols(part);
@@ -159,7 +160,8 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
   }
   if (host) {
     const line_finder lines = find_lines_in(bytes, elf, *host);
-    read_host_uses({host->image(), wrappers, lines, is_library(file, *host)}, fatbins, options);
+    file.is_library = is_library(file, *host);
+    read_host_uses({host->image(), wrappers, lines}, fatbins, options);
   }
   return file;
 }

@@ -12,8 +12,10 @@ set(processors
 target_sources(cbank_binary_files PRIVATE ${processors}
   elf/layout.cpp elf/lines.cpp
   flow/interpreter.cpp flow/state.cpp flow/trace.cpp flow/tracer.cpp
-  callees.cpp callers.cpp declarations.cpp handling.cpp image.cpp known_calls.cpp protection.cpp
-  references.cpp registrations.cpp sequences.cpp stand_ins.cpp uses.cpp)
+  calls/callers.cpp calls/chains.cpp calls/launchers.cpp calls/protection.cpp calls/sequences.cpp
+  calls/upload_flow.cpp calls/writes.cpp
+  callees.cpp declarations.cpp handling.cpp image.cpp known_calls.cpp references.cpp
+  registrations.cpp stand_ins.cpp uses.cpp)
 target_include_directories(cbank_binary_files PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(cbank_binary_files PRIVATE cbank_inlined_calls PkgConfig::CBANK_CAPSTONE)
 # Each processor's files use the same private names.

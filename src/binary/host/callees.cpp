@@ -40,8 +40,52 @@ known_call callees::meaning_of(std::uint64_t function) {
   return meanings_[function] = name.empty() ? meaning_from_code(function) : known_call_named(name);
 }
 
+bool callees::is_cudas(std::uint64_t function) {
+  const role what = meaning_of(function).what;
+  const std::string_view name = functions_.image().name_of(function);
+  if (what != role::unknown) return what != role::host_copy && what <= role::other_cuda;
+  return name.size() > 4 && name.starts_with("cuda") && name[4] >= 'A' && name[4] <= 'Z';
+}
+
+call_outcome callees::outcome_of(std::uint64_t function) {
+  constexpr std::size_t largest_wrapper = 128;
+  constexpr std::size_t largest_test = 1024;
+  const auto [entry, is_new] = outcomes_.try_emplace(function);
+  call_outcome& known = entry->second;
+  if (!is_new || function == 0) return known;
+  const host_image& host = functions_.image();
+  // A query's status is its answer.
+  if (host.name_of(function).find("Query") != std::string_view::npos) return known;
+  if (is_cudas(function))
+    return known = {status_inputs, meaning_of(function).what == role::address_query};
+  const std::size_t size = host.function_at(function).code.size();
+  if (size > largest_test) return known;
+  const trace& code = functions_.trace_of(function);
+  // Unoptimised, the toolkit's templates stand before its functions.
+  if (size <= largest_wrapper && code.calls.size() == 1 && code.blocks.size() == 1)
+    return known = outcome_of(code.calls[0].target);
+  if (std::ranges::any_of(code.events, [&](const event& access) {
+        return access.what == event::kind::read && access.address.kind == form::address &&
+               !host.is_read_only(access.address.number) && !host.pointer_at(access.address.number);
+      })) {
+    known.result |= static_inputs;
+  }
+  return known;
+}
+
+bool callees::never_returns(std::uint64_t function) {
+  if (const role what = meaning_of(function).what; what != role::unknown)
+    return what == role::never_returns;
+  const trace& code = functions_.trace_of(function);
+  return code.complete && !code.calls.empty() &&
+         std::ranges::count(code.events, event::kind::result, &event::what) == 0 &&
+         std::ranges::none_of(code.calls,
+                              [](const call& made) { return made.is_jump && !made.set_aside; });
+}
+
 bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t largest) {
   if (const role own = meaning_of(function).what; own != role::unknown) return own == wanted;
+  if (wanted == role::wait && is_cudas(function)) return false;
   if (depth == 0 || functions_.image().function_at(function).code.size() > largest) return false;
   const auto [entry, is_new] = searched_.try_emplace({function, wanted, depth, largest}, false);
   if (!is_new) return entry->second;

@@ -25,13 +25,20 @@ class callees {
   /// Whether a small function does `action` and leaves it so, as a `std::lock_guard`'s constructor.
   bool leaves(std::uint64_t function, role action, role undoing);
 
+  /// For a tracer's `foreknowledge`.
+  call_outcome outcome_of(std::uint64_t function);
+
+  bool never_returns(std::uint64_t function);
+
  private:
+  bool is_cudas(std::uint64_t function);
   known_call meaning_from_code(std::uint64_t function);
   bool search(std::uint64_t function, role wanted, int depth, std::size_t largest);
 
   tracer& functions_;
   std::set<role> named_;
   std::unordered_map<std::uint64_t, known_call> meanings_;
+  std::unordered_map<std::uint64_t, call_outcome> outcomes_;
   std::map<std::tuple<std::uint64_t, role, int, std::size_t>, bool> searched_;
 };
 

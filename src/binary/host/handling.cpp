@@ -55,15 +55,19 @@ std::optional<effect> effect_of(const known_call& callee, std::size_t position) 
 }  // namespace
 
 upload_source upload_source::seen_from(const call& made, const trace& caller) const {
-  upload_source outer{static_cast<input_set>(inputs & other_inputs),
-                      size.is(form::parameter) ? made.arguments.at(size.parameter) : size};
-  if ((inputs & vector_inputs) != 0) outer.inputs |= made.vectors;
+  upload_source outer{static_cast<input_set>(inputs >= other_inputs ? other_inputs : 0),
+                      size.is(form::parameter) ? made.arguments.at(size.parameter) : size, literals};
+  if ((inputs & vector_inputs) != 0) {
+    outer.inputs |= made.vectors;
+    outer.literals = hash_with(outer.literals, made.literals);
+  }
   const std::uint64_t bytes =
       outer.size.is(form::number) ? outer.size.number : typical_object_bytes;
   for (std::size_t i = 0; i < argument_count; ++i) {
     if ((inputs & bit(i)) == 0) continue;
     const value& given = made.arguments.at(i);
     outer.inputs |= made.inputs_of(i, bytes);
+    outer.literals = hash_with(outer.literals, made.literals_of(i, bytes));
     if (given.kind == form::address)
       outer.inputs |= stored_in(caller, {given.number, given.number + bytes});
   }
@@ -78,7 +82,7 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
     const std::optional<effect> what = effect_of(callee, position);
     if (!what) return;
     upload_source source;
-    if (what == effect::upload) {
+    if (what == effect::upload || what == effect::copied_to) {
       source =
           upload_source{bit(position + 1), made.arguments.at(position + 2)}.seen_from(made, code);
       source.size = made.arguments.at(position + 2);
@@ -101,7 +105,7 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
     moved.exact &= inner.address.exact;
     moved.sure &= inner.address.sure;
     into.push_back({moved, is_stub ? effect::kernel_argument : inner.what, made.site,
-                    inner.source.seen_from(made, code)});
+                    inner.source.seen_from(made, code), inner.is_in_frame});
   }
 }
 
@@ -111,7 +115,7 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
   if (made.frame.empty()) return;
   const auto add = [&](const value& held, effect what, upload_source source = {}) {
     code.for_each_choice(held, [&](const value& one) {
-      if (is_wanted(one)) into.push_back({one, what, made.site, source});
+      if (is_wanted(one)) into.push_back({one, what, made.site, source, what == effect::escape});
     });
   };
   const auto holds_wanted = [&](const slot& part) {
@@ -203,6 +207,7 @@ const std::vector<handling>& handling_finder::of_parameter(std::uint64_t functio
       const input_set inputs = known->source.inputs | one.source.inputs;
       if (one.address.sure && !known->address.sure) *known = one;
       known->source.inputs = inputs;
+      known->is_in_frame &= one.is_in_frame;
     }
   }
   return kinds;

@@ -24,6 +24,7 @@ enum class effect : std::uint8_t {
 struct upload_source {
   input_set inputs = 0;
   value size = {};
+  std::uint64_t literals = 0;  ///< A hash of the rest of what they depend on.
 
   /// The same for a caller, which makes this call.
   upload_source seen_from(const call& made, const trace& caller) const;
@@ -34,6 +35,7 @@ struct handling {
   effect what = effect::escape;
   std::uint64_t site = 0;
   upload_source source = {};
+  bool is_in_frame = false;  ///< It only lies near what a callee is pointed to.
 };
 
 class handling_finder {
@@ -47,10 +49,11 @@ class handling_finder {
   /// What a function, with all that it calls, does with the addresses that it takes in `wanted`.
   std::vector<handling> in(std::uint64_t function, const range_set& wanted);
 
- private:
   using filter = std::function<bool(const value&)>;
-
+  /// The same for any values.
   std::vector<handling> collect(const trace& code, const filter& is_wanted);
+
+ private:
   const std::vector<handling>& of_parameter(std::uint64_t function, std::size_t parameter);
   void follow_argument(const trace& code, const call& made, std::size_t position,
                        const value& given, std::vector<handling>& into);

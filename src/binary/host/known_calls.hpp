@@ -25,6 +25,7 @@ enum class role : std::uint8_t {
   guard,  ///< Begins a lease, or a bank's scope.
   unguard,
   never_returns,
+  wait,  ///< For another thread.
 };
 
 struct known_call {

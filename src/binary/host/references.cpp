@@ -3,20 +3,6 @@
 #include <algorithm>
 
 namespace cbank::binary {
-namespace {
-
-template <class Visit>
-void for_each_data_pointer(const host_image& host, Visit visit) {
-  for (const auto& [place, target] : host.layout().pointers) visit(place, target);
-  for (const host_region& data : host.layout().regions) {
-    if (!data.may_hold_pointers) continue;
-    for (std::size_t at = (0 - data.address) % 8; at + 8 <= data.bytes.size(); at += 8) {
-      visit(data.address + at, load<std::uint64_t>(data.bytes, at));
-    }
-  }
-}
-
-}  // namespace
 
 range_set::range_set(std::vector<address_range> ranges) : ranges_(std::move(ranges)) {
   std::ranges::sort(ranges_);

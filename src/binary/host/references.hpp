@@ -26,6 +26,17 @@ class range_set {
   std::vector<address_range> ranges_;
 };
 
+template <class Visit>
+void for_each_data_pointer(const host_image& host, Visit visit) {
+  for (const auto& [place, target] : host.layout().pointers) visit(place, target);
+  for (const host_region& data : host.layout().regions) {
+    if (!data.may_hold_pointers) continue;
+    for (std::size_t at = (0 - data.address) % 8; at + 8 <= data.bytes.size(); at += 8) {
+      visit(data.address + at, load<std::uint64_t>(data.bytes, at));
+    }
+  }
+}
+
 /// For the start of each target, the places in code and data that may hold an address within it.
 using reference_map = std::map<std::uint64_t, std::vector<std::uint64_t>>;
 

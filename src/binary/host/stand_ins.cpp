@@ -94,6 +94,7 @@ void stand_in_survey::see_data(entry& one, std::uint64_t place) {
     return;
   }
   one.handle.escapes = true;
+  one.handle.address_goes = address_reach::anywhere;
   raise(one, host_use::written, 0);
 }
 
@@ -146,7 +147,9 @@ void stand_in_survey::see_handling(entry& one, const handling& found, std::uint6
   // A managed variable's stand-in is a pointer to it, so any use of that may be a write.
   switch (one.variable.managed && found.what != effect::harmless ? effect::escape : found.what) {
     case effect::harmless: return;
-    case effect::download: return raise(one, host_use::read_back, function);
+    case effect::download:
+      uses_.push_back({one.variable.address, function, found.site, found.what});
+      return raise(one, host_use::read_back, function);
     case effect::host_read: return see_access(one, found, access::read);
     case effect::host_write: return see_access(one, found, access::write);
     case effect::host_source: return see_access(one, found, access::copied_from);
@@ -162,6 +165,9 @@ void stand_in_survey::see_handling(entry& one, const handling& found, std::uint6
   const bool uploads = found.what == effect::upload || found.what == effect::library_write;
   if (!uploads || found.address.number != one.variable.address) {
     one.handle.escapes = true;
+    const bool is_query = found.what == effect::address_query;
+    if (is_query) uses_.push_back({one.variable.address, function, found.site, found.what});
+    if (!is_query && !found.is_in_frame) one.handle.address_goes = address_reach::anywhere;
     if (one.escape_site == 0) one.escape_site = found.site;
     return;
   }
@@ -171,7 +177,7 @@ void stand_in_survey::see_handling(entry& one, const handling& found, std::uint6
   if (const value& length = found.source.size; found.address.sure && length.is(form::number)) {
     one.handle.longest_upload = std::max(one.handle.longest_upload, length.number);
   }
-  uploads_.push_back({one.variable.address, function, found.site, found.source});
+  uses_.push_back({one.variable.address, function, found.site, found.what, found.source});
 }
 
 void stand_in_survey::see_access(entry& one, const handling& found, host_access::kind what) {

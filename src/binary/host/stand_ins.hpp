@@ -2,8 +2,9 @@
 // address, so if nothing but the registration holds it, the host cannot write that copy.
 #pragma once
 
+#include "binary/host/handling.hpp"
 #include "binary/host/line_finder.hpp"
-#include "binary/host/sequences.hpp"
+#include "binary/model/host_facts.hpp"
 
 namespace cbank::binary::host {
 
@@ -13,6 +14,15 @@ struct stand_in {
   bool constant = false;
   bool managed = false;
   bool has_namesake = false;  ///< Another variable of this file has its name.
+};
+
+/// Live code uploads a variable by its symbol, reads it back, or asks for its address.
+struct symbol_use {
+  std::uint64_t stand_in = 0;
+  std::uint64_t function = 0;
+  std::uint64_t site = 0;
+  effect what = effect::upload;
+  upload_source source = {};
 };
 
 class stand_in_survey {
@@ -30,8 +40,7 @@ class stand_in_survey {
   const stand_in_facts& handle_of(std::uint64_t address) const {
     return entries_.at(address).handle;
   }
-  /// Those in live code.
-  const std::vector<upload_site>& uploads() const { return uploads_; }
+  const std::vector<symbol_use>& uses() const { return uses_; }
   host_site site_at(std::uint64_t address) const;
 
  private:
@@ -54,7 +63,7 @@ class stand_in_survey {
   handling_finder handlings_;
   std::map<std::uint64_t, entry> entries_;
   std::vector<std::uint64_t> host_only_;  ///< The entries that are no stand-in, but a C++ file's.
-  std::vector<upload_site> uploads_;
+  std::vector<symbol_use> uses_;
 };
 
 }  // namespace cbank::binary::host

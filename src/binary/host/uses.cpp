@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "binary/containers/fatbin.hpp"
-#include "binary/host/stand_ins.hpp"
+#include "binary/host/calls/sequences.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::binary {
@@ -18,6 +18,7 @@ struct registered_module {
   std::unordered_map<std::string_view, std::multimap<certainty, std::string_view, std::greater<>>>
       users = {};
   std::unordered_set<std::string_view> kernels = {};
+  std::unordered_set<std::string_view> written = {};  ///< The variables that a kernel may write.
   std::vector<const registration*> calls = {};
 
   void index(module& loaded) {
@@ -30,8 +31,11 @@ struct registered_module {
       }
       for (const kernel& user : code.kernels) {
         kernels.insert(user.symbol);
-        for (const use& one : user.uses)
-          users[code.variables[one.variable].symbol].emplace(one.read, user.symbol);
+        for (const use& one : user.uses) {
+          const std::string& symbol = code.variables[one.variable].symbol;
+          users[symbol].emplace(one.read, user.symbol);
+          if (one.written != certainty::no) written.insert(symbol);
+        }
       }
     }
   }
@@ -88,8 +92,8 @@ class use_reader {
     for (auto& [address, one] : modules_) {
       if (add_handles(one, survey) && options_.for_checking) add_launchable(one);
     }
-    if (code_.is_library && options_.for_checking && !survey.uploads().empty())
-      add_sequences(survey);
+    const auto may_write = [](const host::symbol_use& use) { return use.what != host::effect::download; };
+    if (options_.for_checking && std::ranges::any_of(survey.uses(), may_write)) add_sequences(survey);
   }
 
  private:
@@ -149,10 +153,9 @@ class use_reader {
     }
   }
 
-  void add_sequences(const host::stand_in_survey& survey) {
-    host::reader_map readers;
-    std::map<std::uint64_t, stand_in_facts*> handles;
-    std::map<std::uint64_t, std::string_view> kernels;
+  /// Fills in `kernels`, by stub.
+  host::variable_map readers_by_stand_in(std::map<std::uint64_t, std::string_view>& kernels) const {
+    host::variable_map all;
     // The library's write reaches every copy of a name.
     std::map<std::string, std::vector<std::uint64_t>> shared_readers;
     for (const auto& [address, one] : modules_) {
@@ -161,12 +164,11 @@ class use_reader {
         if (one.kernels.contains(call->symbol))
           kernels[stubs[call->symbol] = call->handle] = call->symbol;
       }
-      for (auto& [symbol, handle] : one.part->handles) {
-        if (one.variables.at(symbol)->space != memory_space::constant) continue;
-        handles.try_emplace(handle.address, &handle);
+      for (const auto& [symbol, handle] : one.part->handles) {
+        all[handle.address].is_state |= one.written.contains(symbol);
         std::vector<std::uint64_t>& own = handle.declared && !handle.declared->is_local
                                               ? shared_readers[symbols::source_name(symbol)]
-                                              : readers[handle.address];
+                                              : all[handle.address].readers;
         const auto users = one.users.find(symbol);
         if (users == one.users.end()) continue;
         for (const auto& [read, kernel] : users->second) {
@@ -177,20 +179,32 @@ class use_reader {
     for (const auto& [address, one] : modules_) {
       for (const auto& [symbol, handle] : one.part->handles) {
         if (handle.declared && handle.set_by_library && !handle.declared->is_local)
-          readers[handle.address] = shared_readers[symbols::source_name(symbol)];
+          all[handle.address].readers = shared_readers[symbols::source_name(symbol)];
       }
     }
-    std::erase_if(readers, [](const auto& one) { return one.second.empty(); });
-    const auto found =
-        find_sequences(survey.uploads(), readers, functions_, names_, options_.notice);
-    const protection least = !found.empty() && may_hide_guards(code_.image, names_)
-                                 ? protection::unknown
-                                 : protection::none;
-    for (const host::sequence& one : found) {
-      handles.at(one.upload->stand_in)
-          ->sequences.push_back({std::string(code_.image.name_of(one.entry)), one.entry,
-                                 survey.site_at(one.upload->site),
-                                 std::string(kernels.at(one.stub)), std::max(one.held, least)});
+    return all;
+  }
+
+  void add_sequences(const host::stand_in_survey& survey) {
+    std::map<std::uint64_t, std::string_view> kernels;
+    host::variable_map variables = readers_by_stand_in(kernels);
+    find_sequences(survey.uses(), variables, functions_, names_, options_.notice);
+    const bool has_any = std::ranges::any_of(
+        variables, [](const auto& entry) { return !entry.second.sequences.empty(); });
+    const protection least =
+        has_any && may_hide_guards(code_.image, names_) ? protection::unknown : protection::none;
+    for (const auto& [address, one] : modules_) {
+      for (auto& [symbol, handle] : one.part->handles) {
+        host::variable_in_calls& found = variables.at(handle.address);
+        handle.calls_after_upload = found.calls_after_upload;
+        handle.has_cached_upload = found.has_cached_upload;
+        handle.address_goes = std::max(handle.address_goes, found.address_goes);
+        for (const host::sequence& next : std::exchange(found.sequences, {})) {
+          handle.sequences.push_back({std::string(code_.image.name_of(next.entry)), next.entry,
+                                      survey.site_at(next.upload),
+                                      std::string(kernels.at(next.stub)), std::max(next.held, least)});
+        }
+      }
     }
   }
 

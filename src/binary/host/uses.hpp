@@ -20,7 +20,6 @@ struct host_code {
   const host_image& image;
   const wrapper_map& wrappers;
   const line_finder& lines;
-  bool is_library = false;  ///< Others call into it, perhaps from several threads.
 };
 
 /// Fills in each module's `handles` and `launchable` from the host code.

@@ -40,7 +40,11 @@ enum class protection {
   lease_or_bank,
 };
 
-/// One call into a library uploads a value that is not fixed, and then launches a reader.
+/// Where a copy's device address may go.
+enum class address_reach { nowhere, copies, anywhere };
+
+/// One call uploads a value that can differ between calls, and then launches a reader. Or it sets
+/// a `__device__` variable, and then launches a kernel that uses it.
 struct upload_then_launch {
   std::string entry = {};  ///< Mangled; empty where the file has no symbol for it.
   std::uint64_t entry_address = 0;
@@ -59,7 +63,13 @@ struct library_declaration {
   bool in_main_file = false;  ///< Rather than in a header.
 };
 
+/// The first byte of a call instruction, and the last address that it may return to.
+using call_extent = std::pair<std::uint64_t, std::uint64_t>;
+
 struct stand_in_facts {
+  /// Whether each thread can have its own value, within `calls_after_upload`.
+  bool is_per_call() const { return !sequences.empty() && !calls_after_upload.empty(); }
+
   std::uint64_t address = 0;
   host_use use = host_use::none;
   std::string function =
@@ -75,7 +85,11 @@ struct stand_in_facts {
   bool escapes = false;         ///< Its address, or the copy's, goes where it cannot be followed.
   std::optional<library_declaration> declared = {};
   std::vector<host_access> accesses = {};          ///< One of each kind at most.
-  std::vector<upload_then_launch> sequences = {};  ///< Looked for only in libraries.
+  std::vector<upload_then_launch> sequences = {};
+  /// Sorted. While one of these runs, the function that makes it has surely uploaded the copy.
+  std::vector<call_extent> calls_after_upload = {};
+  bool has_cached_upload = false;  ///< Static state can skip one.
+  address_reach address_goes = address_reach::nowhere;
 };
 
 }  // namespace cbank::binary

@@ -15,6 +15,7 @@ namespace cbank::binary {
 struct module {
   std::string source = {};  ///< "amp.cu", or empty where the binary does not tell.
   bool device_link = false;
+  std::uint64_t address = 0;  ///< Of its fatbin, in a host file.
   std::vector<image> images = {};
   /// By device symbol. Empty if the host code was not read or does not register the module.
   std::map<std::string, stand_in_facts, std::less<>> handles = {};
@@ -34,6 +35,7 @@ struct binary_file {
   std::vector<std::string> libraries = {};  ///< The names of those that it links to.
   std::string foreign_host = {};            ///< Its processor, if cbank cannot read that code.
   std::string opaque_content = {};          ///< What it holds that may be CUDA code, unreadably.
+  bool is_library = false;  ///< Others call into it, perhaps from several threads.
   bool loads_modules = false;               ///< It loads device code at run time.
   bool finds_variables_by_name = false;     ///< So it can write one without a handle.
   std::vector<module> modules = {};

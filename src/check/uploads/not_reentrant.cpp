@@ -1,5 +1,5 @@
 // not-reentrant. A constant has one value for all threads and streams, so two calls of a function
-// that uploads and then launches can read each other's. binary/host/sequences.cpp finds such
+// that uploads and then launches can read each other's. binary/host/calls/sequences.cpp finds such
 // functions.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -113,6 +113,7 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
 }  // namespace
 
 void find_non_reentrant(const binary::binary_file& file, findings& into) {
+  if (!file.is_library) return;
   // Overloads, and the instances of a template, are one entry point.
   std::map<std::string, step_map> by_entry;
   for (const binary::module& home : file.modules) {

@@ -1,6 +1,7 @@
 #include "binary/host/flow/interpreter.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "binary/host/known_calls.hpp"
@@ -15,6 +16,28 @@ void sort_and_dedupe(std::vector<std::uint64_t>& numbers) {
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 }
 
+/// A virtual call goes to a word of a table, whose address is itself loaded. `steps` end with it.
+std::optional<std::uint64_t> offset_in_table(std::span<const step> steps) {
+  constexpr std::size_t farthest = 96;
+  std::uint8_t wanted = steps.back().a;
+  std::optional<std::uint64_t> offset;
+  for (std::size_t back = 2; back <= std::min(steps.size(), farthest) && wanted != none; ++back) {
+    const step& earlier = steps[steps.size() - back];
+    if (earlier.target != wanted) continue;
+    if (earlier.action == operation::load && offset) return offset;
+    if (earlier.action == operation::load) {
+      offset = 0;
+    } else if (earlier.action != operation::add || earlier.b != none ||
+               earlier.a == stack_pointer) {
+      break;
+    } else if (offset) {
+      *offset += earlier.number;
+    }
+    wanted = earlier.a;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 interpreter::interpreter(tracer& functions, address_range extent, trace& out)
@@ -25,7 +48,12 @@ interpreter::interpreter(tracer& functions, address_range extent, trace& out)
       out_(out),
       values_(out.choices) {}
 
-void interpreter::finish() {
+void interpreter::finish(std::span<const step> all) {
+  for (call& made : out_.calls) {
+    if (made.target != 0) continue;
+    made.table_offset =
+        offset_in_table({all.begin(), std::ranges::upper_bound(all, made.site, {}, &step::site)});
+  }
   sort_and_dedupe(out_.produced);
   sort_and_dedupe(bases_);
   std::erase_if(out_.produced, [&](auto one) { return std::ranges::binary_search(bases_, one); });
@@ -33,8 +61,7 @@ void interpreter::finish() {
 
 void interpreter::note(event::kind what, std::uint64_t site, const value& address,
                        input_set stored) {
-  const bool matters =
-      address.kind == form::address || address.kind == form::parameter || address.others != 0;
+  const bool matters = (address.may_point() && address.kind != form::stack) || address.others != 0;
   if (recording_ && matters) out_.events.push_back({what, site, address, stored});
 }
 
@@ -99,12 +126,20 @@ value interpreter::load(const step& one, const state& now) {
     return held;
   }
   if (from.kind == form::address) {
+    const auto& kept = functions_.known().kept_addresses;
+    if (const auto found = kept.find(from.number); found != kept.end() && from.exact)
+      return {.number = found->second, .kind = form::device, .sure = from.sure};
     if (const auto target =
             from.exact && one.size == 8 ? host_.pointer_at(from.number) : std::nullopt) {
       return {.number = *target, .kind = form::address, .sure = from.sure};
     }
-    if (host_.is_read_only(from.number)) return {.inputs = from.inputs};
-    return {.number = from.number, .kind = form::content, .inputs = other_inputs};
+    if (!host_.is_read_only(from.number))
+      return {.number = from.number, .kind = form::content, .inputs = other_inputs | static_inputs};
+    const byte_view bytes = host_.bytes_at(from.number);
+    if (!from.is(form::address) || bytes.size() < one.size) return {.inputs = from.inputs};
+    value literal{.kind = form::number};
+    std::memcpy(&literal.number, bytes.data(), std::min<std::size_t>(one.size, 8));
+    return literal;
   }
   return {.inputs = from.kind == form::parameter
                         ? from.inputs
@@ -137,13 +172,27 @@ call interpreter::describe_call(const step& one, const state& now) {
     made.arguments.at(i) = now.load(place, 8);
     if (made.arguments.at(i) == value{} && now.load(place, 4) == value{}) break;
   }
-  for (std::size_t i = 0; i < 8; ++i) made.vectors |= now.registers.at(first_vector + i).inputs;
+  for (const value& given : std::span(now.registers).subspan(first_vector, 8)) {
+    made.vectors |= given.inputs;
+    if (given.kind == form::number) made.literals = hash_with(made.literals, given.number);
+  }
   if (std::ranges::count(made.arguments, form::stack, &value::kind) > 0) {
     std::ranges::copy_if(now.frame, std::back_inserter(made.frame), [](const slot& part) {
-      return part.held.may_point() || part.held.inputs != 0;
+      return part.held.may_point() || part.held.inputs != 0 || part.held.kind == form::number;
     });
   }
   return made;
+}
+
+input_set interpreter::inputs_of_result(const call& made, const call_outcome& outcome) const {
+  // What is given a status is taken to check it.
+  if (outcome.result == status_inputs || made.arguments[0].inputs == status_inputs)
+    return status_inputs;
+  const bool sees_static = std::ranges::any_of(std::span(made.arguments).first(2), [&](auto given) {
+    return (given.inputs & static_inputs) != 0 ||
+           (given.kind == form::address && !host_.is_read_only(given.number));
+  });
+  return outcome.result | (sees_static ? static_inputs : 0);
 }
 
 void interpreter::return_from(const call& made, state& now) {
@@ -165,7 +214,13 @@ void interpreter::return_from(const call& made, state& now) {
       .inputs = static_cast<input_set>(made.vectors == 0 ? other_inputs : made.vectors)};
   const auto same =
       made.arguments[0].may_point() ? functions_.parameter_returned(made.target) : std::nullopt;
-  now.registers.at(rules_.result) = same ? made.arguments.at(*same) : value{.inputs = other_inputs};
+  const call_outcome outcome = functions_.known().outcome_of(made.target);
+  const value& first = made.arguments[0];
+  const value& second = made.arguments[1];
+  now.registers.at(rules_.result) =
+      same ? made.arguments.at(*same) : value{.inputs = inputs_of_result(made, outcome)};
+  if (outcome.gives_address && first.is(form::stack) && second.is(form::address))
+    now.store(offset_of(first), 8, {second.number, form::device});
 }
 
 bool interpreter::transfer(const step& one, state& now, bool in_handler) {
@@ -183,6 +238,7 @@ bool interpreter::transfer(const step& one, state& now, bool in_handler) {
     note(event::kind::escape, one.site, now.registers.at(i));
   }
   made.set_aside = in_handler || (!is_call && !frame_is_gone);
+  made.is_jump = !is_call;
   made.loaded = std::exchange(loaded_, {});
   out_.calls.push_back(std::move(made));
   return returns || !is_call;

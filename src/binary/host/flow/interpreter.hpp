@@ -14,7 +14,7 @@ class interpreter {
 
   /// Nothing is recorded until the states have settled.
   void start_recording() { recording_ = true; }
-  void finish();
+  void finish(std::span<const step> all);
 
   /// Returns false if the block ends in a call that never returns.
   bool run(std::span<const step> steps, state& now, bool in_handler);
@@ -27,6 +27,7 @@ class interpreter {
   void store(const step& one, state& now);
   bool transfer(const step& one, state& now, bool in_handler);
   call describe_call(const step& one, const state& now);
+  input_set inputs_of_result(const call& made, const call_outcome& outcome) const;
   void return_from(const call& made, state& now);
   void note(event::kind what, std::uint64_t site, const value& address, input_set stored = 0);
 

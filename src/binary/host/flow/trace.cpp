@@ -14,6 +14,19 @@ input_set call::inputs_of(std::size_t argument, std::uint64_t bytes) const {
   return all;
 }
 
+std::uint64_t call::literals_of(std::size_t argument, std::uint64_t bytes) const {
+  const value& given = arguments.at(argument);
+  if (given.kind == form::number || given.kind == form::address) return given.number;
+  std::uint64_t hash = 0;
+  for (const slot& part : frame) {
+    if (given.kind == form::stack && part.held.kind == form::number &&
+        part.overlaps(static_cast<std::int64_t>(given.number), bytes)) {
+      hash = hash_with(hash, part.held.number);
+    }
+  }
+  return hash;
+}
+
 value call::word_at(const value& pointer, std::uint64_t offset) const {
   if (!pointer.is(form::stack)) return {};
   const auto place = static_cast<std::int64_t>(pointer.number + offset);

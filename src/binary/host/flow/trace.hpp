@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -17,6 +19,8 @@ inline constexpr std::size_t argument_count = 12;
 using input_set = std::uint16_t;
 inline constexpr input_set vector_inputs = 1U << argument_count;
 inline constexpr input_set other_inputs = vector_inputs << 1;
+inline constexpr input_set status_inputs = other_inputs << 1;   ///< What a call of CUDA returned.
+inline constexpr input_set static_inputs = status_inputs << 1;  ///< A writable static variable.
 
 /// How much of an object is looked at where its size is not known.
 inline constexpr std::uint64_t typical_object_bytes = 32;
@@ -29,6 +33,7 @@ enum class form : std::uint8_t {
   parameter,  ///< That parameter, plus `number`.
   stack,      ///< The stack pointer at the function's entry, plus `number`.
   address,
+  device,  ///< As `address`, but it leads to the device's copy of the stand-in there.
 };
 
 struct value {
@@ -58,18 +63,28 @@ struct slot {
   bool operator==(const slot&) const = default;
 };
 
+inline std::uint64_t hash_with(std::uint64_t hash, std::uint64_t more) {
+  return (std::rotl(hash, 5) ^ more) * 0x9e3779b97f4a7c15;
+}
+
 /// A call or a tail call.
 struct call {
   std::uint64_t site = 0;
   std::uint64_t target = 0;  ///< Past any PLT entry; 0 for a call through an unknown pointer.
   std::array<value, argument_count> arguments = {};
   input_set vectors = 0;         ///< What the vector registers depend on.
+  std::uint64_t literals = 0;    ///< A hash of the numbers in them.
   bool set_aside = false;        ///< Only an exception leads here, or it jumps to a `.cold` part.
+  bool is_jump = false;          ///< It does not come back here.
+  /// For what looks like a virtual call, the function's offset in its table.
+  std::optional<std::uint64_t> table_offset = {};
   std::vector<slot> frame = {};  ///< Sorted. Empty unless an argument points into it.
   std::vector<std::uint64_t> loaded = {};  ///< The addresses produced since the previous call.
 
   /// What an argument, and the first `bytes` that it points to, depend on.
   input_set inputs_of(std::size_t argument, std::uint64_t bytes) const;
+  /// A hash of the part of those that is fixed.
+  std::uint64_t literals_of(std::size_t argument, std::uint64_t bytes) const;
   /// The word that `pointer`, plus `offset`, points to in the frame.
   value word_at(const value& pointer, std::uint64_t offset = 0) const;
 };

@@ -35,6 +35,7 @@ class block_graph {
   }
 
   bool is_followed() const { return followed_; }
+  std::span<const step> steps() const { return steps_; }
 
   std::span<const step> steps_of(std::uint32_t index) const {
     return steps_.subspan(starts_[index], starts_[index + 1] - starts_[index]);
@@ -103,7 +104,7 @@ class solver {
       const step& last = graph_.steps_of(i).back();
       if (last.action == operation::branch) out_.blocks[i].condition = now.registers.at(last.a);
     }
-    machine_.finish();
+    machine_.finish(graph_.steps());
   }
 
  private:

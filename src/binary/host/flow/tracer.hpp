@@ -1,6 +1,7 @@
 // Traces host functions on demand, and remembers them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -10,10 +11,27 @@
 
 namespace cbank::binary::host {
 
+/// What a call leaves behind.
+struct call_outcome {
+  input_set result = other_inputs;
+  bool gives_address = false;  ///< It is cudaGetSymbolAddress.
+};
+
+/// What an earlier look at the code has shown.
+struct foreknowledge {
+  std::function<call_outcome(std::uint64_t function)> outcome_of = [](auto) {
+    return call_outcome{};
+  };
+  /// The static variables that keep a device address, each with its stand-in.
+  std::map<std::uint64_t, std::uint64_t> kept_addresses = {};
+};
+
 class tracer {
  public:
-  explicit tracer(const host_image& host) : host_(host) {}
+  explicit tracer(const host_image& host, foreknowledge known = {})
+      : host_(host), known_(std::move(known)) {}
 
+  const foreknowledge& known() const { return known_; }
   const host_image& image() const { return host_; }
 
   /// From `address` to the end of its function; empty if that is not code. It lives as long as the
@@ -34,6 +52,7 @@ class tracer {
 
  private:
   const host_image& host_;
+  foreknowledge known_;
   std::unordered_set<std::uint64_t> stand_ins_;
   std::unordered_map<std::uint64_t, trace> traces_;
   std::unordered_map<std::uint64_t, std::uint64_t> resolved_;

@@ -1,4 +1,4 @@
-#include "binary/host/protection.hpp"
+#include "binary/host/calls/protection.hpp"
 
 #include <algorithm>
 

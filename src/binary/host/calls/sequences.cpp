@@ -1,0 +1,189 @@
+// Each upload is carried up the call graph, a level at a time. It first looks for a function in
+// which a launch of a reader can follow it, and then for an exported function. On the way it is
+// dropped if static state can skip it. If its bytes turn out to be fixed, it counts only beside
+// another upload of other fixed bytes.
+#include "binary/host/calls/sequences.hpp"
+
+#include <algorithm>
+
+#include "binary/host/calls/chains.hpp"
+#include "binary/host/calls/protection.hpp"
+
+namespace cbank::binary::host {
+namespace {
+
+struct lead {
+  const upload_site* upload = nullptr;
+  std::uint64_t function = 0;
+  std::uint64_t site = 0;
+  upload_source source = {};
+  std::uint64_t stub = 0;  ///< 0 until a launch is found.
+  std::uint64_t meeting = 0;
+  protection held = protection::none;
+};
+
+using chain_map = std::map<std::uint64_t, upload_chain>;
+
+class searcher {
+ public:
+  searcher(variable_map& variables, chain_map& chains, tracer& functions, callees& names,
+           caller_index& callers, launcher_index& launchers)
+      : variables_(variables),
+        chains_(chains),
+        functions_(functions),
+        names_(names),
+        callers_(callers),
+        launchers_(launchers) {}
+
+  void run(std::vector<lead> leads) {
+    while (!leads.empty()) {
+      std::erase_if(leads, [this](lead& next) { return !advance(next); });
+      std::set<std::uint64_t> wanted;
+      for (const lead& next : leads) wanted.insert(next.function);
+      callers_.search_for(wanted);
+      std::vector<lead> outer;
+      for (const lead& next : leads) climb(next, outer);
+      leads = std::move(outer);
+    }
+    publish();
+  }
+
+ private:
+  /// Looks at a lead's own function, and returns whether its callers are needed.
+  bool advance(lead& own) {
+    const trace& code = functions_.trace_of(own.function);
+    const host_image& host = functions_.image();
+    if (happens_once(code, own.site) ||
+        std::ranges::binary_search(host.layout().constructors, own.function)) {
+      return false;
+    }
+    std::uint64_t last = own.site;
+    if (own.stub == 0) {
+      const upload_flow* const flow = chains_.at(own.upload->stand_in).flow_in(own.function);
+      if (flow == nullptr) return false;
+      const call* const launch = find_launch(own, code, *flow);
+      if (launch == nullptr) return flow->at_return() != upload_state::cached;
+      last = launch->site;
+    }
+    own.held = std::max(own.held, held_across(code, own.site, last, names_));
+    if (own.held == protection::lease_or_bank) return false;
+    if (!host.is_exported(own.function)) return true;
+    own.meeting = own.function;
+    found_.push_back(own);
+    return false;
+  }
+
+  void climb(const lead& inner, std::vector<lead>& into) {
+    const std::vector<caller>& all = callers_.ways_to(inner.function).calls;
+    // It is called through a pointer, as a virtual function or a binding to Python is.
+    if (all.empty() && inner.stub != 0) found_.push_back(inner);
+    for (const auto& [function, made] : all) {
+      lead outer = inner;
+      outer.function = function;
+      outer.site = made->site;
+      outer.source = inner.source.seen_from(*made, functions_.trace_of(function));
+      const std::uint64_t fixed = outer.source.inputs == 0 ? outer.source.literals : 0;
+      if (seen_.emplace(inner.upload, made->site, inner.meeting, outer.source.inputs, fixed, inner.held)
+              .second) {
+        into.push_back(outer);
+      }
+    }
+  }
+
+  const call* find_launch(lead& own, const trace& code, const upload_flow& flow) {
+    const std::vector<std::uint64_t>& readers = variables_.at(own.upload->stand_in).readers;
+    const sites_after later(code, own.site);
+    auto best = readers.end();
+    const call* launch = nullptr;
+    for (const bool is_guess : {false, true}) {
+      for (const call& made : code.calls) {
+        if (!later.contains(made.site) || flow.before(made) == upload_state::cached) continue;
+        const outcome_set launched =
+            is_guess ? launchers_.perhaps_reached_by(made) : launchers_.reached_by(made);
+        const auto reader = std::find_if(
+            readers.begin(), best, [&](std::uint64_t stub) { return launched.contains(stub); });
+        if (reader == best) continue;
+        best = reader;
+        launch = &made;
+      }
+      if (launch == nullptr) continue;
+      own.stub = *best;
+      own.meeting = own.function;
+      break;
+    }
+    return launch;
+  }
+
+  void publish() {
+    std::map<std::uint64_t, std::set<std::uint64_t>> values;
+    for (const lead& own : found_)
+      values[own.upload->stand_in].insert(own.source.inputs == 0 ? own.source.literals | 1U : 0);
+    for (const lead& own : found_) {
+      variable_in_calls& variable = variables_.at(own.upload->stand_in);
+      if (own.source.inputs != 0 || variable.is_state || values[own.upload->stand_in].size() > 1)
+        variable.sequences.push_back({own.upload->site, own.stub, own.meeting, own.held});
+    }
+  }
+
+  variable_map& variables_;
+  chain_map& chains_;
+  tracer& functions_;
+  callees& names_;
+  caller_index& callers_;
+  launcher_index& launchers_;
+  std::set<std::tuple<const upload_site*, std::uint64_t, std::uint64_t, input_set, std::uint64_t,
+                      protection>>
+      seen_;
+  std::vector<lead> found_;
+};
+
+void complete(chain_map& chains, caller_index& callers) {
+  for (;;) {
+    std::set<std::uint64_t> wanted;
+    for (const auto& [stand_in, chain] : chains)
+      wanted.insert(chain.frontier().begin(), chain.frontier().end());
+    if (wanted.empty()) return;
+    callers.search_for(wanted);
+    for (auto& [stand_in, chain] : chains) chain.climb(callers);
+  }
+}
+
+}  // namespace
+
+void find_sequences(std::span<const symbol_use> uses, variable_map& variables, tracer& plain,
+                    callees& names, const read_notice& notice) {
+  tracer functions(plain.image(), knowledge_of(uses, plain, names));
+  for (const auto& [stand_in, variable] : variables) functions.add_stand_in(stand_in);
+  caller_index callers(functions, notice);
+  variable_writes writes = find_writes(uses, functions, names, callers);
+  for (const auto& [stand_in, reach] : writes.addresses) variables[stand_in].address_goes = reach;
+  std::erase_if(writes.uploads, [&](auto upload) { return variables[upload.stand_in].readers.empty(); });
+  std::erase_if(writes.read_backs, [&](auto read) { return !variables[read.stand_in].is_state; });
+  if (writes.uploads.empty()) return;
+
+  std::set<std::uint64_t> stubs;
+  for (const upload_site& upload : writes.uploads)
+    stubs.insert(variables[upload.stand_in].readers.begin(), variables[upload.stand_in].readers.end());
+  launcher_index launchers(stubs, writes.read_backs, functions, names, callers);
+  chain_map chains;
+  std::vector<lead> leads;
+  for (const upload_site& upload : writes.uploads) {
+    const std::vector<std::uint64_t>& readers = variables[upload.stand_in].readers;
+    const bool is_read_back =
+        std::ranges::count(writes.read_backs, upload.stand_in, &symbol_use::stand_in) != 0;
+    outcome_set ends =
+        is_read_back ? outcome_set{upload.stand_in} : outcome_set(readers.begin(), readers.end());
+    chains.try_emplace(upload.stand_in, std::move(ends), functions, names, launchers)
+        .first->second.add(upload);
+    leads.push_back({&upload, upload.function, upload.site, upload.source});
+  }
+  complete(chains, callers);
+  searcher(variables, chains, functions, names, callers, launchers).run(std::move(leads));
+  for (auto& [stand_in, chain] : chains) {
+    variable_in_calls& variable = variables[stand_in];
+    variable.has_cached_upload = chain.has_cached_upload();
+    if (!variable.sequences.empty()) variable.calls_after_upload = chain.calls_after_upload(callers);
+  }
+}
+
+}  // namespace cbank::binary::host

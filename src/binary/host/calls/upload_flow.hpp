@@ -1,0 +1,54 @@
+// Whether a function has uploaded a variable by the time that it gets to each of its calls.
+#pragma once
+
+#include <map>
+
+#include "binary/host/callees.hpp"
+#include "binary/model/host_facts.hpp"
+
+namespace cbank::binary::host {
+
+/// Where paths meet, the later one is kept.
+enum class upload_state : std::uint8_t {
+  unreached,  ///< But for exceptions, and after a call of CUDA has failed.
+  done,
+  pending,
+  skipped,  ///< Some path leaves it out, or another thread may have had its turn since.
+  cached,   ///< Static state decides whether it is left out.
+};
+
+/// What the calls that upload leave, by their sites.
+using upload_map = std::map<std::uint64_t, upload_state>;
+
+class upload_flow {
+ public:
+  upload_flow(const trace& code, const upload_map& uploads, callees& names,
+              upload_state at_entry = upload_state::pending);
+
+  upload_state before(const call& made) const {
+    return before_[static_cast<std::size_t>(&made - code_.calls.data())];
+  }
+  /// What a call of the function leaves: `done`, `skipped` or `cached`.
+  upload_state at_return() const;
+
+  void add_calls_after_upload(std::vector<call_extent>& into) const;
+
+ private:
+  enum class prospect : std::uint8_t { never, perhaps, surely };
+
+  void rank_blocks();
+  std::span<const call> calls_in(std::uint32_t block) const;
+  upload_state run(std::uint32_t block, upload_state now);
+  upload_state after(const call& made, upload_state now, input_set condition);
+  upload_state along(std::uint32_t from, std::uint32_t to, upload_state now) const;
+
+  const trace& code_;
+  const upload_map& uploads_;
+  callees& names_;
+  std::vector<prospect> prospects_;  ///< Of an upload, from each block on, without going round.
+  std::vector<std::uint32_t> finished_;  ///< The order in which a depth-first walk left each block.
+  std::vector<upload_state> before_;
+  upload_state at_return_ = upload_state::unreached;
+};
+
+}  // namespace cbank::binary::host
