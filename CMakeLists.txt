@@ -21,7 +21,11 @@ if(CBANK_BUILD_CLI OR CBANK_BUILD_EXAMPLES OR CBANK_BUILD_BENCHMARKS)
 endif()
 
 if(CBANK_BUILD_CLI)
-  foreach(part IN ITEMS binary report check trim watch cli)
+  # The command finds the libraries that it puts into a program by this path, built or installed.
+  set(helper_directory "${CMAKE_INSTALL_LIBDIR}/cbank")
+  file(RELATIVE_PATH helpers_from_bindir
+    "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/cbank")
+  foreach(part IN ITEMS binary report check trim watch isolate cli)
     add_subdirectory(src/${part})
   endforeach()
 endif()

@@ -26,6 +26,8 @@ def main() -> None:
     commands: dict[str, list[str | Path]] = {
         "watch": [HERE / "watch/measure.py", build / "bin/cbank",
                   build / "benchmarks/watch/watch_workload"],
+        "isolate": [HERE / "isolate/measure.py", build / "bin/cbank",
+                    build / "benchmarks/isolate/isolate_workload"],
         "python": ["env", f"PYTHONPATH={build}/python", HERE / "python/measure.py"],
         "port": [HERE / "port/measure.py", library],
         "build": [HERE / "runtime/build_costs.py", library],

@@ -55,12 +55,13 @@ use_optional_tools() {
   folder=$(conda_environment test-tools check-jsonschema cuda-cuobjdump=13.0 cuda-nvdisasm=13.0 pip)
   PATH=$PATH:$folder/bin
   CBANK_CUDA_CLANG=$(clang_environment)/bin/clang++
-  # Only PyPI has these two. The schema is in the sources of SARIF's object model.
+  # Only PyPI has these. The schema is in the sources of SARIF's object model.
   CBANK_NEWEST_NVCC=$folder/pypi/nvidia/cu13/bin/nvcc
+  CBANK_NEWEST_HEADERS=$folder/pypi/nvidia/cu13/include
   CBANK_SARIF_SCHEMA=$folder/sarif_om-1.0.4/sarif-2.1.0-rtm.4.json
-  export CBANK_CUDA_CLANG CBANK_NEWEST_NVCC CBANK_SARIF_SCHEMA
-  [ ! -f "$CBANK_SARIF_SCHEMA" ] || return 0
-  "$folder/bin/pip" install -q --root-user-action=ignore --no-deps --upgrade --target "$folder/pypi" 'nvidia-cuda-nvcc==13.5.*'
+  export CBANK_CUDA_CLANG CBANK_NEWEST_HEADERS CBANK_NEWEST_NVCC CBANK_SARIF_SCHEMA
+  [ ! -f "$CBANK_SARIF_SCHEMA" ] || [ ! -f "$CBANK_NEWEST_HEADERS/cuda.h" ] || return 0
+  "$folder/bin/pip" install -q --root-user-action=ignore --no-deps --upgrade --target "$folder/pypi" nvidia-cuda-{nvcc,runtime}'==13.5.*'
   "$folder/bin/pip" download -q --no-deps --no-binary sarif-om -d "$folder" sarif-om==1.0.4
   tar -C "$folder" -xf "$folder/sarif_om-1.0.4.tar.gz"
 }

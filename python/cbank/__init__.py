@@ -13,6 +13,7 @@ from ._paths import get_cmake_dir, get_include, get_library_dir
 if TYPE_CHECKING:
     from ._constants import Constant, Table, find
     from ._findings import Finding, Place, Report, check
+    from ._isolation import Bank, isolate
     from ._leases import lease
     from ._listing import Image, Listing, Module, Variable, Writer, ls
     from ._values import Part
@@ -22,6 +23,7 @@ else:
     _HOMES = {
         "_constants": ("Constant", "Table", "find"),
         "_findings": ("Finding", "Place", "Report", "check"),
+        "_isolation": ("Bank", "isolate"),
         "_leases": ("lease",),
         "_listing": ("Image", "Listing", "Module", "Variable", "Writer", "ls"),
         "_values": ("Part",),
@@ -42,6 +44,7 @@ else:
 
 __all__ = [
     "ArgumentError",
+    "Bank",
     "Constant",
     "DeviceError",
     "Error",
@@ -62,6 +65,7 @@ __all__ = [
     "get_cmake_dir",
     "get_include",
     "get_library_dir",
+    "isolate",
     "lease",
     "ls",
 ]

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "cli/options.hpp"
+#include "cli/program_words.hpp"
 
 namespace cbank::cli {
 namespace {
@@ -112,8 +112,8 @@ void add_binary_commands(CLI::App& app, int& status) {
 
 void parse(CLI::App& app, std::span<char*> arguments) {
   // CLI11 splits a value in brackets, such as a file named [1,2]. A NUL after it, which no argument
-  // can hold, prevents that. `run` takes its words in a way of its own.
-  const bool shields = !arguments.empty() && std::string_view(arguments.front()) != "run";
+  // can hold, prevents that. A program's words are taken in a way of their own.
+  const bool shields = !arguments.empty() && !starts_a_program(arguments.front());
   std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
   for (std::string& word : reversed) {
     if (shields && word.starts_with('[') && word.ends_with(']')) word += '\0';

@@ -3,7 +3,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/exit_status.hpp"
-#include "cli/options.hpp"
+#include "cli/isolate_command.hpp"
+#include "cli/program_words.hpp"
 #include "cli/run_command.hpp"
 #include "symbols/long_symbols.hpp"
 
@@ -18,6 +19,7 @@ int main(int argc, char** argv) try {
   add_binary_commands(app, status);
   const std::span<char*> from_mark = program_words({argv, argv + argc});
   add_run_command(app, from_mark, status);
+  add_isolate_command(app, from_mark, status);
   try {
     parse(app, {argv + 1, argv + argc - from_mark.size()});
   } catch (const CLI::ParseError& problem) {

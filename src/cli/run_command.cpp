@@ -1,6 +1,5 @@
 #include "cli/run_command.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 #include "cli/early_errors.hpp"
 #include "cli/output.hpp"
+#include "cli/program_words.hpp"
 #include "files/output_file.hpp"
 #include "watch/process/live_run.hpp"
 
@@ -21,20 +21,12 @@ namespace {
 namespace fs = std::filesystem;
 
 struct run_options {
-  std::string program;
   std::string report;
   std::string record;
   acceptance_options accepted;
   report::format form = report::format::text;
   report::severity fail_on = report::severity::error;
 };
-
-/// Else the next file to be opened would become standard error. The program still finds it closed.
-void occupy_closed_descriptors() {
-  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDWR | O_CLOEXEC);
-  }
-}
 
 /// An output that cannot be saved is refused before the run, which may be long.
 void require_outputs(const run_options& options, std::vector<std::string> inputs) {
@@ -93,26 +85,7 @@ int run(const std::vector<std::string>& words, const run_options& options, bool 
   return status_of(all, options.fail_on, outcome.status);
 }
 
-/// The program and its arguments. The mark is optional, and a later one is the program's own.
-std::vector<std::string> command_of(const std::string& program, std::vector<std::string> words,
-                                    std::span<char*> from_mark) {
-  if (!words.empty() && words[0].starts_with('-')) {
-    throw std::invalid_argument(words[0] + " is not an option of run; put -- before the program");
-  }
-  if (words.empty() && !from_mark.empty()) from_mark = from_mark.subspan(1);
-  if (!program.empty()) words.insert(words.begin(), program);
-  words.insert(words.end(), from_mark.begin(), from_mark.end());
-  if (words.empty()) throw CLI::RequiredError("PROGRAM");
-  return words;
-}
-
 }  // namespace
-
-std::span<char*> program_words(std::span<char*> arguments) {
-  using namespace std::string_view_literals;
-  if (arguments.size() < 2 || arguments[1] != "run"sv) return {};
-  return {std::ranges::find(arguments, "--"sv), arguments.end()};
-}
 
 void add_run_command(CLI::App& app, std::span<char*> from_mark, int& status) {
   const auto options = std::make_shared<run_options>();
@@ -125,13 +98,8 @@ void add_run_command(CLI::App& app, std::span<char*> from_mark, int& status) {
   add_format_option(command, options->form);
   add_fail_on_option(command, options->fail_on);
   add_acceptance_options(command, options->accepted);
-  command.add_option("PROGRAM", options->program, "After --, the program and its arguments")
-      ->type_name("");
-  // The arguments are taken as left over, since a list option would split one like "[1,2]".
-  command.prefix_command();
-  command.callback([options, from_mark, &command, &status] {
-    status = run(command_of(options->program, command.remaining(), from_mark), *options,
-                 command.count("--format") > 0);
+  command.callback([options, words = add_program_argument(command, from_mark), &command, &status] {
+    status = run(words(), *options, command.count("--format") > 0);
   });
 }
 

@@ -1,11 +1,6 @@
 find_package(cereal REQUIRED)
 find_package(fmt 9 REQUIRED)
 
-# `cbank run` finds the injected library by this path from its own folder, built or installed.
-set(watcher_directory "${CMAKE_INSTALL_LIBDIR}/cbank")
-file(RELATIVE_PATH watcher_from_bindir
-  "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/cbank")
-
 add_library(cbank_watch_sender STATIC events/channel_writer.cpp)
 set_target_properties(cbank_watch_sender PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_watch_sender PUBLIC "${PROJECT_SOURCE_DIR}/src")
@@ -22,7 +17,7 @@ add_library(cbank_watch STATIC
   rules/race.cpp rules/race_findings.cpp rules/stale_copy.cpp rules/stale_replay.cpp
   rules/stand_ins.cpp rules/unset_read.cpp)
 target_compile_definitions(cbank_watch PRIVATE
-  CBANK_WATCHER_FROM_BINDIR="${watcher_from_bindir}/libcbank-watch.so")
+  CBANK_WATCHER_FROM_BINDIR="${helpers_from_bindir}/libcbank-watch.so")
 target_link_libraries(cbank_watch
   PUBLIC cbank_files cbank_report cereal::cereal
   PRIVATE cbank_binary cbank_inlined_calls ${CMAKE_DL_LIBS})

@@ -44,6 +44,11 @@ bool callees::is_cudas(std::uint64_t function) {
   const role what = meaning_of(function).what;
   const std::string_view name = functions_.image().name_of(function);
   if (what != role::unknown) return what != role::host_copy && what <= role::other_cuda;
+  // In a static cudart, the functions that `<<<>>>` calls lie beside those that register, and have
+  // no name for profilers (seen, not documented).
+  constexpr std::uint64_t near = 4096;
+  if (functions_.image().is_code(registrar_) && function - (registrar_ - near) < 2 * near)
+    return true;
   return name.size() > 4 && name.starts_with("cuda") && name[4] >= 'A' && name[4] <= 'Z';
 }
 
@@ -87,6 +92,9 @@ bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t
   if (const role own = meaning_of(function).what; own != role::unknown) return own == wanted;
   if (wanted == role::wait && is_cudas(function)) return false;
   if (depth == 0 || functions_.image().function_at(function).code.size() > largest) return false;
+  if (wanted == role::wait &&
+      std::ranges::any_of(functions_.trace_of(function).blocks, &block::spins))
+    return true;
   const auto [entry, is_new] = searched_.try_emplace({function, wanted, depth, largest}, false);
   if (!is_new) return entry->second;
   const auto leads_on = [&](const call& made) {

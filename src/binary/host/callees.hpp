@@ -25,6 +25,9 @@ class callees {
   /// Whether a small function does `action` and leaves it so, as a `std::lock_guard`'s constructor.
   bool leaves(std::uint64_t function, role action, role undoing);
 
+  /// It is cudart's function that registers a kernel or a variable.
+  void note_registrar(std::uint64_t function) { registrar_ = function; }
+
   /// For a tracer's `foreknowledge`.
   call_outcome outcome_of(std::uint64_t function);
 
@@ -36,6 +39,7 @@ class callees {
   bool search(std::uint64_t function, role wanted, int depth, std::size_t largest);
 
   tracer& functions_;
+  std::uint64_t registrar_ = 0;
   std::set<role> named_;
   std::unordered_map<std::uint64_t, known_call> meanings_;
   std::unordered_map<std::uint64_t, call_outcome> outcomes_;

@@ -61,8 +61,8 @@ class collector {
     const host::value& size = call.arguments[5];
     const bool sized =
         external.is(host::form::number) && external.number == 0 && size.is(host::form::number);
-    found_.push_back(
-        {owner.container, 0, symbol, call.arguments[1].number, caller, sized ? size.number : 0});
+    found_.push_back({owner.container, 0, symbol, call.arguments[1].number, caller, call.target,
+                      sized ? size.number : 0});
     return true;
   }
 

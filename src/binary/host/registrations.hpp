@@ -29,7 +29,8 @@ struct registration {
   std::string_view symbol = {};
   std::uint64_t handle = 0;
   std::uint64_t caller = 0;  ///< The function that makes the call.
-  std::uint64_t size = 0;    ///< Of a variable, as the host sees it; 0 if that is not known.
+  std::uint64_t callee = 0;
+  std::uint64_t size = 0;  ///< Of a variable, as the host sees it; 0 if that is not known.
 };
 
 /// The device symbol, if this call is shaped like a registration.

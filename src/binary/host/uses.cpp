@@ -87,13 +87,17 @@ class use_reader {
         live_(code.image, references_of_registrations(), options.notice) {}
 
   void read() {
+    if (!calls_.empty()) names_.note_registrar(calls_.front().callee);
     const host::stand_in_survey survey(sort_calls(),
                                        {functions_, names_, live_, code_.lines, options_.notice});
     for (auto& [address, one] : modules_) {
       if (add_handles(one, survey) && options_.for_checking) add_launchable(one);
     }
-    const auto may_write = [](const host::symbol_use& use) { return use.what != host::effect::download; };
-    if (options_.for_checking && std::ranges::any_of(survey.uses(), may_write)) add_sequences(survey);
+    const auto may_write = [](const host::symbol_use& use) {
+      return use.what != host::effect::download;
+    };
+    if (options_.for_checking && std::ranges::any_of(survey.uses(), may_write))
+      add_sequences(survey);
   }
 
  private:
@@ -166,6 +170,8 @@ class use_reader {
       }
       for (const auto& [symbol, handle] : one.part->handles) {
         all[handle.address].is_state |= one.written.contains(symbol);
+        if (const variable& own = *one.variables.at(symbol); own.space != memory_space::constant)
+          all[handle.address].device_bytes = own.size;
         std::vector<std::uint64_t>& own = handle.declared && !handle.declared->is_local
                                               ? shared_readers[symbols::source_name(symbol)]
                                               : all[handle.address].readers;
@@ -196,13 +202,14 @@ class use_reader {
     for (const auto& [address, one] : modules_) {
       for (auto& [symbol, handle] : one.part->handles) {
         host::variable_in_calls& found = variables.at(handle.address);
-        handle.calls_after_upload = found.calls_after_upload;
+        handle.after_upload = found.after_upload;
         handle.has_cached_upload = found.has_cached_upload;
         handle.address_goes = std::max(handle.address_goes, found.address_goes);
         for (const host::sequence& next : std::exchange(found.sequences, {})) {
           handle.sequences.push_back({std::string(code_.image.name_of(next.entry)), next.entry,
                                       survey.site_at(next.upload),
-                                      std::string(kernels.at(next.stub)), std::max(next.held, least)});
+                                      std::string(kernels.at(next.stub)),
+                                      std::max(next.held, least)});
         }
       }
     }

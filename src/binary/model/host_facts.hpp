@@ -63,12 +63,22 @@ struct library_declaration {
   bool in_main_file = false;  ///< Rather than in a header.
 };
 
-/// The first byte of a call instruction, and the last address that it may return to.
-using call_extent = std::pair<std::uint64_t, std::uint64_t>;
+/// A first address, and the one after the last.
+using code_extent = std::pair<std::uint64_t, std::uint64_t>;
+
+/// Where a thread can be, if the call that it is in has surely uploaded a copy.
+struct upload_reach {
+  bool empty() const { return calls.empty() && tail_callers.empty(); }
+
+  /// Sorted: call instructions, before which their function has uploaded.
+  std::vector<code_extent> calls = {};
+  /// Functions that upload, and then leave for a use by a jump.
+  std::vector<code_extent> tail_callers = {};
+};
 
 struct stand_in_facts {
-  /// Whether each thread can have its own value, within `calls_after_upload`.
-  bool is_per_call() const { return !sequences.empty() && !calls_after_upload.empty(); }
+  /// Whether each thread can have its own value, within `after_upload`.
+  bool is_per_call() const { return !sequences.empty() && !after_upload.empty(); }
 
   std::uint64_t address = 0;
   host_use use = host_use::none;
@@ -84,10 +94,9 @@ struct stand_in_facts {
   bool set_by_library = false;  ///< Live code passes it to `cbank::set` or the like.
   bool escapes = false;         ///< Its address, or the copy's, goes where it cannot be followed.
   std::optional<library_declaration> declared = {};
-  std::vector<host_access> accesses = {};          ///< One of each kind at most.
+  std::vector<host_access> accesses = {};  ///< One of each kind at most.
   std::vector<upload_then_launch> sequences = {};
-  /// Sorted. While one of these runs, the function that makes it has surely uploaded the copy.
-  std::vector<call_extent> calls_after_upload = {};
+  upload_reach after_upload = {};
   bool has_cached_upload = false;  ///< Static state can skip one.
   address_reach address_goes = address_reach::nowhere;
 };

@@ -47,7 +47,7 @@ const char* name_of(int status) {
 }
 
 [[gnu::cold]] std::unique_ptr<driver_api> load_driver() {
-  void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+  void* const library = dlopen(driver_library, RTLD_NOW);
   if (library == nullptr) fail(errc::no_device, "no GPU: no NVIDIA driver (", dlerror(), ")");
   const auto look_up =
       reinterpret_cast<PFN_cuGetProcAddress_v12000>(dlsym(library, "cuGetProcAddress_v2"));
@@ -76,7 +76,26 @@ const char* name_of(int status) {
   return api;
 }
 
+template <class Handle, class Loaded, class Count, class List>
+std::vector<Handle> enumerate(Loaded loaded, const Count& count_them, const List& list_them) {
+  unsigned count = 0;
+  if (count_them) count_them(&count, loaded);
+  std::vector<Handle> all(count);
+  if (count != 0) list_them(all.data(), count, loaded);
+  return all;
+}
+
 }  // namespace
+
+std::vector<CUkernel> kernels_of(CUlibrary library) {
+  return enumerate<CUkernel>(library, driver().cuLibraryGetKernelCount,
+                             driver().cuLibraryEnumerateKernels);
+}
+
+std::vector<CUfunction> functions_of(CUmodule loaded) {
+  return enumerate<CUfunction>(loaded, driver().cuModuleGetFunctionCount,
+                               driver().cuModuleEnumerateFunctions);
+}
 
 void fail_call(std::string_view call, int status) {
   const errc kind = errc_for(status);

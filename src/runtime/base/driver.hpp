@@ -6,8 +6,10 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <atomic>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "runtime/base/right_of_way.hpp"
 
@@ -52,6 +54,9 @@ struct driver_api {
 #define CBANK_LATER_CALL(name, version, ...) entry_point<CUresult (*)(__VA_ARGS__)> name;
 #include "runtime/base/driver_calls.def"
 };
+
+/// The layer in front of the driver has this name itself, and changes it.
+inline std::atomic<const char*> driver_library{"libcuda.so.1"};
 
 /// Throws if there is no driver or no GPU.
 const driver_api& driver();
@@ -99,6 +104,10 @@ class context_scope {
   CUcontext previous_ = nullptr;
   bool restored_ = false;
 };
+
+/// Those of a library or a module. None if the driver is older than 12.4.
+std::vector<CUkernel> kernels_of(CUlibrary library);
+std::vector<CUfunction> functions_of(CUmodule loaded);
 
 enum class memory_kind : std::uint8_t { pageable, pinned, device };
 

@@ -28,39 +28,57 @@ namespace {
 
 }  // namespace
 
+template <class Work>
+void bank::or_end(Work work) try {
+  work();
+} catch (failure& caught) {
+  if (caught.subject.empty()) caught.subject = label;
+  if (books != nullptr) static_cast<void>(guarded("bank", [&] { end(); }));
+  throw;
+}
+
 bank::bank(cbank_binary& maker, std::span<const cbank_bank_name> names) : binary(maker) {
-  context& current = *current_binding(binary.cudart.select_device).state;
-  const relaxed_capture relaxed;
-  driver().cuCtxGetDevice(&device_);
+  current_binding(binary.cudart.select_device);
   settle_isolation();
   require_right_isolation(&binary);
+  const relaxed_capture relaxed;
   const named_variables chosen = choose_variables(binary, names);
+  or_end([&] {
+    for (const auto& where : start(chosen)) take_home(where);
+  });
+}
+
+bank::bank(cbank_binary& maker, const named_variables& chosen) : binary(maker) {
+  settle_isolation();
+  const relaxed_capture relaxed;
+  or_end([&] { start(chosen); });
+}
+
+std::set<std::shared_ptr<site>> bank::start(const named_variables& chosen) {
   label = chosen.label();
+  context& current = current_context();
+  driver().cuCtxGetDevice(&device_);
   books = ledger_of(current).shared_from_this();
-  try {
-    for (record* constant : chosen.constants) {
-      if (constant->made_by != origin::plain)
-        with_name_of(*constant, [&] { require_no_foreign_copy(binary, *constant); });
-    }
-    sweep(*books);
-    std::set<std::shared_ptr<site>> sites;
-    for (const variable_ref& copy : chosen.copies) sites.insert(site_for(*books, *copy->home));
-    name_variables(*books, chosen);
-    bool has_waited = false;
-    for (record* constant : chosen.constants) {
-      if (residence_of(*constant, current).has_owners(*constant))
-        start_values(*constant, has_waited);
-    }
-    if (values->holdings.empty()) fail_for_absence(chosen);
-    for (const variable_ref& copy : chosen.copies) {
-      if (values->holdings.contains(copy->constant)) names_[copy->home].push_back(copy->constant);
-    }
-    for (const auto& where : sites) take_home(where);
-  } catch (failure& caught) {
-    if (caught.subject.empty()) caught.subject = label;
-    static_cast<void>(guarded("bank", [&] { end(); }));
-    throw;
+  for (record* constant : chosen.constants) {
+    if (constant->made_by != origin::plain)
+      with_name_of(*constant, [&] { require_no_foreign_copy(binary, *constant); });
   }
+  sweep(*books);
+  std::set<std::shared_ptr<site>> sites;
+  for (const variable_ref& copy : chosen.copies) sites.insert(site_for(*books, *copy->home));
+  name_variables(*books, chosen);
+  bool has_waited = false;
+  for (record* constant : chosen.constants) {
+    if (residence_of(*constant, current).has_owners(*constant)) start_values(*constant, has_waited);
+  }
+  if (values->holdings.empty()) fail_for_absence(chosen);
+  for (const variable_ref& copy : chosen.copies) {
+    if (values->holdings.contains(copy->constant)) names_[copy->home].push_back(copy->constant);
+  }
+  std::erase_if(sites, [&](const auto& where) { return !names_.contains(where->code.get()); });
+  const std::scoped_lock lock(books->mutex);
+  for (const auto& where : sites) values->settle_in(where);
+  return sites;
 }
 
 bank::~bank() {
@@ -112,9 +130,7 @@ void bank::start_values(record& constant, bool& has_waited) {
 }
 
 void bank::take_home(const std::shared_ptr<site>& where) {
-  if (!names_.contains(where->code.get())) return;
   std::unique_lock lock(books->mutex);
-  values->settle_in(where);
   owner* const alone = values.get();
   if (needs_original(*where, books->view_of({&alone, 1}))) return;
   lock.unlock();

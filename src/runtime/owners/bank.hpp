@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "runtime/owners/ledger.hpp"
+#include "runtime/owners/patterns.hpp"
 
 namespace cbank::runtime {
 
@@ -13,6 +14,8 @@ class bank {
  public:
   /// In the current context.
   bank(cbank_binary& maker, std::span<const cbank_bank_name> names);
+  /// The same, but it takes loads from the pool as it needs them.
+  bank(cbank_binary& maker, const named_variables& chosen);
   bank(const bank&) = delete;
   bank& operator=(const bank&) = delete;
   /// Waits for its work. A graph keeps its values and its loads.
@@ -31,6 +34,10 @@ class bank {
   std::atomic<bool> is_abandoned{false};  ///< The program has destroyed it inside a scope.
 
  private:
+  /// Returns the sites of its variables.
+  std::set<std::shared_ptr<site>> start(const named_variables& chosen);
+  template <class Work>
+  void or_end(Work work);
   void start_values(record& constant, bool& has_waited);
   void take_home(const std::shared_ptr<site>& where);
   void end();

@@ -182,7 +182,8 @@ std::optional<copied_variable> variable_at(const copy_side& side) {
     if (known == nullptr || known->kind == variable_kind::managed) return std::nullopt;
     settle_isolation();
     require_right_isolation(known->home->binary);
-    return copied_variable{known->constant, known, bytes_from(side.offset), nullptr, known->home};
+    return copied_variable{known->constant, known, bytes_from(side.offset),
+                           side.in != nullptr ? side.in->shared_from_this() : nullptr, known->home};
   }
   const std::optional<copy_address> found = find_given_address(side.address + side.offset);
   if (!found) return std::nullopt;
@@ -203,13 +204,13 @@ void route_copy(const copy_call& call, CUstream stream, bool blocks) {
   const std::optional<copied_variable> to = variable_at(call.to);
   const std::optional<copied_variable> from = variable_at(call.from);
   const CUdeviceptr source = call.from.address + call.from.offset;
-  if (to && !from && call.to.symbol != nullptr && !has_named_addresses() &&
-      to->constant->made_by == origin::plain && to->bytes.end <= to->constant->size &&
-      source != 0) {
+  if (to && !from && call.to.symbol != nullptr && call.to.in == nullptr && !call.has_gaps &&
+      !has_named_addresses() && to->constant->made_by == origin::plain &&
+      to->bytes.end <= to->constant->size && source != 0) {
     const auto perform = [&](CUdeviceptr address) { call.perform(address, 0); };
     const copier for_habits = std::ref(perform);
     if (upload_as_before({*to->registered, to->bytes, reinterpret_cast<const void*>(source), stream,
-                          blocks, for_habits}))
+                          blocks, for_habits, call.is_by_driver}))
       return;
   }
   const bool is_small =

@@ -16,6 +16,8 @@ struct copy_side {
   std::size_t offset = 0;   ///< Of the first byte, from the symbol or the address.
   CUdeviceptr address = 0;  ///< Zero for a memset's source, and for an array.
   std::size_t bytes = 0;    ///< From the first to the last.
+  /// Of a symbol, if that is not the current one.
+  context* in = nullptr;
 };
 
 struct copy_call {
@@ -24,6 +26,7 @@ struct copy_call {
   bool has_gaps = false;  ///< It has several rows.
   /// Makes the call. An address that is not zero takes the place of that side's first byte.
   const std::function<void(CUdeviceptr to, CUdeviceptr from)>& perform;
+  bool is_by_driver = false;  ///< Else `perform` goes through cudart.
 };
 
 /// The variable on one side of a copy.
@@ -31,7 +34,7 @@ struct copied_variable {
   record* constant;
   const variable* registered;
   byte_range bytes;
-  std::shared_ptr<context> in = {};  ///< Null for a symbol, which is in the current context.
+  std::shared_ptr<context> in = {};  ///< Null for the current context.
   const module* code = nullptr;
 };
 

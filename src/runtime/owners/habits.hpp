@@ -27,6 +27,7 @@ struct plain_upload {
   CUstream stream;
   bool blocks;
   const copier& perform;  ///< With zero, it makes the program's call as it is.
+  bool is_by_driver;
 };
 
 bool upload_as_before(const plain_upload& request);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "runtime/base/cache_entry.hpp"
 #include "runtime/model/catalogue.hpp"
@@ -40,11 +41,32 @@ bool upload_without_owners(const plain_upload& request) {
 
 /// cudart makes the same call, after it has looked the variable up. It reports any failure.
 void copy_as_cudart(const plain_upload& request, CUdeviceptr to) {
-  if (request.blocks ||
+  if (request.blocks || request.is_by_driver ||
       driver().cuMemcpyAsync.attempt(to, unified(request.source), request.bytes.size(),
                                      request.stream) != CUDA_SUCCESS) {
     request.perform(to);
   }
+}
+
+/// Whether the upload would change nothing: the owner's bytes are these, and are the latest too.
+bool repeats_last(const plain_upload& request, const habit& known, std::size_t index) {
+  const std::scoped_lock lock(known.books->mutex);
+  const site& where = *known.where;
+  const auto position = std::ranges::find(where.named, index);
+  if (where.layout != known.layout || position == where.named.end() || !where.exposed.empty())
+    return false;
+  const holding* const own =
+      known.viewers[static_cast<std::size_t>(position - where.named.begin())].own;
+  if (own == nullptr || own->last_upload != where.members[index].of->uploads) return false;
+  bool is_same = own->last_bytes == request.bytes;
+  own->own.runs().for_each_part(request.bytes, [&](byte_range part, const piece_ref* last) {
+    is_same = is_same && last != nullptr && !(*last)->must_be_kept() &&
+              std::memcmp((*last)->bytes.data() + (part.begin - (*last)->offset),
+                          static_cast<const std::byte*>(request.source) +
+                              (part.begin - request.bytes.begin),
+                          part.size()) == 0;
+  });
+  return is_same;
 }
 
 bool upload_named(const plain_upload& request, habitual_use& held, std::size_t index) {
@@ -55,6 +77,11 @@ bool upload_named(const plain_upload& request, habitual_use& held, std::size_t i
   const bool is_read_now =
       kind == memory_kind::pageable || (kind == memory_kind::pinned && request.blocks);
   if (request.blocks && (held->is_bound || !is_read_now)) return false;
+  // On the legacy stream, a copy also orders the other streams.
+  if (is_read_now && !request.blocks && request.stream != CU_STREAM_LEGACY &&
+      repeats_last(request, *held, index)) {
+    return true;
+  }
   habit::viewer writer{};
   if (!held.take(true, [&] {
         const auto position = std::ranges::find(where.named, index);

@@ -91,6 +91,10 @@ void add_symbols(std::string_view bytes, std::set<std::string>& found) {
 
 }  // namespace
 
+const void* container_of(const void* image) {
+  return static_cast<const fatbin_wrapper*>(image)->container;
+}
+
 std::optional<std::vector<std::string>> local_symbols_in(const void* image) {
   const auto& wrapper = *static_cast<const fatbin_wrapper*>(image);
   if (wrapper.magic != wrapper_magic) return std::nullopt;

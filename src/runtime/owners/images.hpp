@@ -8,6 +8,9 @@
 
 namespace cbank::runtime {
 
+/// The fat binary behind the compiler's wrapper.
+const void* container_of(const void* image);
+
 /// Every symbol in a module's code that may be such a variable, and many that are not. `image` is
 /// the compiler's wrapper. Empty if the code cannot be read. It may load a library, so hold no
 /// lock.

@@ -6,6 +6,7 @@
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/library_pins.hpp"
+#include "runtime/model/catalogue.hpp"
 #include "runtime/owners/naming.hpp"
 
 namespace cbank::runtime {
@@ -15,6 +16,7 @@ struct isolated_binary {
   cbank_binary* binary = nullptr;
   std::thread::id loader = std::this_thread::get_id();
   std::vector<std::string> patterns;
+  named_variables chosen;
   bool is_complete = false;
   std::uint64_t changes = 1;
   std::uint64_t matched = 0;  ///< The count of changes for which the next two hold.
@@ -44,7 +46,7 @@ void change(const cbank_binary& binary, Change apply) {
 
 /// It works on a copy, without the lock.
 void match(isolated_binary& own) {
-  named_variables all;
+  named_variables all = own.chosen;
   own.mistake.reset();
   for (const std::string& pattern : own.patterns) {
     try {
@@ -102,6 +104,18 @@ void name_isolated(ledger& books, Test is_wanted) {
   }
 }
 
+void end_isolation(const cbank_binary& binary) {
+  const std::scoped_lock lock(known().mutex);
+  const auto ended = known().all.extract(&binary);
+  if (!ended || ended.mapped().names == nullptr) return;
+  // One of cbank's constants may live on in other binaries.
+  for (record* constant : ended.mapped().names->constants) {
+    constant->is_isolated = std::ranges::any_of(known().all, [&](const auto& other) {
+      return other.second.names != nullptr && other.second.names->constants.contains(constant);
+    });
+  }
+}
+
 }  // namespace
 
 void isolate(cbank_binary& binary, std::span<const char* const> patterns) {
@@ -115,24 +129,28 @@ void isolate(cbank_binary& binary, std::span<const char* const> patterns) {
   });
 }
 
+void isolate(cbank_binary& binary, named_variables chosen) {
+  isolate(binary, std::span<const char* const>());
+  change(binary, [&](isolated_binary& own) {
+    own.chosen = std::move(chosen);
+    own.is_complete = true;
+  });
+}
+
+void end_binary(cbank_binary& binary) noexcept {
+  // At the exit, other threads and later destructors may still use its banks.
+  if (is_exiting() || inherited_cuda() || binary.closed.exchange(true)) return;
+  end_isolation(binary);
+  guarded("bank", [&] { close_sites_of(binary); });
+  catalogue::instance().close_binary(binary);
+}
+
 void note_registration(const cbank_binary& binary) {
   change(binary, [](isolated_binary&) {});
 }
 
 void note_complete(const cbank_binary& binary) {
   change(binary, [](isolated_binary& own) { own.is_complete = true; });
-}
-
-void end_isolation(const cbank_binary& binary) {
-  const std::scoped_lock lock(known().mutex);
-  const auto ended = known().all.extract(&binary);
-  if (!ended || ended.mapped().names == nullptr) return;
-  // One of cbank's constants may live on in other binaries.
-  for (record* constant : ended.mapped().names->constants) {
-    constant->is_isolated = std::ranges::any_of(known().all, [&](const auto& other) {
-      return other.second.names != nullptr && other.second.names->constants.contains(constant);
-    });
-  }
 }
 
 void settle_isolation() {

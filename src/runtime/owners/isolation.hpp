@@ -7,15 +7,19 @@
 #include <span>
 
 #include "runtime/owners/ledger.hpp"
+#include "runtime/owners/patterns.hpp"
 
 namespace cbank::runtime {
 
 void isolate(cbank_binary& binary, std::span<const char* const> patterns);
+/// For a binary that is complete, with variables that the caller has chosen.
+void isolate(cbank_binary& binary, named_variables chosen);
 /// The binary has registered another variable.
 void note_registration(const cbank_binary& binary);
 /// Its constructors have probably all run, so a pattern that has no match now is a mistake.
 void note_complete(const cbank_binary& binary);
-void end_isolation(const cbank_binary& binary);
+/// Forgets its modules, and ends its banks and loads. It may be repeated.
+void end_binary(cbank_binary& binary) noexcept;
 
 /// Matches the patterns against what has been registered since the last time.
 void settle_isolation();

@@ -15,14 +15,6 @@
 namespace cbank::runtime {
 namespace {
 
-/// If the stream is wrong, the launch itself will say so.
-bool is_being_captured(CUstream stream) {
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  return stream != CU_STREAM_LEGACY &&
-         driver().cuStreamIsCapturing.attempt(stream, &status) == CUDA_SUCCESS &&
-         status != CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 /// A graph or the program may write these without reaching a load that was exposed later.
 void capture_changing(ledger& books, const site& where, site_load& in, const queue& on) {
   std::vector<std::size_t> changing;
@@ -132,6 +124,13 @@ class routed_launch {
 };
 
 }  // namespace
+
+bool is_being_captured(CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return stream != CU_STREAM_LEGACY &&
+         driver().cuStreamIsCapturing.attempt(stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
 
 binding launch_queue::enter_context_of(CUstream stream, binding bound) {
   CUcontext other = foreign_context_of(stream, bound);

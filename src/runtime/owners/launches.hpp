@@ -18,6 +18,9 @@ struct launch_call {
 
 void route_launch(const launch_call& call, const launcher& perform);
 
+/// False for a wrong stream, of which the call itself will tell.
+bool is_being_captured(CUstream stream);
+
 /// While it lives, a module that has no owners gets none. Take no lock of the runtime then.
 class unrouted {
  public:

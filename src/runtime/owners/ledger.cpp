@@ -183,7 +183,9 @@ void close_sites_of(const cbank_binary& binary) {
 }
 
 void tell_of_turns(site& where, std::string_view why) {
-  if (where.has_told.exchange(true) || !is_set("CBANK_VERBOSE", "1")) return;
+  if (where.has_told.exchange(true)) return;
+  if (const auto listener = listener_for_turns.load()) return listener(*where.code, why);
+  if (!is_set("CBANK_VERBOSE", "1")) return;
   const std::shared_ptr<ledger> books = where.books.lock();
   std::unique_lock lock(books->mutex);
   if (where.named.empty()) return void(where.has_told = false);

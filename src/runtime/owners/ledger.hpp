@@ -54,6 +54,9 @@ void close_ended_ledgers();
 /// Frees the loads of a binary's modules, in every context.
 void close_sites_of(const cbank_binary& binary);
 
+/// If it is set, it hears in place of standard error.
+inline std::atomic<void (*)(const module& code, std::string_view why)> listener_for_turns{nullptr};
+
 /// Under CBANK_VERBOSE=1, says once why the site's kernels take turns.
 void tell_of_turns(site& where, std::string_view why);
 

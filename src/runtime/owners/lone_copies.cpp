@@ -14,15 +14,6 @@ bool is_at(const account::membership& part, const device_copy& copy) {
               : part.where->original->slots[part.index].address == copy.address;
 }
 
-template <class Handle, class Loaded, class Count, class List>
-std::vector<Handle> enumerate(void* loaded, const Count& count_them, const List& list_them) {
-  unsigned count = 0;
-  if (count_them) count_them(&count, static_cast<Loaded>(loaded));
-  std::vector<Handle> all(count);
-  if (count != 0) list_them(all.data(), count, static_cast<Loaded>(loaded));
-  return all;
-}
-
 /// From then on a launch of any of the module's kernels leads to its site. A driver before 12.4
 /// cannot list them.
 void catalogue_kernels(const std::shared_ptr<module>& code, const context& current) {
@@ -36,13 +27,11 @@ void catalogue_kernels(const std::shared_ptr<module>& code, const context& curre
   };
   void* const loaded = attached.original.handle;
   if (attached.original.kind == CBANK_MODULE) {
-    for (CUfunction function : enumerate<CUfunction, CUmodule>(
-             loaded, driver().cuModuleGetFunctionCount, driver().cuModuleEnumerateFunctions)) {
+    for (CUfunction function : functions_of(static_cast<CUmodule>(loaded))) {
       add(function, current.id);
     }
   } else {
-    for (CUkernel handle : enumerate<CUkernel, CUlibrary>(loaded, driver().cuLibraryGetKernelCount,
-                                                          driver().cuLibraryEnumerateKernels)) {
+    for (CUkernel handle : kernels_of(static_cast<CUlibrary>(loaded))) {
       CUfunction function = nullptr;
       driver().cuKernelGetFunction(&function, handle);
       add(handle, no_context);

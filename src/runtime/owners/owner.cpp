@@ -17,6 +17,7 @@ void note_upload(account& variable, holding& own, byte_range bytes, const piece_
   own.has_uploaded = true;
   own.is_whole = own.is_whole || bytes == variable.whole();
   own.last_upload = ++variable.uploads;
+  own.last_bytes = is_private ? byte_range{} : bytes;
   if (is_private) return;
   variable.latest.assign(bytes, fresh);
   variable.uploaded.assign(bytes, true);

@@ -1,7 +1,5 @@
 #include "runtime/owners/patterns.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -10,6 +8,7 @@
 #include "runtime/model/clashes.hpp"
 #include "runtime/model/selection.hpp"
 #include "runtime/owners/source_files.hpp"
+#include "symbols/pattern.hpp"
 
 namespace cbank::runtime {
 namespace {
@@ -34,19 +33,6 @@ const variable* registered_in(const cbank_binary& binary, const void* stand_in) 
   const variable* found = catalogue::instance().registered(stand_in);
   while (found != nullptr && found->home->binary != &binary) found = found->twin;
   return found;
-}
-
-/// A name may hold brackets or a star itself.
-bool fits(const std::string& name, const std::string& pattern) {
-  return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-}
-
-/// Where the file ends in `file:name`: at a colon that is no part of a `::`.
-std::size_t end_of_file_part(std::string_view pattern) {
-  for (std::size_t at = 0; (at = pattern.find(':', at)) != std::string_view::npos; at += 2) {
-    if (!pattern.substr(at).starts_with("::") || pattern.substr(at).starts_with(":::")) return at;
-  }
-  return std::string_view::npos;
 }
 
 class chooser_of_names {
@@ -76,14 +62,9 @@ class chooser_of_names {
     add_with_namesakes(*plain);
   }
 
-  void add_matches(std::string_view pattern) {
-    const std::size_t colon = end_of_file_part(pattern);
-    const bool has_file = colon != std::string_view::npos;
-    const std::string file(pattern.substr(0, has_file ? colon : 0));
-    std::string_view name = pattern.substr(has_file ? colon + 1 : 0);
-    if (name.starts_with("::")) name.remove_prefix(2);
-    const std::string binary = has_file ? name_of(binary_) : "";
-    const bool is_in_every_file = !has_file || fits(binary.substr(binary.rfind('/') + 1), file);
+  void add_matches(std::string_view given) {
+    const symbols::variable_pattern pattern(given);
+    const bool is_in_every_file = !pattern.has_file() || pattern.fits_file(name_of(binary_));
     if (!is_in_every_file && files_.empty()) files_ = source_files_of(all_);
 
     bool has_table = false;
@@ -91,9 +72,9 @@ class chooser_of_names {
     std::set<std::string> other_files;
     for (std::size_t i = 0; i < all_.size(); ++i) {
       const variable& candidate = *all_[i];
-      if (!fits(candidate.name(), std::string(name))) continue;
+      if (!pattern.fits_name(candidate.name())) continue;
       if (candidate.kind != variable_kind::constant && candidate.is_generated()) continue;
-      if (!is_in_every_file && !fits(files_[i], file.substr(file.rfind('/') + 1))) {
+      if (!is_in_every_file && !pattern.fits_file(files_[i])) {
         other_files.insert(files_[i]);
       } else if (constant_of(candidate).is_table()) {
         has_table = true;

@@ -167,6 +167,11 @@ void bind_in(CUgraphExec executable, CUgraphNode node, std::vector<node_use> use
   known.together.reset();
 }
 
+bool uses_any_load(CUgraphExec executable) {
+  const std::shared_ptr<const plan> together = plan_of(executable);
+  return together != nullptr && !together->loads.empty();
+}
+
 void route_replay(CUgraphExec executable, CUstream stream, const std::function<void()>& perform) {
   const std::shared_ptr<const plan> together = plan_of(executable);
   if (together == nullptr || together->loads.empty()) return perform();

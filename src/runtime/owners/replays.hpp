@@ -17,6 +17,7 @@ void forget_executable(CUgraphExec ending);
 std::optional<std::vector<node_use>> uses_in(CUgraphExec executable, CUgraphNode node);
 void bind_in(CUgraphExec executable, CUgraphNode node, std::vector<node_use> uses);
 
+bool uses_any_load(CUgraphExec executable);
 void route_replay(CUgraphExec executable, CUstream stream, const std::function<void()>& perform);
 
 }  // namespace cbank::runtime

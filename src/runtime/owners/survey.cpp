@@ -54,7 +54,8 @@ class surveyor {
       if (is_own) original_ = home;
       is_shadowed[declared.index] = is_merged && !is_own;
     }
-    if (hidden_state.empty() && original_ != nullptr) look_for_local_state();
+    if (hidden_state.empty() && (original_ != nullptr || code_.image == nullptr))
+      look_for_local_state();
   }
 
  private:
@@ -94,6 +95,10 @@ class surveyor {
   }
 
   void look_for_local_state() {
+    if (code_.image == nullptr) {
+      hidden_state = "cbank has no image from which to load their module again";
+      return;
+    }
     const auto candidates = local_symbols_in(code_.image);
     if (!candidates) {
       hidden_state =

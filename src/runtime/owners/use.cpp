@@ -130,11 +130,12 @@ void use::grow_pool(const std::shared_ptr<site>& where, bool must) {
   try {
     fresh = take_load(books_, where);
   } catch (const failure& caught) {
-    const std::scoped_lock lock(books_.mutex);
-    // Without memory for another load, the streams take turns on those that there are.
-    if (caught.code == errc::out_of_memory && !must) return void(where->room_in_pool = 0);
+    std::unique_lock lock(books_.mutex);
     ++where->room_in_pool;
-    throw;
+    if (caught.code != errc::out_of_memory || must) throw;
+    where->room_in_pool = 0;
+    lock.unlock();
+    return tell_of_turns(*where, "the device has no memory for another load of their module");
   }
   const std::scoped_lock lock(books_.mutex);
   fresh->is_pooled = true;

@@ -24,7 +24,7 @@ if(SKBUILD)
 endif()
 set_target_properties(cbank_watcher PROPERTIES
   OUTPUT_NAME cbank-watch
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin/${watcher_from_bindir}"
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin/${helpers_from_bindir}"
   # CUPTI is often off the loader's path. The folder of the driver's stub must stay off this one.
   BUILD_WITH_INSTALL_RPATH ON
   INSTALL_RPATH "${cupti_directory}"
@@ -36,7 +36,7 @@ target_link_libraries(cbank_watcher PRIVATE
   cbank_watch_adapter cbank_watch_sender CUDA::cuda_driver CUDA::cupti)
 add_dependencies(cbank_watch cbank_watcher)
 
-install(TARGETS cbank_watcher LIBRARY DESTINATION "${watcher_directory}" COMPONENT command)
+install(TARGETS cbank_watcher LIBRARY DESTINATION "${helper_directory}" COMPONENT command)
 
 if(CBANK_BUILD_BENCHMARKS)
   add_subdirectory("${PROJECT_SOURCE_DIR}/benchmarks/watch" "${PROJECT_BINARY_DIR}/benchmarks/watch")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include "simulated/entry_points.hpp"
@@ -65,6 +66,8 @@ void entry_points::add_contexts() {
     *out = std::exchange(machine::current(), current);
     return status;
   });
+  add("cuDevicePrimaryCtxReset",
+      [](CUdevice) { return gpu().reset(gpu().started()), CUDA_SUCCESS; });
   add("cuDevicePrimaryCtxRelease", [](CUdevice) { return CUDA_SUCCESS; });
 }
 
@@ -130,6 +133,22 @@ void entry_points::add_memory() {
   add("cuMemcpyAsync", [](CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
     return gpu().copy(pointer(to), pointer(from), bytes, stream, false);
   });
+  add("cuMemcpy", [](CUdeviceptr to, CUdeviceptr from, std::size_t bytes) {
+    const CUresult status = gpu().copy(pointer(to), pointer(from), bytes, nullptr, false);
+    gpu().wait_until([] { return gpu().resolve(nullptr)->queue.empty(); });
+    return status;
+  });
+  add("cuMemcpyHtoDAsync",
+      [](CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
+        const bool is_read_now = gpu().find(from) == nullptr && !gpu().resolve(stream)->capture;
+        return gpu().copy(pointer(to), from, bytes, stream, is_read_now);
+      });
+  add("cuMemsetD8Async", [](void* to, unsigned char value, std::size_t bytes, CUstream stream) {
+    gpu().enqueue_node(
+        stream, {CU_GRAPH_NODE_TYPE_MEMSET, [=] { return std::memset(to, value, bytes), true; },
+                 nullptr, to, nullptr, bytes});
+    return CUDA_SUCCESS;
+  });
 #if CUDA_VERSION >= 12080
   add("cuMemcpyBatchAsync",
       [](CUdeviceptr* to, CUdeviceptr* from, std::size_t* bytes, std::size_t count,
@@ -189,7 +208,7 @@ std::set<std::string> looked_up(bool for_owners) {
 // NOLINTBEGIN(readability-identifier-naming)
 CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t flags,
                           CUdriverProcAddressQueryResult*) {
-  static const simulated::entry_points all;
+  static const auto& all = *new simulated::entry_points();  // cudart calls at the exit too.
   const simulated::locked lock;
   *function = all.find(name);
   // The tests themselves pass no flag.

@@ -100,6 +100,15 @@ void entry_points::add_graphs() {
     keeper->objects.push_back(std::unique_ptr<CUuserObject_st>(kept)->object);
     return CUDA_SUCCESS;
   });
+  add("cuStreamBeginCapture", [](CUstream stream, int) {
+    stream->capture = std::make_unique<graph>();
+    return answer(&stream->capture->id, gpu().new_id());
+  });
+  add("cuGraphInstantiateWithFlags", [](graph** out, graph* source, unsigned long long) {
+    return answer(out, clone_of(*source).release());
+  });
+  add("cuGraphDestroy", [](graph* ended) { return destroy(ended), CUDA_SUCCESS; });
+  add("cuGraphExecDestroy", [](graph* ended) { return destroy(ended), CUDA_SUCCESS; });
   add("cuGraphLaunch",
       [](graph* executable, CUstream stream) { return run(*executable, stream), CUDA_SUCCESS; });
   add("cuGraphGetNodes", [](graph* of, CUgraphNode* out, std::size_t* count) {

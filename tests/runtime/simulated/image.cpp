@@ -68,10 +68,16 @@ CUresult count_kernels(unsigned* out, CUlibrary in) {
   return answer(out, static_cast<unsigned>(in->kernels.size()));
 }
 
-/// `code` is PTX or a `fatbin`.
+std::map<const void*, std::shared_ptr<const image>>& real_wrappers() {
+  static auto* const all = new std::map<const void*, std::shared_ptr<const image>>();
+  return *all;
+}
+
+/// `code` is PTX, a `fatbin` or a real wrapper.
 CUlibrary load(const void* code) {
   const auto* const text = static_cast<const char*>(code);
-  auto fresh = std::strncmp(text, ".version", 8) == 0
+  auto fresh = real_wrappers().contains(code) ? std::make_unique<CUlib_st>(real_wrappers()[code])
+               : std::strncmp(text, ".version", 8) == 0
                    ? std::make_unique<CUlib_st>(image_from_ptx(text))
                    : std::make_unique<CUlib_st>(static_cast<const fatbin*>(code)->code, false);
   CUlibrary handle = fresh.get();
@@ -80,6 +86,11 @@ CUlibrary load(const void* code) {
 }
 
 }  // namespace
+
+void stand_in_for(const void* wrapper, std::shared_ptr<const image> code) {
+  const locked lock;
+  real_wrappers()[wrapper] = std::move(code);
+}
 
 fatbin::fatbin(image given) : code(std::move(given)) {
   using namespace cbank::symbols::fatbin_headers;
@@ -149,6 +160,13 @@ void entry_points::add_modules() {
       [](CUfunction of, int preference) { return answer(&of->cache_preference, preference); });
   add("cuLaunchKernelEx", [](const CUlaunchConfig* how, CUfunction function, void** arguments,
                              void**) { return launch(function, arguments, how->hStream); });
+  add("cuLaunchKernel", [](CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned,
+                           unsigned, unsigned, CUstream stream, void** arguments,
+                           void**) { return launch(function, arguments, stream); });
+  add("cuKernelGetName",
+      [](const char** out, CUkernel of) { return answer(out, of->pattern.code->symbol.c_str()); });
+  add("cuFuncGetName",
+      [](const char** out, CUfunction of) { return answer(out, of->code->symbol.c_str()); });
   add("cuFuncGetParamInfo", [](CUfunction of, std::size_t index, std::size_t*, std::size_t* size) {
     const std::vector<std::size_t>& sizes = of->code->parameters;
     return index < sizes.size() ? answer(size, sizes[index]) : CUDA_ERROR_INVALID_VALUE;

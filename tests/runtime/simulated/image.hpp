@@ -49,6 +49,9 @@ class fatbin {
   std::string bytes_;
 };
 
+/// From now on the driver loads `code` for a real compiler's wrapper.
+void stand_in_for(const void* wrapper, std::shared_ptr<const image> code);
+
 std::shared_ptr<const image> image_from_ptx(const char* ptx);
 
 }  // namespace simulated

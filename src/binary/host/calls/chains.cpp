@@ -5,27 +5,35 @@
 namespace cbank::binary::host {
 
 void upload_chain::add(const upload_site& upload) {
+  note_site(upload.function, upload.site, true);
   upload_state& left = links_[upload.function].uploads[upload.site];
   left = std::max(left, upload.leaves);
-  note_site(upload.function, upload.site);
 }
 
-void upload_chain::note_site(std::uint64_t function, std::uint64_t site) {
+bool upload_chain::is_use(const call& made) const {
+  return std::ranges::any_of(launchers_.reached_by(made),
+                             [&](std::uint64_t outcome) { return uses_.contains(outcome); });
+}
+
+void upload_chain::note_site(std::uint64_t function, std::uint64_t site, bool is_unused) {
   const trace& code = functions_.trace_of(function);
   const sites_after later(code, site);
-  const bool is_met = std::ranges::any_of(code.calls, [&](const call& made) {
-    return std::ranges::any_of(launchers_.reached_by(made),
-                               [&](std::uint64_t outcome) { return ends_.contains(outcome); }) &&
-           later.contains(made.site);
-  });
-  if (!is_met && !std::exchange(links_[function].has_climbed, true)) frontier_.insert(function);
+  const bool is_met = std::ranges::any_of(
+      code.calls, [&](const call& made) { return later.contains(made.site) && is_use(made); });
+  const auto [entry, is_new] = links_.try_emplace(function);
+  link& own = entry->second;
+  own.is_met |= is_met;
+  own.is_before_use |= is_unused;
+  const bool passes_unused = is_unused && !is_met;
+  if (is_new || (passes_unused && !own.passes_unused)) frontier_.insert(function);
+  own.passes_unused |= passes_unused;
 }
 
 void upload_chain::climb(const caller_index& callers) {
   for (const std::uint64_t callee : std::exchange(frontier_, {})) {
     for (const auto& [function, made] : callers.ways_to(callee).calls) {
+      note_site(function, made->site, links_.at(callee).passes_unused);
       links_[function].callees[made->site] = callee;
-      note_site(function, made->site);
     }
   }
 }
@@ -39,51 +47,82 @@ const upload_flow* upload_chain::flow_in(std::uint64_t function) {
       const upload_flow* const inner = flow_in(callee);  // Null in a recursion.
       own.uploads.try_emplace(site, inner != nullptr ? inner->at_return() : upload_state::skipped);
     }
-    own.flow.emplace(functions_.trace_of(function), own.uploads, names_);
+    own.flow.emplace(functions_.trace_of(function), own.uploads, names_,
+                     flow_options{.is_past_launch = !own.is_before_use});
   }
   return own.flow ? &*own.flow : nullptr;
 }
 
 bool upload_chain::has_cached_upload() {
   return std::ranges::any_of(links_, [&](auto& entry) {
+    if (!entry.second.is_before_use) return false;
     const upload_flow& flow = *flow_in(entry.first);
-    if (entry.second.has_climbed) return flow.at_return() == upload_state::cached;
+    if (!entry.second.is_met) return flow.at_return() == upload_state::cached;
     return std::ranges::any_of(functions_.trace_of(entry.first).calls, [&](const call& made) {
-      return flow.before(made) == upload_state::cached && !launchers_.reached_by(made).empty();
+      return flow.before(made) == upload_state::cached && is_use(made);
     });
   });
 }
 
-std::vector<call_extent> upload_chain::calls_after_upload(caller_index& callers) {
+/// Whether only calls after an upload lead to the function. No other binary calls a kernel's stub
+/// without the library's own set-up.
+bool upload_chain::takes_over(std::uint64_t heir, const std::set<std::uint64_t>& sure_sites,
+                              caller_index& callers) const {
+  callers.search_for({heir});
+  const ways_in& ways = callers.ways_to(heir);
+  bool is_stub = uses_.contains(heir);
+  for (const caller& way : ways.calls) {
+    if (sure_sites.contains(way.made->site)) continue;
+    if (!uses_.contains(way.function) || way.function == heir ||
+        !takes_over(way.function, sure_sites, callers))
+      return false;
+    is_stub = true;
+  }
+  return is_stub ||
+         (!functions_.image().is_exported(heir) && ways.mentions.empty() && ways.places.empty());
+}
+
+upload_reach upload_chain::reach(caller_index& callers) {
   const host_image& host = functions_.image();
-  std::vector<call_extent> all;
-  // A tail call leaves no frame of its caller's. Its target takes over, if nothing else leads there.
+  upload_reach found;
   std::set<std::uint64_t> sure_sites;
   std::set<std::uint64_t> heirs;
+  bool has_sure_use = false;
+  // A tail call leaves no frame of the function that makes it.
   const auto add = [&](std::uint64_t function, const upload_flow& flow) {
-    flow.add_calls_after_upload(all);
-    for (const call& made : functions_.trace_of(function).calls) {
-      if (flow.before(made) != upload_state::done || !sure_sites.insert(made.site).second) continue;
-      if (made.is_jump && !made.set_aside && !launchers_.reached_by(made).empty() &&
-          host.is_code(made.target) && !host.is_exported(made.target)) {
-        heirs.insert(made.target);
-      }
+    const std::vector<call>& calls = functions_.trace_of(function).calls;
+    // A future that is ready needs no wait, and the compiler may give that path a launch of its
+    // own.
+    if (std::ranges::any_of(calls, [&](const call& made) {
+          return flow.before(made) == upload_state::waited && is_use(made);
+        })) {
+      return false;
     }
+    flow.add_calls_after_upload(found.calls);
+    std::set<bool> tail_calls_are_sure;
+    for (const call& made : calls) {
+      const bool is_sure = flow.before(made) == upload_state::done;
+      const bool is_new = is_sure && sure_sites.insert(made.site).second;
+      has_sure_use = has_sure_use ||
+                     (is_sure && (is_use(made) || !launchers_.perhaps_reached_by(made).empty()));
+      if (!made.is_jump || made.set_aside || !is_use(made)) continue;
+      tail_calls_are_sure.insert(is_sure);
+      if (is_new && host.is_code(made.target)) heirs.insert(made.target);
+    }
+    return tail_calls_are_sure == std::set{true};
   };
-  for (const auto& [function, own] : links_) add(function, *flow_in(function));
+  for (const auto& [function, own] : links_) {
+    if ((own.is_met || own.is_before_use) && add(function, *flow_in(function)))
+      found.tail_callers.emplace_back(function, function + host.function_at(function).code.size());
+  }
   const upload_map nothing;
   while (!heirs.empty()) {
-    callers.search_for(heirs);
-    for (const std::uint64_t heir : std::exchange(heirs, {})) {
-      const ways_in& ways = callers.ways_to(heir);
-      if (ways.mentions.empty() && ways.places.empty() &&
-          std::ranges::all_of(ways.calls, [&](auto way) { return sure_sites.contains(way.made->site); })) {
-        add(heir, upload_flow(functions_.trace_of(heir), nothing, names_, upload_state::done));
-      }
-    }
+    const std::uint64_t heir = heirs.extract(heirs.begin()).value();
+    if (takes_over(heir, sure_sites, callers))
+      add(heir, upload_flow(functions_.trace_of(heir), nothing, names_, {upload_state::done}));
   }
-  std::ranges::sort(all);
-  return all;
+  std::ranges::sort(found.calls);
+  return has_sure_use ? found : upload_reach{};
 }
 
 }  // namespace cbank::binary::host

@@ -1,8 +1,4 @@
-// The functions between one variable's uploads and the launches that they are for.
-//
-// An upload is carried from a function to its callers until it meets a launch of a reader, or for a
-// `__device__` variable its read-back. That function is the call that the value belongs to. Whoever
-// calls it may well launch the reader again from another thread, and expect the latest value.
+// The functions that lead to one variable's uploads, and what each is sure of.
 #pragma once
 
 #include "binary/host/calls/launchers.hpp"
@@ -12,9 +8,9 @@ namespace cbank::binary::host {
 
 class upload_chain {
  public:
-  /// The upload meets any of `ends`.
-  upload_chain(outcome_set ends, tracer& functions, callees& names, const launcher_index& launchers)
-      : ends_(std::move(ends)), functions_(functions), names_(names), launchers_(launchers) {}
+  /// `uses` are the stubs of the variable's readers, and its stand-in for what reads it back.
+  upload_chain(outcome_set uses, tracer& functions, callees& names, launcher_index& launchers)
+      : uses_(std::move(uses)), functions_(functions), names_(names), launchers_(launchers) {}
 
   void add(const upload_site& upload);
   /// The functions whose callers `climb` needs. None once the chain is complete.
@@ -24,25 +20,29 @@ class upload_chain {
   // Of a complete chain.
   /// Null for a function outside it.
   const upload_flow* flow_in(std::uint64_t function);
-  /// As in `stand_in_facts`.
-  std::vector<call_extent> calls_after_upload(caller_index& callers);
+  upload_reach reach(caller_index& callers);
   bool has_cached_upload();
 
  private:
   struct link {
     upload_map uploads;
     std::map<std::uint64_t, std::uint64_t> callees;  ///< Those of the chain, by site.
-    bool has_climbed = false;
+    bool is_met = false;                             ///< A use can follow one of its uploads.
+    bool is_before_use = false;                      ///< One of them has had no use in a callee.
+    bool passes_unused = false;                      ///< One of them can leave it without any.
     bool is_under_way = false;
     std::optional<upload_flow> flow;
   };
 
-  void note_site(std::uint64_t function, std::uint64_t site);
+  bool is_use(const call& made) const;
+  void note_site(std::uint64_t function, std::uint64_t site, bool is_unused);
+  bool takes_over(std::uint64_t heir, const std::set<std::uint64_t>& sure_sites,
+                  caller_index& callers) const;
 
-  outcome_set ends_;
+  outcome_set uses_;
   tracer& functions_;
   callees& names_;
-  const launcher_index& launchers_;
+  launcher_index& launchers_;
   std::map<std::uint64_t, link> links_;
   std::set<std::uint64_t> frontier_;
 };

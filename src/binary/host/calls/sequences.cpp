@@ -83,7 +83,9 @@ class searcher {
       outer.site = made->site;
       outer.source = inner.source.seen_from(*made, functions_.trace_of(function));
       const std::uint64_t fixed = outer.source.inputs == 0 ? outer.source.literals : 0;
-      if (seen_.emplace(inner.upload, made->site, inner.meeting, outer.source.inputs, fixed, inner.held)
+      if (seen_
+              .emplace(inner.upload, made->site, inner.meeting, outer.source.inputs, fixed,
+                       inner.held)
               .second) {
         into.push_back(outer);
       }
@@ -157,23 +159,30 @@ void find_sequences(std::span<const symbol_use> uses, variable_map& variables, t
   caller_index callers(functions, notice);
   variable_writes writes = find_writes(uses, functions, names, callers);
   for (const auto& [stand_in, reach] : writes.addresses) variables[stand_in].address_goes = reach;
-  std::erase_if(writes.uploads, [&](auto upload) { return variables[upload.stand_in].readers.empty(); });
-  std::erase_if(writes.read_backs, [&](auto read) { return !variables[read.stand_in].is_state; });
+  // Callers that each set a part of a `__device__` variable may well be sharing it rightly.
+  for (const upload_site& upload : writes.uploads) {
+    variable_in_calls& variable = variables[upload.stand_in];
+    const value& size = upload.source.size;
+    if (variable.device_bytes > (size.is(form::number) ? size.number : 0)) variable.readers.clear();
+  }
+  std::erase_if(writes.uploads,
+                [&](auto upload) { return variables[upload.stand_in].readers.empty(); });
+  std::erase_if(writes.read_backs,
+                [&](auto read) { return variables[read.stand_in].readers.empty(); });
   if (writes.uploads.empty()) return;
 
   std::set<std::uint64_t> stubs;
   for (const upload_site& upload : writes.uploads)
-    stubs.insert(variables[upload.stand_in].readers.begin(), variables[upload.stand_in].readers.end());
+    stubs.insert(variables[upload.stand_in].readers.begin(),
+                 variables[upload.stand_in].readers.end());
   launcher_index launchers(stubs, writes.read_backs, functions, names, callers);
   chain_map chains;
   std::vector<lead> leads;
   for (const upload_site& upload : writes.uploads) {
     const std::vector<std::uint64_t>& readers = variables[upload.stand_in].readers;
-    const bool is_read_back =
-        std::ranges::count(writes.read_backs, upload.stand_in, &symbol_use::stand_in) != 0;
-    outcome_set ends =
-        is_read_back ? outcome_set{upload.stand_in} : outcome_set(readers.begin(), readers.end());
-    chains.try_emplace(upload.stand_in, std::move(ends), functions, names, launchers)
+    outcome_set uses_of_it(readers.begin(), readers.end());
+    uses_of_it.insert(upload.stand_in);
+    chains.try_emplace(upload.stand_in, std::move(uses_of_it), functions, names, launchers)
         .first->second.add(upload);
     leads.push_back({&upload, upload.function, upload.site, upload.source});
   }
@@ -182,7 +191,13 @@ void find_sequences(std::span<const symbol_use> uses, variable_map& variables, t
   for (auto& [stand_in, chain] : chains) {
     variable_in_calls& variable = variables[stand_in];
     variable.has_cached_upload = chain.has_cached_upload();
-    if (!variable.sequences.empty()) variable.calls_after_upload = chain.calls_after_upload(callers);
+    // A setter of a `__device__` variable may be meant for a kernel that is running.
+    const auto is_lone_setter = [&, own = stand_in](const upload_site& upload) {
+      return upload.stand_in == own && variable.device_bytes != 0 &&
+             std::ranges::count(variable.sequences, upload.site, &sequence::upload) == 0;
+    };
+    if (!variable.sequences.empty() && std::ranges::none_of(writes.uploads, is_lone_setter))
+      variable.after_upload = chain.reach(callers);
   }
 }
 

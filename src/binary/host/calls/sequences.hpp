@@ -17,11 +17,12 @@ struct sequence {
 struct variable_in_calls {
   /// The stubs of the kernels that use its copy, the surest readers first.
   std::vector<std::uint64_t> readers = {};
-  bool is_state = false;  ///< They may write it, so even the same value must be set again.
+  bool is_state = false;           ///< They may write it, so even the same value must be set again.
+  std::uint64_t device_bytes = 0;  ///< Its size, if it is a `__device__` variable.
 
   // What `find_sequences` adds. See `stand_in_facts`.
   std::vector<sequence> sequences = {};
-  std::vector<call_extent> calls_after_upload = {};
+  upload_reach after_upload = {};
   bool has_cached_upload = false;
   address_reach address_goes = address_reach::nowhere;
 };

@@ -1,6 +1,6 @@
 // A forward data-flow analysis. A branch whose one side is less sure to upload than the other marks
-// that side with what its condition depends on. The side after a failed call of CUDA does not count:
-// code that checks each upload would otherwise never be sure of the second.
+// that side with what its condition depends on. The side after a failed call of CUDA does not
+// count: code that checks each upload would otherwise never be sure of the second.
 #include "binary/host/calls/upload_flow.hpp"
 
 #include <algorithm>
@@ -19,12 +19,12 @@ upload_state skipped_by(input_set condition) {
 }  // namespace
 
 upload_flow::upload_flow(const trace& code, const upload_map& uploads, callees& names,
-                         upload_state at_entry)
-    : code_(code), uploads_(uploads), names_(names), before_(code.calls.size()) {
+                         flow_options options)
+    : code_(code), uploads_(uploads), names_(names), options_(options), before_(code.calls.size()) {
   if (code.blocks.empty()) return;
   rank_blocks();
   std::vector<upload_state> entries(code.blocks.size());
-  entries[0] = at_entry;
+  entries[0] = options.at_entry;
   for (std::set<std::uint32_t> due{0}; !due.empty();) {
     const std::uint32_t block = due.extract(due.begin()).value();
     const upload_state left = run(block, entries[block]);
@@ -91,17 +91,24 @@ upload_state upload_flow::along(std::uint32_t from, std::uint32_t to, upload_sta
 
 upload_state upload_flow::after(const call& made, upload_state now, input_set condition) {
   if (const auto found = uploads_.find(made.site); found != uploads_.end()) {
+    // The callee may wait before it uploads, or after.
+    if (now == upload_state::done && found->second != upload_state::done &&
+        names_.leads_to(made.target, role::wait, depth_of_waits)) {
+      return upload_state::waited;
+    }
     if (now == upload_state::done) return now;
     if (made.set_aside) return std::max({now, found->second, skipped_by(condition)});
     return found->second == upload_state::done ? upload_state::done : std::max(now, found->second);
   }
   if (!made.set_aside && names_.never_returns(made.target)) return upload_state::unreached;
-  const bool waits = now == upload_state::done && names_.names_any(role::wait) &&
-                     !made.set_aside && names_.leads_to(made.target, role::wait, depth_of_waits);
-  return waits ? upload_state::skipped : now;
+  if (now != upload_state::done || made.set_aside) return now;
+  const bool waits = (options_.is_past_launch && made.target == 0) ||
+                     names_.leads_to(made.target, role::wait, depth_of_waits);
+  return waits ? upload_state::waited : now;
 }
 
 upload_state upload_flow::run(std::uint32_t block, upload_state now) {
+  if (now == upload_state::done && code_.blocks[block].spins) now = upload_state::waited;
   for (const call& made : calls_in(block)) {
     if (now == upload_state::unreached) return now;
     const upload_state left = after(made, now, code_.blocks[block].condition.inputs);
@@ -116,7 +123,8 @@ upload_state upload_flow::run(std::uint32_t block, upload_state now) {
   }
   const auto first =
       std::ranges::lower_bound(code_.events, code_.blocks[block].begin, {}, &event::site);
-  for (auto next = first; next != code_.events.end() && code_.block_at(next->site) == block; ++next) {
+  for (auto next = first; next != code_.events.end() && code_.block_at(next->site) == block;
+       ++next) {
     if (next->what == event::kind::result) at_return_ = std::max(at_return_, now);
   }
   return now;
@@ -128,7 +136,7 @@ upload_state upload_flow::at_return() const {
   return is_done ? at_return_ : std::max(at_return_, upload_state::skipped);
 }
 
-void upload_flow::add_calls_after_upload(std::vector<call_extent>& into) const {
+void upload_flow::add_calls_after_upload(std::vector<code_extent>& into) const {
   for (std::size_t i = 0; i < before_.size() && code_.complete; ++i) {
     if (before_[i] != upload_state::done || code_.calls[i].is_jump) continue;
     const std::uint64_t site = code_.calls[i].site;

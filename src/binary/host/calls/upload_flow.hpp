@@ -13,25 +13,33 @@ enum class upload_state : std::uint8_t {
   unreached,  ///< But for exceptions, and after a call of CUDA has failed.
   done,
   pending,
-  skipped,  ///< Some path leaves it out, or another thread may have had its turn since.
+  skipped,  ///< Some path leaves it out.
+  waited,   ///< Another thread may have had its turn since.
   cached,   ///< Static state decides whether it is left out.
 };
 
 /// What the calls that upload leave, by their sites.
 using upload_map = std::map<std::uint64_t, upload_state>;
 
+struct flow_options {
+  upload_state at_entry = upload_state::pending;
+  /// A callee has had its launch already. So a call through a pointer may well hand the next step
+  /// to another thread.
+  bool is_past_launch = false;
+};
+
 class upload_flow {
  public:
   upload_flow(const trace& code, const upload_map& uploads, callees& names,
-              upload_state at_entry = upload_state::pending);
+              flow_options options = {});
 
   upload_state before(const call& made) const {
     return before_[static_cast<std::size_t>(&made - code_.calls.data())];
   }
-  /// What a call of the function leaves: `done`, `skipped` or `cached`.
+  /// What a call of the function leaves: `done`, or `skipped` at least.
   upload_state at_return() const;
 
-  void add_calls_after_upload(std::vector<call_extent>& into) const;
+  void add_calls_after_upload(std::vector<code_extent>& into) const;
 
  private:
   enum class prospect : std::uint8_t { never, perhaps, surely };
@@ -45,7 +53,8 @@ class upload_flow {
   const trace& code_;
   const upload_map& uploads_;
   callees& names_;
-  std::vector<prospect> prospects_;  ///< Of an upload, from each block on, without going round.
+  flow_options options_;
+  std::vector<prospect> prospects_;      ///< Of an upload, from each block on, without going round.
   std::vector<std::uint32_t> finished_;  ///< The order in which a depth-first walk left each block.
   std::vector<upload_state> before_;
   upload_state at_return_ = upload_state::unreached;

@@ -72,13 +72,13 @@ struct call {
   std::uint64_t site = 0;
   std::uint64_t target = 0;  ///< Past any PLT entry; 0 for a call through an unknown pointer.
   std::array<value, argument_count> arguments = {};
-  input_set vectors = 0;         ///< What the vector registers depend on.
-  std::uint64_t literals = 0;    ///< A hash of the numbers in them.
-  bool set_aside = false;        ///< Only an exception leads here, or it jumps to a `.cold` part.
-  bool is_jump = false;          ///< It does not come back here.
+  input_set vectors = 0;       ///< What the vector registers depend on.
+  std::uint64_t literals = 0;  ///< A hash of the numbers in them.
+  bool set_aside = false;      ///< Only an exception leads here, or it jumps to a `.cold` part.
+  bool is_jump = false;        ///< It does not come back here.
   /// For what looks like a virtual call, the function's offset in its table.
   std::optional<std::uint64_t> table_offset = {};
-  std::vector<slot> frame = {};  ///< Sorted. Empty unless an argument points into it.
+  std::vector<slot> frame = {};            ///< Sorted. Empty unless an argument points into it.
   std::vector<std::uint64_t> loaded = {};  ///< The addresses produced since the previous call.
 
   /// What an argument, and the first `bytes` that it points to, depend on.
@@ -106,6 +106,7 @@ struct block {
   std::uint64_t begin = 0;
   std::vector<std::uint32_t> next = {};
   value condition = {};  ///< What decides its branch.
+  bool spins = false;    ///< It goes round until another thread has changed what it loads.
 };
 
 struct trace {

@@ -3,6 +3,7 @@
 #include "binary/host/flow/tracer.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <memory>
 
 #include "binary/host/flow/interpreter.hpp"
@@ -15,6 +16,20 @@ constexpr int most_passes = 8;
 /// Each block keeps a state of some kilobytes.
 constexpr std::size_t most_blocks = 16384;
 constexpr std::uint32_t unreached = ~0U;
+
+/// Whether each round of a loop does the same as the last, and ends only for what it loads.
+bool only_loads(std::span<const step> loop) {
+  std::bitset<register_count + 1> written;
+  std::bitset<register_count + 1> taken_over;
+  for (const step& next : loop) {
+    if (next.action == operation::store || next.action == operation::call) return false;
+    for (const std::uint8_t source : {next.a, next.b})
+      taken_over[source] = taken_over[source] || !written[source];
+    written[next.target] = next.target != none;
+  }
+  return (written & taken_over).none() &&
+         std::ranges::count(loop, operation::load, &step::action) != 0;
+}
 
 class block_graph {
  public:
@@ -65,6 +80,7 @@ class block_graph {
             std::ranges::lower_bound(starts_, step_at(last.number)) - starts_.begin()));
       }
       std::erase(made.next, count);
+      made.spins = std::ranges::count(made.next, i) != 0 && only_loads(steps_of(i));
       for (const std::uint32_t next : made.next) entered[next] = true;
     }
     // A computed jump is a `switch`, whose cases are taken to be the blocks that nothing else

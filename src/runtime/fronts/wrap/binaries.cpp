@@ -30,13 +30,7 @@ void cbank_register_entity(cbank_binary* binary, const void* module, cbank_entit
 
 void cbank_complete_binary(cbank_binary* binary) noexcept { note_complete(*binary); }
 
-void cbank_close_binary(cbank_binary* binary) noexcept {
-  // At the exit, other threads and later destructors may still use its banks.
-  if (is_exiting() || inherited_cuda() || binary->closed.exchange(true)) return;
-  end_isolation(*binary);
-  guarded("bank", [&] { close_sites_of(*binary); });
-  catalogue::instance().close_binary(*binary);
-}
+void cbank_close_binary(cbank_binary* binary) noexcept { end_binary(*binary); }
 
 void* cbank_driver_function(const char* name) noexcept {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW);

@@ -1,0 +1,1 @@
+add_executable(isolate_workload elsewhere.cu workload.cu)

@@ -1,0 +1,70 @@
+// Threads call the subject at once, each on streams of its own. Both come and go.
+
+#include <array>
+#include <atomic>
+#include <random>
+#include <thread>
+#include <vector>
+
+#include "programs.hpp"
+
+namespace {
+
+using subject::job;
+using subject::reading;
+
+constexpr std::size_t round_size = 64;
+
+struct buffers {
+  std::span<reading> readings = pinned<reading>(round_size);
+  std::span<int> values = pinned<int>(round_size);
+};
+
+struct tally {
+  std::atomic<long> wrong{0};
+  std::atomic<unsigned> added{0};
+};
+
+/// One thread's life.
+void make_calls(unsigned seed, long calls, const buffers& own, tally& all) {
+  std::mt19937 random(seed);
+  check(cudaSetDevice(0));
+  const std::array streams{new_stream(), new_stream()};
+  for (; calls > 0; calls -= static_cast<long>(round_size)) {
+    for (std::size_t i = 0; i < round_size; ++i) {
+      const int value = own.values[i] = static_cast<int>(random() % 1'000'000);
+      const job work{streams.at(random() % 2), &own.readings[i], random() % 16 == 0 ? 20'000 : 0};
+      switch (random() % 32) {
+        case 0: subject::step_blocking(value, work); break;
+        case 1: work.out->gain = subject::count(value, work) / 2; break;
+        case 2:
+          subject::add_to_total(value % 8, work);
+          all.added += static_cast<unsigned>(value % 8);
+          work.out->gain = value;
+          break;
+        case 3:
+        case 4: subject::step_from(&own.values[i], cudaMemcpyHostToDevice, work); break;
+        default: subject::step(value, work);
+      }
+    }
+    for (cudaStream_t stream : streams) check(cudaStreamSynchronize(stream));
+    for (std::size_t i = 0; i < round_size; ++i)
+      all.wrong += own.readings[i].gain != own.values[i] ? 1 : 0;
+  }
+  for (cudaStream_t stream : streams) check(cudaStreamDestroy(stream));
+}
+
+}  // namespace
+
+long run_racy(unsigned seed, long calls) {
+  const std::array<buffers, 4> of_threads;
+  const long each = std::min(calls / 8, 100'000L);
+  tally all;
+  for (; calls > 0; calls -= each * static_cast<long>(of_threads.size())) {
+    std::vector<std::jthread> threads;
+    threads.reserve(of_threads.size());
+    for (const buffers& own : of_threads)
+      threads.emplace_back(make_calls, seed++, each, std::cref(own), std::ref(all));
+  }
+  return all.wrong + (static_cast<unsigned>(subject::get_total(nullptr)) != all.added ? 1 : 0);
+}
