@@ -30,7 +30,9 @@ def build(folder, *flags):
     return folder / "built", folder / "stripped"
 
 
-@pytest.mark.parametrize("flags", [("-O0",), ("-O2",), ("-O3", "-cudart=shared", "-Xcompiler=-fno-plt")])
+@pytest.mark.parametrize("flags", [
+    ("-O0",), ("-O2",), ("-O3", "-cudart=shared", "-Xcompiler=-fno-plt"),
+    ("-O2", "-Xcompiler=-static-libstdc++", "-Xlinker=--exclude-libs,ALL")])
 def test_a_library(tmp_path, flags):
     for binary in build(tmp_path, "-shared", "-Xcompiler=-fPIC", *flags):
         assert verdicts(binary) == RIGHT, binary.name

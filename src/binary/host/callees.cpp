@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace cbank::binary::host {
+namespace {
+
+/// Code tests the guard of a function's `static` variable, and then passes it to the C++ library.
+/// That waits, but only for the variable's initialiser.
+bool is_static_guard(const trace& caller, const call& made) {
+  return made.arguments[0].is(form::address) &&
+         std::ranges::any_of(caller.events, [&](const event& access) {
+           return access.what == event::kind::read && access.address == made.arguments[0];
+         });
+}
+
+}  // namespace
 
 callees::callees(tracer& functions) : functions_(functions) {
   for (const host_symbol& one : functions.image().layout().functions) {
@@ -98,13 +110,19 @@ bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t
   const auto [entry, is_new] = searched_.try_emplace({function, wanted, depth, largest}, false);
   if (!is_new) return entry->second;
   const auto leads_on = [&](const call& made) {
-    return !made.set_aside && search(made.target, wanted, depth - 1, largest);
+    return !made.set_aside && search(made.target, wanted, depth - 1, largest) &&
+           (wanted != role::wait || !is_static_guard(functions_.trace_of(function), made));
   };
   return entry->second = std::ranges::any_of(functions_.trace_of(function).calls, leads_on);
 }
 
 bool callees::leads_to(std::uint64_t function, role wanted, int depth) {
   return search(function, wanted, depth, ~std::size_t{0});
+}
+
+bool callees::may_wait(const trace& caller, const call& made) {
+  constexpr int depth = 8;  // Unoptimised, a future's `get` is seven calls deep.
+  return leads_to(made.target, role::wait, depth) && !is_static_guard(caller, made);
 }
 
 bool callees::leaves(std::uint64_t function, role action, role undoing) {

@@ -31,6 +31,9 @@ class callees {
   /// For a tracer's `foreknowledge`.
   call_outcome outcome_of(std::uint64_t function);
 
+  /// Whether a call that `caller` makes may wait for another thread's turn.
+  bool may_wait(const trace& caller, const call& made);
+
   bool never_returns(std::uint64_t function);
 
  private:

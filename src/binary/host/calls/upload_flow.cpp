@@ -8,8 +8,6 @@
 namespace cbank::binary::host {
 namespace {
 
-/// Unoptimised, a future's `get` is seven calls deep.
-constexpr int depth_of_waits = 8;
 constexpr std::uint64_t longest_call_instruction = 9;
 
 upload_state skipped_by(input_set condition) {
@@ -93,7 +91,7 @@ upload_state upload_flow::after(const call& made, upload_state now, input_set co
   if (const auto found = uploads_.find(made.site); found != uploads_.end()) {
     // The callee may wait before it uploads, or after.
     if (now == upload_state::done && found->second != upload_state::done &&
-        names_.leads_to(made.target, role::wait, depth_of_waits)) {
+        names_.may_wait(code_, made)) {
       return upload_state::waited;
     }
     if (now == upload_state::done) return now;
@@ -102,8 +100,7 @@ upload_state upload_flow::after(const call& made, upload_state now, input_set co
   }
   if (!made.set_aside && names_.never_returns(made.target)) return upload_state::unreached;
   if (now != upload_state::done || made.set_aside) return now;
-  const bool waits = (options_.is_past_launch && made.target == 0) ||
-                     names_.leads_to(made.target, role::wait, depth_of_waits);
+  const bool waits = (options_.is_past_launch && made.target == 0) || names_.may_wait(code_, made);
   return waits ? upload_state::waited : now;
 }
 
