@@ -85,7 +85,8 @@ if(PROJECT_IS_TOP_LEVEL)
   # each library, and the driver's stub lacks the driver's name.
   if(TARGET cbank_watcher)
     get_target_property(driver CUDA::cuda_driver IMPORTED_LOCATION)
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${PROJECT_BINARY_DIR}/packaging")
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS
+      "${PROJECT_BINARY_DIR}/packaging" "${PROJECT_BINARY_DIR}/layer-needs")
     file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/packaging")
     file(COPY_FILE "${driver}" "${PROJECT_BINARY_DIR}/packaging/libcuda.so.1" ONLY_IF_DIFFERENT)
   endif()

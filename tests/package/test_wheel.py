@@ -1,6 +1,8 @@
 """The self-contained wheel works in a new virtual environment. Its path is the one argument."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,7 +11,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 # What manylinux takes for granted, and what comes with the driver and the toolkit.
-ELSEWHERE = {"c", "m", "dl", "pthread", "rt", "z", "gcc_s", "stdc++", "cuda", "cupti"}
+ELSEWHERE = {"c", "m", "dl", "pthread", "rt", "z", "gcc_s", "stdc++", "cuda", "cupti",
+             "cbank-driver"}
 
 
 class Wheel(unittest.TestCase):
@@ -38,7 +41,8 @@ class Wheel(unittest.TestCase):
     def test_it_holds_every_library_that_it_needs(self):
         bundled = list((self.packages / "cbank.libs").iterdir())
         own = [self.packages / "cbank" / name
-               for name in ("bin/cbank", "lib/libcbank.so", "lib/cbank/libcbank-watch.so")]
+               for name in ("bin/cbank", "lib/libcbank.so", "lib/cbank/libcbank-watch.so",
+                            "lib/cbank/libcbank-isolate.so")]
         dynamic = self.output("readelf", "-dW", *own, *bundled)
         needed = set(re.findall(r"Shared library: \[(lib.*)\]", dynamic)) - {one.name for one in bundled}
         self.assertLessEqual({name[3:].split(".")[0] for name in needed}, ELSEWHERE)
@@ -49,6 +53,14 @@ class Wheel(unittest.TestCase):
         self.assertIn("error[private-copy]", self.output(self.cbank, "check", "faulty", status=1))
         program = "import cbank; print(cbank.check('faulty')[0].rule, cbank.Constant('x', 'f4').dtype)"
         self.assertEqual(self.output(self.python, "-c", program), "private-copy float32\n")
+
+    def test_the_layer_loads_and_refuses_the_drivers_stub(self):
+        stub = next(Path(shutil.which("nvcc")).resolve().parents[1].glob("**/stubs/libcuda.so"))
+        (self.folder / "libcuda.so.1").symlink_to(stub)
+        done = subprocess.run([self.cbank, "isolate", "--", "true"], capture_output=True, text=True,
+                              env=os.environ | {"LD_LIBRARY_PATH": str(self.folder)}, check=False)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("only the toolkit's stub", done.stderr)
 
     def test_cmake_finds_the_libraries_and_the_command(self):
         package = self.output(self.python, "-m", "cbank", "--cmake-dir").strip()
