@@ -1,5 +1,5 @@
 // A pool of threads takes turns at the subject. Each call is ordered after the one before: by an
-// event, or by a wait of the host.
+// event, or by a wait of the host. Now and then a host function holds a stream meanwhile.
 
 #include <array>
 #include <condition_variable>
@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <random>
+#include <semaphore>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -63,11 +64,18 @@ class program {
   }
 
   void run() {
-    std::array<std::optional<worker>, 3> pool;
-    for (std::size_t step = 0; step < readings_.size(); ++step) {
-      std::optional<worker>& chosen = pool.at(below(pool.size()));
-      if (!chosen || below(40) == 0) chosen.emplace();
-      chosen->run([&] { take_step(step); });
+    load_every_kernel();
+    while (steps_taken_ < readings_.size()) {
+      const bool has_room = steps_taken_ + longest_hold < readings_.size();
+      if (has_room && below(steps_taken_ == 0 ? 2 : 40) == 0) {
+        // A graph leaves the module on one load, where no stream can pass another.
+        has_graphs_ || below(2) == 0 ? queue_behind_a_hold() : pass_a_held_stream();
+      } else {
+        take_step(any_stream(), [&](const int& value, const job& work) {
+          has_graphs_&& below(6) == 0 ? use_a_graph(&value, work) : call(value, work);
+          if (below(10) == 0) check(cudaStreamSynchronize(work.stream));
+        });
+      }
     }
     check(cudaDeviceSynchronize());
     for (const reading& seen : readings_)
@@ -78,41 +86,94 @@ class program {
  private:
   std::size_t below(std::size_t limit) { return random_() % limit; }
 
-  void take_step(std::size_t step) {
-    check(cudaSetDevice(0));
-    const job work{streams_.at(below(streams_.size())), &readings_[step],
-                   below(8) == 0 ? 20'000 : 0};
-    *work.out = {};
-    if (step != 0) check(cudaStreamWaitEvent(work.stream, last_call_, 0));
-    // Few values, so that an upload often repeats the last.
-    int& value = sources_[step] = 1 + static_cast<int>(below(below(2) == 0 ? 3 : 1000));
-    has_graphs_&& below(6) == 0 ? use_a_graph(&value, work) : call(value, work);
+  cudaStream_t any_stream() { return streams_.at(below(streams_.size())); }
+
+  /// Lazy loading would wait for a held stream.
+  void load_every_kernel() {
+    const job work{streams_.front(), readings_.data(), 0};
+    subject::step(1, work);
+    subject::count(1, work);
+    subject::add_to_total(1, work);
+    check(cudaStreamSynchronize(work.stream));
     check(cudaEventRecord(last_call_, work.stream));
-    if (below(10) == 0) check(cudaStreamSynchronize(work.stream));
+  }
+
+  /// On any thread. Later steps follow it, unless it `is_aside`.
+  void take_step(cudaStream_t stream, const std::function<void(const int&, const job&)>& make_call,
+                 bool is_aside = false) {
+    std::optional<worker>& chosen = pool_.at(below(pool_.size()));
+    if (!chosen || below(40) == 0) chosen.emplace();
+    chosen->run([&] {
+      check(cudaSetDevice(0));
+      const job work{stream, &readings_[steps_taken_], below(8) == 0 ? 20'000 : 0};
+      *work.out = {};
+      check(cudaStreamWaitEvent(stream, last_call_, 0));
+      // Few values, so that an upload often repeats the last.
+      make_call(sources_[steps_taken_++] = 1 + static_cast<int>(below(below(2) == 0 ? 3 : 1000)),
+                work);
+      if (!is_aside) check(cudaEventRecord(last_call_, stream));
+    });
+  }
+
+  void hold(cudaStream_t stream) {
+    const auto wait = [](void* gate) { static_cast<std::binary_semaphore*>(gate)->acquire(); };
+    check(cudaLaunchHostFunc(stream, wait, &gate_));
+  }
+
+  void release(cudaStream_t held) {
+    gate_.release();
+    check(cudaStreamSynchronize(held));
+  }
+
+  void queue_behind_a_hold() {
+    cudaStream_t held = any_stream();
+    hold(held);
+    for (std::size_t i = 0; i < longest_hold; ++i)
+      take_step(i == 0 ? held : any_stream(), std::bind_front(&program::queue_a_call, this));
+    release(held);
+  }
+
+  /// The call that is made second runs first.
+  void pass_a_held_stream() {
+    check(cudaDeviceSynchronize());
+    hold(streams_[0]);
+    take_step(streams_[0], subject::step, true);
+    take_step(streams_[1], subject::step);
+    check(cudaStreamSynchronize(streams_[1]));
+    release(streams_[0]);
+    // Until the next upload, cbank takes the second for the latest.
+    take_step(any_stream(), subject::step);
   }
 
   void call(const int& value, const job& work) {
-    const int slot = static_cast<int>(below(subject::slot_count));
     switch (below(18)) {
+      case 0: check(cudaStreamSynchronize(work.stream)); return subject::step_blocking(value, work);
+      case 1: return void(work.out->gain = subject::get_gain(work.stream));
+      case 2: return void(work.out->gain = subject::count(value, work));
+      case 3: return void(work.out->gain = subject::get_count(work.stream));
+      case 4: return void(work.out->gain = subject::get_total(work.stream));
+      default: return queue_a_call(value, work);
+    }
+  }
+
+  /// None of these waits for its stream.
+  void queue_a_call(const int& value, const job& work) {
+    const int slot = static_cast<int>(below(subject::slot_count));
+    switch (below(13)) {
       case 0: return subject::step(value, work);
-      case 1: check(cudaStreamSynchronize(work.stream)); return subject::step_blocking(value, work);
-      case 2: return subject::step_from(&value, cudaMemcpyHostToDevice, work);
-      case 3:
+      case 1: return subject::step_from(&value, cudaMemcpyHostToDevice, work);
+      case 2:
         check(
             cudaMemcpyAsync(on_device_, &value, sizeof value, cudaMemcpyHostToDevice, work.stream));
         return subject::step_from(on_device_, cudaMemcpyDeviceToDevice, work);
-      case 4: return subject::step_with_slot(slot, value, work);
-      case 5: return subject::step_at_level(value, work);
-      case 6: return subject::step_perhaps(slot < 2 ? &value : nullptr, work);
-      case 7: return subject::set_gain(value, work.stream);
-      case 8: return subject::set_bias(value, work.stream);
-      case 9: return subject::set_slot(slot, value, work.stream);
-      case 10: return void(work.out->gain = subject::get_gain(work.stream));
-      case 11: return void(work.out->gain = subject::count(value, work));
-      case 12: return subject::count_on(work);
-      case 13: return void(work.out->gain = subject::get_count(work.stream));
-      case 14: return subject::add_to_total(value, work);
-      case 15: return void(work.out->gain = subject::get_total(work.stream));
+      case 3: return subject::step_with_slot(slot, value, work);
+      case 4: return subject::step_at_level(value, work);
+      case 5: return subject::step_perhaps(slot < 2 ? &value : nullptr, work);
+      case 6: return subject::set_gain(value, work.stream);
+      case 7: return subject::set_bias(value, work.stream);
+      case 8: return subject::set_slot(slot, value, work.stream);
+      case 9: return subject::count_on(work);
+      case 10: return subject::add_to_total(value, work);
       default: return subject::render(work);
     }
   }
@@ -132,6 +193,8 @@ class program {
     check(cudaGraphLaunch(graphs_[below(graphs_.size())], work.stream));
   }
 
+  static constexpr std::size_t longest_hold = 8;
+
   std::mt19937 random_;
   bool has_graphs_;
   std::span<reading> readings_;
@@ -140,6 +203,9 @@ class program {
   cudaEvent_t last_call_ = nullptr;
   std::array<cudaStream_t, 4> streams_{};
   std::vector<cudaGraphExec_t> graphs_;
+  std::size_t steps_taken_ = 0;
+  std::binary_semaphore gate_{0};
+  std::array<std::optional<worker>, 3> pool_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Threads call the subject at once, each on streams of its own. Both come and go.
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <random>
@@ -44,6 +45,14 @@ void make_calls(unsigned seed, long calls, const buffers& own, tally& all) {
           break;
         case 3:
         case 4: subject::step_from(&own.values[i], cudaMemcpyHostToDevice, work); break;
+        case 5:
+        case 6: {
+          const std::size_t count = std::min<std::size_t>(1 + random() % 16, round_size - i);
+          std::ranges::fill(own.values.subspan(i, count), value);
+          subject::sweep(value, static_cast<int>(count), work);
+          i += count - 1;
+          break;
+        }
         default: subject::step(value, work);
       }
     }

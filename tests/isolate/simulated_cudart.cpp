@@ -184,6 +184,10 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   return call_driver("cuStreamWaitEvent", stream, event, flags);
 }
 
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return call_driver("cuLaunchHostFunc", stream, function, data);
+}
+
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return call_driver("cuStreamBeginCapture", stream, int{mode});
 }

@@ -14,7 +14,8 @@ PER_THREAD = {"BLOCKING": "_ptds", "STREAMED": "_ptsz"}
 CONCERNS = re.compile(
     r"\b(CUfunction|CUkernel\b|CUdeviceptr|CUDA_MEMCPY|CUDA_MEMSET|CUDA_KERNEL_NODE|CUDA_LAUNCH_PARAMS"
     r"|CUgraphNodeParams|CUstreamBatchMemOpParams|CUDA_BATCH_MEM_OP)"
-    r"|^cu(Graph(Instantiate|Launch|Clone|ExecUpdate|\w*ChildGraphNode(?!Get))|StreamBegin|\w+Cpy)")
+    r"|^cu(Graph(Instantiate|Launch|Clone|ExecUpdate|\w*ChildGraphNode(?!Get))|StreamBegin|\w+Cpy"
+    r"|LaunchHostFunc|StreamAddCallback|WaitExternal)")
 OUTSIDE = (
     # The program has only the original's handles, and each load gives the same answers.
     r"cu(Func|Kernel)(Get|IsLoaded|Load)", "cuOccupancy", "cuFuncSetSharedMemConfig",
@@ -25,7 +26,7 @@ OUTSIDE = (
     "cuMem(?!cpy|set)", "cuPointer", "cuIpc", "cuMulticast", "cuExternalMemory", "cuGraphics",
     "cuLogicalEndpoint", "cuFabric", "cuTexRefGet", r"cuGraph\w*MemFreeNode", "cuLibraryGetManaged",
     # An address that goes there keeps its module on the original, which has every upload at once.
-    "cuStream(WaitValue|BatchMemOp|AttachMem)", r"cuGraph\w*BatchMemOpNode", "cuTexRefSetAddress",
+    "cuStreamAttachMem", r"cuGraph\w*BatchMemOpNode", "cuTexRefSetAddress",
 )
 
 

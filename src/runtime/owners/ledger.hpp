@@ -41,6 +41,11 @@ struct ledger : std::enable_shared_from_this<ledger> {
   spin_lock mutex;
   std::unordered_map<const record*, std::shared_ptr<account>> accounts;
   std::unordered_map<const module*, std::shared_ptr<site>> sites;
+
+  // See growth.hpp.
+  mark_set holds;               ///< Each follows a call that may hold its stream.
+  std::atomic<int> holding{0};  ///< Such calls that are under way.
+  std::atomic<int> growing{0};  ///< Loads that are being made for a pool.
 };
 
 /// Changes when this thread, as an owner, gains or loses holdings.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/owners/loads.hpp"
+#include "runtime/owners/growth.hpp"
 
 namespace cbank::runtime {
 
@@ -49,10 +49,7 @@ void use::acquire(std::span<need> needs) {
       poll(open);
       has_polled = true;
     } else if (found.wants_load != nullptr) {
-      std::size_t& room = found.wants_load->where->room_in_pool;
-      room -= std::min<std::size_t>(room, 1);
-      lock.unlock();
-      grow_pool(found.wants_load->where, found.has_no_load);
+      grow_pool(books_, lock, found.wants_load->where, found.has_no_load);
     } else if (found.is_in_use) {
       lock.unlock();
       wait();
@@ -79,8 +76,8 @@ use::obstacle use::choose(std::span<need> needs, mark_list& open, bool is_first_
       open.resize(open_before);
     if (wanted.is_optional && best.fit != fitness::ready) continue;
     if (wanted.only_fills && !best.is_exclusive && best.fit <= fitness::shared) continue;
-    const bool can_grow = !best.is_anchored && wanted.where->room_in_pool != 0;
-    if (best.fit == fitness::missing || (can_grow && best.fit > fitness::shared)) {
+    if (best.fit == fitness::missing || (best.fit > fitness::shared && !best.is_anchored &&
+                                         can_grow(books_, *wanted.where, open))) {
       found.wants_load = &wanted;
       found.has_no_load = best.fit == fitness::missing;
       continue;
@@ -123,23 +120,6 @@ bool use::hold_cells(const need& wanted) {
     if (own.in != nullptr && own.in != wanted.chosen) hold(*own.in, true, false);
   });
   return are_still;
-}
-
-void use::grow_pool(const std::shared_ptr<site>& where, bool must) {
-  load_ref fresh;
-  try {
-    fresh = take_load(books_, where);
-  } catch (const failure& caught) {
-    std::unique_lock lock(books_.mutex);
-    ++where->room_in_pool;
-    if (caught.code != errc::out_of_memory || must) throw;
-    where->room_in_pool = 0;
-    lock.unlock();
-    return tell_of_turns(*where, "the device has no memory for another load of their module");
-  }
-  const std::scoped_lock lock(books_.mutex);
-  fresh->is_pooled = true;
-  where->pool.push_back(std::move(fresh));
 }
 
 void use::take(std::span<const need> needs) {

@@ -54,7 +54,6 @@ class use {
   obstacle choose(std::span<need> needs, mark_list& open, bool is_first_in_line);
   void hold(site_load& in, bool is_exclusive, bool is_written_later);
   bool hold_cells(const need& wanted);
-  void grow_pool(const std::shared_ptr<site>& where, bool must);
   void take(std::span<const need> needs);
 
   // See filling.cpp.

@@ -52,6 +52,11 @@ void step_from(const int* value, cudaMemcpyKind kind, const job& work) {
   render(work);
 }
 
+void sweep(int value, int count, const job& work) {
+  set_gain(value, work.stream);
+  for (int i = 0; i < count; ++i) render({work.stream, work.out + i, work.cycles});
+}
+
 void step_with_slot(int index, int value, const job& work) {
   set_slot(index, value, work.stream);
   render(work);

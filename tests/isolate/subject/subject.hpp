@@ -27,6 +27,8 @@ void step(int gain, const job& work);
 void step_blocking(int gain, const job& work);
 /// From pinned or device memory, in stream order.
 void step_from(const int* gain, cudaMemcpyKind kind, const job& work);
+/// One upload, and a launch for each of `count` readings.
+void sweep(int gain, int count, const job& work);
 void step_with_slot(int index, int value, const job& work);
 /// Uploads only if the level has changed.
 void step_at_level(int level, const job& work);

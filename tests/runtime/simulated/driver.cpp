@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <future>
 #include <utility>
 
 #include "simulated/entry_points.hpp"
@@ -78,6 +79,17 @@ void entry_points::add_streams() {
     if (gpu().resolve(of)->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     return answer(out, gpu().resolve(of)->id);
   });
+  add("cuLaunchHostFunc", [](CUstream stream, CUhostFn function, void* data) {
+    ++gpu().host_functions;
+    gpu().enqueue(stream, [=, running = std::shared_future<void>()]() mutable {
+      if (!running.valid()) running = std::async(std::launch::async, function, data);
+      if (running.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+      return --gpu().host_functions, true;
+    });
+    return CUDA_SUCCESS;
+  });
+  add("cuStreamGetFlags",
+      [](CUstream, unsigned* out) { return answer(out, CU_STREAM_NON_BLOCKING); });
   add("cuStreamGetCtx", [](CUstream of, CUcontext* out) {
     return answer(out, of->green != nullptr ? of->green : of->owner);
   });
@@ -196,8 +208,8 @@ std::set<std::string> looked_up(bool for_owners) {
   std::set<std::string> names = books().looked_up;
   std::erase_if(names, [&](const std::string& name) {
     const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
-    const bool is_about_code =
-        std::ranges::any_of(std::array{"Library", "Kernel", "Func", "Module", "Node"}, has);
+    const bool is_about_code = std::ranges::any_of(
+        std::array{"Library", "Kernel", "Func", "Module", "Node", "StreamGetFlags"}, has);
     return (is_about_code && !has("GetGlobal")) != for_owners;
   });
   return names;

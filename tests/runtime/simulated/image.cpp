@@ -75,6 +75,8 @@ std::map<const void*, std::shared_ptr<const image>>& real_wrappers() {
 
 /// `code` is PTX, a `fatbin` or a real wrapper.
 CUlibrary load(const void* code) {
+  // CUDA waits for all queued work. To run it all here would hide a missing wait.
+  gpu().wait_until([] { return gpu().host_functions == 0; });
   const auto* const text = static_cast<const char*>(code);
   auto fresh = real_wrappers().contains(code) ? std::make_unique<CUlib_st>(real_wrappers()[code])
                : std::strncmp(text, ".version", 8) == 0

@@ -117,6 +117,7 @@ class machine {
 
   std::recursive_mutex mutex;
   std::deque<CUctx_st> contexts{{0}, {1}};
+  int host_functions = 0;  ///< Those that are queued or running.
   std::map<CUevent, std::unique_ptr<CUevent_st>> events;
   std::map<const void*, allocation, std::greater<>> allocations;
   static thread_local CUstreamCaptureMode capture_mode;

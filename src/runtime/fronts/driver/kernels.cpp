@@ -4,6 +4,7 @@
 #include "runtime/fronts/driver/call_stack.hpp"
 #include "runtime/fronts/driver/object_banks.hpp"
 #include "runtime/fronts/driver/routes.hpp"
+#include "runtime/owners/growth.hpp"
 #include "runtime/owners/launches.hpp"
 
 namespace cbank::runtime::layer {
@@ -106,6 +107,12 @@ CUresult kernel_node(const driver_call& call, const node_call& node, CUfunction&
     route_kernel_node(node, known.home != nullptr ? known.stub : kernel, arguments,
                       calling(call, kernel));
   };
+  return routed(call, std::ref(work));
+}
+
+CUresult hold(const driver_call& call, CUstream stream) {
+  if (!has_adopted || is_bypassed() || current_context_id() == no_context) return call();
+  const auto work = [&] { route_hold(call.named(stream), [&] { make_or_throw(call); }); };
   return routed(call, std::ref(work));
 }
 

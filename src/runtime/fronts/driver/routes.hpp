@@ -34,6 +34,8 @@ CUresult set_attribute(const driver_call& call, const void* kernel, int attribut
 /// `kernel` is a CUfunction or a CUkernel.
 CUresult kernel_node(const driver_call& call, const node_call& node, CUfunction& kernel,
                      void** arguments, CUcontext in);
+/// For a call that may hold its stream: see owners/growth.hpp.
+CUresult hold(const driver_call& call, CUstream stream);
 
 // copies.cpp
 

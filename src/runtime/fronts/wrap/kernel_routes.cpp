@@ -1,6 +1,7 @@
 // Launches, and the other calls that name a kernel.
 
 #include "runtime/fronts/wrap/routed.hpp"
+#include "runtime/owners/growth.hpp"
 #include "runtime/owners/isolation.hpp"
 #include "runtime/owners/launches.hpp"
 #include "symbols/names.hpp"
@@ -39,6 +40,10 @@ int cbank_route_handle(const cbank_real_call* call, const void* kernel, cbank_ha
     real(original_of(kernel));
     *handle = route_handle(kernel, static_cast<handle_kind>(kind), *handle);
   });
+}
+
+int cbank_route_hold(const cbank_real_call* call, CUstream stream) noexcept {
+  return routed(*call, nullptr, [&](real_call& real) { route_hold(stream, [&] { real(); }); });
 }
 
 int cbank_route_launch(const cbank_real_call* call, const cbank_launch* launch,

@@ -93,6 +93,8 @@ CBANK_DETAIL_FUNCTION(int, cbank_route_handle, const cbank_real_call* call, cons
 /// If the driver refuses an extra load's kernel, `*refused` is its CUkernel.
 CBANK_DETAIL_FUNCTION(int, cbank_route_launch, const cbank_real_call* call,
                       const cbank_launch* launch, const void** refused);
+/// For a call that may hold its stream until the host releases it.
+CBANK_DETAIL_FUNCTION(int, cbank_route_hold, const cbank_real_call* call, CUstream stream);
 /// Refuses a call that cbank cannot route, if the kernel or the address has owners.
 CBANK_DETAIL_FUNCTION(int, cbank_require_shared, const char* call, const void* kernel,
                       const void* address);

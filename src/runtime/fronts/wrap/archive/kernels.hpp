@@ -87,4 +87,10 @@ inline cudaError_t ask(const wrapped_call& call, const void*& kernel) {
   });
 }
 
+inline cudaError_t hold(const wrapped_call& call, cudaStream_t stream) {
+  return unchanged(call, [&](const cbank_real_call* real) {
+    return cbank_route_hold(real, call.named(stream));
+  });
+}
+
 }  // namespace cbank::wrap
