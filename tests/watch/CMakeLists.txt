@@ -80,5 +80,6 @@ cbank_add_gpu_script(overlaps "${CMAKE_CURRENT_SOURCE_DIR}/overlaps.sh" $<TARGET
   $<TARGET_FILE:watch_overlaps> $<TARGET_FILE:watch_overlap_check>)
 
 cbank_add_gpu_script(live_samples ${samples} live $<TARGET_FILE:cbank_cli>)
-set_tests_properties(gpu.live_samples PROPERTIES RUN_SERIAL ON
+cbank_add_gpu_script(isolated_cases ${samples} isolated $<TARGET_FILE:cbank_cli>)
+set_tests_properties(gpu.live_samples gpu.isolated_cases PROPERTIES RUN_SERIAL ON
   ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${CUDAToolkit_BIN_DIR}")

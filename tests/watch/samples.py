@@ -3,8 +3,9 @@
 
   samples.py replay CBANK                 analyses the traces in traces/; needs no GPU
   samples.py live CBANK [--record DIR]    builds and watches each sample; DIR gets new traces
+  samples.py isolated CBANK               builds each fixed case, and runs it under `cbank isolate`
 
-Either takes --only PATTERN, for the samples whose names fit.
+Each takes --only PATTERN, for the samples whose names fit.
 
 A sample must draw the errors and warnings that it states, as "LEVEL RULE SYMBOL", and no other. A
 case's bug has them under "run_finds" in case.json. A program prints each after "expect ", or prints
@@ -221,10 +222,19 @@ def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
     return faults + [done.stderr] if faults else []
 
 
+def isolated(sample: Sample, cbank: str) -> list[str]:
+    assert sample.case is not None
+    with tempfile.TemporaryDirectory() as name:
+        done = subprocess.run([cbank, "isolate", "--", *build(sample, Path(name), cbank)],
+                              capture_output=True, text=True, timeout=PATIENCE, check=False)
+    is_right = (done.returncode, done.stdout.strip()) == (0, sample.case["right_output"])
+    return [] if is_right else [done.stdout, done.stderr]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mode", choices=["replay", "live"])
+    parser.add_argument("mode", choices=["replay", "live", "isolated"])
     parser.add_argument("cbank")
     parser.add_argument("--record", type=Path, metavar="DIR")
     parser.add_argument("--only", default="*", metavar="PATTERN")
@@ -234,10 +244,13 @@ def main() -> int:
     samples = [each for each in samples if fnmatch.fnmatch(each.name, options.only)]
     if options.mode == "replay":
         samples = [each for each in samples if each.recorded]
+    if options.mode == "isolated":
+        samples = [each for each in samples if each.case and not each.is_bug]
 
     def check(sample: Sample) -> tuple[str, list[str]]:
         try:
             faults = (replay(sample, options.cbank) if options.mode == "replay"
+                      else isolated(sample, options.cbank) if options.mode == "isolated"
                       else live(sample, options.cbank, options.record))
         except Skipped as reason:
             return "skipped", [str(reason)]
