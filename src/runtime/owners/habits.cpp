@@ -53,7 +53,8 @@ habitual_use::habitual_use(const module& code, CUstream stream) : known_(habit_a
     return;
   unsigned long long id = 0;
   driver().cuStreamGetId(stream, &id);
-  if (id == known_.stream && !*known_.books->sweep_is_due) on_.emplace(bound, stream, id);
+  if ((known_.is_borrowed || id == known_.stream) && !*known_.books->sweep_is_due)
+    on_.emplace(bound, stream, id);
 }
 
 void form_habit(ledger& books, const need& met, const queue& on) {
@@ -61,6 +62,9 @@ void form_habit(ledger& books, const need& met, const queue& on) {
   if (met.chosen == nullptr || met.anchor != nullptr || where.lone_copy) return;
   const std::optional<circumstances> now = circumstances_now(*where.code);
   habit& fresh = habit_at(*where.code, on.stream);
+  unsigned flags = CU_STREAM_NON_BLOCKING;
+  if (on.stream != CU_STREAM_LEGACY && on.current.id == on.owner.id)
+    driver().cuStreamGetFlags(on.stream, &flags);
   const std::scoped_lock lock(books.mutex);
   if (!now || !where.has_owners || where.layout != met.layout || where.isolation < now->isolation ||
       where.named.size() > fresh.viewers.size()) {
@@ -74,17 +78,21 @@ void form_habit(ledger& books, const need& met, const queue& on) {
            met.chosen,
            where.layout,
            anchor_of(met) != nullptr,
+           false,
            {}};
   for (std::size_t i = 0; i < where.named.size(); ++i) {
     const account& variable = *where.members[where.named[i]].of;
     fresh.viewers[i] = {met.values.stamp_of(variable).first, met.values.holding_of(variable)};
   }
+  // Much code makes a blocking upload, and then launches on a stream.
+  if ((flags & CU_STREAM_NON_BLOCKING) == 0)
+    (habit_at(*where.code, CU_STREAM_LEGACY) = habit(fresh)).is_borrowed = true;
 }
 
 bool launch_as_before(const kernel& wanted, const void* original, CUstream stream,
                       const launcher& perform) {
   habitual_use held(*wanted.home, stream);
-  if (!held || !held.take(false, [&] { return is_full(*held); })) return false;
+  if (!held || held->is_borrowed || !held.take(false, [&] { return is_full(*held); })) return false;
   // The driver's own launch is quicker than cudart's by as much as all this takes.
   perform({original, function_in(*held->where, *held->in, wanted),
            held->in->kernels[wanted.index].handle});

@@ -159,7 +159,7 @@ void form_habit(const variable& to, byte_range bytes) {
 bool upload_as_before(const plain_upload& request) {
   if (!request.to.home->has_owners) return upload_without_owners(request);
   habitual_use held(*request.to.home, request.stream);
-  if (!held) return false;
+  if (!held || (held->is_borrowed && !request.to.constant->was_named)) return false;
   const std::vector<site::member>& members = held->where->members;
   const auto member = std::ranges::find(members, &request.to, &site::member::declared);
   if (member == members.end()) return false;

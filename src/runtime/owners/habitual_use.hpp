@@ -34,6 +34,9 @@ struct habit {
   site_load* in;
   std::uint64_t layout;
   bool is_bound;
+  /// It is the legacy stream's, for the load of a blocking stream, which is `stream`. CUDA orders
+  /// the two against each other, so one mark can speak for both.
+  bool is_borrowed;
   std::array<viewer, 16> viewers;  ///< Of the site's named variables.
 };
 
@@ -77,6 +80,7 @@ class habitual_use {
       if (end_ == nullptr || end_ == in.written) end_ = std::move(in.spare_mark);
     }
     end_ = prepare_mark(on(), std::move(end_));
+    end_->stream = known_.stream;
     return true;
   }
 
