@@ -149,6 +149,34 @@ void on_change_in_a_helper(const int* value, std::size_t bytes, int* out) {
   launch_cached_helper(out);
 }
 
+CONSTANT(cached_devices)
+void on_change_for_each_device(int device, int value, int* out) {
+  static int last[4] = {-1, -1, -1, -1};
+  if (last[device] != value) UPLOAD(cached_devices, value);
+  last[device] = value;
+  launch_cached_devices(out);
+}
+
+// A table that lacks its `const` is no cache.
+CONSTANT(shared_listed)
+struct filter {
+  char name[8];
+  int taps;
+} filters[] = {{"box", 1}, {"tent", 2}, {"cubic", 4}};
+STAY bool choose_filter(const char* name, int which) {
+  if (std::strcmp(name, filters[which].name) != 0 || filters[which].taps == 0) return false;
+  return UPLOAD(shared_listed, filters[which].taps) == cudaSuccess;
+}
+// Nor is what a binding to Python tests.
+#if !defined(PROGRAM)
+extern "C" const char* PyUnicode_AsUTF8(void* text);
+void* type_of_filters;
+bool choose_from_python(void* type, void* name, int which) {
+  return type == type_of_filters && choose_filter(PyUnicode_AsUTF8(name), which);
+}
+#endif
+void apply_filter(int* out) { launch_shared_listed(out); }
+
 CONSTANT(shared_once)
 void once(int value, int* out) {
   static std::once_flag flag;
@@ -187,6 +215,21 @@ int count() {
   launch_own_counter();
   cudaMemcpyFromSymbol(result, own_counter, sizeof result);
   return result[1];
+}
+
+// The launch is inlined, so pointers to its arguments lie in the frame beside the address.
+static __device__ int own_cleared;
+static __global__ void count_multiples(int step, int* out, unsigned room) {
+  if (threadIdx.x % step == 0) out[atomicAdd(&own_cleared, 1) % room] = step;
+}
+int count_through_its_address(int step, int* out) {
+  void* address = nullptr;
+  int result = 0;
+  cudaGetSymbolAddress(&address, own_cleared);
+  cudaMemsetAsync(address, 0, sizeof result);
+  count_multiples<<<1, 64>>>(step, out, 64);
+  cudaMemcpy(&result, address, sizeof result, cudaMemcpyDeviceToHost);
+  return result;
 }
 
 COUNTER(shared_slots)

@@ -82,8 +82,8 @@ call_outcome callees::outcome_of(std::uint64_t function) {
   if (size <= largest_wrapper && code.calls.size() == 1 && code.blocks.size() == 1)
     return known = outcome_of(code.calls[0].target);
   if (std::ranges::any_of(code.events, [&](const event& access) {
-        return access.what == event::kind::read && access.address.kind == form::address &&
-               !host.is_read_only(access.address.number) && !host.pointer_at(access.address.number);
+        return access.what == event::kind::read && is_state(host, access.address) &&
+               !host.pointer_at(access.address.number);
       })) {
     known.result |= static_inputs;
   }

@@ -56,7 +56,8 @@ std::optional<effect> effect_of(const known_call& callee, std::size_t position) 
 
 upload_source upload_source::seen_from(const call& made, const trace& caller) const {
   upload_source outer{static_cast<input_set>(inputs >= other_inputs ? other_inputs : 0),
-                      size.is(form::parameter) ? made.arguments.at(size.parameter) : size, literals};
+                      size.is(form::parameter) ? made.arguments.at(size.parameter) : size,
+                      literals};
   if ((inputs & vector_inputs) != 0) {
     outer.inputs |= made.vectors;
     outer.literals = hash_with(outer.literals, made.literals);
@@ -161,7 +162,7 @@ std::vector<handling> handling_finder::collect(const trace& code, const filter& 
   }
   for (const value& lost : code.exposed) {
     code.for_each_choice(lost, [&](const value& address) {
-      if (!guesses_ && is_wanted(address)) found.push_back({address, effect::escape});
+      if (!guesses_ && is_wanted(address)) found.push_back({address, effect::escape, 0, {}, true});
     });
   }
   for (const call& made : code.calls) {

@@ -35,7 +35,7 @@ struct handling {
   effect what = effect::escape;
   std::uint64_t site = 0;
   upload_source source = {};
-  bool is_in_frame = false;  ///< It only lies near what a callee is pointed to.
+  bool is_in_frame = false;  ///< It only lies in a frame, into which some pointer may lead.
 };
 
 class handling_finder {

@@ -10,8 +10,16 @@ namespace {
 
 constexpr std::uint64_t longest_call_instruction = 9;
 
-upload_state skipped_by(input_set condition) {
-  return (condition & static_inputs) != 0 ? upload_state::cached : upload_state::skipped;
+bool changes_a_table(const trace& code, callees& names) {
+  const auto is_table = [](const value& to) { return to.kind == form::address && !to.exact; };
+  return std::ranges::any_of(code.events,
+                             [&](const event& access) {
+                               return access.what == event::kind::write && is_table(access.address);
+                             }) ||
+         std::ranges::any_of(code.calls, [&](const call& made) {
+           return is_table(made.arguments[0]) &&
+                  names.meaning_of(made.target).what == role::host_copy;
+         });
 }
 
 }  // namespace
@@ -33,6 +41,12 @@ upload_flow::upload_flow(const trace& code, const upload_map& uploads, callees& 
       due.insert(next);
     }
   }
+}
+
+upload_state upload_flow::skipped_by(input_set condition) const {
+  const bool is_cache = (condition & static_inputs) != 0 ||
+                        ((condition & other_inputs) != 0 && changes_a_table(code_, names_));
+  return is_cache && !options_.is_binding ? upload_state::cached : upload_state::skipped;
 }
 
 std::span<const call> upload_flow::calls_in(std::uint32_t block) const {

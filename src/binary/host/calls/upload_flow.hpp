@@ -26,6 +26,9 @@ struct flow_options {
   /// A callee has had its launch already. So a call through a pointer may well hand the next step
   /// to another thread.
   bool is_past_launch = false;
+  /// It converts Python's arguments for a callee that uploads, so the static state that it tests is
+  /// the interpreter's.
+  bool is_binding = false;
 };
 
 class upload_flow {
@@ -45,6 +48,7 @@ class upload_flow {
   enum class prospect : std::uint8_t { never, perhaps, surely };
 
   void rank_blocks();
+  upload_state skipped_by(input_set condition) const;
   std::span<const call> calls_in(std::uint32_t block) const;
   upload_state run(std::uint32_t block, upload_state now);
   upload_state after(const call& made, upload_state now, input_set condition);

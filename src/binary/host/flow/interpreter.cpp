@@ -134,7 +134,10 @@ value interpreter::load(const step& one, const state& now) {
       return {.number = *target, .kind = form::address, .sure = from.sure};
     }
     if (!host_.is_read_only(from.number))
-      return {.number = from.number, .kind = form::content, .inputs = other_inputs | static_inputs};
+      return {.number = from.number,
+              .kind = form::content,
+              .inputs = static_cast<input_set>(other_inputs |
+                                               (is_state(host_, from) ? static_inputs : 0))};
     const byte_view bytes = host_.bytes_at(from.number);
     if (!from.is(form::address) || bytes.size() < one.size) return {.inputs = from.inputs};
     value literal{.kind = form::number};
@@ -169,6 +172,7 @@ call interpreter::describe_call(const step& one, const state& now) {
                        (one.action == operation::call ? 0 : rules_.return_address_bytes);
   for (std::size_t i = rules_.argument_registers; i < argument_count; ++i, place += 8) {
     // Arguments lie side by side. What follows a gap is a local variable.
+    if (filled_by_cuda_.contains(place)) break;
     made.arguments.at(i) = now.load(place, 8);
     if (made.arguments.at(i) == value{} && now.load(place, 4) == value{}) break;
   }
@@ -189,8 +193,7 @@ input_set interpreter::inputs_of_result(const call& made, const call_outcome& ou
   if (outcome.result == status_inputs || made.arguments[0].inputs == status_inputs)
     return status_inputs;
   const bool sees_static = std::ranges::any_of(std::span(made.arguments).first(2), [&](auto given) {
-    return (given.inputs & static_inputs) != 0 ||
-           (given.kind == form::address && !host_.is_read_only(given.number));
+    return (given.inputs & static_inputs) != 0 || is_state(host_, given);
   });
   return outcome.result | (sees_static ? static_inputs : 0);
 }
@@ -219,8 +222,10 @@ void interpreter::return_from(const call& made, state& now) {
   const value& second = made.arguments[1];
   now.registers.at(rules_.result) =
       same ? made.arguments.at(*same) : value{.inputs = inputs_of_result(made, outcome)};
-  if (outcome.gives_address && first.is(form::stack) && second.is(form::address))
+  if (outcome.gives_address && first.is(form::stack) && second.is(form::address)) {
     now.store(offset_of(first), 8, {second.number, form::device});
+    filled_by_cuda_.insert(offset_of(first));
+  }
 }
 
 bool interpreter::transfer(const step& one, state& now, bool in_handler) {

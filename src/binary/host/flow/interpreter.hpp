@@ -37,6 +37,7 @@ class interpreter {
   address_range extent_;
   trace& out_;
   joiner values_;
+  std::set<std::int64_t> filled_by_cuda_;  ///< Local variables that have got a device address.
   bool recording_ = false;
   std::vector<std::uint64_t> loaded_;
   std::vector<std::uint64_t> bases_;

@@ -11,6 +11,13 @@
 
 namespace cbank::binary::host {
 
+/// Whether it leads to a static variable that may change. An array with an initialiser that is read
+/// by index is taken for a table that lacks its `const`.
+inline bool is_state(const host_image& host, const value& place) {
+  return place.kind == form::address && !host.is_read_only(place.number) &&
+         (place.exact || host.region_at(place.number) == nullptr);
+}
+
 /// What a call leaves behind.
 struct call_outcome {
   input_set result = other_inputs;
