@@ -1,6 +1,8 @@
 #include "runtime/fronts/driver/plans.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <gnu/lib-names.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -50,7 +52,16 @@ std::string file_mapped_at(const void* address) {
   return {};
 }
 
+/// Tools that follow a program's children replace these calls. compute-sanitizer crashes if one is
+/// made in a process that it has not seen start.
+template <class Function>
+Function* from_libc(const char* name) {
+  return reinterpret_cast<Function*>(::dlsym(::dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), name));
+}
+
 struct helper {
+  decltype(&::posix_spawn) spawn = from_libc<decltype(::posix_spawn)>("posix_spawn");
+  decltype(&::waitpid) wait = from_libc<decltype(::waitpid)>("waitpid");
   std::vector<char*> environment;
   posix_spawn_file_actions_t files{};
   int error = 0;
@@ -61,9 +72,9 @@ int start_and_wait(void* given) {
   const std::array words{given_settings().command.c_str(), "isolate", "--plan",
                          static_cast<const char*>(nullptr)};
   pid_t started = 0;
-  asked.error = ::posix_spawn(&started, words[0], &asked.files, nullptr,
-                              const_cast<char* const*>(words.data()), asked.environment.data());
-  if (asked.error == 0) ::waitpid(started, nullptr, 0);
+  asked.error = asked.spawn(&started, words[0], &asked.files, nullptr,
+                            const_cast<char* const*>(words.data()), asked.environment.data());
+  if (asked.error == 0) asked.wait(started, nullptr, 0);
   return 0;
 }
 
@@ -78,13 +89,12 @@ void run_unnoticed(helper& asked) {
   const pid_t child =
       ::clone(start_and_wait, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &asked);
   if (child < 0) asked.error = errno;
-  if (child > 0) ::waitpid(child, nullptr, __WALL);
+  if (child > 0) asked.wait(child, nullptr, __WALL);
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-isolate::plan ask_command(const descriptor& binary) {
+isolate::plan ask_command(helper& asked, const descriptor& binary) {
   const descriptor answer(::memfd_create("cbank-plan", MFD_CLOEXEC), "it cannot be analysed");
-  helper asked;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     if (!std::string_view(*entry).starts_with("LD_PRELOAD=")) asked.environment.push_back(*entry);
   }
@@ -132,13 +142,14 @@ std::shared_ptr<const planned_binary> plan_around(const void* address) {
     const descriptor file(::open(mapped.c_str(), O_RDONLY | O_CLOEXEC), "its file cannot be read");
     struct stat facts{};
     ::fstat(file.number, &facts);
+    helper asked;  // It takes the loader's lock, whose holder may be waiting for the next.
     auto& known = immortal<known_plans>();
     const std::scoped_lock lock(known.mutex);
     auto& kept = known.all[{fresh->base, facts.st_dev, facts.st_ino, facts.st_mtim.tv_sec,
                             facts.st_mtim.tv_nsec}];
     if (kept != nullptr) return kept;
     kept = fresh;
-    fresh->plan = ask_command(file);
+    fresh->plan = ask_command(asked, file);
   } catch (const std::exception& problem) {
     fresh->plan.failure = problem.what();
   }
