@@ -21,9 +21,9 @@ std::span<T> pinned(std::size_t count) {
   return {static_cast<T*>(memory), count};
 }
 
-inline cudaStream_t new_stream() {
+inline cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking) {
   cudaStream_t made = nullptr;
-  check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking));
+  check(cudaStreamCreateWithFlags(&made, flags));
   return made;
 }
 

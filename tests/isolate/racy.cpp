@@ -5,6 +5,7 @@
 #include <atomic>
 #include <random>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "programs.hpp"
@@ -30,8 +31,13 @@ struct tally {
 void make_calls(unsigned seed, long calls, const buffers& own, tally& all) {
   std::mt19937 random(seed);
   check(cudaSetDevice(0));
-  const std::array streams{new_stream(), new_stream()};
+  std::array streams{new_stream(), new_stream()};
   for (; calls > 0; calls -= static_cast<long>(round_size)) {
+    if (random() % 4 == 0) {
+      cudaStream_t fresh =
+          new_stream(random() % 2 == 0 ? cudaStreamDefault : cudaStreamNonBlocking);
+      check(cudaStreamDestroy(std::exchange(streams.at(random() % 2), fresh)));
+    }
     for (std::size_t i = 0; i < round_size; ++i) {
       const int value = own.values[i] = static_cast<int>(random() % 1'000'000);
       const job work{streams.at(random() % 2), &own.readings[i], random() % 16 == 0 ? 20'000 : 0};

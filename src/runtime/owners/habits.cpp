@@ -10,10 +10,12 @@ namespace cbank::runtime {
 namespace {
 
 habit& habit_at(const module& code, CUstream stream) noexcept {
+  // Only the legacy stream may find a borrowed habit, which matches no stream's id.
   thread_local std::array<habit, 16> habits{};
+  thread_local std::array<habit, 4> of_legacy_stream{};
   const auto key =
       reinterpret_cast<std::uintptr_t>(&code) ^ reinterpret_cast<std::uintptr_t>(stream);
-  return cache_entry(habits, key);
+  return stream == CU_STREAM_LEGACY ? cache_entry(of_legacy_stream, key) : cache_entry(habits, key);
 }
 
 /// Empty in nested scopes, and in one whose bank has been destroyed.
@@ -86,7 +88,7 @@ void form_habit(ledger& books, const need& met, const queue& on) {
   }
   // Much code makes a blocking upload, and then launches on a stream.
   if ((flags & CU_STREAM_NON_BLOCKING) == 0)
-    (habit_at(*where.code, CU_STREAM_LEGACY) = habit(fresh)).is_borrowed = true;
+    (habit_at(*where.code, CU_STREAM_LEGACY) = fresh).is_borrowed = true;
 }
 
 bool launch_as_before(const kernel& wanted, const void* original, CUstream stream,

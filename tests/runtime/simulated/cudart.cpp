@@ -46,10 +46,11 @@ cudaError_t cudaDeviceSynchronize() {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   const locked gpu;
   gpu->started();
   *stream = gpu->new_stream();
+  (*stream)->is_blocking = flags == cudaStreamDefault;
   return cudaSuccess;
 }
 

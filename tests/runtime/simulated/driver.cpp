@@ -88,8 +88,9 @@ void entry_points::add_streams() {
     });
     return CUDA_SUCCESS;
   });
-  add("cuStreamGetFlags",
-      [](CUstream, unsigned* out) { return answer(out, CU_STREAM_NON_BLOCKING); });
+  add("cuStreamGetFlags", [](CUstream of, unsigned* out) {
+    return answer(out, gpu().resolve(of)->is_blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
+  });
   add("cuStreamGetCtx", [](CUstream of, CUcontext* out) {
     return answer(out, of->green != nullptr ? of->green : of->owner);
   });

@@ -109,11 +109,11 @@ CUstream machine::new_stream() {
   (*reused)->owner = is_green ? current()->primary : current();
   (*reused)->green = is_green ? current() : nullptr;
   (*reused)->id = ++last_id_;
-  (*reused)->destroyed = false;
+  (*reused)->destroyed = (*reused)->is_blocking = false;
   return reused->get();
 }
 
-// Both default streams are one stream here, which orders nothing else.
+// Both default streams are the legacy one here.
 CUstream machine::resolve(CUstream stream) {
   const bool is_default =
       stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
@@ -122,11 +122,26 @@ CUstream machine::resolve(CUstream stream) {
   return current()->legacy;
 }
 
+void machine::order_after(CUstream later, CUstream earlier) {
+  if (earlier->queue.empty()) return;
+  const auto done = std::make_shared<bool>(false);
+  earlier->queue.back() = [done, last = std::move(earlier->queue.back())] {
+    return *done = last();
+  };
+  later->queue.emplace_back([done] { return *done; });
+}
+
 void machine::enqueue_node(CUstream stream, CUgraphNode_st node) {
   stream = resolve(stream);
   if (stream->capture) {
     stream->capture->last = &stream->capture->nodes.emplace_back(std::move(node));
     return;
+  }
+  if (stream->is_blocking) order_after(stream, stream->owner->legacy);
+  if (stream == stream->owner->legacy) {
+    for (const auto& other : streams_) {
+      if (other->is_blocking && other->owner == stream->owner) order_after(stream, other.get());
+    }
   }
   stream->queue.push_back(std::move(node.work));
   constexpr std::size_t depth = 1024;

@@ -59,6 +59,7 @@ struct CUstream_st {
   std::deque<simulated::operation> queue;
   std::unique_ptr<simulated::graph> capture;
   bool destroyed = false;
+  bool is_blocking = false;
 };
 
 struct CUevent_st {
@@ -124,6 +125,7 @@ class machine {
 
  private:
   bool step();
+  void order_after(CUstream later, CUstream earlier);
 
   std::deque<CUctx_st> green_contexts_;
   std::vector<std::unique_ptr<CUstream_st>> streams_;
