@@ -43,12 +43,13 @@ call_table make_table() {
   add({role::never_returns},
       {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail", "__cxa_throw",
        "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev", "cbank_abort"});
-  // What a thread's handle, a condition, a barrier or a future waits with, and what a loop polls with.
+  // What a thread's handle, a condition, a barrier or a future waits with, and what a loop polls
+  // with.
   add({role::wait},
       {"pthread_join", "pthread_cond_wait", "pthread_cond_timedwait", "pthread_cond_clockwait",
-       "pthread_barrier_wait", "sem_wait", "sem_timedwait", "sem_clockwait", "thrd_join", "cnd_wait",
-       "GOMP_barrier", "GOMP_parallel", "GOMP_taskwait", "__kmpc_barrier", "__kmpc_fork_call",
-       "sched_yield", "nanosleep", "usleep", "syscall"});
+       "pthread_barrier_wait", "sem_wait", "sem_timedwait", "sem_clockwait", "thrd_join",
+       "cnd_wait", "GOMP_barrier", "GOMP_parallel", "GOMP_taskwait", "__kmpc_barrier",
+       "__kmpc_fork_call", "sched_yield", "nanosleep", "usleep", "syscall"});
   return table;
 }
 
@@ -61,7 +62,8 @@ const known_call& known_call_named(std::string_view name) {
   static constexpr known_call throws{role::never_returns};
   static constexpr known_call waits{role::wait};
   if (name.empty()) return unknown;
-  if (name.starts_with("_ZNSt6thread4joinE") || name.starts_with("_ZNSt18condition_variable4waitE") ||
+  if (name.starts_with("_ZNSt6thread4joinE") ||
+      name.starts_with("_ZNSt18condition_variable4waitE") ||
       name.starts_with("_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_until") ||
       name.starts_with("_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until")) {
     return waits;

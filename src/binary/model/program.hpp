@@ -35,7 +35,7 @@ struct binary_file {
   std::vector<std::string> libraries = {};  ///< The names of those that it links to.
   std::string foreign_host = {};            ///< Its processor, if cbank cannot read that code.
   std::string opaque_content = {};          ///< What it holds that may be CUDA code, unreadably.
-  bool is_library = false;  ///< Others call into it, perhaps from several threads.
+  bool is_library = false;                  ///< Others call into it, perhaps from several threads.
   bool loads_modules = false;               ///< It loads device code at run time.
   bool finds_variables_by_name = false;     ///< So it can write one without a handle.
   std::vector<module> modules = {};

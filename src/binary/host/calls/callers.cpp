@@ -72,7 +72,8 @@ void caller_index::search_for(const std::set<std::uint64_t>& wanted) {
   // The search does not find a short jump, which only a neighbour can make.
   std::set<std::uint64_t> users = users_of(std::move(starts));
   for (const std::uint64_t function : fresh) {
-    for (const std::uint64_t near : {function - 1, function + host.function_at(function).code.size()}) {
+    for (const std::uint64_t near :
+         {function - 1, function + host.function_at(function).code.size()}) {
       if (host.is_code(near) && host.function_at(near).code.size() < 256)
         users.insert(host.function_at(near).address);
     }

@@ -1,4 +1,5 @@
-// It works upwards from the stubs, a level at a time, so that only the code that leads to one is read.
+// It works upwards from the stubs, a level at a time, so that only the code that leads to one is
+// read.
 #include "binary/host/calls/launchers.hpp"
 
 #include <algorithm>
@@ -66,11 +67,14 @@ void launcher_index::find_tables(const std::set<std::uint64_t>& functions) {
     for (const std::uint64_t place : callers_.ways_to(function).places) {
       entries[place] = function;
       by_offset_[place - start_of_run(host, place)].insert(function);
-      tables.push_back({std::max(place - std::min(place, largest_table), host.region_at(place)->address), place + 1});
+      tables.push_back(
+          {std::max(place - std::min(place, largest_table), host.region_at(place)->address),
+           place + 1});
     }
   }
   if (tables.empty()) return;
-  for (const std::uint64_t user : callers_.users_of(std::move(tables))) see_table_user(user, entries);
+  for (const std::uint64_t user : callers_.users_of(std::move(tables)))
+    see_table_user(user, entries);
 }
 
 /// A call goes through a table that the function has indexed before, or that it is given.
@@ -84,7 +88,8 @@ void launcher_index::see_table_user(std::uint64_t function,
     for (auto entry = entries.lower_bound(table.number);
          entry != entries.end() && entry->first - table.number < (size != 0 ? size : largest_table);
          ++entry) {
-      const bool is_sure = size != 0 || !table.exact || start_of_run(host, entry->first) <= table.number;
+      const bool is_sure =
+          size != 0 || !table.exact || start_of_run(host, entry->first) <= table.number;
       if (is_sure) table_users_[entry->second].push_back({function, &made});
     }
   };

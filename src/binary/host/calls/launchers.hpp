@@ -22,7 +22,8 @@ class launcher_index {
  private:
   void add(const caller& way, const outcome_set& outcomes);
   void find_tables(const std::set<std::uint64_t>& functions);
-  void see_table_user(std::uint64_t function, const std::map<std::uint64_t, std::uint64_t>& entries);
+  void see_table_user(std::uint64_t function,
+                      const std::map<std::uint64_t, std::uint64_t>& entries);
   outcome_set through_objects(const call& made, int depth);
 
   tracer& functions_;
@@ -30,7 +31,7 @@ class launcher_index {
   caller_index& callers_;
   std::map<std::uint64_t, outcome_set> by_function_;
   std::map<std::uint64_t, outcome_set> by_site_;
-  std::map<std::uint64_t, std::vector<caller>> table_users_;  ///< By the function in the table.
+  std::map<std::uint64_t, std::vector<caller>> table_users_;    ///< By the function in the table.
   std::map<std::uint64_t, std::set<std::uint64_t>> by_offset_;  ///< Functions, in any table.
   std::map<std::pair<std::uint64_t, int>, outcome_set> virtual_;
   std::set<std::uint64_t> grown_;  ///< The functions whose callers have not been told.

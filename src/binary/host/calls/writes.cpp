@@ -29,7 +29,8 @@ class write_finder {
     const call* const made = call_at(code, use.site);
     if (made == nullptr) return;
     const auto is_variable = [&](const value& given) {
-      return given.kind == named_by && given.number == (named_by == form::device ? written : use.stand_in);
+      return given.kind == named_by &&
+             given.number == (named_by == form::device ? written : use.stand_in);
     };
     const upload_state left = use.what == effect::library_write
                                   ? upload_state::done
@@ -104,7 +105,8 @@ foreknowledge knowledge_of(std::span<const symbol_use> uses, tracer& plain, call
   foreknowledge known{[&names](std::uint64_t function) { return names.outcome_of(function); }};
   std::set<std::uint64_t> reused;
   for (const symbol_use& use : uses) {
-    const value kept = use.what == effect::address_query ? destination_of(use, plain, names) : value{};
+    const value kept =
+        use.what == effect::address_query ? destination_of(use, plain, names) : value{};
     if (!kept.is(form::address)) continue;
     if (known.kept_addresses.try_emplace(kept.number, use.stand_in).first->second != use.stand_in)
       reused.insert(kept.number);
@@ -129,8 +131,9 @@ variable_writes find_writes(std::span<const symbol_use> uses, tracer& functions,
       finder.add_upload(use, form::address);
     } else {
       const value to = destination_of(use, functions, names);
-      const bool is_followed = to.is(form::stack) || (to.is(form::address) && kept.contains(to.number) &&
-                                                      !functions.image().is_exported(to.number));
+      const bool is_followed =
+          to.is(form::stack) || (to.is(form::address) && kept.contains(to.number) &&
+                                 !functions.image().is_exported(to.number));
       address_reach& reach = finder.found.addresses[use.stand_in];
       reach = std::max(reach, is_followed ? address_reach::copies : address_reach::anywhere);
       queried.insert(use.stand_in);
