@@ -104,7 +104,8 @@ void add_isolate_command(CLI::App& app, std::span<char*> from_mark, int& status)
     if (environment->count() == 0) return void(status = run_isolated(words(), *chosen));
     const isolate::layer_setup setup = isolate::set_layer_up(*chosen);
     std::string text = setup.layer.string() + '\0';
-    for (const auto& [name, value] : setup.environment) text += name + '=' + value + '\0';
+    for (const auto& [name, value] : setup.environment)
+      text.append(name).append("=").append(value).push_back('\0');
     publish(text, {});
   });
 }

@@ -169,7 +169,7 @@ STAY bool choose_filter(const char* name, int which) {
 }
 // Nor is what a binding to Python tests.
 #if !defined(PROGRAM)
-extern "C" const char* PyUnicode_AsUTF8(void* text);
+extern "C" const char* PyUnicode_AsUTF8(void* text);  // NOLINT(readability-identifier-naming)
 void* type_of_filters;
 bool choose_from_python(void* type, void* name, int which) {
   return type == type_of_filters && choose_filter(PyUnicode_AsUTF8(name), which);

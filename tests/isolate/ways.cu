@@ -62,7 +62,7 @@ struct rig {
   }
 
   CUDA_MEMCPY3D volume() const {
-    CUDA_MEMCPY3D how{};
+    CUDA_MEMCPY3D how{};  // NOLINT(bugprone-invalid-enum-default-initialization)
     how.srcMemoryType = CU_MEMORYTYPE_HOST;
     how.srcHost = values.data();
     how.dstMemoryType = CU_MEMORYTYPE_DEVICE;

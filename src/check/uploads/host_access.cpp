@@ -61,8 +61,8 @@ void find_lost_initialiser(const named_copies& group, findings& into) {
     return one.handle != nullptr && one.handle->set_by_library;
   });
   for (const copy& one : group.copies) {
-    if (one.handle == nullptr || !one.handle->declared || !one.handle->declared->is_shared)
-      continue;
+    if (one.handle == nullptr) continue;
+    if (const auto& declared = one.handle->declared; !declared || !declared->is_shared) continue;
     const std::vector<binary::host_access>& all = one.handle->accesses;
     const auto read = std::ranges::find(all, kind::read, &binary::host_access::what);
     if (!one.declared.initialised || read == all.end() ||

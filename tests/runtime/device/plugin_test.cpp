@@ -34,13 +34,13 @@ TEST(plugin, is_filled_as_it_loads) {
 TEST(plugin, may_be_loaded_under_capture) {
   const stream on;
   cbank::set(params, {7, 1}, on);
-  std::optional<plugin> late;
+  std::unique_ptr<plugin> late;
   const graph recorded(on, [&] {
-    late.emplace();
+    late = std::make_unique<plugin>();
     cbank::set(params.steps, 2, on);
   });
   recorded.launch(on);
-  const view there = seen_by(late.value().kernels, on);
+  const view there = seen_by(late->kernels, on);
   EXPECT_EQ(there.params.dt + static_cast<float>(there.params.steps), 9);
 }
 

@@ -1,6 +1,7 @@
 // CBANK_ISOLATE, from isolate.cpp.
 
 #include <latch>
+#include <semaphore>
 
 #include "owners/fixture.hpp"
 
@@ -58,6 +59,30 @@ TEST_F(isolation, gives_each_thread_its_last_upload_or_else_the_latest) {
   EXPECT_EQ(early([&] { return see(isolated).first; }), (words{1, 4, 0, 0}));
   EXPECT_EQ(see(isolated).first, (words{2, 4, 0, 0}));
   EXPECT_EQ(idle([&] { return see(isolated).first; }), (words{3, 4, 0, 0}));
+}
+
+TEST_F(isolation, makes_no_load_while_the_host_holds_a_stream) {
+  constexpr int count = 6;
+  const std::array<probe::stream, count> streams;
+  const probe::pinned<sight> out(count);
+  put(isolated.first, -1);
+  EXPECT_EQ(see(isolated).first[0], -1);
+  std::binary_semaphore gate(0);
+  const auto wait = [](void* given) { static_cast<std::binary_semaphore*>(given)->acquire(); };
+  const auto call = [&](int value) {
+    EXPECT_CUDA(upload(isolated.first, &value, streams[value]));
+    EXPECT_CUDA(launch_look(isolated, &out[value], streams[value], nullptr, 50));
+  };
+  EXPECT_CUDA(cudaLaunchHostFunc(streams[0], wait, &gate));
+  call(0);
+  call(1);
+  streams[1].wait();
+  for (int value = 2; value < count; ++value) call(value);
+  gate.release();
+  for (int value = 0; value < count; ++value) {
+    streams[value].wait();
+    EXPECT_EQ(out[value].first[0], value);
+  }
 }
 
 TEST_F(isolation, leaves_other_constants_shared) {

@@ -107,6 +107,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   return status_of(gpu->copy(to, from, bytes, stream, is_read_at_once(from, stream)));
 }
 
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  locked()->call_host(stream, function, data);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
   locked()->enqueue_node(
       stream, {CU_GRAPH_NODE_TYPE_MEMSET, [=] { return std::memset(to, value, bytes), true; },

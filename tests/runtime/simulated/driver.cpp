@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <future>
 #include <utility>
 
 #include "simulated/entry_points.hpp"
@@ -80,13 +79,7 @@ void entry_points::add_streams() {
     return answer(out, gpu().resolve(of)->id);
   });
   add("cuLaunchHostFunc", [](CUstream stream, CUhostFn function, void* data) {
-    ++gpu().host_functions;
-    gpu().enqueue(stream, [=, running = std::shared_future<void>()]() mutable {
-      if (!running.valid()) running = std::async(std::launch::async, function, data);
-      if (running.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
-      return --gpu().host_functions, true;
-    });
-    return CUDA_SUCCESS;
+    return gpu().call_host(stream, function, data), CUDA_SUCCESS;
   });
   add("cuStreamGetFlags", [](CUstream of, unsigned* out) {
     return answer(out, gpu().resolve(of)->is_blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);

@@ -115,7 +115,7 @@ TEST(the_only_copy, leaves_its_value_to_the_next) {
   EXPECT_EQ(cbank::get(skewed::reloaded), 7);
   load();
   cbank::preload();
-  EXPECT_EQ(*plugin.value().on_device(skewed::reloaded), 7);
+  EXPECT_EQ(plugin ? *plugin->on_device(skewed::reloaded) : 0, 7);
 }
 
 TEST(a_late_copy, that_has_not_been_filled_is_refused_under_capture) {

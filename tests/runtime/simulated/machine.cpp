@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -146,6 +147,15 @@ void machine::enqueue_node(CUstream stream, CUgraphNode_st node) {
   stream->queue.push_back(std::move(node.work));
   constexpr std::size_t depth = 1024;
   wait_until([&] { return stream->queue.size() < depth; });
+}
+
+void machine::call_host(CUstream stream, CUhostFn function, void* data) {
+  ++host_functions;
+  enqueue(stream, [this, function, data, running = std::shared_future<void>()]() mutable {
+    if (!running.valid()) running = std::async(std::launch::async, function, data);
+    if (running.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+    return --host_functions, true;
+  });
 }
 
 CUresult machine::copy(void* to, const void* from, std::size_t bytes, CUstream stream,

@@ -109,6 +109,7 @@ class machine {
   CUstream resolve(CUstream stream);
   void enqueue(CUstream stream, operation work) { enqueue_node(stream, {.work = std::move(work)}); }
   void enqueue_node(CUstream stream, CUgraphNode_st node);
+  void call_host(CUstream stream, CUhostFn function, void* data);
   CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream, bool read_now);
   void wait_until(const std::function<bool()>& finished);
   void wait_for(CUcontext context);

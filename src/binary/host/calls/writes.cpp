@@ -120,6 +120,7 @@ variable_writes find_writes(std::span<const symbol_use> uses, tracer& functions,
   write_finder finder(functions, names);
   const auto& kept = functions.known().kept_addresses;
   std::vector<address_range> keepers;
+  keepers.reserve(kept.size());
   for (const auto& [place, stand_in] : kept) keepers.push_back({place, place + 1});
   std::set<std::uint64_t> with_addresses;
   if (!keepers.empty()) with_addresses = callers.users_of(std::move(keepers));

@@ -162,6 +162,7 @@ bool catch_up_on(module& code, ledger& books, context& current) {
 std::vector<std::shared_ptr<module>> modules_of(source& home) {
   std::vector<std::shared_ptr<module>> all;
   const std::scoped_lock lock(home.mutex);
+  all.reserve(home.registrations.size());
   for (const cbank_binary* binary : home.registrations) all.push_back(binary->modules.front());
   return all;
 }
