@@ -121,6 +121,15 @@ def python_imports() -> str:
                  [[f"`{statement}`", str(time)] for statement, time in RESULTS["python"]["imports"].items()])
 
 
+def isolation() -> str:
+    return table(["µs", "Unguarded", "Mutex", "`cbank isolate`", "Against unguarded"],
+                 [[work.replace(" us", " µs"),
+                   *(number(ways[way]["us"]) + (", wrong" if ways[way]["wrong"] else "") if way in ways else ""
+                     for way in ("unguarded", "mutex", "isolated")),
+                   f"{ways['unguarded']['us'] / ways['isolated']['us']:.2f}×"]
+                  for work, ways in RESULTS["isolate"].items()])
+
+
 def command_speed() -> str:
     costs = RESULTS["command"]["speed"]
     return table(["On libcublasLt", "Wall time", "CPU time", "Peak memory", "Speed-up"],
@@ -183,6 +192,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "bystanders": lambda: side_by_side("^Beside"),
     "growth": growth,
     "reserve": lambda: side_by_side("^Memory held"),
+    "isolate": isolation,
     "build": build_costs,
     "port": port,
     "headlines": headlines,

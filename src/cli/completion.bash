@@ -3,7 +3,7 @@ _cbank() {
   local cbank=${COMP_WORDS[0]} current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
   local words="" help
   if ((COMP_CWORD == 1)); then
-    words="ls check diff explain trim run --help --version"
+    words="ls check diff explain trim run isolate --help --version"
   elif [[ $previous == explain && $current != -* ]] && ((COMP_CWORD == 2)); then
     words=$("$cbank" explain | awk '{print $1}')
   elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]]; then

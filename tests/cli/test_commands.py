@@ -190,7 +190,7 @@ class Help(unittest.TestCase):
 
     def test_the_manual_has_every_option(self):
         manual = (self.SOURCES / "cbank.1").read_text().replace("\\-", "-")
-        for command in ("ls", "check", "diff", "run"):
+        for command in ("ls", "check", "diff", "run", "isolate"):
             for option in set(self.complete(command, "--")) - {"--help"}:
                 self.assertIn(option, manual)
 
