@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   }
   for (unsigned next = 1; next <= seed; ++next) {
     std::printf("seed %u\n", next);
-    run_race_free(next, std::stoi(argv[3]));
+    run_race_free(next, std::stoi(argv[3]), next > seed / 2);
     // A graph leaves its module on one load until then.
     if (next % 3 == 0) check(cudaDeviceReset());
   }

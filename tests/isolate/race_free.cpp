@@ -53,14 +53,16 @@ class worker {
 
 class program {
  public:
-  program(unsigned seed, int steps)
+  program(unsigned seed, int steps, bool takes_addresses)
       : random_(seed),
         has_graphs_(seed % 3 == 0),
+        takes_addresses_(takes_addresses),
         readings_(pinned<reading>(static_cast<std::size_t>(steps))),
         sources_(pinned<int>(static_cast<std::size_t>(steps))) {
     check(cudaMalloc(reinterpret_cast<void**>(&on_device_), sizeof(int)));
     check(cudaEventCreate(&last_call_));
-    for (cudaStream_t& stream : streams_) stream = new_stream();
+    streams_ = {new_stream(), new_stream(), new_stream(cudaStreamDefault),
+                new_stream(cudaStreamDefault)};
   }
 
   void run() {
@@ -92,7 +94,7 @@ class program {
   void load_every_kernel() {
     const job work{streams_.front(), readings_.data(), 0};
     subject::step(1, work);
-    subject::count(1, work);
+    takes_addresses_ ? void(subject::count(1, work)) : subject::count_on(work);
     subject::add_to_total(1, work);
     check(cudaStreamSynchronize(work.stream));
     check(cudaEventRecord(last_call_, work.stream));
@@ -149,7 +151,7 @@ class program {
     switch (below(18)) {
       case 0: check(cudaStreamSynchronize(work.stream)); return subject::step_blocking(value, work);
       case 1: return void(work.out->gain = subject::get_gain(work.stream));
-      case 2: return void(work.out->gain = subject::count(value, work));
+      case 2: return void(work.out->gain = takes_addresses_ ? subject::count(value, work) : 0);
       case 3: return void(work.out->gain = subject::get_count(work.stream));
       case 4: return void(work.out->gain = subject::get_total(work.stream));
       default: return queue_a_call(value, work);
@@ -197,6 +199,7 @@ class program {
 
   std::mt19937 random_;
   bool has_graphs_;
+  bool takes_addresses_;
   std::span<reading> readings_;
   std::span<int> sources_;
   int* on_device_ = nullptr;
@@ -210,4 +213,6 @@ class program {
 
 }  // namespace
 
-void run_race_free(unsigned seed, int steps) { program(seed, steps).run(); }
+void run_race_free(unsigned seed, int steps, bool takes_addresses) {
+  program(seed, steps, takes_addresses).run();
+}

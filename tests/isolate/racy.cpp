@@ -25,6 +25,7 @@ struct buffers {
 struct tally {
   std::atomic<long> wrong{0};
   std::atomic<unsigned> added{0};
+  bool takes_addresses = false;  ///< As in `run_race_free`.
 };
 
 /// One thread's life.
@@ -38,12 +39,16 @@ void make_calls(unsigned seed, long calls, const buffers& own, tally& all) {
           new_stream(random() % 2 == 0 ? cudaStreamDefault : cudaStreamNonBlocking);
       check(cudaStreamDestroy(std::exchange(streams.at(random() % 2), fresh)));
     }
+    // A module with a partly written constant takes other ways through the runtime.
+    const bool writes_parts = random() % 4 == 0;
     for (std::size_t i = 0; i < round_size; ++i) {
       const int value = own.values[i] = static_cast<int>(random() % 1'000'000);
       const job work{streams.at(random() % 2), &own.readings[i], random() % 16 == 0 ? 20'000 : 0};
-      switch (random() % 32) {
+      switch (writes_parts ? 32 : random() % 32) {
         case 0: subject::step_blocking(value, work); break;
-        case 1: work.out->gain = subject::count(value, work) / 2; break;
+        case 1:
+          work.out->gain = all.takes_addresses ? subject::count(value, work) / 2 : value;
+          break;
         case 2:
           subject::add_to_total(value % 8, work);
           all.added += static_cast<unsigned>(value % 8);
@@ -59,12 +64,14 @@ void make_calls(unsigned seed, long calls, const buffers& own, tally& all) {
           i += count - 1;
           break;
         }
+        case 32: subject::step_with_slot(0, value, work); break;
         default: subject::step(value, work);
       }
     }
     for (cudaStream_t stream : streams) check(cudaStreamSynchronize(stream));
     for (std::size_t i = 0; i < round_size; ++i)
-      all.wrong += own.readings[i].gain != own.values[i] ? 1 : 0;
+      all.wrong +=
+          (writes_parts ? own.readings[i].slots : own.readings[i].gain) != own.values[i] ? 1 : 0;
   }
   for (cudaStream_t stream : streams) check(cudaStreamDestroy(stream));
 }
@@ -75,7 +82,10 @@ long run_racy(unsigned seed, long calls) {
   const std::array<buffers, 4> of_threads;
   const long each = std::min(calls / 8, 100'000L);
   tally all;
-  for (; calls > 0; calls -= each * static_cast<long>(of_threads.size())) {
+  // Alone, a thread is never overtaken, and its streams race only with each other.
+  make_calls(seed++, 4 * each, of_threads.front(), all);
+  for (long left = calls; left > 0; left -= each * static_cast<long>(of_threads.size())) {
+    all.takes_addresses = left <= calls / 2;
     std::vector<std::jthread> threads;
     threads.reserve(of_threads.size());
     for (const buffers& own : of_threads)
