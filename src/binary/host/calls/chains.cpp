@@ -5,7 +5,7 @@
 namespace cbank::binary::host {
 
 void upload_chain::add(const upload_site& upload) {
-  note_site(upload.function, upload.site, true);
+  if (!note_site(upload.function, upload.site, true)) return;
   upload_state& left = links_[upload.function].uploads[upload.site];
   left = std::max(left, upload.leaves);
 }
@@ -15,8 +15,10 @@ bool upload_chain::is_use(const call& made) const {
                              [&](std::uint64_t outcome) { return uses_.contains(outcome); });
 }
 
-void upload_chain::note_site(std::uint64_t function, std::uint64_t site, bool is_unused) {
+bool upload_chain::note_site(std::uint64_t function, std::uint64_t site, bool is_unused) {
+  constexpr std::size_t most_effort = 1'000'000;
   const trace& code = functions_.trace_of(function);
+  if (!has(function) && (spent_[function] += code.calls.size()) > most_effort) return false;
   const sites_after later(code, site);
   const bool is_met = std::ranges::any_of(
       code.calls, [&](const call& made) { return later.contains(made.site) && is_use(made); });
@@ -27,13 +29,14 @@ void upload_chain::note_site(std::uint64_t function, std::uint64_t site, bool is
   const bool passes_unused = is_unused && !is_met;
   if (is_new || (passes_unused && !own.passes_unused)) frontier_.insert(function);
   own.passes_unused |= passes_unused;
+  return true;
 }
 
 void upload_chain::climb(const caller_index& callers) {
   for (const std::uint64_t callee : std::exchange(frontier_, {})) {
     for (const auto& [function, made] : callers.ways_to(callee).calls) {
-      note_site(function, made->site, links_.at(callee).passes_unused);
-      links_[function].callees[made->site] = callee;
+      if (note_site(function, made->site, links_.at(callee).passes_unused))
+        links_[function].callees[made->site] = callee;
     }
   }
 }

@@ -6,11 +6,19 @@
 
 namespace cbank::binary::host {
 
+/// Each variable reads a function once more. By function, the calls that have been read so.
+using effort_map = std::unordered_map<std::uint64_t, std::size_t>;
+
 class upload_chain {
  public:
   /// `uses` are the stubs of the variable's readers, and its stand-in for what reads it back.
-  upload_chain(outcome_set uses, tracer& functions, callees& names, launcher_index& launchers)
-      : uses_(std::move(uses)), functions_(functions), names_(names), launchers_(launchers) {}
+  upload_chain(outcome_set uses, tracer& functions, callees& names, launcher_index& launchers,
+               effort_map& spent)
+      : uses_(std::move(uses)),
+        functions_(functions),
+        names_(names),
+        launchers_(launchers),
+        spent_(spent) {}
 
   void add(const upload_site& upload);
   /// The functions whose callers `climb` needs. None once the chain is complete.
@@ -18,6 +26,7 @@ class upload_chain {
   void climb(const caller_index& callers);
 
   // Of a complete chain.
+  bool has(std::uint64_t function) const { return links_.contains(function); }
   /// Null for a function outside it.
   const upload_flow* flow_in(std::uint64_t function);
   upload_reach reach(caller_index& callers);
@@ -35,7 +44,8 @@ class upload_chain {
   };
 
   bool is_use(const call& made) const;
-  void note_site(std::uint64_t function, std::uint64_t site, bool is_unused);
+  /// False if the function is too large for one more variable, whose chain then ends before it.
+  bool note_site(std::uint64_t function, std::uint64_t site, bool is_unused);
   bool takes_over(std::uint64_t heir, const std::set<std::uint64_t>& sure_sites,
                   caller_index& callers) const;
 
@@ -43,6 +53,7 @@ class upload_chain {
   tracer& functions_;
   callees& names_;
   launcher_index& launchers_;
+  effort_map& spent_;
   std::map<std::uint64_t, link> links_;
   std::set<std::uint64_t> frontier_;
 };

@@ -11,14 +11,17 @@ namespace {
 
 /// How far into a table a function is looked for.
 constexpr std::uint64_t largest_table = 1024;
+constexpr std::uint64_t largest_class = 4096;
 
-/// A virtual table's functions lie side by side, after a word that is none.
+/// A virtual table's functions lie side by side, after a word that is none. No class has more than
+/// `largest_class` bytes of them, but a list of constructors may.
 std::uint64_t start_of_run(const host_image& host, std::uint64_t place) {
   const auto holds_function = [&](std::uint64_t at) {
     const std::optional<std::uint64_t> target = host.pointer_at(at);
     return target && (host.is_code(*target) || host.name_of(*target).starts_with("__cxa_pure"));
   };
-  while (holds_function(place - 8)) place -= 8;
+  for (const std::uint64_t end = place; end - place < largest_class && holds_function(place - 8);)
+    place -= 8;
   return place;
 }
 

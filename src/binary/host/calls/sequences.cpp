@@ -53,6 +53,10 @@ class searcher {
   bool advance(lead& own) {
     const trace& code = functions_.trace_of(own.function);
     const host_image& host = functions_.image();
+    if (!chains_.at(own.upload->stand_in).has(own.function)) {
+      if (own.stub != 0) found_.push_back(own);
+      return false;
+    }
     if (happens_once(code, own.site) ||
         std::ranges::binary_search(host.layout().constructors, own.function)) {
       return false;
@@ -176,13 +180,14 @@ void find_sequences(std::span<const symbol_use> uses, variable_map& variables, t
     stubs.insert(variables[upload.stand_in].readers.begin(),
                  variables[upload.stand_in].readers.end());
   launcher_index launchers(stubs, writes.read_backs, functions, names, callers);
+  effort_map spent;
   chain_map chains;
   std::vector<lead> leads;
   for (const upload_site& upload : writes.uploads) {
     const std::vector<std::uint64_t>& readers = variables[upload.stand_in].readers;
     outcome_set uses_of_it(readers.begin(), readers.end());
     uses_of_it.insert(upload.stand_in);
-    chains.try_emplace(upload.stand_in, std::move(uses_of_it), functions, names, launchers)
+    chains.try_emplace(upload.stand_in, std::move(uses_of_it), functions, names, launchers, spent)
         .first->second.add(upload);
     leads.push_back({&upload, upload.function, upload.site, upload.source});
   }
