@@ -122,12 +122,14 @@ def python_imports() -> str:
 
 
 def isolation() -> str:
-    return table(["µs", "Unguarded", "Mutex", "`cbank isolate`", "Against unguarded"],
-                 [[work.replace(" us", " µs"),
-                   *(number(ways[way]["us"]) + (", wrong" if ways[way]["wrong"] else "") if way in ways else ""
-                     for way in ("unguarded", "mutex", "isolated")),
-                   f"{ways['unguarded']['us'] / ways['isolated']['us']:.2f}×"]
-                  for work, ways in RESULTS["isolate"].items()])
+    def cell(way: dict[str, float]) -> str:
+        return number(way["us"]) + (", wrong" if way["wrong"] else "")
+
+    shapes = RESULTS["isolate"]
+    ways = list(next(iter(shapes.values())))
+    return table(["µs", *ways, "Against unguarded"],
+                 [[work.replace(" us", " µs"), *(cell(row[way]) if way in row else "" for way in ways),
+                   f"{row['unguarded']['us'] / row['isolated']['us']:.2f}×"] for work, row in shapes.items()])
 
 
 def command_speed() -> str:
