@@ -18,7 +18,10 @@ bool upload_chain::is_use(const call& made) const {
 bool upload_chain::note_site(std::uint64_t function, std::uint64_t site, bool is_unused) {
   constexpr std::size_t most_effort = 1'000'000;
   const trace& code = functions_.trace_of(function);
-  if (!has(function) && (spent_[function] += code.calls.size()) > most_effort) return false;
+  if (!has(function)) {
+    spent_[function] += code.calls.size();
+    if (spent_[function] > most_effort) return false;
+  }
   const sites_after later(code, site);
   const bool is_met = std::ranges::any_of(
       code.calls, [&](const call& made) { return later.contains(made.site) && is_use(made); });
