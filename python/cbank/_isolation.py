@@ -7,7 +7,7 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Iterable
-from typing import NoReturn
+from typing import NoReturn, final
 
 from ._errors import ArgumentError, DeviceError
 from ._paths import COMMAND
@@ -27,11 +27,14 @@ def isolate(*, constants: Iterable[str] = (), shared: Iterable[str] = ()) -> Non
             _require_same(patterns)
             return
         path, *variables = _ask_command(patterns)
-        os.environb.update(variable.split(b"=", 1) for variable in variables)
+        for variable in variables:
+            name, _, value = variable.partition(b"=")
+            os.environb[name] = value
         layer = ctypes.CDLL(os.fsdecode(path))
         atexit.register(layer.cbank_layer_tell_of_unmatched)
 
 
+@final
 class Bank:
     """Values of its own, for an object that would overwrite another's. It needs `isolate` first.
 

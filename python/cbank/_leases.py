@@ -9,7 +9,7 @@ from ._errors import Refusal
 _this_thread = _streams.this_thread
 
 
-class lease:  # noqa: N801 - it is used as a function, like contextlib's.
+class lease:  # It is used as a function, like contextlib's.
     """Gives this thread and stream the sole right to write the constants on the current device.
 
     It blocks until earlier holders have let go. The stream then waits for their work; no thread

@@ -35,7 +35,7 @@ def all_loaded(module: Any, kind: Kind | None) -> list[Loaded]:
         )
     owners = [kernel.library.get_cufunc().module for kernel in module.overloads.values()]
     return [
-        Loaded(_native.MODULE, owner.handle.value, owner)
+        Loaded(_native.MODULE, owner.handle.value or 0, owner)
         if isinstance(owner.handle, c_void_p)
         else loaded(owner.handle, kind)._replace(owner=owner)
         for owner in owners

@@ -140,7 +140,7 @@ class Value:
         return part
 
     def _field(self, name: str) -> tuple[np.dtype[Any], tuple[int, ...], int]:
-        fields = self._dtype.fields or {}
+        fields: dict[str, Any] = dict(self._dtype.fields or {})
         if name not in fields:
             raise Refusal(f"its fields are {tuple(fields)}" if fields else "it has no fields")
         if self._shape:
@@ -153,7 +153,8 @@ class Value:
         keys = key if isinstance(key, tuple) else (key,)
         if len(keys) > len(self._shape):
             raise Refusal(f"its shape is {self.shape}", "out_of_range")
-        offset, shape = 0, []
+        offset = 0
+        shape: list[int] = []
         for axis, extent in enumerate(self._shape):
             index = keys[axis] if axis < len(keys) else slice(None)
             first, count = _run_of(index, extent)
