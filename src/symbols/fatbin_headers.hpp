@@ -33,6 +33,7 @@ constexpr std::uint32_t wrapper_magic = 0x466243b1;  ///< Of the toolkit's `__fa
 constexpr std::uint32_t container_magic = 0xba55ed50;
 constexpr std::uint16_t ptx_kind = 1;
 constexpr std::uint16_t cubin_kind = 2;
+constexpr std::uint16_t tile_kind = 0x80;
 constexpr std::uint16_t concatenated_kind = 0x100;
 constexpr std::uint64_t lz4_flag = 0x2000;
 constexpr std::uint64_t zstd_flag = 0x8000;

@@ -161,6 +161,13 @@ class Containers(unittest.TestCase):
             self.assertEqual(done.returncode, 2)
             self.assertRegex(done.stderr, f"{path}: .*{cause}")
 
+    def test_tile_code_is_named_and_hides_no_constant(self):
+        tile_kind = 0x80
+        fatbin = build("reads.fatbin", "-fatbin", "-gencode=arch=compute_90,code=compute_90")
+        path = changed(fatbin, FATBIN_ENTRY, "<H", tile_kind)
+        self.assertEqual([(image["arch"], image["analysed"]) for image in images(path)], [("tile_90", False)])
+        self.assertEqual(findings(path), set())
+
     def test_an_archive_with_a_damaged_member(self):
         good = nvcc("reads.o", "-c", "-arch=sm_80", SOURCE)
         archive = fresh("libreads.a")

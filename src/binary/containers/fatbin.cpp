@@ -23,6 +23,7 @@ fatbin_entry describe(const entry_header& header, byte_view bytes) {
       .unpacked_size = header.padded_size};
   if (header.kind == ptx_kind) entry.kind = image_kind::ptx;
   if (header.kind == cubin_kind) entry.kind = image_kind::cubin;
+  if (header.kind == tile_kind) entry.kind = image_kind::tile_ir;
   if ((header.flags & suffix_a_flag) != 0) entry.suffix = 'a';
   if ((header.flags & suffix_f_flag) != 0) entry.suffix = 'f';
   return entry;
@@ -74,7 +75,7 @@ void take_entry(byte_view& rest, std::vector<fatbin_entry>& into) {
   fatbin_entry entry = describe(header, bytes);
   entry.payload = slice(bytes, header.header_size, header.padded_size, "a fatbin entry");
   rest = bytes.subspan(header.header_size + header.padded_size);
-  if (entry.kind == image_kind::lto_ir && header.kind != concatenated_kind) {
+  if (is_opaque(entry.kind) && header.kind != concatenated_kind) {
     return into.push_back(entry);
   }
   if ((header.flags & (lz4_flag | zstd_flag)) != 0) {

@@ -25,7 +25,7 @@ std::string_view entry_reader::text_of(const fatbin_entry& entry) {
 
 image entry_reader::read(const fatbin_entry& entry, scope wanted, bool relocatable) {
   image code{.kind = entry.kind};
-  if (entry.kind == image_kind::lto_ir) {
+  if (is_opaque(entry.kind)) {
     code.code_read = false;
   } else if (entry.kind == image_kind::ptx) {
     const std::string_view text = text_of(entry);

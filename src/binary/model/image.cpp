@@ -19,7 +19,9 @@ std::uint64_t live_bytes(const image& code) {
 
 std::string architecture_name(const image& code) {
   std::string name = "sm_";
-  if (code.kind != image_kind::cubin) name = code.kind == image_kind::ptx ? "compute_" : "lto_";
+  if (code.kind == image_kind::ptx) name = "compute_";
+  if (code.kind == image_kind::lto_ir) name = "lto_";
+  if (code.kind == image_kind::tile_ir) name = "tile_";
   name += std::to_string(code.architecture);
   if (code.suffix != '\0') name += code.suffix;
   return name;

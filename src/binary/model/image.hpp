@@ -90,14 +90,20 @@ struct kernel {
   bool may_read_any = false;
 };
 
-enum class image_kind { cubin, ptx, lto_ir };
+/// Tile IR comes from `nvcc --enable-tile`, which does not let tile code use a `__constant__`.
+enum class image_kind { cubin, ptx, lto_ir, tile_ir };
+
+/// Whether cbank can tell nothing of such an image but its architecture.
+constexpr bool is_opaque(image_kind kind) {
+  return kind == image_kind::lto_ir || kind == image_kind::tile_ir;
+}
 
 struct image {
   image_kind kind = image_kind::cubin;
   unsigned architecture = 0;  ///< 90 for sm_90.
   char suffix = '\0';         ///< The 'a' of sm_90a or the 'f' of sm_100f.
   bool relocatable = false;   ///< Built with `-rdc` and not yet device-linked.
-  bool code_read = true;      ///< False for LTO-IR and for machine code that cbank cannot decode.
+  bool code_read = true;      ///< False if opaque, and for machine code that cbank cannot decode.
   std::uint64_t bank_bytes = 0;
   std::vector<variable> variables = {};
   /// Only the kernels that use a variable. In a relocatable image, device functions too.
@@ -111,7 +117,7 @@ enum class scope { constants, all_variables };
 /// merged `inline` constants.
 std::uint64_t live_bytes(const image& code);
 
-/// "sm_90a", "compute_90" or "lto_90".
+/// "sm_90a", "compute_90", "lto_90" or "tile_100".
 std::string architecture_name(const image& code);
 
 }  // namespace cbank::binary
