@@ -82,6 +82,26 @@ class Kinds(unittest.TestCase):
                 self.assertEqual(members_of(path), ["lib/größe.ptx"])
                 self.assertEqual(members_of(path.parent), ["lib/größe.ptx"])
 
+    def test_a_zip_with_a_long_comment(self):
+        for comment in (b"x" * 30000, b"x" * 65535, b"PK\5\6" * 100):
+            package = zip_of({"k.ptx": CODE})[:-2] + struct.pack("<H", len(comment)) + comment
+            self.assertEqual(members_of(write("a.zip", package)), ["k.ptx"])
+
+    def test_zstd_as_its_tools_write_it(self):
+        tar = tar_of({"k.ptx": CODE})
+        skippable = b"\x50\x2a\x4d\x18" + struct.pack("<II", 4, 0)
+        window_of_2_gib = b"\x28\xb5\x2f\xfd\x00\xa8" + zstd_of(tar)[9:]
+        for name, contents in {
+            "pzstd": skippable + zstd_of(tar[:600]) + skippable + zstd_of(tar[600:]),
+            "zstd --long=31": window_of_2_gib,
+        }.items():
+            self.assertEqual(members_of(write("a.tar.zst", contents).parent), ["k.ptx"], name)
+
+    def test_joined_and_padded_streams(self):
+        for compress in (bytes, gzip.compress, bz2.compress, lzma.compress, zstd_of):
+            joined = compress(tar_of({"a.ptx": CODE})) + compress(tar_of({"b.ptx": CODE})) + bytes(512)
+            self.assertEqual(members_of(write("both", joined)), ["a.ptx", "b.ptx"])
+
     def test_a_lone_compressed_file(self):
         self.assertEqual(members_of(write("k.ptx.gz", gzip.compress(CODE))), [None])
 
@@ -155,6 +175,22 @@ class BadInput(unittest.TestCase):
     def test_a_wrong_checksum(self):
         whole = zip_of({"k.ptx": CODE}, zipfile.ZIP_STORED)
         self.assert_refused("a.whl", whole.replace(b"= 2;", b"= 3;"), "CRC.*k.ptx")
+
+    def test_a_wrong_checksum_at_the_end_of_a_stream(self):
+        def flipped(contents, place):
+            return contents[:place] + bytes([contents[place] ^ 0xFF]) + contents[place + 1:]
+
+        for contents in (CODE, tar_of({"k.ptx": CODE}) + bytes(3 * MIB)):
+            self.assert_refused("a.gz", flipped(gzip.compress(contents), -8), "damaged: gzip: incorrect data check")
+            self.assert_refused("a.bz2", flipped(bz2.compress(contents), -3), "damaged: bzip2")
+            self.assert_refused("a.xz", flipped(lzma.compress(contents), -12), "damaged: xz")
+            self.assert_refused("a.gz", gzip.compress(contents)[:-4], "has no end")
+        promises_a_checksum = b"\x28\xb5\x2f\xfd\xa4" + zstd_of(tar_of({"k.ptx": CODE}))[5:]
+        self.assert_refused("a.zst", promises_a_checksum + bytes(4), "damaged: zstd: .*checksum")
+
+    def test_zeros_after_the_last_member_count_towards_the_limit(self):
+        zeros = bz2.compress(bytes(32 * MIB))
+        self.assert_refused("a.tar.bz2", bz2.compress(tar_of({"k.ptx": CODE})) + zeros * 40, "unpacks past")
 
     def test_encrypted(self):
         package = bytearray(zip_of({"k.ptx": CODE}))

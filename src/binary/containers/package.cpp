@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "binary/containers/package_limits.hpp"
 
@@ -22,6 +23,7 @@ using namespace std::string_view_literals;
 
 /// As much as PTX may have before its `.version`.
 constexpr std::size_t buffer_size = std::size_t{1} << 20;
+constexpr std::size_t piece_size = std::size_t{256} << 10;
 constexpr std::size_t tar_block = 512;
 
 bool is_zip(std::string_view text) {
@@ -33,16 +35,23 @@ bool is_tar(std::string_view text) {
          (text.substr(257, 6) == "ustar\0"sv || text.substr(257, 8) == "ustar  \0"sv);
 }
 
-int filter_for(std::string_view text) {
-  if (text.starts_with("\x1f\x8b\x08")) return ARCHIVE_FILTER_GZIP;
-  if (text.starts_with("\xfd\x37zXZ")) return ARCHIVE_FILTER_XZ;
-  if (text.starts_with("\x28\xb5\x2f\xfd")) return ARCHIVE_FILTER_ZSTD;
-  const bool is_bzip2 =
-      text.size() > 10 && text.starts_with("BZh") && text.substr(4, 6) == "1AY&SY";
-  return is_bzip2 ? ARCHIVE_FILTER_BZIP2 : ARCHIVE_FILTER_NONE;
+bool is_zero_block(std::string_view text) {
+  return text.substr(0, tar_block).find_first_not_of('\0') == std::string_view::npos;
 }
 
-bool is_compressed(std::string_view text) { return filter_for(text) != ARCHIVE_FILTER_NONE; }
+/// A zip file's comment may have 64 KiB, and libarchive looks for its start only in the last 16.
+byte_view without_comment(byte_view zip) {
+  constexpr std::size_t end_record = 22;
+  for (std::size_t length = 0; length <= UINT16_MAX && length + end_record <= zip.size();
+       ++length) {
+    const byte_view rest = zip.first(zip.size() - length);
+    if (as_text(rest.last(end_record)).starts_with("PK\5\6") &&
+        load<std::uint16_t>(rest.last(2), 0) == length) {
+      return rest;
+    }
+  }
+  return zip;
+}
 
 [[noreturn]] void fail_to_spill() {
   throw input_error("cannot unpack into TMPDIR: " + std::generic_category().message(errno));
@@ -75,7 +84,7 @@ void unpack_budget::spend(std::uint64_t bytes) {
 
 bool is_package(byte_view bytes) {
   const std::string_view text = as_text(bytes);
-  return is_zip(text) || is_tar(text) || is_compressed(text);
+  return is_zip(text) || is_tar(text) || is_compressed(bytes);
 }
 
 package_reader::package_reader(byte_view bytes, unpack_budget& budget,
@@ -87,31 +96,19 @@ package_reader::package_reader(byte_view bytes, unpack_budget& budget,
       buffer_(std::make_unique_for_overwrite<std::uint8_t[]>(buffer_size)) {
   archive* const in = archive_.get();
   if (in == nullptr) throw std::bad_alloc();
-  const std::string_view text = as_text(bytes);
-  if (is_zip(text)) {
-    // The reader that streams would take a cut file for a shorter one.
-    archive_read_support_format_zip_seekable(in);
-  } else if (is_compressed(text)) {
-    // Left to choose, libarchive would peel off layer after layer, past the budget and the depth.
-    if (archive_read_append_filter(in, filter_for(text)) != ARCHIVE_OK) fail();
-    archive_read_support_format_tar(in);
-    archive_read_support_format_raw(in);
-  } else if (text.find_first_not_of('\0', text.size() - tar_block) == std::string_view::npos) {
-    archive_read_support_format_tar(in);
-  } else {
-    throw input_error("cut or damaged: the tar file has no end");
-  }
-
-  // The bytes are handed over in pieces, so that their pages can be dropped on the way.
-  archive_read_set_read_callback(in, [](archive*, void* self, const void** piece) {
+  choose_format();
+  archive_read_set_read_callback(in, [](archive*, void* self, const void** start) {
     package_reader& reader = *static_cast<package_reader*>(self);
-    const std::size_t size = std::min(buffer_size, reader.bytes_.size() - reader.position_);
-    *piece = reader.bytes_.data() + reader.position_;
-    reader.position_ += size;
-    reader.notice_(size);
-    return static_cast<la_ssize_t>(size);
+    try {
+      const byte_view piece = reader.next_piece();
+      *start = piece.data();
+      return static_cast<la_ssize_t>(piece.size());
+    } catch (...) {
+      reader.stream_error_ = std::current_exception();
+      return la_ssize_t{ARCHIVE_FATAL};
+    }
   });
-  archive_read_set_seek_callback(in, [](archive*, void* self, la_int64_t offset, int whence) {
+  const auto seek = [](archive*, void* self, la_int64_t offset, int whence) {
     package_reader& reader = *static_cast<package_reader*>(self);
     const auto end = static_cast<la_int64_t>(reader.bytes_.size());
     const auto here = static_cast<la_int64_t>(reader.position_);
@@ -119,17 +116,76 @@ package_reader::package_reader(byte_view bytes, unpack_budget& budget,
     if (offset < -from || offset > end - from) return la_int64_t{ARCHIVE_FATAL};
     reader.position_ = static_cast<std::size_t>(from + offset);
     return from + offset;
-  });
+  };
+  if (!stream_) archive_read_set_seek_callback(in, seek);
   archive_read_set_callback_data(in, this);
   if (archive_read_open1(in) != ARCHIVE_OK) fail();
 }
 
+void package_reader::choose_format() {
+  archive* const in = archive_.get();
+  const std::string_view text = as_text(bytes_);
+  if (text.starts_with("PK\5\6")) {
+    // It has no members, and the reader that seeks needs one.
+    archive_read_support_format_zip_streamable(in);
+    return;
+  }
+  if (is_zip(text)) {
+    bytes_ = without_comment(bytes_);
+    // The reader that streams would take a cut file for a shorter one.
+    archive_read_support_format_zip_seekable(in);
+    return;
+  }
+  if (is_compressed(bytes_)) {
+    stream_.emplace(bytes_);
+    piece_ = std::make_unique_for_overwrite<std::uint8_t[]>(piece_size);
+    first_piece_ = next_piece();
+    empty_contents_ = first_piece_.empty();
+    archive_read_support_format_empty(in);
+    archive_read_support_format_raw(in);
+    // libarchive takes any data that starts with zeros for a tar file.
+    if (is_zero_block(as_text(first_piece_))) return;
+  } else if (!is_zero_block(text.substr(text.size() - tar_block))) {
+    throw input_error("cut or damaged: the tar file has no end");
+  }
+  archive_read_support_format_tar(in);
+  // To the very end: a checksum comes last, and another tar file may have been joined on.
+  archive_read_set_format_option(in, "tar", "read_concatenated_archives", "1");
+}
+
+/// The bytes are handed over in pieces, so that their pages can be dropped on the way.
+byte_view package_reader::next_piece() {
+  if (!first_piece_.empty()) return std::exchange(first_piece_, {});
+  const std::size_t start = position_;
+  byte_view piece;
+  if (stream_) {
+    piece = {piece_.get(), stream_->read({piece_.get(), piece_size})};
+    position_ = bytes_.size() - stream_->left();
+    streamed_ += piece.size();
+    claim(0);
+  } else {
+    piece = bytes_.subspan(start, std::min(buffer_size, bytes_.size() - start));
+    position_ += piece.size();
+  }
+  notice_(position_ - start);
+  return piece;
+}
+
+void package_reader::claim(std::uint64_t bytes) {
+  claimed_ += std::min(bytes, UINT64_MAX - claimed_);
+  const std::uint64_t owed = std::max(claimed_, streamed_);
+  budget_.spend(owed - spent_);
+  spent_ = owed;
+}
+
 void package_reader::fail() const {
+  if (stream_error_) std::rethrow_exception(stream_error_);
   const char* said = archive_error_string(archive_.get());
   std::string cause = said == nullptr ? "it does not unpack" : said;
   cause.erase(cause.find_last_not_of(" \n") + 1);
   if (cause == "Unrecognized archive format") cause = "its list of members was not found";
-  throw input_error("cut or damaged: " + cause + (name_.empty() ? "" : ", at " + name_));
+  if (!cause.starts_with("Unsupported")) cause.insert(0, "cut or damaged: ");
+  throw input_error(cause + (name_.empty() ? "" : ", at " + name_));
 }
 
 bool package_reader::next_header() {
@@ -140,19 +196,22 @@ bool package_reader::next_header() {
     const int status = archive_read_next_header(archive_.get(), &entry);
     const bool good = status == ARCHIVE_OK || status == ARCHIVE_WARN;
     const char* path = good ? archive_entry_pathname(entry) : nullptr;
+    const char* target = good ? archive_entry_symlink(entry) : nullptr;
+    if (good && target == nullptr) target = archive_entry_hardlink(entry);
     uselocale(previous);
-    if (status == ARCHIVE_EOF) return false;
+    if (status == ARCHIVE_EOF && !stream_error_) return false;
     if (!good) fail();
 
     std::string_view name = path == nullptr ? "?" : path;
     if (name.starts_with("./")) name.remove_prefix(2);
     name_ = archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW ? "" : name.substr(0, PATH_MAX);
+    link_target_ = std::string_view(target == nullptr ? "" : target).substr(0, PATH_MAX);
     // Passing over a member can cost as much as reading it, and an empty one costs its header.
     paid_ = static_cast<std::uint64_t>(archive_entry_size(entry));
-    budget_.spend(paid_);
-    budget_.spend(2 * tar_block + name.size());
+    claim(paid_);
+    claim(2 * tar_block + name.size() + link_target_.size());
     if (archive_entry_is_encrypted(entry) != 0) throw input_error(name_ + " is encrypted");
-    if (archive_entry_filetype(entry) == AE_IFREG) return true;
+    if (archive_entry_filetype(entry) == AE_IFREG || !link_target_.empty()) return true;
   }
 }
 
@@ -160,17 +219,18 @@ void package_reader::fill_buffer() {
   buffered_ = 0;
   for (la_ssize_t got = 1; got > 0 && buffered_ < buffer_size;) {
     got = archive_read_data(archive_.get(), buffer_.get() + buffered_, buffer_size - buffered_);
-    if (got < 0) fail();
+    if (got < 0 || stream_error_) fail();
     buffered_ += static_cast<std::size_t>(got);
   }
   // A declared size may be absent, or untrue.
   const std::uint64_t covered = std::min<std::uint64_t>(paid_, buffered_);
   paid_ -= covered;
-  budget_.spend(buffered_ - covered);
+  claim(buffered_ - covered);
 }
 
 bool package_reader::next() {
   spilled_.reset();
+  if (std::exchange(empty_contents_, false)) return true;
   if (!next_header()) return false;
   fill_buffer();
   return true;

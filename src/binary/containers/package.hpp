@@ -2,12 +2,14 @@
 // or into a temporary file without a name, so its own name never reaches the file system.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "binary/bytes.hpp"
+#include "binary/containers/decompressor.hpp"
 #include "binary/containers/mapped_file.hpp"
 
 struct archive;
@@ -35,7 +37,7 @@ class unpack_budget {
 
 bool is_package(byte_view bytes);
 
-/// Steps through a package's regular files. Every function throws `input_error`.
+/// Steps through a package's files and links. Every function throws `input_error`.
 class package_reader {
  public:
   /// `notice` is told of each stretch of `bytes` that has been read.
@@ -49,6 +51,9 @@ class package_reader {
   /// Empty for the contents of a lone compressed file.
   const std::string& name() const { return name_; }
 
+  /// What the member is a symbolic or hard link to. Empty if it has contents of its own.
+  const std::string& link_target() const { return link_target_; }
+
   /// Enough of the member to tell its kind. Like `whole`, it lasts until `next`.
   byte_view front() const { return {buffer_.get(), buffered_}; }
   byte_view whole();
@@ -57,17 +62,29 @@ class package_reader {
   void note_read(std::size_t count);
 
  private:
+  void choose_format();
+  byte_view next_piece();
+  void claim(std::uint64_t bytes);
   bool next_header();
   void fill_buffer();
   [[noreturn]] void fail() const;
 
   byte_view bytes_;
-  std::size_t position_ = 0;  ///< How far libarchive has been given `bytes_`.
+  std::size_t position_ = 0;  ///< How far `bytes_` has been read.
+  std::optional<decompressor> stream_;
+  std::unique_ptr<std::uint8_t[]> piece_;  ///< The latest of what `stream_` has unpacked.
+  byte_view first_piece_;                  ///< Read to tell the format, and not yet handed over.
+  std::exception_ptr stream_error_;        ///< It cannot be thrown through libarchive.
+  bool empty_contents_ = false;  ///< Of a lone compressed file, for which libarchive has no member.
   unpack_budget& budget_;
   std::function<void(std::size_t)> notice_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::string name_;
-  std::uint64_t paid_ = 0;  ///< Bytes of this member that are counted already, but not yet read.
+  std::string link_target_;
+  std::uint64_t claimed_ = 0;   ///< By the members so far.
+  std::uint64_t streamed_ = 0;  ///< Out of `stream_`, which also holds what no member claims.
+  std::uint64_t spent_ = 0;     ///< From the budget: the greater of those two.
+  std::uint64_t paid_ = 0;  ///< Bytes of this member that are claimed already, but not yet read.
   std::unique_ptr<std::uint8_t[]> buffer_;
   std::size_t buffered_ = 0;
   std::optional<mapped_file> spilled_;
