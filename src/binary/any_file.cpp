@@ -50,9 +50,7 @@ std::string_view closed_form(byte_view front) {
 std::string why_foreign(std::string_view text) {
   if (text.empty()) return "the file is empty";
   if (text.starts_with("MZ")) return "cut or damaged: a Windows binary without its PE header";
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    return "UTF-16 text; save PTX as UTF-8";
-  }
+  if (is_utf16(text)) return "the text is in UTF-16; save it as UTF-8";
   return "not an executable, library, object, archive, package, fatbin, cubin or PTX file";
 }
 
@@ -64,8 +62,9 @@ std::vector<module> read_device_file(byte_view bytes, const read_options& option
   }
   if (bytes.size() > limits::image_bytes) throw input_error("an image is past the 1 GiB limit");
   std::vector<module> modules(1);
-  modules[0].images.push_back(is_cubin(bytes) ? read_cubin(bytes, options.wanted())
-                                              : read_ptx(as_text(bytes), options.wanted()));
+  modules[0].images.push_back(is_cubin(bytes)
+                                  ? read_cubin(bytes, options.wanted())
+                                  : read_ptx(without_padding(as_text(bytes)), options.wanted()));
   return modules;
 }
 
@@ -98,6 +97,10 @@ binary_file read_by_kind(byte_view bytes, std::string_view name, const read_opti
 bool is_known_file(byte_view front) {
   return is_elf(front) || is_fatbin(front) || is_pe_or_coff(front) || is_bitcode(front) ||
          is_msvc_link_time_code(front) || !closed_form(front).empty() || is_ptx(as_text(front));
+}
+
+bool is_utf16(std::string_view text) {
+  return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
 }
 
 binary_file read_any_file(byte_view bytes, std::string_view name, const read_options& options) {

@@ -11,6 +11,9 @@ namespace cbank::binary {
 /// cbank can open are not.
 bool is_known_file(byte_view front);
 
+/// Whether text starts with the byte order mark of UTF-16, as Windows PowerShell writes it.
+bool is_utf16(std::string_view text);
+
 /// `name` is the file's own, without folders. Throws `input_error`, also for an unknown kind.
 binary_file read_any_file(byte_view bytes, std::string_view name, const read_options& options);
 

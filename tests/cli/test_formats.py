@@ -161,6 +161,17 @@ class Containers(unittest.TestCase):
             self.assertEqual(done.returncode, 2)
             self.assertRegex(done.stderr, f"{path}: .*{cause}")
 
+    def test_a_zeroed_tail(self):
+        only_ptx = ("-fatbin", "-gencode=arch=compute_90,code=compute_90", "-Xfatbin=-compress=false")
+        for path in (build("reads.cubin", "-cubin", "-arch=sm_90"), build("reads.fatbin", *only_ptx),
+                     build("reads.cubin", "-cubin", "-arch=sm_90", "-rdc=true"),
+                     nvcc("reads.o", "-c", "-arch=sm_80", SOURCE)):
+            whole = path.read_bytes()
+            for count in (*range(64, 2000, 88), len(whole) // 2):
+                done = cbank("check", write(path.name, whole[:-count] + bytes(count)))
+                self.assertEqual(done.returncode, 2, (path, count))
+                self.assertIn("damaged", done.stderr)
+
     def test_tile_code_is_named_and_hides_no_constant(self):
         tile_kind = 0x80
         fatbin = build("reads.fatbin", "-fatbin", "-gencode=arch=compute_90,code=compute_90")

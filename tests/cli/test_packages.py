@@ -192,6 +192,14 @@ class BadInput(unittest.TestCase):
         zeros = bz2.compress(bytes(32 * MIB))
         self.assert_refused("a.tar.bz2", bz2.compress(tar_of({"k.ptx": CODE})) + zeros * 40, "unpacks past")
 
+    def test_ptx_with_a_zeroed_tail(self):
+        self.assert_refused("k.ptx", CODE[:CODE.index(b".const")].ljust(len(CODE), b"\0"), "zeros in place of text")
+        self.assertEqual(members_of(write("from_nvrtc.ptx", CODE + b"\0")), [None])
+
+    def test_a_trace_in_utf_16(self):
+        header = '{"format":"cbank-trace","version":2}\n'
+        self.assert_refused("run.jsonl", header.encode("utf-16"), "the text is in UTF-16; save it as UTF-8")
+
     def test_encrypted(self):
         package = bytearray(zip_of({"k.ptx": CODE}))
         package[6] |= 1

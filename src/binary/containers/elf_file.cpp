@@ -46,6 +46,11 @@ elf_file::elf_file(byte_view bytes) : elf_(open_memory(bytes)) {
       section.bytes = slice(bytes, section.header.sh_offset, section.header.sh_size, "a section");
     }
   }
+  // The table comes last in most files, and zeros in it would read as sections that are not used.
+  if (const GElf_Shdr& last = sections_.back().header;
+      count > 1 && last.sh_offset == 0 && last.sh_name == 0 && last.sh_type == SHT_NULL) {
+    throw input_error("cut or damaged: the section table ends in zeros");
+  }
   for (elf_section& section : sections_) section.name = string_at(names, section.header.sh_name);
 }
 

@@ -27,6 +27,8 @@ class cubin_reader {
  public:
   cubin_reader(byte_view bytes, scope wanted) : elf_(bytes), wanted_(wanted) {}
 
+  const elf_file& elf() const { return elf_; }
+
   image read(line_table (*read_lines)(const line_request&)) {
     read_target(elf_, out_);
     out_.relocatable = elf_.header().e_type == ET_REL;
@@ -251,7 +253,9 @@ byte_view require_cubin(byte_view bytes) {
 }  // namespace
 
 image read_cubin(byte_view bytes, scope wanted, line_table (*read_lines)(const line_request&)) {
-  return cubin_reader(require_cubin(bytes), wanted).read(read_lines);
+  cubin_reader reader(require_cubin(bytes), wanted);
+  require_whole_cubin(reader.elf(), bytes);
+  return reader.read(read_lines);
 }
 
 image read_cubin(byte_view bytes) {

@@ -1,5 +1,7 @@
 #include "binary/device/cubin_header.hpp"
 
+#include <algorithm>
+
 #include "binary/containers/elf_file.hpp"
 
 namespace cbank::binary {
@@ -48,6 +50,27 @@ std::optional<bool> front_shows_variables(byte_view front, scope wanted) {
   if (names.empty()) return std::nullopt;
   return contains(names, ".nv.constant3") ||
          (wanted == scope::all_variables && contains(names, ".nv.global"));
+}
+
+void require_whole_cubin(const elf_file& cubin, byte_view bytes) {
+  // Which part comes last differs between ptxas and nvlink, and with their versions. A table's
+  // entry ends with an alignment, and code with an instruction. Neither is ever zero.
+  const auto ends_in_zeros = [](byte_view part, std::size_t count) {
+    return part.size() >= count &&
+           as_text(part.last(count)).find_first_not_of('\0') == std::string_view::npos;
+  };
+  const GElf_Ehdr& header = cubin.header();
+  const byte_view segments =
+      slice(bytes, header.e_phoff, std::uint64_t{header.e_phnum} * header.e_phentsize,
+            "the segment table");
+  const bool zeroed =
+      ends_in_zeros(segments, sizeof(Elf64_Xword)) ||
+      cubin.sections().back().header.sh_addralign == 0 ||
+      std::ranges::any_of(cubin.sections(), [&](const elf_section& section) {
+        constexpr std::size_t instruction = 16;
+        return section.name.starts_with(".text.") && ends_in_zeros(section.bytes, instruction);
+      });
+  if (zeroed) throw input_error("cut or damaged: the cubin ends in zeros");
 }
 
 void read_target(const elf_file& cubin, image& into) {

@@ -18,7 +18,7 @@ bool entry_reader::surely_has_no_variables(const fatbin_entry& entry, scope want
 }
 
 std::string_view entry_reader::text_of(const fatbin_entry& entry) {
-  const std::string_view text = c_string(unpacker_.whole(entry));
+  const std::string_view text = without_padding(as_text(unpacker_.whole(entry)));
   if (!is_ptx(text)) throw input_error("damaged: a fatbin's PTX has no .version");
   return text;
 }

@@ -190,6 +190,17 @@ image read_ptx(std::string_view text, scope wanted, bool relocatable) {
   return ptx_reader(text, wanted, relocatable).read();
 }
 
+std::string_view without_padding(std::string_view text) {
+  // NVRTC's PTX ends with a NUL, and a fatbin then pads it to a multiple of 8 bytes.
+  constexpr std::size_t most_padding = 16;
+  const std::string_view kept = text.substr(0, text.find('\0'));
+  if (text.size() - kept.size() > most_padding) {
+    throw input_error("cut or damaged: the PTX has zeros in place of text, from byte " +
+                      std::to_string(kept.size()));
+  }
+  return kept;
+}
+
 bool may_declare_variables(std::string_view text, scope wanted) {
   return contains(text, ".const") ||
          (wanted == scope::all_variables && ptx::has_directive(text, ".global"));

@@ -13,6 +13,9 @@ namespace cbank::binary {
 image read_ptx(std::string_view text, scope wanted = scope::all_variables,
                bool relocatable = false);
 
+/// The text without the few NULs that may end it. Throws `input_error` if there is more after them.
+std::string_view without_padding(std::string_view text);
+
 /// False only if the text has no variables. Much faster than reading it.
 bool may_declare_variables(std::string_view text, scope wanted);
 
