@@ -1,12 +1,16 @@
 #include "binary/load.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "binary/any_file.hpp"
 #include "binary/containers/archive.hpp"
+#include "binary/containers/folder.hpp"
 #include "binary/containers/mapped_file.hpp"
 #include "binary/containers/package.hpp"
 #include "binary/containers/package_limits.hpp"
+#include "binary/links.hpp"
+#include "binary/missing_code.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -24,11 +28,26 @@ bool is_inner_tar(std::string_view name) {
   return name.starts_with("data.tar") || (name.starts_with("pkg-") && name.ends_with(".tar.zst"));
 }
 
+std::string name_in(const fs::path& path) { return path.filename(); }
+
+/// The entry for a file that is no input, if it should have been. `shown` ends with its name.
+std::optional<binary_file> missing_code_in(const std::string& shown, byte_view front) {
+  const std::string_view found = in_place_of_code(name_in(shown), front);
+  if (found.empty()) return std::nullopt;
+  return binary_file{.kind = file_kind::object,
+                     .opaque_content = std::string(found) + " in place of " + shown};
+}
+
 /// Walks one input down to the files in it.
 class walker {
  public:
-  walker(std::string path, std::size_t size, read_options options, const start_notice& starting)
-      : path_(std::move(path)), budget_(size), options_(std::move(options)), starting_(starting) {}
+  walker(std::string path, std::size_t size, read_options options, const start_notice& starting,
+         link_list& links)
+      : path_(std::move(path)),
+        budget_(size),
+        options_(std::move(options)),
+        starting_(starting),
+        links_(links) {}
 
   /// `on_disk` lets a thin archive name files. Of a package that is past a limit, nothing is kept.
   inventory walk(byte_view bytes, bool on_disk) && try {
@@ -46,6 +65,9 @@ class walker {
     for (const std::string& name : names_) text += (text.empty() ? "" : "(") + name;
     return text.append(names_.empty() ? 0 : names_.size() - 1, ')');
   }
+
+  /// The innermost name, without folders. A lone compressed file's contents go by its name.
+  std::string own_name() const { return name_in(names_.empty() ? path_ : names_.back()); }
 
   void keep(binary_file file) {
     file.path = path_;
@@ -79,11 +101,30 @@ class walker {
       if (is_thin_archive(bytes)) return add_thin_archive(bytes, depth);
       if (is_archive(bytes)) return add_archive(bytes, notice, depth);
       if (has_members) return add_package(bytes, notice, depth);
-      const std::string own_name = fs::path(names_.empty() ? path_ : names_.back()).filename();
       read_options options = options_;
       options.notice = notice;
-      starting_(own_name);
-      keep(read_any_file(bytes, own_name, options));
+      starting_(own_name());
+      keep(read_any_file(bytes, own_name(), options));
+    });
+  }
+
+  /// Whether a member is an input. One that only should have been is noted.
+  bool admit(std::string_view name, byte_view front) {
+    links_.add_file(name_in(name));
+    if (is_input(front)) return true;
+    within(name, [&] {
+      auto missing = missing_code_in(names_.empty() ? own_name() : names_.back(), front);
+      if (missing) keep(std::move(*missing));
+    });
+    return false;
+  }
+
+  void add_link(std::string_view name, const std::string& target) {
+    within(name, [&] {
+      // Packages often link to other packages' folders, so a name without an ending says nothing.
+      const bool to_code = promises_code(own_name()) || promises_code(name_in(target));
+      budget_.spend(member().size());
+      links_.add_link({path_, member(), own_name(), target, to_code});
     });
   }
 
@@ -92,7 +133,7 @@ class walker {
     bool is_deb = false;
     for_each_archive_member(bytes, [&](std::string_view name, byte_view contents) {
       is_deb |= name == "debian-binary";
-      if (is_input(contents)) add(contents, notice, depth + 1, name);
+      if (admit(name, contents)) add(contents, notice, depth + 1, name);
       notice(contents.size());
     });
     // A static library without objects is an ordinary thing, and has no CUDA code.
@@ -112,7 +153,7 @@ class walker {
       within(name, [&] {
         mapped_file mapping(folder / name);
         const read_notice notice = [&](std::size_t count) { mapping.note_read(count); };
-        if (is_input(mapping.bytes())) add(mapping.bytes(), notice, 1);
+        if (admit({}, mapping.bytes())) add(mapping.bytes(), notice, 1);
         mapping.require_whole();
       });
     });
@@ -123,7 +164,11 @@ class walker {
     package_reader package(bytes, budget_, notice);
     const read_notice member_notice = [&](std::size_t count) { package.note_read(count); };
     while (package.next()) {
-      if (is_input(package.front())) add(package.whole(), member_notice, depth + 1, package.name());
+      if (!package.link_target().empty()) {
+        add_link(package.name(), package.link_target());
+      } else if (admit(package.name(), package.front())) {
+        add(package.whole(), member_notice, depth + 1, package.name());
+      }
     }
   }
 
@@ -133,6 +178,7 @@ class walker {
   unpack_budget budget_;
   read_options options_;
   const start_notice& starting_;
+  link_list& links_;
   inventory found_;
 };
 
@@ -146,26 +192,83 @@ binary_file without_binaries(const std::string& path) {
   return {.path = path, .kind = file_kind::object, .opaque_content = "only source code or data"};
 }
 
-/// Sorted. Links to folders are not followed.
-std::vector<fs::path> files_beneath(const fs::path& folder, inventory& into) {
-  std::vector<fs::path> files;
-  for (std::vector<fs::path> pending{folder}; !pending.empty();) {
-    const fs::path current = std::move(pending.back());
-    pending.pop_back();
-    std::error_code problem;
-    std::error_code dangling;
-    for (fs::directory_iterator next(current, problem);
-         !problem && next != fs::directory_iterator(); next.increment(problem)) {
-      if (next->is_regular_file(dangling)) files.push_back(next->path());
-      if (next->is_directory(dangling) && !next->is_symlink(dangling)) {
-        pending.push_back(next->path());
-      }
+/// Reads the paths of one command.
+class path_reader {
+ public:
+  path_reader(read_options options, const start_notice& starting)
+      : options_(std::move(options)), starting_(starting) {}
+
+  void add(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::is_directory(path, ignored)) {
+      add_file(path, false);
+      return;
     }
-    if (problem) into.unreadable.push_back({current, problem.message()});
+    const folder_listing listing = list_beneath(path);
+    for (const auto& [folder, problem] : listing.closed_folders) {
+      found_.unreadable.push_back({folder, problem.message()});
+    }
+    bool has_inputs = !listing.closed_folders.empty();
+    for (const fs::path& file : listing.files) has_inputs |= add_from_folder(file);
+    if (!has_inputs) found_.unreadable.push_back({path, "the folder has no binaries"});
   }
-  std::ranges::sort(files);
-  return files;
-}
+
+  inventory finish() && {
+    std::move(links_).report_dead(found_.files);
+    return std::move(found_);
+  }
+
+ private:
+  /// This and `add_file` return whether the file has an entry, now or under an earlier name.
+  bool add_from_folder(const fs::path& file) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(file, ignored);
+    if (fs::is_symlink(file, ignored) && !fs::exists(status)) {
+      const fs::path target = fs::read_symlink(file, ignored);
+      const bool to_code = may_name_code(name_in(file)) || promises_code(name_in(target));
+      links_.add_link({file, {}, name_in(file), target, to_code});
+      return false;
+    }
+    if (fs::is_other(status) && !promises_code(name_in(file))) return false;
+    return add_file(file, true);
+  }
+
+  bool add_file(const fs::path& file, bool in_folder) {
+    links_.add_file(name_in(file));
+    const auto identity = identity_of(file);
+    if (identity && seen_.contains(*identity)) return true;
+    inventory more = read(file, in_folder);
+    if (entries_in(more) == 0) return false;
+    if (identity) seen_.insert(*identity);
+    append(std::move(more), found_);
+    return true;
+  }
+
+  inventory read(const fs::path& file, bool in_folder) try {
+    mapped_file mapping(file);
+    const byte_view bytes = mapping.bytes();
+    if (in_folder && !is_input(bytes)) {
+      auto missing = missing_code_in(name_in(file), bytes);
+      if (!missing) return {};
+      missing->path = file;
+      return {.files = {std::move(*missing)}};
+    }
+    read_options options = options_;
+    options.notice = [&](std::size_t count) { mapping.note_read(count); };
+    inventory more = walker(file, bytes.size(), options, starting_, links_).walk(bytes, true);
+    mapping.require_whole();
+    if (!in_folder && entries_in(more) == 0) more.files.push_back(without_binaries(file));
+    return more;
+  } catch (const input_error& problem) {
+    return {.unreadable = {{file, problem.what()}}};
+  }
+
+  read_options options_;
+  const start_notice& starting_;
+  std::set<file_identity> seen_;
+  link_list links_;
+  inventory found_;
+};
 
 }  // namespace
 
@@ -176,41 +279,18 @@ bool is_input(byte_view front) {
 void load_bytes(byte_view bytes, const std::string& path, const read_options& options,
                 inventory& into) {
   const start_notice nobody = [](const auto&) {};
-  inventory found = walker(path, bytes.size(), options, nobody).walk(bytes, false);
+  link_list links;
+  inventory found = walker(path, bytes.size(), options, nobody, links).walk(bytes, false);
   if (entries_in(found) == 0) found.files.push_back(without_binaries(path));
+  std::move(links).report_dead(found.files);
   append(std::move(found), into);
 }
 
-void load_path(const fs::path& path, read_options options, inventory& into,
-               const start_notice& starting) {
-  std::error_code ignored;
-  const bool folder = fs::is_directory(path, ignored);
-  const std::size_t before = entries_in(into);
-  bool repeats = false;
-  for (const fs::path& file : folder ? files_beneath(path, into) : std::vector{path}) {
-    const fs::path identity = fs::weakly_canonical(fs::absolute(file, ignored), ignored);
-    if (!identity.empty() && into.seen.contains(identity)) {
-      repeats = true;
-      continue;
-    }
-    const std::size_t earlier = entries_in(into);
-    try {
-      mapped_file mapping(file);
-      const byte_view bytes = mapping.bytes();
-      if (folder && !is_input(bytes)) continue;
-      options.notice = [&](std::size_t count) { mapping.note_read(count); };
-      inventory found = walker(file, bytes.size(), options, starting).walk(bytes, true);
-      mapping.require_whole();
-      if (!folder && entries_in(found) == 0) found.files.push_back(without_binaries(file));
-      append(std::move(found), into);
-    } catch (const input_error& problem) {
-      into.unreadable.push_back({file, problem.what()});
-    }
-    if (entries_in(into) > earlier) into.seen.insert(identity);
-  }
-  if (entries_in(into) == before && !repeats) {
-    into.unreadable.push_back({path, "the folder has no binaries"});
-  }
+inventory load_paths(std::span<const std::string> paths, const read_options& options,
+                     const start_notice& starting) {
+  path_reader reader(options, starting);
+  for (const std::string& path : paths) reader.add(path);
+  return std::move(reader).finish();
 }
 
 }  // namespace cbank::binary

@@ -1,8 +1,8 @@
 // Reads files, folders, archives and packages into the model.
 #pragma once
 
-#include <filesystem>
-#include <set>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,7 +19,6 @@ struct unreadable_file {
 struct inventory {
   std::vector<binary_file> files = {};
   std::vector<unreadable_file> unreadable = {};
-  std::set<std::filesystem::path> seen = {};  ///< So that a file is read once, by whatever name.
 };
 
 /// Whether a file's first bytes are those of a binary, of PTX, of an archive or of a package.
@@ -29,9 +28,9 @@ bool is_input(byte_view front);
 void load_bytes(byte_view bytes, const std::string& path, const read_options& options,
                 inventory& into);
 
-/// Adds a file, or every input beneath a folder. `starting` is told each binary's name.
-void load_path(
-    const std::filesystem::path& path, read_options options, inventory& into,
-    const std::function<void(const std::string&)>& starting = [](const auto&) {});
+/// Reads files, and every input beneath folders, each once by whatever name. `starting` is told
+/// each binary's name.
+inventory load_paths(std::span<const std::string> paths, const read_options& options,
+                     const std::function<void(const std::string&)>& starting);
 
 }  // namespace cbank::binary

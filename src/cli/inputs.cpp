@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <filesystem>
 #include <mutex>
 
 #include "binary/load.hpp"
@@ -55,10 +56,8 @@ inputs read_inputs(std::span<const std::string> paths, purpose reason) {
   const binary::read_options options{
       .for_checking = reason == purpose::checking,
       .progress = [&](std::size_t done, std::size_t total) { progress.show(done, total); }};
-  binary::inventory found;
-  for (const std::string& path : paths) {
-    load_path(path, options, found, [&](const std::string& file) { progress.start(file); });
-  }
+  binary::inventory found =
+      load_paths(paths, options, [&](const std::string& file) { progress.start(file); });
   inputs all{std::move(found.files), {}};
   for (auto& [label, cause] : found.unreadable) {
     all.failures.push_back({std::move(label), std::move(cause)});
