@@ -12,7 +12,7 @@ from ._paths import get_cmake_dir, get_include, get_library_dir
 
 if TYPE_CHECKING:
     from ._constants import Constant, Table, find
-    from ._findings import Finding, Place, Report, check
+    from ._findings import Cure, Finding, Place, Report, check
     from ._isolation import Bank, isolate
     from ._leases import lease
     from ._listing import Image, Listing, Module, Variable, Writer, ls
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "_constants": ("Constant", "Table", "find"),
-        "_findings": ("Finding", "Place", "Report", "check"),
+        "_findings": ("Cure", "Finding", "Place", "Report", "check"),
         "_isolation": ("Bank", "isolate"),
         "_leases": ("lease",),
         "_listing": ("Image", "Listing", "Module", "Variable", "Writer", "ls"),
@@ -46,6 +46,7 @@ __all__ = [
     "ArgumentError",
     "Bank",
     "Constant",
+    "Cure",
     "DeviceError",
     "Error",
     "Finding",

@@ -25,7 +25,8 @@ def run(name: str, options: Sequence[str], paths: Sequence[PathLike]) -> dict[st
         )
     except (OSError, TypeError, ValueError) as problem:
         raise InputError(f"cbank.{name}: {problem}") from problem
-    if done.returncode not in (0, 1):
+    # Status 2 without a message is for a `not-analysed` warning, which the document has.
+    if done.returncode not in (0, 1) and (done.returncode != 2 or done.stderr):
         cause = done.stderr.decode(errors="replace").strip().replace("cbank: ", "")
         raise InputError(
             f"cbank.{name}: {cause or f'the command ended with status {done.returncode}'}"

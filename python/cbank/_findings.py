@@ -41,10 +41,23 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Cure:
+    """One cure for all the calls of a binary that overwrite each other's values."""
+
+    binary: str
+    variables: tuple[str, ...]
+    command: str | None
+    """For its users. In a script, `cbank.isolate()` does the same."""
+    line: str
+    """For its maintainers."""
+
+
+@dataclass(frozen=True)
 class Report:
     """A collection of findings."""
 
     findings: tuple[Finding, ...]
+    cures: tuple[Cure, ...]
     remarks: tuple[str, ...]
     unchecked: tuple[str, ...]
     """What could not be checked. With any of it, no findings does not mean clean."""
@@ -81,4 +94,5 @@ def check(
             build(Finding, one, related=[build(Place, place) for place in one["related"]])
             for one in document["findings"]
         ],
+        cures=[build(Cure, cure) for cure in document["cures"]],
     )

@@ -35,12 +35,11 @@ report::finding describe(bank full, std::string_view subject, std::uint64_t budg
            std::tie(a.constant->size, b.constant->symbol);
   });
   report::finding found{
-      .rule = "bank-overflow",
+      .rule = rule_id::bank_overflow,
       .message = fmt::format("{} {} bytes of constants on {}, {} past the {} of {}", subject,
                              grouped(full.bytes), full.architecture, grouped(full.bytes - budget),
                              budget == binary::bank_capacity ? "constant bank's size" : "budget",
-                             grouped(budget)),
-      .fix = "move large tables to CBANK_TABLE or __device__ memory, and remove unused constants"};
+                             grouped(budget))};
   for (const occupant& one :
        std::span(full.occupants).first(std::min(full.occupants.size(), most_rows))) {
     found.evidence.push_back({symbols::source_name(one.constant->symbol),
@@ -69,8 +68,7 @@ void check_module(const binary::binary_file& file, const binary::module& home, s
   }
   report::finding found = describe(std::move(full), binary::label_of(file, home) + " has", budget);
   found.level = report::severity::error;
-  found.cause =
-      "All constants of a module share one constant bank, whether or not a kernel reads them.";
+  found.facts = {cause::full_bank};
   locate(found, file);
   into.push_back(std::move(found));
 }
@@ -101,7 +99,7 @@ class future_link {
     }
     report::finding found = describe(*fullest, "these -rdc objects together have", budget);
     found.level = report::severity::warning;
-    found.cause = "Objects that are device-linked together share one constant bank.";
+    found.facts = {cause::full_device_link};
     into.push_back(std::move(found));
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -15,15 +16,18 @@ namespace cbank::check {
 namespace {
 
 using json = nlohmann::ordered_json;
+using report::rule_id;
 using report::severity;
 
-constexpr unsigned baseline_version = 1;
+constexpr unsigned baseline_version = 2;
 
 /// Rule, symbol and level.
 using baseline_entry = std::tuple<std::string, std::string, severity>;
 
-baseline_entry entry_for(const report::finding& one) {
-  return {one.rule, report::printable(symbols::source_name(one.symbol)), one.level};
+baseline_entry entry_for(const report::finding& one, const std::string& symbol) {
+  // Whether threads that race also interleave differs from run to run.
+  const rule_id rule = one.rule == rule_id::interleaved ? rule_id::race : one.rule;
+  return {std::string(name_of(rule)), report::printable(symbols::source_name(symbol)), one.level};
 }
 
 [[noreturn]] void refuse(const std::string& cause) {
@@ -110,26 +114,56 @@ class baseline_reader : public nlohmann::json_sax<json> {
   std::map<std::string, std::string> fields_;
 };
 
-std::multiset<baseline_entry> parse(std::string_view text) {
+struct baseline {
+  std::multiset<baseline_entry> entries;
+  std::multiset<baseline_entry> extra = {};  ///< For what an entry of version 1 hid besides.
+};
+
+/// Version 1 had warnings that are errors now, and one finding for both directions of a race.
+baseline from_version_1(const std::multiset<baseline_entry>& old) {
+  baseline now;
+  for (auto [rule, symbol, level] : old) {
+    if (rule == "interleaved") rule = "race";
+    const bool was_raised = rule == "race" || rule == "merged-name" || rule == "stale-value";
+    if (was_raised && level == severity::warning) level = severity::error;
+    if (rule == "race") now.extra.emplace(rule, symbol, level);
+    now.entries.emplace(rule, symbol, level);
+  }
+  return now;
+}
+
+bool take(std::multiset<baseline_entry>& entries, const baseline_entry& wanted) {
+  const auto found = entries.lower_bound(wanted);
+  if (found == entries.end() || std::get<0>(*found) != std::get<0>(wanted) ||
+      std::get<1>(*found) != std::get<1>(wanted)) {
+    return false;
+  }
+  entries.erase(found);
+  return true;
+}
+
+baseline parse(std::string_view text) {
   baseline_reader reader;
   json::sax_parse(text, &reader);
   if (!reader.version) {
     throw std::invalid_argument("not a baseline; make one with --write-baseline");
   }
-  if (*reader.version != baseline_version) {
-    throw std::invalid_argument(fmt::format("a baseline of version {}; this cbank reads version {}",
-                                            *reader.version, baseline_version));
+  if (*reader.version < 1 || *reader.version > baseline_version) {
+    throw std::invalid_argument(
+        fmt::format("a baseline of version {}; this cbank reads versions 1 to {}", *reader.version,
+                    baseline_version));
   }
   if (!reader.has_findings) refuse("it has no list of findings");
   if (!reader.flaw.empty()) refuse(reader.flaw);
-  return std::move(reader.entries);
+  return *reader.version == 1 ? from_version_1(reader.entries)
+                              : baseline{std::move(reader.entries)};
 }
 
 }  // namespace
 
 std::string make_baseline(std::span<const report::finding> found) {
   std::multiset<baseline_entry> sorted;
-  for (const report::finding& one : found) sorted.insert(entry_for(one));
+  for (const report::finding& one : found) sorted.insert(entry_for(one, one.symbol));
   json list = json::array();
   for (const auto& [rule, symbol, level] : sorted) {
     list.push_back({{"rule", rule}, {"symbol", symbol}, {"severity", name_of(level)}});
@@ -138,16 +172,17 @@ std::string make_baseline(std::span<const report::finding> found) {
 }
 
 void apply_baseline(std::string_view text, report::results& all) {
-  std::multiset<baseline_entry> entries = parse(text);
-  const std::size_t accepted = std::erase_if(all.findings, [&](const report::finding& one) {
-    const baseline_entry wanted = entry_for(one);
-    const auto found = entries.lower_bound(wanted);
-    if (found == entries.end() || std::get<0>(*found) != one.rule ||
-        std::get<1>(*found) != std::get<1>(wanted)) {
-      return false;
-    }
-    entries.erase(found);
-    return true;
+  baseline stored = parse(text);
+  std::multiset<baseline_entry>& entries = stored.entries;
+  std::size_t accepted = std::erase_if(all.findings, [&](const report::finding& one) {
+    const baseline_entry wanted = entry_for(one, one.symbol);
+    return take(entries, wanted) || take(stored.extra, wanted);
+  });
+  // Which of an entry point's variables leads its finding can change, with the code or with cbank.
+  accepted += std::erase_if(all.findings, [&](const report::finding& one) {
+    return std::ranges::any_of(one.other_symbols, [&](const std::string& symbol) {
+      return take(entries, entry_for(one, symbol));
+    });
   });
   if (accepted > 0) {
     all.remarks.push_back("the baseline hides " + report::counted(accepted, "finding"));

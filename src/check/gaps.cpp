@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
@@ -32,6 +34,15 @@ bool may_have_constants(const binary::image& code) {
          });
 }
 
+/// "sim" from "dist/sim-1.2-py3-none-any.whl".
+std::string unversioned(const std::string& path) {
+  const std::string name = std::filesystem::path(path).filename();
+  const auto starts_version = [](char mark, unsigned char next) {
+    return (mark == '-' || mark == '_') && std::isdigit(next) != 0;
+  };
+  return {name.begin(), std::ranges::adjacent_find(name, starts_version)};
+}
+
 /// The gaps in one input: a file, or all members of an archive or a package.
 struct gaps {
   std::size_t modules = 0;
@@ -41,6 +52,7 @@ struct gaps {
   std::set<std::string> unread_architectures;
   std::set<std::string> opaque_content;
   std::string foreign_host;
+  std::string package;  ///< Its name without a version, if it is one.
   bool loads_modules = false;
   std::set<const binary::module*> unregistered;
   /// By name, the constants whose uploads are in doubt, and why.
@@ -51,6 +63,7 @@ struct gaps {
       opaque_content.insert(file.opaque_content);
       ++opaque_files;
     }
+    if (!file.member.empty() && !file.path.ends_with(".a")) package = unversioned(file.path);
     loads_modules |= file.loads_modules;
     for (const binary::module& home : file.modules) {
       ++modules;
@@ -97,26 +110,22 @@ class gap_writer {
   void describe_device_code() {
     for (const std::string& content : found_.opaque_content) {
       add(severity::warning, fmt::format("this file holds {}, which was not analysed", content),
-          "cbank reads the fatbins that nvcc and clang put in programs and libraries.",
-          "check the linked program instead");
+          cause::closed_form);
     }
     const std::string list = fmt::to_string(fmt::join(found_.unread_architectures, ", "));
-    const char* cause =
-        "cbank decodes PTX and sm_75 to sm_121; LTO-IR is opaque until it is linked.";
     if (found_.unread_modules > 0) {
       add(severity::warning,
           fmt::format("the kernels of {} were not analysed ({})",
                       counted(found_.unread_modules, "module"), list),
-          cause, "check the linked program, or add PTX or a newer architecture to the build");
+          cause::unread_kernels);
     } else if (!list.empty()) {
       add(severity::note,
           fmt::format("the code for {} was not analysed, only that for other architectures", list),
-          cause, "none is needed unless the source differs by architecture");
+          cause::unread_architecture);
     }
     if (found_.loads_modules) {
       add(severity::note, "device code that this file loads at run time was not analysed",
-          "It calls the driver API to load modules.",
-          "check those modules' own files, or use cbank run");
+          cause::run_time_modules);
     }
   }
 
@@ -124,21 +133,19 @@ class gap_writer {
     if (!found_.foreign_host.empty()) {
       add(severity::warning,
           fmt::format("the host code, for {}, was not analysed", found_.foreign_host),
-          "The rules on uploads need Linux code for x86-64 or AArch64; those on kernels have run.",
-          "check such a build, or use cbank run");
+          cause::foreign_host);
     }
     if (!found_.unregistered.empty()) {
       add(severity::note,
           fmt::format("uploads to {} were not analysed",
                       counted(found_.unregistered.size(), "module")),
-          "The rules on uploads need the host code that registers a module.",
-          "check the linked program, or use cbank run");
+          cause::no_registration);
     }
     if (found_.unfollowed.empty()) return;
     add(severity::note,
         fmt::format("uploads to {} could be neither found nor ruled out",
                     counted(found_.unfollowed.size(), "constant")),
-        "", "use cbank run, which sees each upload");
+        cause::unfollowed_uploads);
     for (const auto& [name, why] : found_.unfollowed) {
       if (into_.back().evidence.size() < most_rows)
         into_.back().evidence.push_back({name, std::string(why)});
@@ -147,13 +154,13 @@ class gap_writer {
   }
 
  private:
-  void add(severity level, std::string message, const char* cause, const char* fix) {
+  void add(severity level, std::string message, cause why) {
     report::finding& one = into_.emplace_back();
-    one.rule = "not-analysed";
+    one.rule = rule_id::not_analysed;
     one.level = level;
     one.message = std::move(message);
-    one.cause = cause;
-    one.fix = fix;
+    one.facts = {why};
+    one.member = found_.package;
     one.binary = one.where.file = path_;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/binaries.hpp"
 #include "check/kernels/rules.hpp"
 #include "check/uploads/rules.hpp"
 #include "symbols/names.hpp"
@@ -14,7 +15,7 @@ namespace {
 void advise_on_lines(report::results& all) {
   const bool lacking = std::ranges::any_of(all.findings, [](const report::finding& one) {
     return one.level > report::severity::note && one.where.line == 0 &&
-           one.rule != "bank-overflow" && one.rule != "not-analysed";
+           one.rule != rule_id::bank_overflow && one.rule != rule_id::not_analysed;
   });
   if (lacking)
     all.remarks.emplace_back("for source lines, build with -lineinfo -g and do not strip");
@@ -37,17 +38,12 @@ report::results check_files(file_list files, std::uint64_t budget) {
   for (const binary::binary_file& file : files) find_non_reentrant(file, all.findings);
   find_gaps(files, groups, all);
   advise_on_lines(all);
+  all.binaries = describe_binaries(files);
   std::ranges::sort(all.findings, [](const report::finding& a, const report::finding& b) {
-    return std::tie(b.level, a.binary, a.symbol, a.message, a.evidence) <
-           std::tie(a.level, b.binary, b.symbol, b.message, b.evidence);
+    return std::tie(b.level, a.binary, a.facts.why, a.symbol, a.message, a.evidence) <
+           std::tie(a.level, b.binary, b.facts.why, b.symbol, b.message, b.evidence);
   });
   return all;
-}
-
-bool is_inconclusive(std::span<const report::finding> all) {
-  return std::ranges::any_of(all, [](const report::finding& one) {
-    return one.rule == "not-analysed" && one.level > report::severity::note;
-  });
 }
 
 }  // namespace cbank::check

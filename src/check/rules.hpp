@@ -14,9 +14,6 @@ using file_list = std::span<const binary::binary_file>;
 /// Runs every static rule. The gravest findings come first, then by file and symbol.
 report::results check_files(file_list files, std::uint64_t budget = binary::bank_capacity);
 
-/// Whether some input escaped analysis so far that the result must not pass as clean.
-bool is_inconclusive(std::span<const report::finding> all);
-
 void find_bank_overflows(file_list files, std::uint64_t budget, findings& into);
 
 /// not-analysed, the counts of what went unchecked, and a remark on inputs without CUDA code.

@@ -13,6 +13,7 @@ namespace cbank::check {
 void locate(report::finding& one, const binary::binary_file& file,
             const binary::source_line& line) {
   one.binary = binary::label_of(file);
+  if (!file.path.ends_with(".a")) one.member = file.member;
   one.where = line.known() ? report::location{line.file, line.line} : report::location{file.path};
 }
 
@@ -23,14 +24,6 @@ void relate(report::finding& one, const binary::source_line& line, std::string_v
 
 std::string name_of_host(std::string_view function) {
   return function.empty() ? "host code" : symbols::short_name(function);
-}
-
-std::string listed(std::span<const std::string> names, std::size_t most) {
-  if (names.size() <= 1) return names.empty() ? "" : names.front();
-  const std::size_t first = std::min(names.size() - 1, most);
-  return fmt::format(
-      "{} and {}", fmt::join(names.first(first), ", "),
-      first + 1 == names.size() ? names.back() : report::grouped(names.size() - first) + " more");
 }
 
 void shorten(report::finding& one, std::size_t total, std::string_view things) {

@@ -9,6 +9,9 @@
 
 namespace cbank::check {
 
+using report::cause;
+using report::caveat;
+using report::rule_id;
 using findings = std::vector<report::finding>;
 
 /// Points a finding at a source line if that is known, and else at the built file.
@@ -20,9 +23,6 @@ void relate(report::finding& one, const binary::source_line& line, std::string_v
 
 /// "set_gain", or "host code" where the function has no symbol.
 std::string name_of_host(std::string_view function);
-
-/// "a", "a and b", or "a, b and 3 more".
-std::string listed(std::span<const std::string> names, std::size_t most);
 
 /// Cuts evidence down to a few rows, and says how many `things` were left out of `total`.
 void shorten(report::finding& one, std::size_t total, std::string_view things);

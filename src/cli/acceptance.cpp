@@ -2,15 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "binary/any_file.hpp"
 #include "binary/containers/mapped_file.hpp"
 #include "check/baseline.hpp"
-#include "check/rules.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"
 #include "files/output_file.hpp"
+#include "report/merging.hpp"
 #include "report/repeats.hpp"
 #include "report/text.hpp"
-#include "watch/analysis/causes.hpp"
 
 namespace cbank::cli {
 namespace {
@@ -24,6 +26,8 @@ std::string read_baseline(const std::string& path) try {
   const binary::mapped_file file(path);
   if (file.bytes().size() > largest) throw std::length_error("a baseline is past the 64 MiB limit");
   std::string text(binary::as_text(file.bytes()));
+  if (binary::is_utf16(text))
+    throw std::invalid_argument("the text is in UTF-16; save it as UTF-8");
   report::results none;
   check::apply_baseline(text, none);
   return text;
@@ -40,12 +44,12 @@ acceptance::acceptance(const acceptance_options& options, std::span<const std::s
 }
 
 void acceptance::hide(report::results& all) const {
-  watch::merge_for_each_constant(all.findings);
+  report::merge_for_each_variable(all.findings);
   ignored_.apply(all);
   if (!baseline_.empty()) check::apply_baseline(baseline_, all);
   // Only now, since a baseline has an entry for each copy and each constant.
   report::merge_repeats(all.findings);
-  watch::merge_by_cause(all.findings);
+  report::merge_by_cause(all.findings);
 }
 
 void acceptance::write_baseline(report::results& all) const {
@@ -63,7 +67,7 @@ void acceptance::write_baseline(report::results& all) const {
 
 void acceptance::settle(report::results& all) const {
   if (!options_.write_baseline.empty()) {
-    watch::merge_for_each_constant(all.findings);
+    report::merge_for_each_variable(all.findings);
     ignored_.apply(all);
     write_baseline(all);
   }
@@ -72,8 +76,14 @@ void acceptance::settle(report::results& all) const {
 
 int status_of(const report::results& all, report::severity fail_on, int otherwise) {
   if (!all.failures.empty()) return exit_bad_input;
-  if (report::any_at_least(all.findings, fail_on)) return exit_findings;
-  return check::is_inconclusive(all.findings) ? exit_bad_input : otherwise;
+  const auto is_gap = [](const report::finding& found) {
+    return found.rule == report::rule_id::not_analysed && found.level > report::severity::note;
+  };
+  const auto fails = [&](const report::finding& found) {
+    return found.level >= fail_on && !is_gap(found);
+  };
+  if (std::ranges::any_of(all.findings, fails)) return exit_findings;
+  return std::ranges::any_of(all.findings, is_gap) ? exit_bad_input : otherwise;
 }
 
 }  // namespace cbank::cli

@@ -69,6 +69,7 @@ void add_check(CLI::App& app, int& status) {
           [&budget = options.budget](const std::string& text) { budget = parse_budget(text); },
           "The most constant memory for one module, such as 48K (default: 64K)")
       ->type_name("SIZE");
+  add_all_option(command, options.all);
   add_fail_on_option(command, options.fail_on);
   add_acceptance_options(command, options.accepted);
 }

@@ -21,6 +21,7 @@ void add_trace(const std::string& path, report::results& all) try {
   std::ranges::move(more.failures, std::back_inserter(all.failures));
   std::ranges::move(more.remarks, std::back_inserter(all.remarks));
   std::ranges::move(more.unchecked, std::back_inserter(all.unchecked));
+  std::ranges::move(more.binaries, std::back_inserter(all.binaries));
 } catch (const std::runtime_error& problem) {
   all.failures.push_back({path, problem.what()});
 }
@@ -51,8 +52,9 @@ int check_command(const check_options& options) {
   report::results all = analyse(options);
   accepted.settle(all);
 
-  publish(render(all, options.format, report::palette::for_descriptor(STDOUT_FILENO)),
-          all.failures);
+  publish(
+      render(all, options.format, {report::palette::for_descriptor(STDOUT_FILENO), options.all}),
+      all.failures);
   return status_of(all, options.fail_on, exit_clean);
 }
 

@@ -22,7 +22,8 @@ struct check_options {
   std::vector<std::string> paths;
   report::format format = report::format::text;
   std::uint64_t budget = binary::bank_capacity;
-  report::severity fail_on = report::severity::error;
+  report::severity fail_on = report::severity::warning;
+  bool all = false;
   acceptance_options accepted;
 };
 int check_command(const check_options& options);

@@ -31,7 +31,7 @@ void early_errors::add(const report::finding& error) {
   accepted_.hide(left);
   if (left.findings.size() <= std::exchange(shown_, left.findings.size()) || !can_print()) return;
   std::string text =
-      fmt::format("cbank: error[{}]: {}", error.rule, report::clipped(error.message, 200));
+      fmt::format("cbank: error[{}]: {}", name_of(error.rule), report::clipped(error.message, 200));
   if (error.where.line != 0) {
     text += fmt::format(" ({}:{})", report::clipped(report::nearby_path(error.where.file), 200),
                         error.where.line);

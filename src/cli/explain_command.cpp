@@ -13,8 +13,8 @@ namespace {
 
 std::string list_of_rules() {
   std::vector<std::vector<std::string>> rows;
-  for (const auto& [id, summary] : report::rules()) {
-    rows.push_back({std::string(id), std::string(summary)});
+  for (const auto& [id, name, summary] : report::rules()) {
+    rows.push_back({std::string(name), std::string(summary)});
   }
   return report::columns(rows, "  ");
 }

@@ -33,7 +33,11 @@ inline void add_format_option(CLI::App& command, report::format& target) {
 inline void add_fail_on_option(CLI::App& command, report::severity& target) {
   using enum report::severity;
   add_choice(command, "--fail-on", target, {{"error", error}, {"warning", warning}, {"note", note}},
-             "Exit 1 for a finding of this level or above (default: error)");
+             "Exit 1 for a finding of this level or above (default: warning)");
+}
+
+inline void add_all_option(CLI::App& command, bool& target) {
+  command.add_flag("-a,--all", target, "Show every finding in full, also where many are alike");
 }
 
 inline void add_acceptance_options(CLI::App& command, acceptance_options& target) {

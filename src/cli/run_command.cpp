@@ -9,10 +9,13 @@
 #include <memory>
 #include <stdexcept>
 
+#include "check/binaries.hpp"
 #include "cli/early_errors.hpp"
+#include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "cli/program_words.hpp"
 #include "files/output_file.hpp"
+#include "symbols/spelling.hpp"
 #include "watch/process/live_run.hpp"
 
 namespace cbank::cli {
@@ -25,7 +28,8 @@ struct run_options {
   std::string record;
   acceptance_options accepted;
   report::format form = report::format::text;
-  report::severity fail_on = report::severity::error;
+  report::severity fail_on = report::severity::warning;
+  bool all = false;
 };
 
 /// An output that cannot be saved is refused before the run, which may be long.
@@ -52,6 +56,24 @@ void attempt(report::results& all, const Step& step) try {
   all.failures.push_back({"", problem.what()});
 }
 
+/// What a cure must run: the program itself, also if it ran under `cbank isolate` already.
+std::string command_line(std::span<const std::string> words) {
+  const auto mark = std::ranges::find(words, "--");
+  if (mark != words.end() && fs::path(words[0]).filename() == "cbank" && words[1] == "isolate")
+    words = {mark + 1, words.end()};
+  std::string line;
+  for (const std::string& word : words)
+    line.append(line.empty() ? "" : " ").append(symbols::shell_word(word));
+  return line;
+}
+
+/// A binary that cannot be read has no cure, and its findings advise a lock.
+std::optional<report::binary_facts> describe_binary(const std::string& path) {
+  const inputs read = read_inputs({&path, 1}, purpose::checking);
+  if (read.files.empty()) return std::nullopt;
+  return check::describe_binaries(read.files).front();
+}
+
 int run(const std::vector<std::string>& words, const run_options& options, bool format_given) {
   occupy_closed_descriptors();
   const acceptance accepted(options.accepted, words);
@@ -61,11 +83,13 @@ int run(const std::vector<std::string>& words, const run_options& options, bool 
   const report::format shown = to_file ? report::format::text : options.form;
   early_errors early(accepted);
   watch::run_request request{words, watch::default_watcher(), options.record};
+  request.describe = describe_binary;
   if (shown == report::format::text)
     request.on_error = [&](const report::finding& error) { early.add(error); };
 
   watch::run_outcome outcome = watch::run_watched(request);
   report::results& all = outcome.results;
+  all.program = command_line(words);
   std::signal(SIGPIPE, SIG_IGN);
   attempt(all, [&] { accepted.settle(all); });
   // SARIF needs a place for every finding.
@@ -80,7 +104,8 @@ int run(const std::vector<std::string>& words, const run_options& options, bool 
     });
   }
   if (shown == report::format::text) print_failures(all.failures);
-  const std::string text = render(all, shown, report::palette::for_descriptor(STDERR_FILENO));
+  const std::string text =
+      render(all, shown, {report::palette::for_descriptor(STDERR_FILENO), options.all});
   std::fwrite(text.data(), 1, text.size(), stderr);
   return status_of(all, options.fail_on, outcome.status);
 }
@@ -96,6 +121,7 @@ void add_run_command(CLI::App& app, std::span<char*> from_mark, int& status) {
   command.add_option("--record", options->record, "Save the events, for `cbank check FILE`")
       ->type_name("FILE");
   add_format_option(command, options->form);
+  add_all_option(command, options->all);
   add_fail_on_option(command, options->fail_on);
   add_acceptance_options(command, options->accepted);
   command.callback([options, words = add_program_argument(command, from_mark), &command, &status] {

@@ -65,9 +65,7 @@ planned_module plan_for(const module& part) {
 
 plan make_plan(mapped_file& file) {
   plan made;
-  // The name of a function that the wrappers need, or with a static runtime, one of its strings.
-  const std::string_view bytes = as_text(file.bytes());
-  made.has_banks = contains(bytes, "cbank_route_launch") || contains(bytes, symbols::bank_mark);
+  made.has_banks = symbols::links_banks(as_text(file.bytes()));
   const read_options options{.for_checking = true,
                              .notice = [&](std::size_t count) { file.note_read(count); }};
   const binary_file read = read_host_file(file.bytes(), options);

@@ -4,34 +4,14 @@
 #include <map>
 #include <set>
 
+#include "symbols/spelling.hpp"
+
 namespace cbank::isolate {
 namespace {
 
 using name_set = std::set<std::string>;
 
-std::string listed(const name_set& names) {
-  constexpr std::size_t most = 3;
-  std::string text;
-  std::size_t left = names.size();
-  for (const std::string& name : names) {
-    if (names.size() - left == most && left > 1)
-      return text + " and " + std::to_string(left) + " more";
-    text += (text.empty() ? "" : left == 1 ? " and " : ", ") + name;
-    --left;
-  }
-  return text;
-}
-
-std::string options_for(const name_set& patterns) {
-  std::string text;
-  for (const std::string& pattern : patterns) {
-    text += " --constant '";
-    for (const char next : pattern)
-      text += next == '\'' ? std::string("'\\''") : std::string(1, next);
-    text += '\'';
-  }
-  return text;
-}
+std::string listed(const name_set& names) { return symbols::listed(names, 3); }
 
 std::string sentence(note_kind kind, const std::string& why, const name_set& names,
                      const name_set& patterns) {
@@ -43,7 +23,7 @@ std::string sentence(note_kind kind, const std::string& why, const name_set& nam
     case note_kind::contended:
       return "threads overwrote each other's " + listed(names) + ". If each should have its own, " +
              (why.empty() ? "only a lock around their calls can give that"
-                          : "add" + options_for(patterns));
+                          : "add" + symbols::constant_options(patterns));
     default: return why;
   }
 }

@@ -8,7 +8,8 @@ add_custom_command(OUTPUT rule_pages.inc DEPENDS ${pages} "${pages_folder}" embe
           -P "${CMAKE_CURRENT_SOURCE_DIR}/embed_pages.cmake" VERBATIM)
 
 add_library(cbank_report STATIC
-  filter.cpp finding.cpp json_writer.cpp repeats.cpp rule_pages.cpp rule_pages.inc sarif_writer.cpp
+  advice/advice.cpp advice/causes.cpp advice/caveats.cpp advice/cure.cpp filter.cpp finding.cpp
+  json_writer.cpp merging.cpp repeats.cpp rule_pages.cpp rule_pages.inc rules.cpp sarif_writer.cpp
   source_files.cpp text.cpp text_writer.cpp)
 cbank_optimise_lightly(cbank_report)
 target_include_directories(cbank_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

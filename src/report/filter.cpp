@@ -10,13 +10,6 @@
 #include "report/text.hpp"
 
 namespace cbank::report {
-namespace {
-
-bool is_rule(std::string_view word) {
-  return std::ranges::find(rules(), word, &rule::id) != rules().end();
-}
-
-}  // namespace
 
 ignore_list::ignore_list(std::span<const std::string> patterns) {
   for (const std::string& pattern : patterns) {
@@ -24,13 +17,13 @@ ignore_list::ignore_list(std::span<const std::string> patterns) {
     const std::string head = pattern.substr(0, colon);
     const std::string tail = pattern.substr(colon);
     const bool qualified = tail.starts_with("::") && !tail.starts_with(":::");
-    if (is_rule(head) && !qualified) {
-      entries_.push_back({head, tail.empty() ? "*" : tail.substr(1)});
+    if (rule_named(head) && !qualified) {
+      entries_.push_back({rule_named(head), tail.empty() ? "*" : tail.substr(1)});
     } else if (qualified || (tail.empty() && head.find('-') == std::string::npos)) {
       entries_.push_back({{}, pattern});
     } else {
       std::vector<std::string_view> ids;
-      for (const rule& one : rules()) ids.push_back(one.id);
+      for (const rule& known : rules()) ids.push_back(known.name);
       throw std::invalid_argument(fmt::format("--ignore: there is no rule '{}'; the rules are {}",
                                               head, fmt::join(ids, ", ")));
     }
@@ -39,7 +32,7 @@ ignore_list::ignore_list(std::span<const std::string> patterns) {
 
 bool ignore_list::matches(const finding& one) const {
   return std::ranges::any_of(entries_, [&](const entry& pattern) {
-    return (pattern.rule.empty() || pattern.rule == one.rule) &&
+    return (!pattern.rule || pattern.rule == one.rule) &&
            (pattern.symbol == one.symbol ||
             fnmatch(pattern.symbol.c_str(), one.symbol.c_str(), 0) == 0);
   });
@@ -49,10 +42,6 @@ void ignore_list::apply(results& all) const {
   const auto dropped =
       std::erase_if(all.findings, [&](const finding& one) { return matches(one); });
   if (dropped > 0) all.remarks.push_back("--ignore hides " + counted(dropped, "finding"));
-}
-
-bool any_at_least(std::span<const finding> findings, severity level) {
-  return std::ranges::any_of(findings, [&](const finding& one) { return one.level >= level; });
 }
 
 }  // namespace cbank::report

@@ -1,6 +1,7 @@
-// Which findings are shown, and which fail the command.
+// Which findings are shown.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,12 +23,10 @@ class ignore_list {
 
  private:
   struct entry {
-    std::string rule;  ///< Empty for any rule.
+    std::optional<rule_id> rule;  ///< Empty for any rule.
     std::string symbol;
   };
   std::vector<entry> entries_;
 };
-
-bool any_at_least(std::span<const finding> findings, severity level);
 
 }  // namespace cbank::report

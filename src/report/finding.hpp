@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "report/binary_facts.hpp"
+#include "report/facts.hpp"
+#include "report/rules.hpp"
 
 namespace cbank::report {
 
@@ -25,25 +28,40 @@ struct related_line {
   std::string role = {};  ///< "uploaded here".
 };
 
-/// One fault, told like a compiler error: what, where, why, and what to do.
+/// A call of a run that takes part in a fault.
+struct call {
+  bool is_launch = false;
+  /// Its kernel or its variable: a helper that serves many must not tie them all together.
+  std::string subject = {};
+  std::string place = {};
+
+  auto operator<=>(const call&) const = default;
+};
+
+/// One fault: what, where and why.
 struct finding {
-  std::string rule = {};
+  rule_id rule = rule_id::not_analysed;
   severity level = severity::note;
   std::string symbol = {};  ///< Demangled; empty when no constant can be named.
   std::string message = {};
   std::vector<std::vector<std::string>> evidence = {};  ///< Rows of cells, shown in columns.
-  std::string cause = {};
-  std::string fix = {};
+  report::facts facts = {};
   location where = {};
   std::uint64_t count = 1;  ///< How often it happened.
   std::vector<related_line> related = {};
   /// The built file that has the fault, even if `where` is in its source.
   std::string binary = {};
+  std::string member = {};  ///< In a package, the name of that file which outlasts versions.
   std::vector<std::string> also_in = {};        ///< Other built files with the very same finding.
-  std::vector<std::string> other_symbols = {};  ///< More constants that the same cause affects.
-  /// The calls of a run that take part. Findings that share one may have one cause. Never shown.
-  std::vector<std::string> calls = {};
+  std::vector<std::string> other_symbols = {};  ///< More variables that the same cause affects.
+
+  // What ties findings of one cause together. See merging.hpp.
+  std::vector<call> calls = {};
+  std::string unit = {};  ///< Identifies what one fix mends whole: a binary, or two modules.
 };
+
+/// `symbol`, and then `other_symbols`.
+std::vector<std::string> symbols_of(const finding& found);
 
 /// An input that could not be read, or a run that could not be watched.
 struct failure {
@@ -58,14 +76,8 @@ struct results {
   std::vector<std::string> remarks = {};  ///< Neither faults nor failures: "x has no CUDA code".
   /// For the summary: "3 modules", "uploads to 2 constants".
   std::vector<std::string> unchecked = {};
+  std::vector<binary_facts> binaries = {};  ///< Those that may need a cure.
+  std::string program = {};                 ///< The command that was watched, for a shell.
 };
-
-struct rule {
-  std::string_view id;
-  std::string_view summary;
-};
-
-/// The rules of `cbank check` and `cbank run`.
-std::span<const rule> rules();
 
 }  // namespace cbank::report

@@ -1,4 +1,5 @@
 // Findings as JSON.
+#include "report/advice/advice.hpp"
 #include "report/json.hpp"
 #include "report/writers.hpp"
 
@@ -10,20 +11,20 @@ namespace {
 
 json text_or_null(const std::string& text) { return text.empty() ? json() : json(text); }
 
-json finding_json(const finding& one) {
+json finding_json(const finding& one, const advice& help) {
   json related = json::array();
   for (const auto& [where, role] : one.related) {
     related.push_back({{"file", where.file}, {"line", where.line}, {"role", role}});
   }
-  return {{"rule", one.rule},
+  return {{"rule", name_of(one.rule)},
           {"severity", name_of(one.level)},
           {"symbol", text_or_null(one.symbol)},
           {"message", one.message},
           {"file", text_or_null(one.where.file)},
           {"line", one.where.line == 0 ? json() : json(one.where.line)},
           {"evidence", one.evidence},
-          {"cause", one.cause},
-          {"fix", one.fix},
+          {"cause", help.cause},
+          {"fix", help.fix},
           {"count", one.count},
           {"related", std::move(related)},
           {"binary", text_or_null(one.binary)},
@@ -46,10 +47,19 @@ json failures_json(std::span<const failure> failures) {
 }
 
 std::string to_json(const results& all) {
+  const std::vector<cure> cures = cures_of(all);
   json findings = json::array();
-  for (const finding& one : all.findings) findings.push_back(finding_json(one));
+  for (const finding& one : all.findings) findings.push_back(finding_json(one, advise(one, cures)));
+  json listed_cures = json::array();
+  for (const cure& whole : cures) {
+    listed_cures.push_back({{"binary", whole.binary},
+                            {"variables", whole.variables},
+                            {"command", text_or_null(whole.command)},
+                            {"line", whole.line}});
+  }
   return serialise({{"version", json_version},
                     {"findings", std::move(findings)},
+                    {"cures", std::move(listed_cures)},
                     {"failures", failures_json(all.failures)},
                     {"remarks", all.remarks},
                     {"unchecked", all.unchecked}});

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 
+#include "report/advice/advice.hpp"
 #include "report/json.hpp"
 #include "report/rule_pages.hpp"
 #include "report/source_files.hpp"
@@ -36,12 +37,17 @@ std::string absolute_path(const std::string& path) {
   return (fs::current_path(ignored) / path).lexically_normal();
 }
 
-/// In a message, a lone brace would start a placeholder.
-json message_of(std::string_view text) {
-  std::string escaped;
-  for (const char one : text) escaped.append(one == '{' || one == '}' ? 2 : 1, one);
-  return {{"text", escaped}};
+/// In a message, a lone brace would start a placeholder, and a bracket a link.
+std::string escaped(std::string_view text) {
+  std::string plain;
+  for (const char next : text) {
+    if (next == '[' || next == ']' || next == '\\') plain += '\\';
+    plain.append(next == '{' || next == '}' ? 2 : 1, next);
+  }
+  return plain;
 }
+
+json message_of(std::string_view text) { return {{"text", escaped(text)}}; }
 
 json place_of(const location& where, source_files& sources) {
   const std::string path = nearby_path(absolute_path(where.file));
@@ -60,44 +66,62 @@ json place_of(const location& where, source_files& sources) {
 std::uint64_t fingerprint_of(const finding& one) {
   std::string text = one.message;
   std::erase_if(text, [](char character) { return character >= '0' && character <= '9'; });
-  text += '\n' + one.rule + '\n' + one.symbol + '\n';
+  text += fmt::format("\n{}\n{}\n", name_of(one.rule), one.symbol);
   if (one.where.line != 0) text += fs::path(one.where.file).filename();
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   return hash;
 }
 
-std::string text_of(const finding& one) {
-  std::string text = printable(one.message) + '\n' + columns(one.evidence, "");
+json text_of(const finding& one, std::span<const cure> cures) {
+  const advice help = advise(one, cures);
+  std::string links;
   // GitHub shows a related location only where the message links to it.
   for (std::size_t i = 0; i < one.related.size(); ++i) {
-    text += fmt::format("[{}]({})\n", printable(one.related[i].role), i + 1);
+    links += fmt::format("[{}]({})\n", escaped(printable(one.related[i].role)), i + 1);
   }
-  if (!one.binary.empty()) text += "in " + printable(one.binary) + '\n';
-  for (const std::string& copy : one.also_in) text += "also in " + printable(copy) + '\n';
-  if (!one.cause.empty()) text += printable(one.cause) + '\n';
-  return one.fix.empty() ? text : text + "fix: " + printable_lines(one.fix, "");
+  std::string rest;
+  if (!one.binary.empty()) rest += "in " + printable(one.binary) + '\n';
+  for (const std::string& copy : one.also_in) rest += "also in " + printable(copy) + '\n';
+  if (!help.cause.empty()) rest += printable(help.cause) + '\n';
+  if (!help.fix.empty()) rest += "fix: " + printable_lines(help.fix, "");
+  // Each alert is read alone.
+  const auto whole = std::ranges::find(cures, one.unit, &cure::binary);
+  if (one.facts.why == cause::callers_share && whole != cures.end())
+    rest += '\n' + printable_lines(describe(*whole), "");
+  const std::string head = printable(one.message) + '\n' + columns(one.evidence, "");
+  return {{"text", escaped(head) + links + escaped(rest)}};
 }
 
-json results_of(const std::vector<finding>& findings) {
+json results_of(const results& all) {
   json list = json::array();
   source_files sources;
+  const std::vector<cure> cures = cures_of(all);
   std::map<std::uint64_t, unsigned> alike;
-  for (const finding& one : findings) {
-    json place = place_of(one.where.file.empty() ? location{one.binary} : one.where, sources);
+  for (const finding& one : all.findings) {
+    // A package's own name changes with each version, which would open every alert again.
+    const bool is_packaged = one.where.line == 0 && !one.member.empty();
+    const location shown = is_packaged              ? location{one.member}
+                           : one.where.file.empty() ? location{one.binary}
+                                                    : one.where;
+    json place = place_of(shown, sources);
     if (!one.symbol.empty()) {
       place["logicalLocations"].push_back(
           {{"fullyQualifiedName", one.symbol}, {"kind", "variable"}});
     }
-    const std::uint64_t hash = fingerprint_of(one);
-    json result = {{"ruleId", one.rule},
+    json result = {{"ruleId", name_of(one.rule)},
                    {"level", name_of(one.level)},
-                   {"message", message_of(text_of(one))},
+                   {"message", text_of(one, cures)},
                    {"locations", json::array({std::move(place)})},
                    {"occurrenceCount", one.count}};
-    // The only kind of fingerprint that GitHub reads.
-    result["partialFingerprints"]["primaryLocationLineHash"] =
-        fmt::format("{:016x}:{}", hash, ++alike[hash]);
+    const std::uint64_t hash = fingerprint_of(one);
+    const std::string print = fmt::format("{:016x}:{}", hash, ++alike[hash]);
+    result["partialFingerprints"]["cbankFinding/v1"] = print;
+    // GitHub reads only this kind. It computes it for a file that exists, and warns if ours
+    // differs.
+    std::error_code ignored;
+    if (!fs::exists(shown.file, ignored))
+      result["partialFingerprints"]["primaryLocationLineHash"] = print;
     for (std::size_t i = 0; i < one.related.size(); ++i) {
       json related = place_of(one.related[i].where, sources);
       related["id"] = i + 1;
@@ -129,10 +153,10 @@ json driver() {
   json tool = {{"name", "cbank"}, {"version", CBANK_VERSION_STRING}};
   for (const rule& one : rules()) {
     tool["rules"].push_back(
-        {{"id", one.id},
+        {{"id", one.name},
          {"shortDescription", message_of(one.summary)},
          {"fullDescription", message_of(std::string(one.summary) + '.')},
-         {"help", {{"text", plain_page(one.id)}, {"markdown", markdown_page(one.id)}}}});
+         {"help", {{"text", plain_page(one.name)}, {"markdown", markdown_page(one.name)}}}});
   }
   return tool;
 }
@@ -142,7 +166,7 @@ json driver() {
 std::string to_sarif(const results& all) {
   json run = {{"tool", {{"driver", driver()}}},
               {"invocations", json::array({invocation_of(all)})},
-              {"results", results_of(all.findings)}};
+              {"results", results_of(all)}};
   run["originalUriBaseIds"][root_id]["uri"] = uri_of(absolute_path(""));
   return serialise({{"$schema",
                      "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/advice/advice.hpp"
 #include "report/source_files.hpp"
 #include "report/writers.hpp"
 
@@ -54,10 +55,11 @@ std::string describe_places(const finding& one, source_files& sources, palette p
 }
 
 /// A cause or a fix that `previous` has just given is not spelt out again.
-std::string describe(const finding& one, const finding& previous, source_files& sources,
-                     palette paint) {
+std::string describe(const finding& one, const advice& help, const advice& previous,
+                     source_files& sources, palette paint) {
   std::string text = fmt::format(
-      "{}: {}", paint(tone_of(one.level), fmt::format("{}[{}]", name_of(one.level), one.rule)),
+      "{}: {}",
+      paint(tone_of(one.level), fmt::format("{}[{}]", name_of(one.level), name_of(one.rule))),
       paint(tone::strong, clipped(one.message, longest_line)));
   if (one.count > 1) text += fmt::format(" ({} times)", grouped(one.count));
   text += '\n' + describe_places(one, sources, paint);
@@ -67,15 +69,34 @@ std::string describe(const finding& one, const finding& previous, source_files& 
       cell = clipped(cell, row.size() == 1 ? longest_line : longest_cell);
   }
   text += columns(rows, "  ");
-  const bool same_cause = one.rule == previous.rule && one.cause == previous.cause;
-  if (!one.cause.empty() && !same_cause) text += fmt::format("  {}\n", wrapped(one.cause, 2, "  "));
+  const bool same_cause = help.cause == previous.cause;
+  if (!help.cause.empty() && !same_cause)
+    text += fmt::format("  {}\n", wrapped(help.cause, 2, "  "));
   // A fix may be code to paste, so it is neither clipped nor broken anew.
-  if (!one.fix.empty()) {
-    const bool same_fix = same_cause && one.fix == previous.fix;
+  if (!help.fix.empty()) {
+    const bool same_fix = same_cause && help.fix == previous.fix;
     text += fmt::format("  {} {}\n", paint(tone::green, "fix:"),
-                        same_fix ? "as above" : printable_lines(one.fix, "       "));
+                        same_fix ? "as above" : printable_lines(help.fix, "       "));
   }
   return text;
+}
+
+/// Errors are always shown in full.
+bool are_alike(const finding& first, const finding& other) {
+  return first.level != severity::error && first.level == other.level && first.rule == other.rule &&
+         first.facts.why == other.facts.why && first.binary == other.binary;
+}
+
+constexpr std::size_t fewest_folded = 3;
+
+/// A line for each of the first few.
+std::string fold(std::span<const finding> alike, palette paint) {
+  constexpr std::size_t most_lines = 4;
+  std::string text = paint(tone::faint, fmt::format("  {} like it, which --all shows in full:",
+                                                    counted(alike.size(), "more", "more")));
+  for (const finding& one : alike.first(std::min(alike.size(), most_lines)))
+    text += "\n    " + clipped(one.message, longest_cell + longest_cell / 2);
+  return text + (alike.size() > most_lines ? "\n    ...\n" : "\n");
 }
 
 std::string tally(const results& all) {
@@ -94,20 +115,38 @@ std::string tally(const results& all) {
 
 }  // namespace
 
-std::string to_text(const results& all, palette paint) {
+std::string to_text(const results& all, text_style style) {
   std::string text;
   source_files sources;
-  const finding none;
-  const finding* previous = &none;
-  for (const finding& one : all.findings) {
-    text += describe(one, *std::exchange(previous, &one), sources, paint) + '\n';
+  const std::vector<cure> cures = cures_of(all);
+  advice previous;
+  for (std::span rest(all.findings); !rest.empty();) {
+    const finding& first = rest.front();
+    rest = rest.subspan(1);
+    const advice help = advise(first, cures);
+    text += describe(first, help, std::exchange(previous, help), sources, style.paint);
+    const auto is_alike = [&](const finding& other) {
+      return !style.shows_all && are_alike(first, other);
+    };
+    const auto alike =
+        static_cast<std::size_t>(std::ranges::find_if_not(rest, is_alike) - rest.begin());
+    if (alike >= fewest_folded) {
+      text += fold(rest.first(alike), style.paint);
+      rest = rest.subspan(alike);
+    }
+    text += '\n';
+  }
+  for (const cure& whole : cures) {
+    const std::string lines = printable_lines(describe(whole), "");
+    const std::size_t heading = lines.find('\n');
+    text += style.paint(tone::green, lines.substr(0, heading)) + lines.substr(heading) + "\n\n";
   }
   for (const std::string& remark : all.remarks) text += clipped(remark, 2 * longest_line) + '\n';
   return text + tally(all) + '\n';
 }
 
-std::string render(const results& all, format form, palette paint) {
-  if (form == format::text) return to_text(all, paint);
+std::string render(const results& all, format form, text_style style) {
+  if (form == format::text) return to_text(all, style);
   return form == format::json ? to_json(all) : to_sarif(all);
 }
 

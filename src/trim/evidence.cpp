@@ -14,6 +14,8 @@ std::string doubt_about(const binary::fatbin& module) {
   if (module.entries.empty()) return "the module has no code";
   for (const fatbin_entry& code : module.entries) {
     if (code.kind == image_kind::lto_ir) return "the module has LTO-IR, which cbank cannot read";
+    if (code.kind == image_kind::tile_ir)
+      return "the module has tile code, which cbank cannot read";
     // Another architecture's PTX may differ under __CUDA_ARCH__.
     const bool has_ptx = std::ranges::any_of(module.entries, [&](const fatbin_entry& other) {
       return other.kind == image_kind::ptx && other.architecture == code.architecture &&

@@ -1,5 +1,6 @@
 #include "check/rules.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -18,8 +19,8 @@ std::string verdict(const std::vector<binary::binary_file>& files,
                     std::uint64_t budget = binary::bank_capacity) {
   std::string text;
   for (const report::finding& one : check_files(files, budget).findings) {
-    if (one.rule == "unused" || one.rule == "not-analysed") continue;
-    text += (text.empty() ? "" : ", ") + std::string(name_of(one.level)) + ' ' + one.rule;
+    if (one.rule == report::rule_id::unused || one.rule == report::rule_id::not_analysed) continue;
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name_of(one.level), name_of(one.rule));
   }
   return text;
 }
@@ -117,7 +118,7 @@ using rows = std::vector<std::vector<std::string>>;
 rows evidence_for(std::string_view rule, std::vector<binary::module> modules) {
   const std::vector files{file_with("app", file_kind::executable, std::move(modules))};
   const std::vector<report::finding> found = check_files(files, binary::bank_capacity).findings;
-  const auto wanted = std::ranges::find(found, rule, &report::finding::rule);
+  const auto wanted = std::ranges::find(found, report::rule_named(rule), &report::finding::rule);
   return wanted != found.end() ? wanted->evidence : rows{};
 }
 

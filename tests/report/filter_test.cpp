@@ -6,7 +6,8 @@ namespace cbank::report {
 namespace {
 
 bool ignores(const std::string& pattern, const std::string& rule, const std::string& symbol) {
-  return ignore_list({&pattern, 1}).matches({.rule = rule, .symbol = symbol});
+  return ignore_list({&pattern, 1})
+      .matches({.rule = rule_named(rule).value_or(rule_id::unused), .symbol = symbol});
 }
 
 TEST(ignore_list, takes_a_rule_a_symbol_or_both) {

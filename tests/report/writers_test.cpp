@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -16,13 +17,12 @@ namespace cbank::report {
 namespace {
 
 results sample() {
-  return {.findings = {{.rule = "private-copy",
+  return {.findings = {{.rule = rule_id::private_copy,
                         .level = severity::error,
                         .symbol = "gain",
                         .message = "k reads gain",
                         .evidence = {{"a.cu", "read"}, {"main.cu", "written"}},
-                        .cause = "Why.",
-                        .fix = "mend it",
+                        .facts = {cause::missing_edge},
                         .where = {"my dir/a.cu", 7},
                         .count = 1200}},
           .failures = {{"b.o", "cut"}}};
@@ -34,17 +34,17 @@ TEST(writers, text_reads_like_a_compiler_error) {
             "  --> my dir/a.cu:7\n"
             "  a.cu      read\n"
             "  main.cu   written\n"
-            "  Why.\n"
-            "  fix: mend it\n"
+            "  No edge of the graph orders these nodes.\n"
+            "  fix: add an edge between the nodes\n"
             "\n"
             "1 error, 1 failure\n");
 }
 
 TEST(writers, text_has_every_place_and_what_was_not_checked) {
-  const results all{.findings = {{.rule = "not-reentrant",
+  const results all{.findings = {{.rule = rule_id::not_reentrant,
                                   .level = severity::warning,
                                   .message = "gain races",
-                                  .fix = "paste\nbank mine(gain);",
+                                  .facts = {cause::unfollowed_uploads},
                                   .where = {"a.cu", 7},
                                   .related = {{{"b.cu", 9}, "uploaded here"}},
                                   .binary = "x.whl(a.so)",
@@ -56,8 +56,7 @@ TEST(writers, text_has_every_place_and_what_was_not_checked) {
             "  --> b.cu:9: uploaded here\n"
             "  in x.whl(a.so)\n"
             "  also in x.whl(b.so)\n"
-            "  fix: paste\n"
-            "       bank mine(gain);\n"
+            "  fix: use cbank run, which sees each upload\n"
             "\n"
             "1 warning; not checked: 3 modules, uploads to 2 constants\n");
   const auto document = nlohmann::json::parse(to_json(all));
@@ -68,12 +67,12 @@ TEST(writers, text_has_every_place_and_what_was_not_checked) {
 
 TEST(writers, text_clips_everything_but_a_fix) {
   const std::string name(5000, 'n');
-  const std::string text = to_text({.findings = {{.message = name,
+  const std::string text = to_text({.findings = {{.symbol = name,
+                                                  .message = name,
                                                   .evidence = {{name, name}},
-                                                  .cause = name,
-                                                  .fix = "use " + name,
+                                                  .facts = {cause::stand_in_read},
                                                   .where = {name}}}});
-  EXPECT_LT(text.find("  fix: use " + name), 900U);
+  EXPECT_LT(text.find("  fix: read " + name), 900U);
   EXPECT_EQ(clipped("größer als möglich", 11), "größ...lich");
 }
 
@@ -116,16 +115,53 @@ TEST(writers, sarif_uris_are_plain_and_never_absent) {
 TEST(writers, sarif_doubles_braces_and_links_related_lines) {
   const auto result =
       sarif_result({.message = "tiled<Tile{1, 2}>", .related = {{{"b.cu", 9}, "uploaded here"}}});
-  EXPECT_EQ(result["message"]["text"], "tiled<Tile{{1, 2}}>\n[uploaded here](1)\n");
+  EXPECT_EQ(result["message"]["text"],
+            "tiled<Tile{{1, 2}}>\n[uploaded here](1)\nfix: --ignore not-analysed accepts the gap");
   EXPECT_EQ(result["relatedLocations"][0]["id"], 1);
   EXPECT_EQ(result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"], 9);
 }
 
+TEST(writers, sarif_makes_no_link_of_a_name) {
+  const std::string text = sarif_result({.message = R"([see](elsewhere)\)"})["message"]["text"];
+  EXPECT_TRUE(text.starts_with(R"(\[see\](elsewhere)\\)")) << text;
+}
+
+TEST(writers, sarif_points_into_a_package_and_not_at_its_version) {
+  const auto in = [](const std::string& wheel) {
+    return sarif_result({.where = {wheel}, .binary = wheel + "(sim/a.so)", .member = "sim/a.so"});
+  };
+  EXPECT_EQ(in("sim-1.whl")["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+            "sim/a.so");
+  EXPECT_EQ(in("sim-1.whl")["partialFingerprints"], in("sim-2.whl")["partialFingerprints"]);
+}
+
+TEST(writers, sarif_leaves_the_line_hash_of_a_file_at_hand_to_github) {
+  const auto prints = [](const char* file) {
+    return sarif_result({.where = {file, 1}})["partialFingerprints"];
+  };
+  EXPECT_FALSE(prints(__FILE__).contains("primaryLocationLineHash"));
+  EXPECT_TRUE(prints(__FILE__).contains("cbankFinding/v1"));
+  EXPECT_TRUE(prints("absent.cu").contains("primaryLocationLineHash"));
+}
+
+TEST(writers, text_folds_many_warnings_of_one_cause_but_no_error) {
+  const auto headings = [](severity level, bool shows_all) {
+    const std::string text =
+        to_text({.findings = std::vector(9, finding{.level = level})}, {.shows_all = shows_all});
+    return std::ranges::count(text, '[');
+  };
+  EXPECT_EQ(headings(severity::warning, false), 1);
+  EXPECT_EQ(headings(severity::warning, true), 9);
+  EXPECT_EQ(headings(severity::error, false), 9);
+}
+
 TEST(writers, sarif_fingerprints_outlast_moves_and_tell_findings_apart) {
   const auto print = [](const finding& one) { return sarif_result(one)["partialFingerprints"]; };
-  const finding one{.rule = "unused", .symbol = "gain", .where = {"/a/k.cu", 7}};
-  EXPECT_EQ(print(one), print({.rule = "unused", .symbol = "gain", .where = {"/b/k.cu", 90}}));
-  EXPECT_NE(print(one), print({.rule = "unused", .symbol = "bias", .where = {"/a/k.cu", 7}}));
+  const finding one{.rule = rule_id::unused, .symbol = "gain", .where = {"/a/k.cu", 7}};
+  EXPECT_EQ(print(one),
+            print({.rule = rule_id::unused, .symbol = "gain", .where = {"/b/k.cu", 90}}));
+  EXPECT_NE(print(one),
+            print({.rule = rule_id::unused, .symbol = "bias", .where = {"/a/k.cu", 7}}));
   EXPECT_NE(print(one), sarif_run({.findings = {one, one}})["results"][1]["partialFingerprints"]);
 }
 

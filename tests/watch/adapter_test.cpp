@@ -145,7 +145,7 @@ TEST_F(adapter, a_batch_counts_in_the_elements_of_its_array) {
 TEST_F(adapter, a_copy_that_runs_past_the_end_is_reported_though_it_succeeds) {
   DRIVER(cuMemcpyHtoDAsync_v2, gain + 4, pinned.data(), gain_size, &a);
   ASSERT_EQ(findings(), lines{"warning failed-upload gain"});
-  EXPECT_EQ(results.findings[0].cause, "It writes bytes 4 to 19, and gain has 16.");
+  EXPECT_EQ(report::advise(results.findings[0]).cause, "It writes bytes 4 to 19, and gain has 16.");
 }
 
 TEST_F(adapter, a_bad_symbol_is_told_by_what_it_points_to) {
@@ -158,10 +158,11 @@ TEST_F(adapter, a_bad_symbol_is_told_by_what_it_points_to) {
          cudaErrorInvalidSymbol, CUPTI_CB_DOMAIN_RUNTIME_API);
   }
   ASSERT_EQ(findings().size(), 4U);
-  EXPECT_EQ(results.findings[0].fix, "pass the variable itself, without quotes");
-  EXPECT_EQ(results.findings[1].fix, "pass the variable itself, without &");
-  EXPECT_TRUE(results.findings[2].fix.ends_with("once main has begun"));
-  EXPECT_TRUE(results.findings[3].cause.ends_with("a __constant__ or __device__ variable."));
+  EXPECT_EQ(report::advise(results.findings[0]).fix, "pass the variable itself, without quotes");
+  EXPECT_EQ(report::advise(results.findings[1]).fix, "pass the variable itself, without &");
+  EXPECT_TRUE(report::advise(results.findings[2]).fix.ends_with("once main has begun"));
+  EXPECT_TRUE(report::advise(results.findings[3])
+                  .cause.ends_with("a __constant__ or __device__ variable."));
 }
 
 TEST_F(adapter, a_host_pointer_is_a_fault_only_where_the_device_cannot_reach_it) {

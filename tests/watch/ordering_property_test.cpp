@@ -95,7 +95,7 @@ class random_program : public story {
     const std::set<site_pair> expected = model_.races();
     std::set<std::uint64_t> reported;
     for (const report::finding& each : results.findings) {
-      if (each.rule != "race") continue;
+      if (each.rule != report::rule_id::race) continue;
       const auto line = [&](std::size_t row) {
         return std::stoull(each.evidence[row][3].substr(sizeof "main.cu"));
       };

@@ -119,7 +119,7 @@ TEST_F(waiting, a_slot_for_each_of_many_streams_is_only_a_note) {
     write(100 + slot, {slots, {4 * slot, (4 * slot) + 4}});
     launch(100 + slot, kernel);
   }
-  EXPECT_EQ(findings(), lines{"note race slots"});
+  EXPECT_EQ(merged(), lines{"note race slots"});
 }
 
 }  // namespace

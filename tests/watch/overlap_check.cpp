@@ -85,7 +85,8 @@ int main(int argc, char** argv) {
     std::visit(
         [&]<class Event>(const Event& next) {
           using namespace events;
-          if constexpr (!one_of<Event, process_begin, process_end, failure, lost_process, run_end>)
+          if constexpr (!one_of<Event, process_begin, process_end, failure, lost_process,
+                                binary_evidence, run_end>)
             analysis.apply(next);
         },
         from_line(line).second);

@@ -63,7 +63,7 @@ TEST_F(race, the_copies_of_one_batch_are_unordered) {
   submit(a, {.writes = {{gain, {0, 8}}, {gain, {8, 16}}}});
   submit(a, {.writes = {{gain, {0, 8}}, {gain, {4, 16}}}});
   ASSERT_EQ(findings(), lines{"error race gain"});
-  EXPECT_EQ(results.findings[0].cause, "The copies of a batch run in any order.");
+  EXPECT_EQ(report::advise(results.findings[0]).cause, "The copies of a batch run in any order.");
   EXPECT_EQ(results.findings[0].count, 1U);
 }
 

@@ -83,7 +83,7 @@ TEST_F(never_written, a_copy_in_another_context_does_not_count) {
   write(a, {load({.name = "gain", .size = 16}, 2), whole});
   launch(a);
   ASSERT_EQ(findings(), lines{"warning never-written gain"});
-  EXPECT_EQ(results.findings[0].fix, "upload it on each device, and again after a reset");
+  EXPECT_EQ(results.findings[0].facts.why, report::cause::context_copies);
 }
 
 TEST_F(never_written, needs_a_zero_constant_and_a_read_that_points_at_it) {

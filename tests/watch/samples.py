@@ -149,8 +149,8 @@ def judge(sample: Sample, report: dict[str, Any], output: str) -> list[str]:
                 if line.startswith("expect ")}
     if sample.case is not None and sample.is_bug:
         expected = set(sample.case["run_finds"])
-        if sum(each["rule"] == sample.case["rule"] for each in findings) != 1:
-            faults.append("its cause does not have exactly one finding")
+        if sum(each["rule"] == sample.case["rule"] for each in findings) != sample.case.get("causes", 1):
+            faults.append("its causes do not have exactly one finding each")
     faults += [f"missed: {each}" for each in sorted(expected - found)]
     return faults + [f"unexpected: {each}" for each in sorted(found - expected)]
 
@@ -214,8 +214,9 @@ def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
             if sample.case is None:
                 (record / f"{sample.name}.txt").write_text(done.stdout)
     faults = judge(sample, report, done.stdout)
-    errors = any(each["severity"] == "error" for each in report["findings"])
-    if done.returncode != (2 if sample.failure else int(errors)) or "exited with status" in done.stderr:
+    has_faults = any(each["severity"] != "note" for each in report["findings"])
+    has_failed = "exited with status" in done.stderr and not sample.is_bug
+    if done.returncode != (2 if sample.failure else int(has_faults)) or has_failed:
         faults.append(f"exit status {done.returncode}")
     if sample.case and (done.stdout.strip() == sample.case["right_output"]) == sample.is_bug:
         faults.append(f"output: {done.stdout.strip()}")

@@ -20,6 +20,50 @@ class two_copies : public story {
   id other_reader = reader_of(other);
 };
 
+TEST_F(two_copies, an_update_that_no_kernel_reads_was_meant_for_the_other) {
+  launch(a, other_reader);
+  set(a, gain, 1);
+  launch(a, other_reader);
+  EXPECT_EQ(findings(), lines{"warning stale-value gain"});
+}
+
+TEST_F(two_copies, one_that_is_read_later_was_not) {
+  launch(a, other_reader);
+  set(a, gain, 1);
+  launch(a, other_reader);
+  launch(a);
+  EXPECT_EQ(findings(), lines{});
+}
+
+class two_contexts : public story {
+ protected:
+  /// A constant with an initialiser is uploaded in one, and read in both.
+  lines when_called_from(const char* uploader, const char* launcher) {
+    constexpr id second = 2;
+    constexpr id its_stream = 9;
+    tell(events::context_begin{second});
+    tell(events::stream_begin{its_stream, second});
+    tell(events::call_site{80, {{"app", 0, uploader, "main.cu", 1}}});
+    tell(events::call_site{81, {{"app", 0, launcher, "main.cu", 2}}});
+    const variable_info info{.name = "limit", .size = 16, .initialised = true};
+    const id first_copy = load(info);
+    site = 80;
+    set(a, first_copy, 1);
+    site = 81;
+    launch(a, reader_of(first_copy));
+    launch(its_stream, reader_of(load(info, second)));
+    return findings();
+  }
+};
+
+TEST_F(two_contexts, a_function_skips_its_upload_in_the_second) {
+  EXPECT_EQ(when_called_from("step", "step"), lines{"warning stale-value limit"});
+}
+
+TEST_F(two_contexts, a_default_may_be_overridden_in_one) {
+  EXPECT_EQ(when_called_from("configure", "step"), lines{"note stale-value limit"});
+}
+
 TEST_F(two_copies, may_override_a_default) {
   set(a, gain, 1);
   set(a, gain, 2);
@@ -99,7 +143,7 @@ TEST_F(in_a_bank, one_of_two_launches_may_not_escape) {
   launch(a);
   set(a, banked, 3);
   launch(a, banked_reader);
-  EXPECT_EQ(findings(), lines{"warning stale-value gain"});
+  EXPECT_EQ(findings(), lines{"error stale-value gain"});
 }
 
 using equal_values = story;
@@ -109,7 +153,7 @@ TEST_F(equal_values, race_only_as_a_note) {
     set(stream, gain, 5);
     launch(stream);
   }
-  EXPECT_EQ(findings(), lines(2, "note race gain"));
+  EXPECT_EQ(merged(), lines{"note race gain"});
 }
 
 TEST_F(equal_values, do_not_excuse_the_first_upload) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "report/advice/advice.hpp"
+#include "report/merging.hpp"
 #include "watch/analysis/analysis.hpp"
 
 namespace cbank::watch {
@@ -16,7 +18,7 @@ using lines = std::vector<std::string>;
 inline lines summarise(const report::results& all) {
   lines found;
   for (const report::finding& each : all.findings) {
-    found.push_back(fmt::format("{} {} {}", name_of(each.level), each.rule, each.symbol));
+    found.push_back(fmt::format("{} {} {}", name_of(each.level), name_of(each.rule), each.symbol));
   }
   return found;
 }
@@ -78,6 +80,14 @@ class story : public testing::Test {
   }
 
   lines findings() { return summarise(results = run.finish()); }
+
+  /// As the command shows them.
+  lines merged() {
+    results = run.finish();
+    merge_for_each_variable(results.findings);
+    merge_by_cause(results.findings);
+    return summarise(results);
+  }
 
   lines errors_so_far;
   analysis run{"app",

@@ -34,7 +34,13 @@ class trace : public testing::Test {
 
   report::results check(const std::string& text) const {
     std::ofstream(path) << text;
-    return check_trace(path);
+    return shown(path);
+  }
+
+  static report::results shown(const fs::path& file) {
+    report::results all = check_trace(file);
+    merge_by_cause(all.findings);
+    return all;
   }
 
   std::string failure_of(const std::string& text) const {
@@ -45,7 +51,7 @@ class trace : public testing::Test {
   const fs::path folder = fs::path(testing::TempDir()) / fmt::format("cbank-trace-{}", ::getpid());
   const fs::path path = folder / "trace.jsonl";
   const std::string racy = contents(CBANK_TRACES "/two-objects-two-streams.bug.jsonl");
-  const lines races = {"error race lens_zoom", "error race lens_zoom"};
+  const lines races = {"error race lens_zoom"};
 };
 
 TEST_F(trace, every_recorded_line_is_written_again_as_it_was) {
@@ -102,22 +108,24 @@ TEST_F(trace, two_runs_in_one_file_are_refused) {
   EXPECT_NE(failure_of(racy + racy).find("a second trace begins"), std::string::npos);
 }
 
-TEST_F(trace, those_of_version_1_give_their_findings) {
+TEST_F(trace, those_of_earlier_versions_give_their_findings) {
   for (const auto& [name, expected] : std::vector<std::pair<std::string, lines>>{
            {"two-objects-two-streams.bug", races},
            {"graph-dead-stack-source.bug", {"error dangling-source mix_levels"}},
            {"host-pointer-in-struct.bug", {"error device-fault ", "warning host-pointer balls"}},
            {"static-in-header.bug", {"error private-copy amp_gain"}},
            {"symbol-by-string.fixed", {}}}) {
-    const report::results all = check_trace(CBANK_TRACES "/version-1/" + name + ".jsonl");
-    EXPECT_EQ(summarise(all), expected) << name;
-    EXPECT_TRUE(all.failures.empty()) << name;
+    for (const char* version : {"/version-1/", "/version-2/"}) {
+      const report::results all = shown(CBANK_TRACES + (version + name) + ".jsonl");
+      EXPECT_EQ(summarise(all), expected) << version << name;
+      EXPECT_TRUE(all.failures.empty()) << version << name;
+    }
   }
 }
 
 TEST_F(trace, a_later_version_is_refused) {
-  EXPECT_EQ(failure_of(replaced(racy, R"("version":2)", R"("version":3)")),
-            "line 1: the trace has version 3, and this cbank reads versions 1 to 2");
+  EXPECT_EQ(failure_of(R"({"format":"cbank-trace","version":4})" + racy.substr(racy.find('\n'))),
+            "line 1: the trace has version 4, and this cbank reads versions 1 to 3");
 }
 
 TEST_F(trace, a_binary_that_mentions_the_format_is_not_a_trace) {

@@ -12,17 +12,15 @@ void find_divergent_indices(const named_copies& group, findings& into) {
     // Lanes that call different functions take turns anyway.
     if (worst.of->declared.holds_functions) continue;
     report::finding found{
-        .rule = "divergent-index",
+        .rule = rule_id::divergent_index,
         .level = worst.what->mild ? report::severity::note : report::severity::warning,
         .symbol = group.name,
         .message = fmt::format("{} is indexed differently in each lane of a warp by {}", group.name,
                                worst.kernel),
-        .cause =
-            "Constant memory serves one address at a time, so such a read takes up to 32 turns.",
-        .fix = "declare it with CBANK_TABLE or __device__, or copy it to shared memory first"};
-    if (worst.what->mild) found.cause += " This one is outside any loop, and may cost little.";
+        .facts = {cause::divergent_read}};
+    if (worst.what->mild) found.facts.caveats.insert(caveat::outside_loops);
     if (worst.what->inferred) {
-      found.cause += " The constant was told from the address alone, and may be a neighbour.";
+      found.facts.caveats.insert(caveat::may_be_neighbour);
     }
     add_sites(found, sites, "indexed");
     into.push_back(std::move(found));

@@ -10,16 +10,14 @@ void find_kernel_writes(const named_copies& group, findings& into) {
   for (const auto& sites : faults_by_file(group, binary::fault_kind::store)) {
     const fault_site& worst = sites.front();
     report::finding found{
-        .rule = "kernel-write",
+        .rule = rule_id::kernel_write,
         .level = level_of(*worst.what),
         .symbol = group.name,
         .message = fmt::format("{} is constant, but {} stores through its address", group.name,
                                worst.kernel),
-        .cause =
-            "Only the host may write a constant. The kernel traps, or reads miss the new value.",
-        .fix = "declare it __device__, or work on a copy"};
+        .facts = {cause::store_to_constant}};
     if (worst.what->mild) {
-      found.cause += " The store is in a function that may be told not to make it.";
+      found.facts.caveats.insert(caveat::optional_store);
     }
     add_sites(found, sites, "written");
     into.push_back(std::move(found));

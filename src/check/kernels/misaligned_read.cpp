@@ -11,21 +11,17 @@ void find_misaligned_reads(const named_copies& group, findings& into) {
     const binary::fault& worst = *sites.front().what;
     const std::uint32_t needed = binary::alignment_of_load(worst.size);
     report::finding found{
-        .rule = "misaligned-read",
+        .rule = rule_id::misaligned_read,
         .level = level_of(worst),
         .symbol = group.name,
         .message = fmt::format("{} is read by {} in pieces of {} bytes that are not aligned",
                                group.name, sites.front().kernel, worst.size),
-        .cause = fmt::format("Such a load needs an address that is a multiple of {}. Otherwise the "
-                             "kernel faults, or gets other bytes.",
-                             needed),
-        .fix = worst.offset % needed == 0
-                   ? fmt::format("declare it with __align__({})", needed)
-                   : fmt::format("read at a multiple of {}, not at offset {}, or copy the bytes "
-                                 "with memcpy",
-                                 needed, worst.offset)};
-    if (worst.mild) found.cause += " A condition guards it, and may keep it from running.";
-    if (worst.inferred) found.cause += " This rests on where ptxas is expected to place it.";
+        .facts = {
+            .why = worst.offset % needed == 0 ? cause::underaligned : cause::misaligned_offset,
+            .offset = static_cast<std::uint64_t>(worst.offset),
+            .length = needed}};
+    if (worst.mild) found.facts.caveats.insert(caveat::guarded_by_condition);
+    if (worst.inferred) found.facts.caveats.insert(caveat::predicted_place);
     add_sites(found, sites, "read");
     into.push_back(std::move(found));
   }

@@ -1,5 +1,5 @@
 // The rules that need only device code, each in a file of its own. binary/device/flow finds their
-// faults; they only word them.
+// faults; they only report them.
 #pragma once
 
 #include "check/copies.hpp"

@@ -32,27 +32,25 @@ const binary::host_access* mistake_in(const copy& one) {
 
 struct wording {
   const char* action;
-  const char* fix;
+  cause why;
 };
 
 wording wording_of(kind what) {
   switch (what) {
     case kind::read:
       return {"is read by {} on the host, where it does not have the device's value",
-              "read it with cudaMemcpyFromSymbol, or keep a host copy"};
+              cause::stand_in_read};
     case kind::copied_from:
-      return {"is the source of a copy in {}, which reads its host stand-in",
-              "read it with cudaMemcpyFromSymbol"};
+      return {"is the source of a copy in {}, which reads its host stand-in", cause::stand_in_read};
     case kind::kernel_argument:
       return {"is passed by {} to a kernel, which gets a host address",
-              "name it in the kernel, or pass what cudaGetSymbolAddress gives"};
+              cause::stand_in_as_argument};
     case kind::write:
-      return {"is written by {} on the host, where no kernel sees it",
-              "upload it with cudaMemcpyToSymbol"};
+      return {"is written by {} on the host, where no kernel sees it", cause::stand_in_written};
     case kind::copied_to: break;
   }
   return {"is given by {} to cudaMemcpy or cudaMemset, as if it were a device pointer",
-          "upload it with cudaMemcpyToSymbol"};
+          cause::stand_in_written};
 }
 
 /// Host code reads a variable under CBANK_SHARE, whose initialiser nvcc has kept from the host.
@@ -70,19 +68,16 @@ void find_lost_initialiser(const named_copies& group, findings& into) {
       continue;
     }
     report::finding found{
-        .rule = "host-access",
+        .rule = rule_id::host_access,
         .level = report::severity::warning,
         .symbol = group.name,
         .message = fmt::format("{} is read by {} on the host, where it lacks its initialiser",
                                group.name, name_of_host(read->site.function)),
         .evidence = {{one.module_label(), describe_readers(one.readers)}},
-        .cause =
-            "nvcc gives the initialiser to device code alone, so under CBANK_SHARE the host "
-            "reads zero until the first set.",
-        .fix = "declare it with CBANK_CONSTANT(type, name, initialiser)"};
+        .facts = {cause::shared_initialiser}};
     if (is_set) {
       found.level = report::severity::note;
-      found.cause += " The program does set it, perhaps before this read.";
+      found.facts.caveats.insert(caveat::set_before_read);
     }
     locate(found, *one.file, read->site.where);
     return into.push_back(std::move(found));
@@ -103,16 +98,15 @@ void find_host_accesses(const named_copies& group, findings& into) {
   for (const copy& one : group.copies) {
     const binary::host_access* mistake = mistake_in(one);
     if (mistake == nullptr || !reported.emplace(one.file, mistake->what).second) continue;
-    const auto [action, fix] = wording_of(mistake->what);
+    const auto [action, why] = wording_of(mistake->what);
     report::finding found{
-        .rule = "host-access",
+        .rule = rule_id::host_access,
         .level = report::severity::warning,
         .symbol = group.name,
         .message = group.name + ' ' +
                    fmt::format(fmt::runtime(action), name_of_host(mistake->site.function)),
         .evidence = {{one.module_label(), describe_readers(one.readers)}},
-        .cause = "In host code, a constant's name means a stand-in in host memory.",
-        .fix = fix};
+        .facts = {why}};
     locate(found, *one.file, mistake->site.where);
     if (!one.readers.empty()) relate(found, one.readers.front().where, "read here");
     into.push_back(std::move(found));

@@ -10,21 +10,15 @@
 namespace cbank::check {
 namespace {
 
-constexpr const char* keep_layout =
-    "keep __CUDA_ARCH__, [[no_unique_address]] and long double out of its type";
-
 report::finding two_sizes(const std::string& name, const copy& one, std::uint64_t on_device) {
   report::finding found{
       .level = report::severity::error,
       .message = fmt::format("{} has {} on the host and {} on the device", name,
                              report::counted(one.handle->size, "byte"), report::grouped(on_device)),
-      .cause =
-          "Its type is laid out differently in the two passes, so an upload fails or puts "
-          "members in the wrong places.",
-      .fix = keep_layout};
+      .facts = {cause::two_layouts}};
   if (one.handle->use != binary::host_use::written) {
     found.level = report::severity::warning;
-    found.cause += " Not an error, since this file has no sure upload.";
+    found.facts.caveats.insert(caveat::no_sure_upload);
   }
   return found;
 }
@@ -34,10 +28,7 @@ report::finding long_upload(const std::string& name, const copy& one) {
           .message = fmt::format("{} has {} on the device, but an upload sends {}", name,
                                  report::counted(one.declared.size, "byte"),
                                  report::grouped(one.handle->longest_upload)),
-          .cause =
-              "The upload fails, or runs into the next constant. Its length is wrong, or the type "
-              "is laid out differently on the host.",
-          .fix = fmt::format("correct the length, or {}", keep_layout)};
+          .facts = {cause::long_upload_or_layout}};
 }
 
 }  // namespace
@@ -56,7 +47,7 @@ void find_layout_mismatches(const named_copies& group, findings& into) {
     if (!reported.insert(one.file).second) continue;
     report::finding found =
         differs ? two_sizes(group.name, one, on_device) : long_upload(group.name, one);
-    found.rule = "layout-mismatch";
+    found.rule = rule_id::layout_mismatch;
     found.symbol = group.name;
     found.evidence.push_back({one.module_label(), describe_readers(one.readers)});
     locate(found, *one.file,

@@ -40,13 +40,11 @@ bool are_apart(const copy& a, const copy& b) {
 }
 
 report::finding describe(const std::string& name, const copy& first, const copy& second) {
-  report::finding found{
-      .rule = "merged-name",
-      .level = report::severity::error,
-      .symbol = name,
-      .message = fmt::format("{} is declared in two unrelated places", name),
-      .cause = "cbank knows a constant by its name, so it refuses every use of both.",
-      .fix = "use CBANK_LOCAL or a namespace for each, or declare it once in a header"};
+  report::finding found{.rule = rule_id::merged_name,
+                        .level = report::severity::error,
+                        .symbol = name,
+                        .message = fmt::format("{} is declared in two unrelated places", name),
+                        .facts = {cause::two_declarations}};
   for (const copy* one : {&first, &second}) {
     const binary::source_line where = declaration_of(*one).where;
     found.evidence.push_back(

@@ -8,9 +8,11 @@
 #include <map>
 #include <set>
 
+#include "check/binaries.hpp"
 #include "check/uploads/rules.hpp"
 #include "report/text.hpp"
 #include "symbols/names.hpp"
+#include "symbols/spelling.hpp"
 
 namespace cbank::check {
 namespace {
@@ -39,35 +41,6 @@ binary::source_line line_of_read(const step& one) {
   return {};
 }
 
-/// A bank must also name the `__device__` variables of the modules that it loads again.
-std::string bank_to_paste(const step_map& steps) {
-  std::set<std::string> names;
-  for (const auto& [name, one] : steps) {
-    names.insert(name);
-    for (const binary::image& code : one.home->images) {
-      for (const binary::variable& other : code.variables) {
-        const auto handle = one.home->handles.find(other.symbol);
-        if (other.space == binary::memory_space::global && handle != one.home->handles.end() &&
-            !handle->second.declared) {
-          names.insert(symbols::source_name(other.symbol));
-        }
-      }
-    }
-  }
-  std::vector<std::string> arguments;
-  for (const std::string& name : names) {
-    std::string pattern;
-    for (const char one : name)
-      pattern +=
-          one == '*' || one == '?' || one == '[' ? fmt::format("[{}]", one) : std::string(1, one);
-    arguments.push_back(fmt::format("cbank::matching(\"{}\")", pattern));
-  }
-  return fmt::format(
-      "give each thread or stream its own bank, and make the call in its scope:\n"
-      "cbank::bank mine({});\ncbank::bank::scope in(mine);",
-      fmt::join(arguments, arguments.size() > 2 ? ",\n                 " : ", "));
-}
-
 report::finding describe(const binary::binary_file& file, const std::string& entry,
                          const step_map& steps) {
   // The largest constant leads, as it is the likeliest to hold the call's own data.
@@ -78,8 +51,9 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
                       std::string_view(one->first));
   });
   std::vector<std::string> names;
-  report::finding found{
-      .rule = "not-reentrant", .level = report::severity::warning, .symbol = order.front()->first};
+  report::finding found{.rule = rule_id::not_reentrant,
+                        .level = report::severity::warning,
+                        .symbol = order.front()->first};
   for (const auto* one : order) {
     const auto& [name, its] = *one;
     names.push_back(name);
@@ -93,17 +67,15 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
   shorten(found, order.size(), "constants");
   const step& first = order.front()->second;
   found.message = fmt::format("{} {} shared by all calls of {}, which uploads and then launches",
-                              listed(names, 1), names.size() == 1 ? "is" : "are", entry);
-  found.cause = "Calls from two threads, or on two streams, can run with each other's values.";
+                              symbols::listed(names, 1), names.size() == 1 ? "is" : "are", entry);
+  found.facts = {cause::callers_share};
+  found.unit = binary_of(file);
+  found.other_symbols.assign(names.begin() + 1, names.end());
   if (first.found->held != protection::none) {
     found.level = report::severity::note;
-    found.cause = first.found->held == protection::lock
-                      ? "A lock is held across both. That is enough only if all calls use one "
-                        "stream, or wait for the kernel."
-                      : "The file can take leases or enter banks, but without its symbols cbank "
-                        "cannot see where.";
+    found.facts.caveats = {first.found->held == protection::lock ? caveat::lock_held
+                                                                 : caveat::hidden_guards};
   }
-  found.fix = bank_to_paste(steps);
   const binary::source_line read = line_of_read(first);
   locate(found, file, first.found->upload.where.known() ? first.found->upload.where : read);
   relate(found, read, "read here");

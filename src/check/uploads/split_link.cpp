@@ -17,15 +17,12 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
   // Copies that keep their common initial value do no harm.
   if (use < binary::host_use::perhaps_written || std::ranges::none_of(sharing, is_read)) return;
   report::finding found{
-      .rule = "split-link",
+      .rule = rule_id::split_link,
       .level = report::severity::error,
       .symbol = name,
       .message = fmt::format("{} has {} copies but one stand-in, so an upload reaches only one",
                              name, sharing.size()),
-      .cause = "Each device link keeps its own copy, while the host linker merges their handles.",
-      .fix =
-          "device-link once, in the final program; in CMake, turn CUDA_RESOLVE_DEVICE_SYMBOLS off "
-          "for its static libraries"};
+      .facts = {cause::two_device_links}};
   const std::vector<binary::host_site>& writers = sharing.front()->handle->writers;
   locate(found, *sharing.front()->file,
          writers.empty() ? binary::source_line{} : writers.front().where);
@@ -38,9 +35,7 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
       std::ranges::count_if(sharing, [](const copy* one) { return !one->readers.empty(); });
   if (read < 2 || use != binary::host_use::written) {
     found.level = report::severity::warning;
-    found.cause += read < 2
-                       ? " Not an error, since the upload may reach the only copy that is read."
-                       : " Not an error, since this file has no upload.";
+    found.facts.caveats.insert(read < 2 ? caveat::one_copy_is_read : caveat::no_sure_upload);
   }
   into.push_back(std::move(found));
 }

@@ -37,31 +37,26 @@ bool is_used_by_host(const copy& one) {
 report::finding lost_upload(const std::string& name, const copy& one) {
   const binary::host_site& upload = one.handle->writers.front();
   report::finding found{
-      .rule = "lost-upload",
+      .rule = rule_id::lost_upload,
       .level = report::severity::warning,
       .symbol = name,
       .message = fmt::format("{} is uploaded by {}, but it is const and no kernel reads it", name,
                              name_of_host(upload.function)),
-      .cause =
-          "The compiler puts the initial value of a const variable into the kernels themselves.",
-      .fix = "drop const from its declaration"};
+      .facts = {cause::folded_const}};
   if (one.may_be_read) {
     found.level = report::severity::note;
-    found.cause += " Not a warning, since a kernel computes an address that may be this one's.";
+    found.facts.caveats.insert(caveat::computed_address);
   }
   locate(found, *one.file, upload.where);
   return found;
 }
 
 report::finding unused(const named_copies& group) {
-  report::finding found{.rule = "unused",
+  report::finding found{.rule = rule_id::unused,
                         .level = report::severity::note,
                         .symbol = group.name,
                         .message = fmt::format("{} is read by no kernel", group.name),
-                        .cause =
-                            "It takes room in the constant bank all the same, even if its value "
-                            "was folded into the code.",
-                        .fix = "remove it, or make it constexpr if its value is fixed"};
+                        .facts = {cause::no_reader}};
   locate(found, *group.copies.front().file);
   std::map<std::uint64_t, std::vector<const copy*>> by_size;
   for (const copy& one : group.copies) by_size[one.declared.size].push_back(&one);
@@ -75,15 +70,11 @@ report::finding unused(const named_copies& group) {
   if (const auto uploaded = std::ranges::find_if(group.copies, is_uploaded);
       uploaded != group.copies.end()) {
     found.message = fmt::format("{} is uploaded, but read by no kernel", group.name);
-    found.cause = "An upload reaches only this file's copy.";
-    found.fix =
-        "if a kernel elsewhere should see the value, declare it with CBANK_CONSTANT; else drop the "
-        "upload";
+    found.facts.why = cause::upload_without_reader;
     locate(found, *uploaded->file, uploaded->handle->writers.front().where);
   }
   if (std::ranges::any_of(group.copies, is_uploaded_under_clang)) {
-    found.cause +=
-        " clang turns a private copy that its own file never writes into its initial value.";
+    found.facts.caveats.insert(caveat::folded_by_clang);
   }
   return found;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "check/uploads/rules.hpp"
@@ -123,25 +124,49 @@ std::vector<std::string> row_for(const copy& one, const copy& subject) {
   return {place, describe_readers(one.readers), describe_writes(one)};
 }
 
-/// Why a private copy is not certainly a fault; empty if it is.
-std::string doubt_about(const copy& one, const copy& sibling) {
+/// Why a private copy is not certainly a fault; nothing if it is.
+std::optional<caveat> doubt_about(const copy& one, const copy& sibling) {
   const reader& by = chief_reader(one);
-  if (one.declared.size != sibling.declared.size) {
-    return fmt::format("the sizes differ ({} and {} bytes), so they may be unrelated",
-                       report::grouped(one.declared.size), report::grouped(sibling.declared.size));
+  if (one.declared.size != sibling.declared.size) return caveat::sizes_differ;
+  if (one.declared.initialised) return caveat::has_initialiser;
+  if (by.read != certainty::definite) return caveat::computed_address;
+  if (kinship_of(*one.file, *sibling.file) != kinship::known) return caveat::separate_programs;
+  if (!is_launched(one, by)) return caveat::no_sure_launch;
+  if (one.handle->use != host_use::none) return caveat::named_by_host;
+  if (one.declared.managed) return caveat::managed;
+  if (one.file->finds_variables_by_name || one.declared.address_stored)
+    return caveat::found_by_name;
+  return std::nullopt;
+}
+
+cause why_apart(const copy& one, const copy& sibling) {
+  if (is_joined(one) && is_joined(sibling))
+    return share_a_runtime(one, sibling) ? cause::plain_upload : cause::static_runtimes;
+  if (one.home->device_link && one.home == sibling.home) return cause::static_copies;
+  const bool is_linked_apart = one.file != sibling.file && one.file->kind != file_kind::object;
+  return is_linked_apart ? cause::binary_copies : cause::file_copies;
+}
+
+/// All that two files were meant to share is mended at once.
+std::string unit_of(const copy& one, const copy& sibling) {
+  const auto identity = [](const copy& own) {
+    return fmt::format("{} {}", fmt::ptr(own.home), own.handle != nullptr ? own.handle->unit : "");
+  };
+  const std::string first = identity(one);
+  const std::string second = identity(sibling);
+  return std::min(first, second) + '\n' + std::max(first, second);
+}
+
+void add_sibling(report::finding& found, const copy& one, const copy& sibling) {
+  found.rule = rule_id::private_copy;
+  found.evidence.push_back(row_for(sibling, one));
+  found.facts = {.why = why_apart(one, sibling), .is_device = !one.is_constant()};
+  found.unit = unit_of(one, sibling);
+  if (sibling.handle == nullptr || sibling.handle->writers.empty()) return;
+  relate(found, sibling.handle->writers.front().where, "another copy is written here");
+  for (const binary::host_site& writer : sibling.handle->writers) {
+    if (!writer.function.empty()) found.facts.uploaders.insert(name_of_host(writer.function));
   }
-  if (one.declared.initialised) return "its initial value may be all that the kernel needs";
-  if (by.read != certainty::definite) return "the read goes through a computed address";
-  if (kinship_of(*one.file, *sibling.file) != kinship::known) {
-    return "the files may not be parts of one program";
-  }
-  if (!is_launched(one, by)) return "no sure launch of the kernel was found";
-  if (one.handle->use != host_use::none) return "host code does name this copy";
-  if (one.declared.managed) return "the host may only be reading the other copy";
-  if (one.file->finds_variables_by_name || one.declared.address_stored) {
-    return "the program could find this copy without its handle";
-  }
-  return {};
 }
 
 report::finding start_finding(const std::string& name, const copy& one, std::string_view what) {
@@ -161,66 +186,60 @@ report::finding private_copy(const std::string& name, const copy& one, const cop
   report::finding found = start_finding(
       name, one,
       set_by_library ? "from a copy that an upload misses" : "from a copy that nobody writes");
-  if (sibling.handle != nullptr && !sibling.handle->writers.empty()) {
-    relate(found, sibling.handle->writers.front().where, "another copy is written here");
-  }
-  found.rule = "private-copy";
   found.level = severity::error;
-  found.evidence.push_back(row_for(sibling, one));
-  const char* macro = one.is_constant() ? "CBANK_CONSTANT" : "CBANK_BUFFER";
-  if (is_joined(one) && is_joined(sibling) && !share_a_runtime(one, sibling)) {
-    found.cause = fmt::format("With cbank::static, each binary gets its own {}.", name);
-    found.fix = "link both binaries with cbank::cbank, which is the package cbank for pkg-config";
-  } else if (is_joined(one) && is_joined(sibling)) {
-    found.cause =
-        "cudaMemcpyToSymbol writes only its own file's copy, even of one of cbank's constants.";
-    found.fix =
-        "upload it with cbank::set, or with cbank::copy_to_sync, which takes the same arguments";
-  } else if (one.home->device_link && one.home == sibling.home) {
-    found.cause = fmt::format(
-        "Even with -rdc, each file gets its own {} if it is static or in an unnamed namespace.",
-        name);
-    found.fix = fmt::format("declare it with {}, or as extern with one definition", macro);
-  } else if (one.file != sibling.file && one.file->kind != file_kind::object) {
-    found.cause = fmt::format("Each executable and shared library gets its own {}.", name);
-    found.fix = fmt::format(
-        "declare it with {} and link both with cbank::cbank, or set it through a function in the "
-        "kernel's file",
-        macro);
-  } else {
-    found.cause = fmt::format("Without -rdc, each .cu file gets its own {}.", name);
-    found.fix =
-        fmt::format("declare it with {}, or define it once and build with -rdc=true", macro);
-  }
-  const std::string doubt =
-      set_by_library ? "cbank::set may write it too" : doubt_about(one, sibling);
-  if (!doubt.empty()) {
+  add_sibling(found, one, sibling);
+  if (const auto doubt = set_by_library ? caveat::set_by_library : doubt_about(one, sibling)) {
     // With both its own values and its own size, it shares little but a name.
     const bool unrelated = one.declared.initialised && one.declared.size != sibling.declared.size;
     found.level = unrelated ? severity::note : severity::warning;
-    found.cause += fmt::format(" Not an error, since {}.", doubt);
+    found.facts.caveats.insert(*doubt);
   }
   return found;
 }
 
 report::finding never_written(const std::string& name, const copy& one) {
   report::finding found = start_finding(name, one, "as zeros, since nobody writes it");
-  found.rule = "never-written";
+  found.rule = rule_id::never_written;
   found.level = severity::warning;
-  found.cause = "It has no initial value, and no live host code passes its address to CUDA.";
-  found.fix = "upload it with cudaMemcpyToSymbol before the launch, or give it an initialiser";
-  if (one.handle->declared)
-    found.fix = "write it with cbank::set before the launch, or give it an initialiser";
+  found.facts = {one.handle->declared ? cause::no_set : cause::no_upload};
   if (is_joined(one) && one.file->kind != file_kind::executable && !has_own_runtime(one)) {
     found.level = severity::note;
-    found.cause += " Another binary may set it.";
+    found.facts.caveats.insert(caveat::set_by_other_binary);
   } else if (one.file->finds_variables_by_name) {
     found.level = severity::note;
-    found.cause += " The program may find it by name through the driver API.";
+    found.facts.caveats.insert(caveat::found_by_name);
   } else if (chief_reader(one).read == certainty::possible) {
     found.level = severity::note;
+    found.facts.caveats.insert(caveat::computed_address);
   }
   return found;
+}
+
+/// The host sets or reads a `__device__` variable in a copy that no kernel uses, and kernels keep
+/// their state in another, which the host never names.
+void find_split_state(const named_copies& group, findings& into) {
+  const auto hosts = std::ranges::find_if(group.copies, [](const copy& one) {
+    return !one.is_constant() && one.handle != nullptr && !one.handle->escapes &&
+           (one.handle->uploaded || one.handle->use == host_use::read_back) &&
+           one.readers.empty() && !one.may_be_read && one.written_on_device == certainty::no;
+  });
+  if (hosts == group.copies.end()) return;
+  for (const copy& one : group.copies) {
+    if (one.written_on_device != certainty::definite || one.handle == nullptr ||
+        one.handle->use != host_use::none || one.handle->declared ||
+        one.declared.size != hosts->declared.size || one.file != hosts->file) {
+      continue;
+    }
+    report::finding found{
+        .level = severity::warning,
+        .symbol = group.name,
+        .message = fmt::format("{} is written by {} in a copy that the host does not use",
+                               group.name, symbols::short_name(one.writing_kernel)),
+        .evidence = {row_for(one, one)}};
+    locate(found, *one.file, one.readers.empty() ? binary::source_line{} : chief_reader(one).where);
+    add_sibling(found, one, *hosts);
+    into.push_back(std::move(found));
+  }
 }
 
 }  // namespace
@@ -232,6 +251,7 @@ bool share_a_runtime(const copy& a, const copy& b) {
 }
 
 void find_unwritten_copies(const named_copies& group, findings& into) {
+  find_split_state(group, into);
   const written_copies written(group);
   std::map<const binary::binary_file*, const copy*> setters;
   for (const copy& one : group.copies) {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "report/text.hpp"
+#include "watch/analysis/binaries.hpp"
 
 namespace cbank::watch {
 namespace {
@@ -52,6 +53,14 @@ void analysis::route(id /*process*/, const events::lost_process& lost) {
   }
 }
 
+void analysis::route(id /*process*/, const events::binary_evidence& read) {
+  binaries_.push_back({read.object,
+                       "PROGRAM",
+                       read.has_banks,
+                       read.has_own_runtime,
+                       {read.variables.begin(), read.variables.end()}});
+}
+
 void analysis::route(id /*process*/, const events::run_end& ended) { end_ = ended; }
 
 template <class Event>
@@ -64,9 +73,18 @@ void analysis::apply(id process, const event& next) {
   std::visit([&](const auto& each) { route(process, each); }, next);
 }
 
-report::results analysis::finish() {
+const std::map<std::string, bool>& analysis::end_processes() {
   while (!processes_.empty()) route(processes_.begin()->first, events::process_end{});
-  report::results all{.findings = log_.sorted(), .failures = failures_, .unchecked = log_.gaps()};
+  return log_.binaries();
+}
+
+report::results analysis::finish() {
+  end_processes();
+  report::results all{.findings = log_.sorted(),
+                      .failures = failures_,
+                      .unchecked = log_.gaps(),
+                      .binaries = binaries_};
+  apply_binary_facts(all);
   if (watched_anything()) {
     all.remarks.push_back(fmt::format("watched {} in {}; variables had {} and were used by {}",
                                       report::counted(seen_.operations, "operation"),

@@ -29,7 +29,11 @@ class analysis {
   [[nodiscard]] bool complete() const { return end_.has_value(); }
   [[nodiscard]] bool watched_anything() const { return seen_.processes > 0; }
 
-  /// Ends the processes that are still open. A run in which nothing was watched is a failure.
+  /// Ends the processes that are still open. Gives the binaries of which `binary_evidence` could
+  /// say more, and for each whether a finding needs that.
+  const std::map<std::string, bool>& end_processes();
+
+  /// Ends them too. A run in which nothing was watched is a failure.
   /// The findings are not yet merged by their cause.
   report::results finish();
 
@@ -47,6 +51,7 @@ class analysis {
   void route(id process, const events::process_end& ended);
   void route(id process, const events::failure& failed);
   void route(id process, const events::lost_process& lost);
+  void route(id process, const events::binary_evidence& read);
   void route(id process, const events::run_end& ended);
   template <class Event>
   void route(id process, const Event& other);
@@ -56,6 +61,7 @@ class analysis {
   totals seen_;
   std::map<id, process_state> processes_;
   std::vector<report::failure> failures_;
+  std::vector<report::binary_facts> binaries_;
   std::optional<events::run_end> end_;
   bool cuda_started_ = false;
 };

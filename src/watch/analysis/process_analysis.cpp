@@ -188,6 +188,10 @@ void process_analysis::apply(const events::allocation_end& freed) {
   dangling_pointers_.on_free(freed.allocation, actor_of(freed.from));
 }
 
+void process_analysis::apply(const events::full_bank& full) {
+  report_full_bank(log_, full, actor_of(full.from));
+}
+
 void process_analysis::apply(const events::device_fault& fault) {
   host_pointers_.on_fault(fault.context);
   faults_.on_fault(fault, ordering_.host());

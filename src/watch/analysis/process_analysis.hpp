@@ -51,6 +51,7 @@ class process_analysis {
   void apply(const events::source_changed& changed);
   void apply(const events::source_shared& shared);
   void apply(const events::allocation_end& freed);
+  void apply(const events::full_bank& full);
   void apply(const events::device_fault& fault);
   void apply(const events::illegal_address& fault);
 

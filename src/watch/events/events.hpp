@@ -225,6 +225,24 @@ struct device_fault {
   CBANK_EVENT("device_fault", CEREAL_NVP(context), CEREAL_NVP(error))
 };
 
+/// The program has tried to load a module whose constants do not fit in the constant bank.
+struct full_bank {
+  origin from = {};
+  std::uint64_t bytes = 0;
+  std::vector<variable_info> largest = {};  ///< They have no ids.
+  CBANK_EVENT("full_bank", CEREAL_NVP(from), CEREAL_NVP(bytes), CEREAL_NVP(largest))
+};
+
+/// What `cbank check` sees in a binary on which a fix depends. It belongs to no process.
+struct binary_evidence {
+  std::string object = {};
+  bool has_banks = false;
+  bool has_own_runtime = false;
+  std::vector<variable_evidence> variables = {};
+  CBANK_EVENT("binary_evidence", CEREAL_NVP(object), CEREAL_NVP(has_banks),
+              CEREAL_NVP(has_own_runtime), CEREAL_NVP(variables))
+};
+
 /// The one fault that traces of version 1 record.
 struct illegal_address {
   id context = 0;
@@ -247,14 +265,16 @@ struct run_end {
 
 }  // namespace events
 
-using event = std::variant<
-    events::submit, events::host_wait, events::process_begin, events::process_end, events::failure,
-    events::blind_spot, events::thread_end, events::context_begin, events::context_end,
-    events::stream_begin, events::stream_end, events::marker_end, events::module_begin,
-    events::module_end, events::kernel_info, events::call_site, events::graph_begin,
-    events::graph_launch, events::graph_end, events::failed_upload, events::illegal_address,
-    events::run_end, events::wait_begin, events::wait_end, events::capture, events::stand_in,
-    events::host_access, events::read_back, events::source_changed, events::source_shared,
-    events::allocation_end, events::device_fault, events::lost_process>;
+using event =
+    std::variant<events::submit, events::host_wait, events::process_begin, events::process_end,
+                 events::failure, events::blind_spot, events::thread_end, events::context_begin,
+                 events::context_end, events::stream_begin, events::stream_end, events::marker_end,
+                 events::module_begin, events::module_end, events::kernel_info, events::call_site,
+                 events::graph_begin, events::graph_launch, events::graph_end,
+                 events::failed_upload, events::illegal_address, events::run_end,
+                 events::wait_begin, events::wait_end, events::capture, events::stand_in,
+                 events::host_access, events::read_back, events::source_changed,
+                 events::source_shared, events::allocation_end, events::device_fault,
+                 events::lost_process, events::full_bank, events::binary_evidence>;
 
 }  // namespace cbank::watch

@@ -7,6 +7,7 @@
 
 #include "binary/model/certainty.hpp"
 #include "bytes/byte_map.hpp"
+#include "report/binary_facts.hpp"
 #include "watch/events/fields.hpp"
 
 namespace cbank {
@@ -163,11 +164,19 @@ struct host_place {
 
 /// Where a module came from.
 struct module_source {
-  std::string object = {};  ///< The binary that holds its code, if that is known.
+  std::string object = {};  ///< The binary that holds its code, if that is known. The `cbank`
+                            ///< command drops its folder.
   bool run_time = false;    ///< The program compiled it, or read it from a file.
   bool bank = false;        ///< A `cbank::bank` has loaded it again.
   std::uint64_t image = 0;  ///< Equal for all loads of the same code.
   CBANK_FIELDS(CEREAL_NVP(object), CEREAL_NVP(run_time), CEREAL_NVP(bank), CEREAL_NVP(image))
+};
+
+/// What the code of a binary shows of one of its variables.
+struct variable_evidence : report::variable_facts {
+  CBANK_FIELDS(CEREAL_NVP(name), CEREAL_NVP(source), CEREAL_NVP(is_uploaded),
+               CEREAL_NVP(is_per_call), CEREAL_NVP(is_cached), CEREAL_NVP(is_declared),
+               CEREAL_NVP(is_named), CEREAL_NVP(is_misnamed))
 };
 
 enum class stream_kind : std::uint8_t { non_blocking, blocking, per_thread, legacy };

@@ -10,7 +10,7 @@
 namespace cbank::watch {
 
 /// Each version only adds events and keys, so earlier ones are read as they are.
-inline constexpr std::uint64_t trace_version = 2;
+inline constexpr std::uint64_t trace_version = 3;
 
 /// Writes a trace beside its destination, and moves it there when it is whole.
 class trace_writer {

@@ -4,7 +4,7 @@ pkg_check_modules(CBANK_LIBUNWIND REQUIRED IMPORTED_TARGET GLOBAL libunwind)
 # Callbacks to events. It is linked to no driver, so that tests can supply their own.
 add_library(cbank_watch_adapter STATIC
   allocations.cpp arguments.cpp binaries.cpp call_sites.cpp captures.cpp copy_calls.cpp
-  failed_copies.cpp graph_calls.cpp graph_reader.cpp graphs.cpp host_memory.cpp kernel_uses.cpp
+  failed_copies.cpp full_banks.cpp graph_calls.cpp graph_reader.cpp graphs.cpp host_memory.cpp kernel_uses.cpp
   known_stacks.cpp memory_calls.cpp module_calls.cpp modules.cpp newer_calls.cpp node_params.cpp
   python_stack.cpp queued_sources.cpp recorded_copies.cpp recorder.cpp stack_slot.cpp
   stand_ins.cpp stream_calls.cpp streams.cpp transfer.cpp uploads.cpp watcher.cpp)

@@ -16,10 +16,16 @@ void add_loads(call_table& table) {
       CBANK_CALL(cuModuleLoad), CBANK_CALL(cuModuleLoadData), CBANK_CALL(cuModuleLoadDataEx),
       CBANK_CALL(cuModuleLoadFatBinary));
   on_success(
-      [](const recorder& r, const auto& p) { r.process.sources.add_library(*p.library, p.code); },
+      [](const recorder& r, const auto& p) {
+        r.process.sources.add_library(*p.library, p.code);
+        r.check_code(p.code);  // A library is compiled only when it is first used.
+      },
       CBANK_CALL(cuLibraryLoadData));
   on_success(
-      [](const recorder& r, const auto& p) { r.process.sources.add_library(*p.library, nullptr); },
+      [](const recorder& r, const auto& p) {
+        r.process.sources.add_library(*p.library, nullptr);
+        r.check_code_in(p.fileName);
+      },
       CBANK_CALL(cuLibraryLoadFromFile));
   on_success(
       [](const recorder& r, const auto& p) {
@@ -44,10 +50,29 @@ void add_loads(call_table& table) {
            CBANK_CALL(cuLibraryUnload));
 }
 
+void add_failed_loads(call_table& table) {
+  on_failure(
+      [](const recorder& r, const auto& p) {
+        r.thread.symbol_copy.module_failed = true;
+        if (r.result != CUDA_ERROR_INVALID_PTX) return;
+        if constexpr (requires { p.image; }) r.check_code(p.image);
+        if constexpr (requires { p.code; }) r.check_code(p.code);
+        if constexpr (requires { p.data; })
+          r.check_code(std::string_view(static_cast<const char*>(p.data), p.size));
+        if constexpr (requires { p.fname; }) r.check_code_in(p.fname);
+        if constexpr (requires { p.fileName; }) r.check_code_in(p.fileName);
+        if constexpr (requires { p.path; }) r.check_code_in(p.path);
+      },
+      CBANK_CALL(cuModuleLoad), CBANK_CALL(cuModuleLoadData), CBANK_CALL(cuModuleLoadDataEx),
+      CBANK_CALL(cuLibraryLoadData), CBANK_CALL(cuLibraryLoadFromFile),
+      CBANK_CALL(cuLibraryGetModule), CBANK_CALL(cuLinkAddData_v2), CBANK_CALL(cuLinkAddFile_v2));
+}
+
 }  // namespace
 
 void add_module_calls(call_table& table) {
   add_loads(table);
+  add_failed_loads(table);
   on_success(
       [](const recorder& r, const auto& p) {
         if (p.dptr != nullptr) r.thread.symbol_copy.address = *p.dptr;
@@ -73,8 +98,6 @@ void add_module_calls(call_table& table) {
         r.thread.symbol_copy.module_failed = true;
       },
       CBANK_CALL(cuLibraryGetGlobal));
-  on_failure([](const recorder& r, const auto&) { r.thread.symbol_copy.module_failed = true; },
-             CBANK_CALL(cuLibraryLoadData), CBANK_CALL(cuLibraryGetModule));
 }
 
 }  // namespace cbank::watch

@@ -3,7 +3,7 @@
 
 #include <cuda.h>
 
-#include <filesystem>
+#include <string>
 #include <unordered_map>
 
 #include "watch/inject/binaries.hpp"
@@ -17,9 +17,8 @@ class module_sources {
   /// `code` is null for a library from a file.
   void add_library(CUlibrary library, const void* code) {
     binaries_.refresh();
-    const std::filesystem::path home =
-        binaries_.place_of(reinterpret_cast<std::uintptr_t>(code)).object;
-    libraries_[library] = {.object = home.filename(), .run_time = home.empty()};
+    const std::string home = binaries_.place_of(reinterpret_cast<std::uintptr_t>(code)).object;
+    libraries_[library] = {.object = home, .run_time = home.empty()};
   }
   void mark_bank(CUlibrary library) { libraries_[library].bank = true; }
   void end(CUlibrary library) { libraries_.erase(library); }

@@ -53,6 +53,11 @@ struct recorder {
   /// The call returned this module, and may have loaded it.
   void identify(CUmodule module) const;
 
+  /// These report PTX that has too many constants.
+  void check_code(std::string_view text) const;
+  void check_code(const void* code) const;
+  void check_code_in(const char* path) const;
+
   /// These report a copy that failed, or that ran past its variable.
   void check_copy(const transfer& one) const;
   void check_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const;

@@ -14,6 +14,9 @@ namespace {
 constexpr std::uint64_t lowest_pointer = std::uint64_t{1} << 32U;
 constexpr std::uint64_t highest_pointer = std::uint64_t{1} << 48U;
 
+/// The values of `__device__` variables are compared only if that costs next to nothing.
+constexpr std::uint64_t largest_hashed_state = 4096;
+
 /// Makes rows that lie end to end, on both sides, into one.
 transfer merge_rows(transfer copy) {
   const auto dense = [&](const transfer::side& side) {
@@ -124,10 +127,15 @@ void uploads::add_writes(std::vector<variable_write>& writes, const transfer& co
       modules_.for_each_in(row, [&](const modules::placement& place) {
         const byte_range hit = row.within({place.address, place.address + place.size});
         writes.push_back({place.variable, {hit.begin - place.address, hit.end - place.address}});
-        if (readable && place.constant)
-          inspect(writes.back(), source + (hit.begin - to), state, copy.read_at_once, from);
+        const std::uint64_t first_byte = source + (hit.begin - to);
+        if (readable && place.constant) {
+          inspect(writes.back(), first_byte, state, copy.read_at_once, from);
+        } else if (kind == memory::pageable && state == source_state::current &&
+                   hit.size() <= largest_hashed_state) {
+          writes.back().digest = digest_of({reinterpret_cast<const char*>(first_byte), hit.size()});
+        }
       });
-      // For a `__device__` variable it matters only that it was written.
+      // A `__device__` variable may have any number of rows, and its first stands for all.
       if (!first->constant) return;
     }
   }

@@ -13,9 +13,9 @@ report::finding* finding_log::count_or_start(const identity& what, std::uint64_t
   });
   // Sorted, since two calls that race in a loop take turns to come first.
   std::ranges::sort(parties);
-  key_.clear();
-  for (const std::string_view part : {what.rule, what.symbol, what.detail, parties[0].first,
-                                      parties[0].second, parties[1].first, parties[1].second}) {
+  key_ = {static_cast<char>(what.rule), static_cast<char>(what.why)};
+  for (const std::string_view part : {what.symbol, what.detail, parties[0].first, parties[0].second,
+                                      parties[1].first, parties[1].second}) {
     key_.append(part).push_back('\0');
   }
   const auto [at, fresh] = index_.try_emplace(key_, findings_.size());
@@ -24,27 +24,30 @@ report::finding* finding_log::count_or_start(const identity& what, std::uint64_t
     if (what.level == known.level) known.count += count;
     return nullptr;
   }
-  known = {.rule = std::string(what.rule),
+  known = {.rule = what.rule,
            .level = what.level,
            .symbol = std::string(what.symbol),
+           .facts = {what.why},
            .count = count};
   if (what.actors[0] != nullptr) known.where = what.actors[0]->called_by().where;
   for (const actor* who : what.actors) {
     if (who == nullptr) continue;
-    // A helper that uploads any constant, or launches any kernel, must not tie them all together.
-    known.calls.push_back(fmt::format("{} at {}",
-                                      who->launched != nullptr ? who->subject() : what.symbol,
-                                      who->called_by().place));
+    const bool is_launch = who->launched != nullptr;
+    known.calls.push_back(
+        {is_launch, std::string(is_launch ? who->subject() : what.symbol), who->called_by().place});
   }
   return &known;
 }
 
 void finding_log::add_limit(const std::string& message, const std::string& gap,
                             report::severity level) {
-  add({.rule = "not-analysed", .level = level, .symbol = {}, .detail = message},
+  add({.rule = rule_id::not_analysed,
+       .why = cause::unfollowed_run,
+       .level = level,
+       .symbol = {},
+       .detail = message},
       [&](report::finding& limit) {
         limit.message = message;
-        if (level != report::severity::note) limit.fix = "--ignore not-analysed accepts the gap";
         if (std::ranges::find(gaps_, gap) == gaps_.end()) gaps_.push_back(gap);
       });
 }

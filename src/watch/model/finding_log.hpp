@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -14,12 +15,17 @@
 
 namespace cbank::watch {
 
+using report::cause;
+using report::caveat;
+using report::rule_id;
+
 /// Collects findings, and counts repeats instead of keeping them.
 class finding_log {
  public:
   /// What makes two findings the same: never a stream, a thread, a process or the level.
   struct identity {
-    std::string_view rule;
+    rule_id rule;
+    cause why;
     report::severity level;
     std::string_view symbol;
     std::array<const actor*, 2> actors = {};  ///< The finding points at the first.
@@ -44,6 +50,13 @@ class finding_log {
   void add_limit(const std::string& message, const std::string& gap,
                  report::severity level = report::severity::note);
 
+  /// The fix for a finding depends on what the code of this copy's binary shows.
+  void ask_about(const copy& target) { binaries_[target.source.object] = true; }
+  /// Several threads upload to it, which is a fault if its binary names it wrongly.
+  void note_threads_in(const copy& target) { binaries_.try_emplace(target.source.object, false); }
+  /// Both kinds, and for each whether a finding has asked.
+  [[nodiscard]] const std::map<std::string, bool>& binaries() const { return binaries_; }
+
   [[nodiscard]] const std::vector<std::string>& gaps() const { return gaps_; }
 
   /// The gravest first, else in order of appearance.
@@ -54,6 +67,7 @@ class finding_log {
 
   listener on_error_;
   std::vector<std::string> gaps_;
+  std::map<std::string, bool> binaries_;
   std::string key_;  ///< Kept, so that a repeat allocates nothing.
   std::unordered_map<std::string, std::size_t> index_;
   std::vector<report::finding> findings_;

@@ -3,9 +3,12 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <map>
 #include <optional>
 #include <thread>
 
+#include "binary/containers/mapped_file.hpp"
+#include "symbols/bank_mark.hpp"
 #include "watch/analysis/analysis.hpp"
 #include "watch/events/channel.hpp"
 #include "watch/events/trace.hpp"
@@ -45,11 +48,19 @@ std::string find_obstacle(const fs::path& watcher) {
   return ask != nullptr ? ask() : watcher.string() + " is not cbank's watcher";
 }
 
+/// A program may have removed its library by now.
+bool has_banks(const std::string& path) try {
+  return symbols::links_banks(binary::as_text(binary::mapped_file(path).bytes()));
+} catch (const binary::input_error&) {
+  return false;
+}
+
 /// Names call sites, records events and analyses them. A fault here must not stop the program.
 class event_pipeline {
  public:
   explicit event_pipeline(const run_request& request)
       : program_(fs::path(request.command.at(0)).filename()),
+        describe_(request.describe),
         analysis_(program_, request.on_error) {
     if (!request.record.empty()) trace_.emplace(request.record);
   }
@@ -59,6 +70,7 @@ class event_pipeline {
         [&](auto& each) {
           if constexpr (requires { each.frames; }) symbolizer_.resolve(each);
           if constexpr (requires { each.place; }) symbolizer_.resolve(each.place);
+          if constexpr (requires { each.source.object; }) drop_folder(each.source.object);
         },
         next);
     if (trace_) trace_->write(process, next);
@@ -80,6 +92,7 @@ class event_pipeline {
   }
 
   report::results finish(event last) {
+    attempt([&] { describe_binaries(); });
     take(0, last);
     if (trace_) attempt([&] { trace_->commit(); });
     report::results all = analysis_.finish();
@@ -88,7 +101,29 @@ class event_pipeline {
   }
 
  private:
+  void drop_folder(std::string& object) {
+    if (object.empty()) return;
+    const std::string path = std::exchange(object, fs::path(object).filename());
+    paths_.try_emplace(object, path);
+  }
+
+  void describe_binaries() {
+    for (const auto& [object, is_needed] : analysis_.end_processes()) {
+      const auto path = paths_.find(object);
+      if (path == paths_.end() || !describe_ || !(is_needed || has_banks(path->second))) continue;
+      const std::optional<report::binary_facts> known = describe_(path->second);
+      if (!known) continue;
+      events::binary_evidence read{object, known->has_banks, known->has_own_runtime};
+      for (const report::variable_facts& own : known->variables) read.variables.push_back({own});
+      event next = std::move(read);
+      take(0, next);
+    }
+  }
+
   std::string program_;
+  decltype(run_request::describe) describe_;
+  std::map<std::string, std::string>
+      paths_;  ///< Of the binaries that hold modules, by their names.
   symbolizer symbolizer_;
   std::optional<trace_writer> trace_;
   analysis analysis_;

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct run_request {
   std::filesystem::path watcher = {};  ///< The library that CUDA is told to inject.
   std::filesystem::path record = {};   ///< Where to save a trace, if anywhere.
   std::function<void(const report::finding&)> on_error = {};  ///< For each, when it is first seen.
+  /// Reads the code of the binary at a path, for the fixes that depend on it.
+  std::function<std::optional<report::binary_facts>(const std::string&)> describe = {};
 };
 
 struct run_outcome {

@@ -1,49 +1,26 @@
 #include "watch/rules/bad_upload.hpp"
 
-#include "watch/rules/advice.hpp"
+#include "report/text.hpp"
+#include "watch/rules/facts.hpp"
 
 namespace cbank::watch {
 namespace {
 
-advice advise_on_symbol(const host_place& place, bool known_later) {
-  if (known_later) {
-    return {
-        "CUDA does not know the variable yet. Each .cu file registers its own in a static "
-        "initialiser, which can run after this call.",
-        "upload it once main has begun"};
-  }
-  // Without symbols, the start of a variable cannot be told from its middle.
-  if (!place.object.empty() && place.symbol.empty()) {
-    return {
-        "The symbol is not the start of a variable that CUDA knows. Before main, it may not "
-        "know any yet.",
-        "pass the whole variable with an offset, once main has begun"};
-  }
-  return {"The symbol is not the start of a __constant__ or __device__ variable.",
-          "pass the whole variable with an offset, or use cbank::set, which takes members"};
-}
-
-advice advise(const events::failed_upload& failed, const actor& who, const upload_target& meant) {
-  const copy* target = meant.named;
+cause why_failed(const events::failed_upload& failed, const upload_target& meant) {
   switch (failed.fault) {
-    case upload_fault::string_name:
-      return {"The symbol is a string. Names stopped working in CUDA 5.",
-              "pass the variable itself, without quotes"};
-    case upload_fault::address_of_symbol:
-      return {"The symbol is a temporary or a local that holds an address, as `&symbol` gives.",
-              "pass the variable itself, without &"};
-    case upload_fault::not_a_symbol: return advise_on_symbol(failed.place, meant.known_later);
-    case upload_fault::no_code:
-      return {"The module has no code that this GPU and driver can load.",
-              "build for this GPU, for example with -arch=native"};
+    case upload_fault::string_name: return cause::symbol_in_quotes;
+    case upload_fault::address_of_symbol: return cause::address_of_symbol;
+    case upload_fault::not_a_symbol:
+      if (meant.known_later) return cause::symbol_before_main;
+      // Without symbols, the start of a variable cannot be told from its middle.
+      return !failed.place.object.empty() && failed.place.symbol.empty() ? cause::symbol_unknown
+                                                                         : cause::symbol_inside;
+    case upload_fault::no_code: return cause::no_code_for_gpu;
     case upload_fault::too_long:
-      if (target == nullptr) break;
-      return {fmt::format("It writes {}, and {} has {}.", describe_bytes(failed.bytes),
-                          target->name, target->size),
-              how_to_measure(who, *target)};
+      return meant.named != nullptr ? cause::long_upload : cause::call_refused;
     case upload_fault::other: break;
   }
-  return {"The variable keeps its earlier value.", "check the call's arguments and its result"};
+  return cause::call_refused;
 }
 
 }  // namespace
@@ -56,36 +33,49 @@ void report_failed_upload(finding_log& log, const events::failed_upload& failed,
   const bool overwrites = failed.error.empty() && target.next != nullptr;
   if (failed.error.empty())
     outcome = "overwrites " + (overwrites ? target.next->name : "what lies after it");
-  advice help = advise(failed, who, target);
-  const std::string detail = failed.error + help.cause;
-  log.add({"failed-upload",
+  log.add({rule_id::failed_upload,
+           why_failed(failed, target),
            overwrites ? report::severity::error : report::severity::warning,
            name,
            {&who},
-           detail},
+           failed.error},
           [&](report::finding& out) {
             out.message =
                 fmt::format("{}{} {}", failed.call, name.empty() ? "" : " to " + name, outcome);
             out.evidence = {who.row("call")};
-            out.cause = std::move(help.cause);
-            out.fix = std::move(help.fix);
+            if (target.named == nullptr) return;
+            out.facts.in_python = is_python(who, *target.named);
+            out.facts.size = target.named->size;
+            out.facts.offset = failed.bytes.begin;
+            out.facts.length = failed.bytes.size();
           });
 }
 
 void report_dangling_source(finding_log& log, const copy& target, const actor& recorder,
                             const actor& launcher) {
-  log.add({"dangling-source", report::severity::error, target.name, {&recorder, &launcher}},
+  log.add({rule_id::dangling_source,
+           cause::dead_source,
+           report::severity::error,
+           target.name,
+           {&recorder, &launcher}},
           [&](report::finding& out) {
             out.message = fmt::format("a graph copies into {} from a stack frame that has returned",
                                       target.name);
             out.evidence = {{"copy node made", "", "", recorder.called_by().place},
                             launcher.row("graph launch")};
-            out.cause =
-                "A graph keeps the source's address, not its bytes, and reads it at each "
-                "launch.";
-            out.fix =
-                "keep the source alive as long as the graph, or use cbank::set, which gives "
-                "the graph its own bytes";
+          });
+}
+
+void report_full_bank(finding_log& log, const events::full_bank& full, const actor& who) {
+  const std::string name = full.largest.empty() ? "" : full.largest.front().name;
+  log.add({rule_id::bank_overflow, cause::full_bank, report::severity::error, name, {&who}},
+          [&](report::finding& out) {
+            out.message =
+                fmt::format("a module cannot be loaded, since it has {} bytes of constants",
+                            report::grouped(full.bytes));
+            out.evidence = {who.row("load")};
+            for (const variable_info& constant : full.largest)
+              out.evidence.push_back({constant.name, report::counted(constant.size, "byte")});
           });
 }
 

@@ -1,4 +1,4 @@
-// `failed-upload` and `dangling-source`: faults that one event proves by itself.
+// `failed-upload`, `dangling-source` and `bank-overflow`: faults that one event proves by itself.
 #pragma once
 
 #include "watch/model/finding_log.hpp"
@@ -17,5 +17,7 @@ void report_failed_upload(finding_log& log, const events::failed_upload& failed,
 
 void report_dangling_source(finding_log& log, const copy& target, const actor& recorder,
                             const actor& launcher);
+
+void report_full_bank(finding_log& log, const events::full_bank& full, const actor& who);
 
 }  // namespace cbank::watch

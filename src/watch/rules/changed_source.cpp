@@ -1,6 +1,6 @@
 #include "watch/rules/changed_source.hpp"
 
-#include "watch/rules/advice.hpp"
+#include "watch/rules/facts.hpp"
 
 namespace cbank::watch {
 namespace {
@@ -32,36 +32,32 @@ void changed_source_rule::on_change(id source, const actor& sharer, const host_c
   // A gated copy follows a host function, which may be what fills its source.
   if (complete[queued.when.chain].after(queued.when) != order::unordered) return;
   const copy& target = *queued.target;
-  log_.add({"changed-source", report::severity::warning, target.name, {&queued.who}},
+  log_.add({rule_id::changed_source,
+            cause::refilled_source,
+            report::severity::warning,
+            target.name,
+            {&queued.who}},
            [&](report::finding& out) {
              out.message = fmt::format(
                  "the source of an upload to {} changes while the copy is queued", target.name);
              out.evidence = {queued.who.row("upload")};
              if (sharer.thread != 0) out.evidence.push_back(sharer.row("next upload from it"));
-             out.cause = fmt::format(
-                 "{} reads its source when it runs, not when it is queued, so it can send the new "
-                 "value.",
-                 queued.who.graph != 0 ? "A graph" : "A copy from pinned memory");
-             out.fix = is_python(queued.who, target)
-                           ? "call stream.synchronize() before refilling the array, or give each "
-                             "upload its own"
-                           : "wait for the copy before refilling its source, or give each upload "
-                             "its own, as cbank::set does";
+             out.facts.in_python = is_python(queued.who, target);
            });
 }
 
 void changed_source_rule::on_shared(const copy& target, const actor& first, const actor& later) {
-  log_.add({"changed-source", report::severity::warning, target.name, {&first, &later}},
+  log_.add({rule_id::changed_source,
+            cause::shared_source,
+            report::severity::warning,
+            target.name,
+            {&first, &later}},
            [&](report::finding& out) {
              out.message =
                  fmt::format("a captured upload to {} sends the value of a later one", target.name);
              out.evidence = {first.row("captured upload"),
                              later.row("later capture from the same source")};
-             out.cause =
-                 "A graph keeps the source's address, not its bytes, and reads it at each launch.";
-             out.fix = is_python(first, target)
-                           ? "give each captured upload its own array"
-                           : "give each captured upload its own source, as cbank::set does";
+             out.facts.in_python = is_python(first, target);
            });
 }
 

@@ -1,6 +1,6 @@
 #include "watch/rules/dangling_pointer.hpp"
 
-#include "watch/rules/advice.hpp"
+#include "watch/rules/facts.hpp"
 
 namespace cbank::watch {
 namespace {
@@ -60,20 +60,18 @@ void dangling_pointer_rule::on_use(const access& launch, const kernel_use& use) 
   if (worst == nullptr) return;
   const copy& target = *use.target;
   const report::severity level = sure ? report::severity::warning : report::severity::note;
-  log_.add({"dangling-pointer", level, target.name, {&launch.who, &worst->freer}},
+  log_.add({rule_id::dangling_pointer,
+            cause::freed_pointee,
+            level,
+            target.name,
+            {&launch.who, &worst->freer}},
            [&](report::finding& out) {
              out.message =
                  fmt::format("{} points into freed memory at byte {}, which {} {}", target.name,
                              worst->offset, launch.who.subject(), sure ? "reads" : "may read");
              out.evidence = {worst->uploader.row("upload"), worst->freer.row("free"),
                              launch.who.row("launch")};
-             out.cause =
-                 "The constant keeps the old address, which a later allocation can reuse without "
-                 "any fault.";
-             out.fix = is_python(launch.who, target)
-                           ? "keep a reference to the array, or upload the new one's data.ptr"
-                           : "upload the new address after each reallocation, or free the memory "
-                             "after its last use";
+             out.facts.in_python = is_python(launch.who, target);
            });
 }
 

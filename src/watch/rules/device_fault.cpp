@@ -45,27 +45,25 @@ void device_fault_rule::on_fault(const events::device_fault& fault, const host_c
   }
   std::ranges::sort(running, std::greater{}, &launch::number);
   const actor* latest = running.empty() ? nullptr : &running.front().who;
-  log_.add(
-      {"device-fault", report::severity::error, {}, {latest}, fault.error},
-      [&](report::finding& out) {
-        const bool is_known = running.size() == 1 && latest->launched != nullptr;
-        out.message = fmt::format("{} faulted with {}", is_known ? latest->subject() : "a kernel",
-                                  fault.error);
-        for (std::size_t i = 0; i < std::min(running.size(), most_rows); ++i) {
-          out.evidence.push_back(row_of(running[i].who));
-        }
-        if (running.size() > most_rows) {
-          out.evidence.push_back(
-              {"and " + report::counted(running.size() - most_rows, "earlier kernel")});
-        }
-        out.cause =
-            running.size() > 1 ? "These had not been waited for; the latest is first. " : "";
-        out.cause +=
-            "Nothing runs in the context after a fault, so the rest of the program went unchecked.";
-        out.fix =
-            "check the pointers and indices in these constants, or run compute-sanitizer to find "
-            "the access";
-      });
+  log_.add({rule_id::device_fault,
+            cause::kernel_fault,
+            report::severity::error,
+            {},
+            {latest},
+            fault.error},
+           [&](report::finding& out) {
+             const bool is_known = running.size() == 1 && latest->launched != nullptr;
+             out.message = fmt::format("{} faulted with {}",
+                                       is_known ? latest->subject() : "a kernel", fault.error);
+             for (std::size_t i = 0; i < std::min(running.size(), most_rows); ++i) {
+               out.evidence.push_back(row_of(running[i].who));
+             }
+             if (running.size() > most_rows) {
+               out.evidence.push_back(
+                   {"and " + report::counted(running.size() - most_rows, "earlier kernel")});
+             }
+             if (running.size() > 1) out.facts.caveats = {caveat::several_in_flight};
+           });
 }
 
 }  // namespace cbank::watch

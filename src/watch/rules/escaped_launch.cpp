@@ -40,7 +40,7 @@ void escaped_launch_rule::on_upload(const access& upload, const copy& target,
   state.digest = write.digest;
   state.number = ++uploads_;
   // A shared constant comes from the device, and that copy has no digest.
-  if (!target.source.bank || write.digest == 0) return;
+  if (!target.source.bank || target.global || write.digest == 0) return;
   (*state.unused)[target.variable] = &state;
   since_launch_[target.module].insert(target.variable);
 }
@@ -85,19 +85,18 @@ void escaped_launch_rule::on_unload(const copy& target) {
 
 void escaped_launch_rule::report(const copy& target, const copy_state& state,
                                  const outsider& launched) {
-  log_.add(
-      {"stale-value", report::severity::warning, target.name, {&state.uploader}, launched.kernel},
-      [&](report::finding& out) {
-        out.message = fmt::format("{} reads the ordinary {}, but the upload went to a bank",
-                                  launched.kernel, target.name);
-        out.where = launched.where;
-        out.evidence = {state.uploader.row("upload in a bank's scope"), launched.row};
-        out.cause =
-            "No kernel used the bank's value. A scope covers one thread until its end, and only "
-            "the runtime API.";
-        out.fix =
-            "enter the bank with cbank::bank::scope on the thread that launches, around the launch";
-      });
+  log_.add({rule_id::stale_value,
+            cause::launch_outside_scope,
+            report::severity::error,
+            target.name,
+            {&state.uploader},
+            launched.kernel},
+           [&](report::finding& out) {
+             out.message = fmt::format("{} reads the ordinary {}, but the upload went to a bank",
+                                       launched.kernel, target.name);
+             out.where = launched.where;
+             out.evidence = {state.uploader.row("upload in a bank's scope"), launched.row};
+           });
 }
 
 }  // namespace cbank::watch

@@ -1,6 +1,6 @@
 #include "watch/rules/host_pointer.hpp"
 
-#include "watch/rules/advice.hpp"
+#include "watch/rules/facts.hpp"
 
 namespace cbank::watch {
 
@@ -43,28 +43,19 @@ void host_pointer_rule::on_unload(const copy& target) {
 
 void host_pointer_rule::report(const copy& target, const sighting& seen, report::severity level,
                                std::string_view use) {
-  log_.add({"host-pointer", level, target.name, {&seen.upload.who}}, [&](report::finding& out) {
-    out.message = fmt::format("{} holds a host address at byte {}, which {} {}", target.name,
-                              seen.offset, seen.reader ? seen.reader->subject() : "no kernel", use);
-    out.evidence = {seen.upload.who.row("upload")};
-    if (seen.reader) out.evidence.push_back(seen.reader->row("launch"));
-    if (seen.upload.vtable) {
-      out.cause =
-          "It is the vtable pointer of an object with virtual functions, and leads to the host's "
-          "code.";
-      out.fix =
-          "construct the object in a kernel, or replace the virtual functions by a tag and a "
-          "switch";
-      return;
-    }
-    out.cause =
-        "An upload copies a pointer, not what it points to, and this device cannot reach "
-        "pageable host memory.";
-    out.fix =
-        is_python(seen.upload.who, target)
-            ? "move the array to the device, and store its data.ptr"
-            : "copy the pointee to the device and store that address, or use cbank::deep_copy";
-  });
+  log_.add({rule_id::host_pointer,
+            seen.upload.vtable ? cause::virtual_functions : cause::host_pointer,
+            level,
+            target.name,
+            {&seen.upload.who}},
+           [&](report::finding& out) {
+             out.message =
+                 fmt::format("{} holds a host address at byte {}, which {} {}", target.name,
+                             seen.offset, seen.reader ? seen.reader->subject() : "no kernel", use);
+             out.evidence = {seen.upload.who.row("upload")};
+             if (seen.reader) out.evidence.push_back(seen.reader->row("launch"));
+             out.facts.in_python = is_python(seen.upload.who, target);
+           });
 }
 
 }  // namespace cbank::watch

@@ -1,20 +1,22 @@
 #include "watch/rules/interleaved.hpp"
 
-#include "watch/rules/advice.hpp"
+#include "watch/rules/facts.hpp"
 
 namespace cbank::watch {
 
 void interleaved_rule::on_upload(const access& upload, const copy& target,
                                  const variable_write& write) {
-  if (target.global || write.possible) return;
+  if (write.possible) return;
   copy_state& state = states_[target.variable];
   const content now{upload.who, write.bytes, write.digest, ++uploads_};
   uploader& self = state.threads[now.who.thread];
+  if (state.threads.size() > 1 && !std::exchange(state.has_two_uploaders, true))
+    log_.note_threads_in(target);
   if (self.lost && self.lost->own.bytes.overlaps(now.bytes)) self.lost.reset();
 
   state.contents.for_each(now.bytes, [&](byte_range, const content& before) {
-    const bool same_value =
-        now.digest != 0 && before.digest == now.digest && before.bytes == now.bytes;
+    const bool same_value = !state.kernels_write && now.digest != 0 &&
+                            before.digest == now.digest && before.bytes == now.bytes;
     if (before.who.thread == now.who.thread || same_value) return;
     const auto owner = state.threads.find(before.who.thread);
     if (owner != state.threads.end() && before.number > owner->second.used_up_to) {
@@ -27,26 +29,39 @@ void interleaved_rule::on_upload(const access& upload, const copy& target,
 void interleaved_rule::on_use(const access& launch, const kernel_use& use) {
   const auto state = states_.find(use.variable);
   if (state == states_.end() || use.read < certainty::likely) return;
-  const auto self = state->second.threads.find(launch.who.thread);
-  if (self == state->second.threads.end()) return;
-  self->second.used_up_to = uploads_;
+  state->second.kernels_write |= use.written != certainty::no;
+  auto& threads = state->second.threads;
+  const auto self = threads.find(launch.who.thread);
+  if (self == threads.end()) return;
+  const bool has_launched = std::exchange(self->second.used_up_to, uploads_) != 0;
   const std::optional<loss> lost = std::exchange(self->second.lost, std::nullopt);
   if (!lost) return;
   if (!use.indexed && !reads_fixed(use, lost->own.bytes.within(lost->intruder.bytes))) return;
-
-  const std::string& name = use.target->name;
-  log_.add({"interleaved", report::severity::warning, name, {&launch.who, &lost->intruder.who}},
+  const copy& target = *use.target;
+  if (target.global) {
+    // Workers may each clear a total before any adds to it. Only a habit shows that each has its
+    // own.
+    const auto other = threads.find(lost->intruder.who.thread);
+    if (!has_launched || other == threads.end() || other->second.used_up_to == 0) return;
+  }
+  const bool is_sure = (lost->own.digest != 0 && lost->intruder.digest != 0 &&
+                        lost->own.bytes == lost->intruder.bytes) ||
+                       use.written == certainty::definite;
+  log_.add({rule_id::interleaved,
+            why_shared(target),
+            is_sure ? report::severity::error : report::severity::warning,
+            target.name,
+            {&launch.who, &lost->intruder.who}},
            [&](report::finding& out) {
              out.message = fmt::format(
-                 "another thread uploads {} between this thread's upload and its "
-                 "launch of {}",
-                 name, launch.who.subject());
+                 "another thread uploads {} between this thread's upload and its launch of {}",
+                 target.name, launch.who.subject());
              out.evidence = {lost->own.who.row("upload"), lost->intruder.who.row("upload"),
                              launch.who.row("launch")};
-             out.cause =
-                 "All threads share one copy of a constant, so the kernel can read the "
-                 "other thread's value.";
-             out.fix = how_to_separate(launch.who, *use.target);
+             if (!is_sure) out.facts.caveats = {caveat::unknown_values};
+             out.facts.in_python = is_python(launch.who, target);
+             place_in_binary(out, target);
+             log_.ask_about(target);
            });
 }
 

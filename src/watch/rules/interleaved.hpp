@@ -38,6 +38,8 @@ class interleaved_rule final : public rule {
   struct copy_state {
     byte_map<content> contents = {};
     std::unordered_map<id, uploader> threads = {};
+    bool kernels_write = false;  ///< So even an equal value replaces what they have made of it.
+    bool has_two_uploaders = false;
   };
 
   finding_log& log_;

@@ -21,6 +21,23 @@ race_rule::chain_history& race_rule::history::of(const access& work) {
   return *found;
 }
 
+race_rule::last_upload& race_rule::upload_index::note(id caller, const access& upload,
+                                                      byte_range bytes) {
+  if (size() == remembered_slots && !contains(caller)) erase(begin());
+  last_upload& last = (*this)[caller];
+  last = {bytes, upload.when, upload.who.stream, upload.who.called_at, last.launches};
+  return last;
+}
+
+race_rule::last_upload* race_rule::upload_index::of(id caller) {
+  const auto found = find(caller);
+  return found != end() ? &found->second : nullptr;
+}
+
+race_rule::last_upload* race_rule::history::caller_of(const actor& upload, const actor& launch) {
+  return upload.thread != launch.thread ? by_thread.of(upload.thread) : by_stream.of(upload.stream);
+}
+
 template <class Visit>
 void race_rule::for_unordered_uploads(const chain_history& chain, const position& follows,
                                       byte_range bytes, const Visit& visit) {
@@ -45,38 +62,75 @@ past_upload race_rule::remember(history& past, const access& upload, const varia
   return now;
 }
 
+past_read race_rule::remember(history& past, const access& launch, const kernel_use& use) {
+  last_upload* const in_thread = past.by_thread.of(launch.who.thread);
+  last_upload* const in_stream = past.by_stream.of(launch.who.stream);
+  past_read now{launch.who,           launch.when,         &use, {}, ++accesses_,
+                in_thread != nullptr, in_stream != nullptr};
+  if (in_stream != nullptr) {
+    now.own_slot = in_stream->bytes;
+    now.is_overtaken = in_thread != nullptr && in_thread->stream != launch.who.stream &&
+                       in_thread->bytes.overlaps(in_stream->bytes);
+    now.is_displaced = now.is_overtaken && in_thread->called_at != nullptr &&
+                       in_stream->called_at != nullptr && !in_thread->called_at->empty() &&
+                       !in_stream->called_at->empty() &&
+                       in_thread->called_at->front().place == in_stream->called_at->front().place;
+  } else if (past.latest && launch.follows.after(past.latest->second) == order::ordered) {
+    now.own_slot = past.latest->first;
+  }
+  if (past.first_reader == 0) past.first_reader = launch.who.stream;
+  past.several_readers |= past.first_reader != launch.who.stream;
+  for (last_upload* const own : {in_thread, in_stream}) {
+    if (own == nullptr) continue;
+    own->launches = true;
+    if (!own->harm) continue;
+    auto& [upload, harmed, how] = *own->harm;
+    how.uploader_launches = true;
+    findings_.add(upload, harmed, how);
+    own->harm.reset();
+  }
+  return now;
+}
+
 void race_rule::on_upload(const access& upload, const copy& target, const variable_write& write) {
-  if (target.global) return;
+  if (target.global && write.possible) return;
   history& past = histories_[target.variable];
   const past_upload now = remember(past, upload, write);
+  last_upload& in_thread = past.by_thread.note(upload.who.thread, upload, write.bytes);
+  last_upload& in_stream = past.by_stream.note(upload.who.stream, upload, write.bytes);
+  past.latest = {write.bytes, upload.when};
   bool noted = false;
   for (const chain_history& chain : past.chains) {
-    for_unordered_uploads(chain, upload.follows, write.bytes,
-                          [&](const past_upload& earlier, order relation) {
-                            findings_.add(target, earlier, now, relation);
-                          });
+    for_unordered_uploads(
+        chain, upload.follows, write.bytes, [&](const past_upload& earlier, order relation) {
+          const last_upload* const other =
+              in_thread.launches && earlier.who.thread != now.who.thread
+                  ? past.by_thread.of(earlier.who.thread)
+                  : nullptr;
+          findings_.add(target, earlier, now, relation, other != nullptr && other->launches);
+        });
     if (noted && !chain.own_slots.overlaps(write.bytes)) continue;
     for (const past_read& read : chain.reads) {
       const order relation = upload.follows.after(read.when);
       if (relation == order::ordered) continue;
-      noted |= findings_.add(now, read, {relation, false, read.number > now.since.number});
+      last_upload& caller = read.who.thread != now.who.thread ? in_thread : in_stream;
+      const race_findings::meeting how{relation, false, read.number > now.since.number,
+                                       caller.launches, past.several_readers};
+      if (!findings_.add(now, read, how)) continue;
+      noted = true;
+      if (!caller.launches && !caller.harm) caller.harm = {now, read, how};
     }
   }
-
   chain_history& own = past.of(upload);
   own.last_upload = upload.when.tick;
   own.uploaded = own.uploaded.joined(write.bytes);
   own.uploads.assign(write.bytes, now);
-  past.slots[upload.who.stream] = write.bytes;
-  if (past.slots.size() > remembered_slots) past.slots.erase(past.slots.begin());
 }
 
 void race_rule::on_use(const access& launch, const kernel_use& use) {
-  if (use.target->global || use.read == certainty::no) return;
+  if (use.target->global ? !histories_.contains(use.variable) : use.read == certainty::no) return;
   history& past = histories_[use.variable];
-  const auto slot = past.slots.find(launch.who.stream);
-  const past_read now{launch.who, launch.when, &use,
-                      slot == past.slots.end() ? byte_range{} : slot->second, ++accesses_};
+  const past_read now = remember(past, launch, use);
   const byte_range whole{0, use.target->size};
   const byte_range meant = use.fixed.empty() && now.own_slot.size() > 0 ? now.own_slot : whole;
   chain_history& own = past.of(launch);
@@ -92,8 +146,11 @@ void race_rule::on_use(const access& launch, const kernel_use& use) {
   for (const chain_history& chain : past.chains) {
     for_unordered_uploads(chain, launch.follows, noted ? meant : whole,
                           [&](const past_upload& upload, order relation) {
-                            noted |= findings_.add(upload, now,
-                                                   {relation, true, has_that_value(upload)});
+                            const last_upload* const caller = past.caller_of(upload.who, now.who);
+                            noted |= findings_.add(
+                                upload, now,
+                                {relation, true, has_that_value(upload),
+                                 caller != nullptr && caller->launches, past.several_readers});
                           });
   }
 

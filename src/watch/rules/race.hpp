@@ -2,9 +2,12 @@
 //
 // For each constant and chain, the rule keeps the latest upload of each byte and the latest launch
 // of each kernel. Work that follows those also follows the earlier ones, so nothing else is needed.
+// To tell the cause, it also keeps the last upload of each recent thread and stream.
 #pragma once
 
 #include <map>
+#include <optional>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -34,14 +37,37 @@ class race_rule final : public rule {
     byte_map<past_upload> uploads = {};
     std::vector<past_read> reads = {};
   };
+  /// The last upload of a thread or a stream.
+  struct last_upload {
+    byte_range bytes = {};
+    stamp when = {};
+    id stream = 0;
+    const site* called_at = nullptr;
+    bool launches = false;  ///< It has launched a reader after some upload of its own.
+    /// A kernel that the upload raced with. If this caller goes on to launch, that has another
+    /// cause.
+    std::optional<std::tuple<past_upload, past_read, race_findings::meeting>> harm = {};
+  };
+  /// Those of recent threads, or streams.
+  struct upload_index : std::map<id, last_upload> {
+    last_upload& note(id caller, const access& upload, byte_range bytes);
+    last_upload* of(id caller);
+  };
   struct history {
     std::vector<chain_history> chains = {};
-    byte_map<past_upload> values = {};    ///< The upload that gave each byte its present value.
-    std::map<id, byte_range> slots = {};  ///< The last upload of recent streams.
+    byte_map<past_upload> values = {};  ///< The upload that gave each byte its present value.
+    upload_index by_thread = {};
+    upload_index by_stream = {};
+    std::optional<std::pair<byte_range, stamp>> latest = {};
+    id first_reader = 0;  ///< A stream.
+    bool several_readers = false;
 
     chain_history& of(const access& work);
+    /// What must be known of an upload's own caller, to tell why it races with a launch.
+    last_upload* caller_of(const actor& upload, const actor& launch);
   };
 
+  past_read remember(history& past, const access& launch, const kernel_use& use);
   past_upload remember(history& past, const access& upload, const variable_write& write);
   template <class Visit>
   static void for_unordered_uploads(const chain_history& chain, const position& follows,

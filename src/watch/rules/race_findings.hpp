@@ -1,5 +1,7 @@
-// How grave two unordered accesses are, and what to say about them.
+// How grave two unordered accesses are, and why.
 #pragma once
+
+#include <optional>
 
 #include "watch/model/finding_log.hpp"
 #include "watch/rules/rule.hpp"
@@ -25,8 +27,13 @@ struct past_read {
   actor who;
   stamp when;
   const kernel_use* use;
-  byte_range own_slot;  ///< What its stream had just uploaded, if anything.
+  byte_range own_slot;  ///< What had last been uploaded for it, if anything.
   std::uint64_t number;
+  bool thread_uploaded = false;
+  bool stream_uploaded = false;
+  /// Since its stream's upload, its thread has made the same call in another stream.
+  bool is_displaced = false;
+  bool is_overtaken = false;  ///< Or any other upload.
 };
 
 inline bool have_one_value(const past_upload& first, const past_upload& second) {
@@ -39,17 +46,25 @@ class race_findings {
     order relation;
     bool upload_first;
     bool same_value;  ///< The kernel reads that value whichever runs first.
+    bool
+        uploader_launches;  ///< Its thread, or on one thread its stream, has launched a reader too.
+    bool several_readers;   ///< Streams, that is.
   };
 
   explicit race_findings(finding_log& log) : log_(log) {}
 
   /// Returns whether the kernel may read the upload's bytes at all.
   bool add(const past_upload& upload, const past_read& read, meeting how);
-  void add(const copy& target, const past_upload& first, const past_upload& second, order relation);
+  /// `both_launch` if two threads upload that have each launched a reader.
+  void add(const copy& target, const past_upload& first, const past_upload& second, order relation,
+           bool both_launch);
 
   void doubt_everything() { doubtful_ = true; }
 
  private:
+  void explain(report::finding& race, const copy& target, const actor& who,
+               std::optional<caveat> doubt, bool uncertain);
+
   finding_log& log_;
   bool doubtful_ = false;
 };

@@ -1,6 +1,6 @@
 #include "watch/rules/stale_copy.hpp"
 
-#include "watch/rules/advice.hpp"
+#include "watch/rules/facts.hpp"
 
 namespace cbank::watch {
 
@@ -26,7 +26,7 @@ void stale_copy_rule::on_upload(const access& upload, const copy& target,
   }
   if (state.value && state.value->holders > 1 && write.digest != 0 &&
       state.value->bytes.overlaps(write.bytes)) {
-    state.value->left = departure{target, upload.who, write.bytes, state.was_read};
+    state.value->left = departure{target, upload.who, write.bytes, state.was_read, state.reads};
     state.former = state.value;
   }
   if (state.former) ++state.former->updates;
@@ -43,18 +43,21 @@ void stale_copy_rule::on_upload(const access& upload, const copy& target,
 
 void stale_copy_rule::on_use(const access& launch, const kernel_use& use) {
   const auto found = states_.find(use.variable);
-  if (found == states_.end() || !found->second.value) return;
+  if (found == states_.end()) return;
   copy_state& state = found->second;
+  if (use.read >= certainty::likely) ++*state.reads;
+  if (!state.value) return;
   const shared_value& held = *state.value;
   if (!held.left) {
     state.was_read |= may_read(use, held.bytes);
     return;
   }
-  if (state.stale || !may_read(use, held.left->bytes)) return;
+  if ((state.stale && state.stale->is_sure) || !may_read(use, held.left->bytes)) return;
   const std::uint64_t earlier = std::exchange(state.updates_seen, held.updates);
-  if ((state.was_read && held.left->was_read) || (earlier != 0 && earlier != held.updates)) {
-    state.stale = stale_read{launch.who, *held.left};
-  }
+  const bool is_sure =
+      (state.was_read && held.left->was_read) || (earlier != 0 && earlier != held.updates);
+  if (is_sure || (state.was_read && !state.stale))
+    state.stale = stale_read{launch.who, *held.left, is_sure};
 }
 
 void stale_copy_rule::on_unload(const copy& target) {
@@ -62,18 +65,24 @@ void stale_copy_rule::on_unload(const copy& target) {
   if (node.empty()) return;
   copy_state& state = node.mapped();
   release(state);
-  if (!state.stale) return;
+  if (!state.stale || (!state.stale->is_sure && *state.stale->missed.reads != 0)) return;
   const actor& reader = state.stale->reader;
   const departure& missed = state.stale->missed;
-  log_.add({"stale-value", report::severity::warning, target.name, {&reader}},
+  log_.add({rule_id::stale_value,
+            why_apart(target, missed.target),
+            report::severity::warning,
+            target.name,
+            {&reader}},
            [&](report::finding& out) {
              out.message = fmt::format("{} reads a copy of {} that an update left out",
                                        reader.subject(), target.name);
              out.evidence = {state.uploader.row("last upload to this copy"),
                              missed.who.row("upload to another copy"), reader.row("launch")};
-             advice help = how_to_unite(reader, target, missed.target);
-             out.cause = help.cause + " The two held one value, and then only one changed.";
-             out.fix = std::move(help.fix);
+             out.facts.in_python = is_python(reader, target);
+             out.facts.caveats = {caveat::held_one_value};
+             place_in_modules(out, target, missed.target, missed.who.called_by());
+             log_.ask_about(target);
+             log_.ask_about(missed.target);
            });
 }
 

@@ -1,9 +1,10 @@
 // `stale-value` among copies: several copies of one name held one value, and an update missed one.
 //
 // Copies may differ on purpose, as when one overrides a default. So the copy that is left behind
-// must be read after the update and never written again; and either kernels used both while they
-// were equal, or it is read after each of two updates. Copies of one value share one record, which
-// keeps an upload's cost apart from their number.
+// must be read after the update and never written again. And either kernels used both while they
+// were equal, or they used only that one and the update served nothing, or it is read after each of
+// two updates. Copies of one value share one record, which keeps an upload's cost apart from their
+// number.
 #pragma once
 
 #include <map>
@@ -36,6 +37,7 @@ class stale_copy_rule final : public rule {
     actor who;
     byte_range bytes;
     bool was_read;
+    std::shared_ptr<const std::uint64_t> reads;  ///< Of that copy, to its end.
   };
   struct shared_value {
     value_key key;
@@ -47,6 +49,7 @@ class stale_copy_rule final : public rule {
   struct stale_read {
     actor reader;
     departure missed;
+    bool is_sure;  ///< Else it counts only if no kernel ever reads the other copy.
   };
   struct copy_state {
     value_index* index = nullptr;  ///< Of its name.
@@ -55,6 +58,7 @@ class stale_copy_rule final : public rule {
     actor uploader = {};
     bool was_read = false;           ///< While no copy had left its value.
     std::uint64_t updates_seen = 0;  ///< At its last read.
+    std::shared_ptr<std::uint64_t> reads = std::make_shared<std::uint64_t>();
     std::optional<stale_read> stale = {};
   };
 

@@ -50,7 +50,11 @@ void stale_replay_rule::judge(const access& launch, const copy& target, const ca
                        lists(now.meant_for, launch.who.launched) && own.called_at != nullptr &&
                        own.called_by().place == now.who.called_by().place;
   if (!escaped && !skipped) return;
-  log_.add({"stale-value", report::severity::warning, target.name, {&launch.who, &own}},
+  log_.add({rule_id::stale_value,
+            then.escaped ? cause::escaped_capture : cause::skipped_in_capture,
+            report::severity::warning,
+            target.name,
+            {&launch.who, &own}},
            [&](report::finding& out) {
              out.message =
                  fmt::format("{} is replayed with {}", launch.who.subject(),
@@ -60,11 +64,6 @@ void stale_replay_rule::judge(const access& launch, const copy& target, const ca
                  own.row(then.escaped ? "upload during the capture" : "upload before the capture")};
              if (replaced) out.evidence.push_back(now.who.row("later upload"));
              out.evidence.push_back(launch.who.row("launch"));
-             out.cause = then.escaped ? "The upload went to a stream that was not being captured, "
-                                        "so it ran once and the graph lacks it."
-                                      : "The graph has no upload of its own, as when a cache skips "
-                                        "an unchanged value during the capture.";
-             out.fix = "upload it in the captured stream, or before each replay";
            });
 }
 

@@ -18,16 +18,13 @@ void stand_in_rule::on_stand_in(const events::stand_in& seen, const actor& who,
   if (seen.place.read_only && target.unread) folded_.try_emplace(target.variable, who);
   // A sanitizer can pad the symbol, so its size counts only when an upload has the same.
   if (seen.place.size == target.size || seen.length != seen.place.size) return;
-  log_.add({"layout-mismatch", severity::error, target.name, {&who}}, [&](report::finding& out) {
-    out.message =
-        fmt::format("{} has {} on the host and {} on the device", target.name,
-                    report::counted(seen.place.size, "byte"), report::grouped(target.size));
-    out.evidence = {who.row("upload")};
-    out.cause =
-        "Its type is laid out differently in the two passes, so an upload fails or puts members in "
-        "the wrong places.";
-    out.fix = "keep __CUDA_ARCH__, [[no_unique_address]] and long double out of its type";
-  });
+  log_.add({rule_id::layout_mismatch, cause::two_layouts, severity::error, target.name, {&who}},
+           [&](report::finding& out) {
+             out.message = fmt::format("{} has {} on the host and {} on the device", target.name,
+                                       report::counted(seen.place.size, "byte"),
+                                       report::grouped(target.size));
+             out.evidence = {who.row("upload")};
+           });
 }
 
 void stand_in_rule::on_upload(const access& /*upload*/, const copy& target,
@@ -41,13 +38,11 @@ void stand_in_rule::on_unload(const copy& target) {
   const auto node = folded_.extract(target.variable);
   if (node.empty()) return;
   log_.add(
-      {"lost-upload", severity::warning, target.name, {&node.mapped()}}, [&](report::finding& out) {
+      {rule_id::lost_upload, cause::folded_const, severity::warning, target.name, {&node.mapped()}},
+      [&](report::finding& out) {
         out.message =
             fmt::format("{} is uploaded, but it is const and no kernel reads it", target.name);
         out.evidence = {node.mapped().row("upload")};
-        out.cause =
-            "The compiler puts the initial value of a const variable into the kernels themselves.";
-        out.fix = "drop const from its declaration";
       });
 }
 
@@ -91,15 +86,15 @@ void stand_in_rule::report_access(const suspect& one, const std::string& name) {
   actor who = one.who;
   who.called_at = &called_at;
   const misuse how = one.seen.how;
-  log_.add({"host-access", severity::warning, name, {&who}}, [&](report::finding& out) {
-    out.cause = "In host code, a constant's name means ordinary host memory, which no kernel sees.";
+  const cause why = how == misuse::argument  ? cause::stand_in_as_argument
+                    : how == misuse::copy_to ? cause::stand_in_written
+                                             : cause::stand_in_read;
+  log_.add({rule_id::host_access, why, severity::warning, name, {&who}}, [&](report::finding& out) {
     if (how == misuse::argument) {
       out.message = fmt::format("{} is passed to {} by its host address", name, one.kernel);
-      out.fix = "name it in the kernel, or pass what cudaGetSymbolAddress gives";
     } else {
       const bool to = how == misuse::copy_to;
       out.message = fmt::format("{} is copied {} by its host address", name, to ? "to" : "from");
-      out.fix = to ? "use cudaMemcpyToSymbol" : "use cudaMemcpyFromSymbol";
     }
     out.evidence = {who.row(how == misuse::argument ? "launch" : "copy")};
   });

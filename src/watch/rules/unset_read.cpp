@@ -2,19 +2,31 @@
 
 #include <algorithm>
 
-#include "watch/rules/advice.hpp"
+#include "watch/rules/facts.hpp"
 
 namespace cbank::watch {
 namespace {
 
 using report::severity;
 
-constexpr std::string_view unseen_doubt = " Work that cbank cannot follow may have written it.";
-constexpr std::string_view guard_doubt =
-    " Parameters or constants decide whether the kernel uses these bytes.";
-
 /// One load can span a member and the padding beside it, so less than a word proves nothing.
 bool holds_a_word(byte_range gap) { return (gap.begin + 3) / 4 < gap.end / 4; }
+
+std::set<caveat> caveats_for(bool unseen_writes, bool guarded) {
+  std::set<caveat> all;
+  if (unseen_writes) all.insert(caveat::unseen_writes);
+  if (guarded) all.insert(caveat::guarded_by_parameters);
+  return all;
+}
+
+/// Whether a function that runs for each launch has the upload too, and so has skipped it.
+bool have_one_caller(const site* upload, const site* launch) {
+  if (upload == nullptr || launch == nullptr) return false;
+  return std::ranges::any_of(*upload, [&](const caller& frame) {
+    const bool runs_once = frame.function.empty() || frame.function == "main";
+    return !runs_once && std::ranges::count(*launch, frame.function, &caller::function) > 0;
+  });
+}
 
 }  // namespace
 
@@ -22,9 +34,25 @@ void unset_read_rule::note_write(const copy& target, const actor& who) {
   // A bank's copy is meant to be apart from all others.
   if (target.source.bank) return;
   writes_[{target.name, target.global}].try_emplace(
-      target.context,
-      name_write{target, who.row(fmt::format("{} to another copy",
-                                             who.launched != nullptr ? "write" : "upload"))});
+      target.context, name_write{target,
+                                 who.row(fmt::format("{} to another copy",
+                                                     who.launched != nullptr ? "write" : "upload")),
+                                 who.called_by(), who.called_at});
+}
+
+void unset_read_rule::note_host_write(const copy& target, const actor& who, bool is_argument,
+                                      copy_state& state) {
+  state.own_writer.reset();
+  if (!target.unread || target.source.bank) return;
+  const std::pair key(target.name, target.context);
+  // A kernel that is given its address does use it.
+  if (is_argument) {
+    state.is_lent = true;
+    idle_writes_.erase(key);
+  } else if (!state.is_lent && !idle_writes_.contains(key)) {
+    idle_writes_.emplace(key,
+                         name_write{target, who.row("upload to another copy"), who.called_by()});
+  }
 }
 
 void unset_read_rule::on_upload(const access& upload, const copy& target,
@@ -32,7 +60,7 @@ void unset_read_rule::on_upload(const access& upload, const copy& target,
   copy_state& state = states_[target.variable];
   // Passing an address is too little proof that the other copies should have been written.
   if (!std::exchange(state.written, true) && !write.possible) note_write(target, upload.who);
-  if (target.global) return;
+  if (target.global) return note_host_write(target, upload.who, write.possible, state);
   state.uploaded.assign(write.bytes, true);
   state.last_upload = upload.who;
 }
@@ -42,6 +70,7 @@ void unset_read_rule::on_use(const access& launch, const kernel_use& use) {
   if (use.written != certainty::no && !std::exchange(state.written, true) &&
       use.written == certainty::definite) {
     note_write(*use.target, launch.who);
+    state.own_writer = launch.who;
   }
   if (state.written) {
     if (!use.target->global && !use.target->initialised) check_fixed_reads(launch.who, use, state);
@@ -73,16 +102,15 @@ void unset_read_rule::check_fixed_reads(const actor& who, const kernel_use& use,
   if (gap) {
     const copy& target = *use.target;
     const severity level = unseen_writes_ || guarded ? severity::note : severity::warning;
-    log_.add({"partial-write", level, target.name, {&who}}, [&](report::finding& out) {
-      out.message = fmt::format("{} reads {} of {}, which no upload has covered", who.subject(),
-                                describe_bytes(*gap), target.name);
-      out.evidence = {state.last_upload.row("last upload"), who.row("launch")};
-      out.cause =
-          fmt::format("Only a part of its {} bytes was written; the rest is zero.", target.size);
-      if (unseen_writes_) out.cause += unseen_doubt;
-      if (guarded) out.cause += guard_doubt;
-      out.fix = how_to_measure(who, target);
-    });
+    log_.add({rule_id::partial_write, cause::short_upload, level, target.name, {&who}},
+             [&](report::finding& out) {
+               out.message = fmt::format("{} reads {} of {}, which no upload has covered",
+                                         who.subject(), describe_bytes(*gap), target.name);
+               out.evidence = {state.last_upload.row("last upload"), who.row("launch")};
+               out.facts.caveats = caveats_for(unseen_writes_, guarded);
+               out.facts.in_python = is_python(who, target);
+               out.facts.size = target.size;
+             });
     return;
   }
   state.satisfied.push_back(who.launched);
@@ -90,54 +118,90 @@ void unset_read_rule::check_fixed_reads(const actor& who, const kernel_use& use,
 
 void unset_read_rule::on_unload(const copy& target) {
   const auto node = states_.extract(target.variable);
-  if (node.empty() || node.mapped().early_reads.empty()) return;
+  if (node.empty()) return;
   const copy_state& state = node.mapped();
+  if (state.own_writer) report_split_state(target, *state.own_writer);
+  if (state.early_reads.empty()) return;
   const auto& by_context = writes_[{target.name, target.global}];
   const auto sibling = by_context.find(target.context);
+  const auto elsewhere = std::ranges::find_if(
+      by_context, [&](const auto& other) { return other.first != target.context; });
+  const bool is_left_out = !state.written && elsewhere != by_context.end();
   for (const early_read& read : state.early_reads) {
     if (!state.written && sibling != by_context.end() &&
         sibling->second.target.variable != target.variable && !target.source.bank) {
       report_private(target, read, sibling->second);
-    } else if (!target.global && !target.initialised && read.read >= certainty::likely) {
-      report_unwritten(target, read, state);
+    } else if (target.global || read.read < certainty::likely) {
+      continue;
+    } else if (!target.initialised) {
+      report_unwritten(target, read, state, is_left_out);
+    } else if (is_left_out && !target.source.bank) {
+      report_initial(target, read, elsewhere->second);
     }
   }
 }
 
-void unset_read_rule::report_private(const copy& target, const early_read& read,
-                                     const name_write& other) {
-  std::string_view doubt;
-  if (read.read != certainty::definite) {
-    doubt = " The kernel computes the address, so the read is not certain.";
-  } else if (other.target.size != target.size) {
-    doubt = " The copies differ in size, so they may be unrelated.";
-  } else if (target.initialised) {
-    doubt = " This copy has an initialiser, which may be all that it needs.";
-  } else if (target.global) {
-    doubt = " A kernel may have written this copy through a pointer.";
-  } else if (read.unseen_writes) {
-    doubt = unseen_doubt;
-  }
-  severity level = doubt.empty() ? severity::error : severity::warning;
-  if (read.read == certainty::possible) level = severity::note;
+void unset_read_rule::report_copies(const copy& target, const early_read& read,
+                                    const name_write& other, const verdict& judged) {
   log_.add(
-      {"private-copy", level, target.name, {&read.who}},
+      {judged.rule, why_apart(target, other.target), judged.level, target.name, {&read.who}},
       [&](report::finding& out) {
-        out.message =
-            fmt::format("{} {} a copy of {} that nobody writes", read.who.subject(),
-                        read.read == certainty::definite ? "reads" : "may read", target.name);
+        out.message = fmt::format(fmt::runtime(judged.message), read.who.subject(), target.name);
         out.evidence = {other.row, read.who.row("launch")};
-        advice help = how_to_unite(read.who, target, other.target);
-        out.cause = help.cause.append(doubt);
-        out.fix = std::move(help.fix);
+        if (judged.doubt) out.facts.caveats = {*judged.doubt};
+        out.facts.in_python = is_python(read.who, target);
+        place_in_modules(out, target, other.target, other.by);
+        log_.ask_about(target);
+        log_.ask_about(other.target);
       },
       read.count);
 }
 
+void unset_read_rule::report_private(const copy& target, const early_read& read,
+                                     const name_write& other) {
+  verdict judged{rule_id::private_copy, severity::warning,
+                 "{} reads a copy of {} that nobody writes"};
+  if (read.read != certainty::definite) {
+    judged.message = "{} may read a copy of {} that nobody writes";
+    judged.doubt = caveat::computed_address;
+    if (read.read == certainty::possible) judged.level = severity::note;
+  } else if (other.target.size != target.size) {
+    judged.doubt = caveat::sizes_differ;
+  } else if (target.initialised) {
+    judged.doubt = caveat::has_initialiser;
+  } else if (target.global) {
+    judged.doubt = caveat::written_by_pointer;
+  } else if (read.unseen_writes) {
+    judged.doubt = caveat::unseen_writes;
+  } else {
+    judged.level = severity::error;
+  }
+  report_copies(target, read, other, judged);
+}
+
+void unset_read_rule::report_split_state(const copy& target, const actor& writer) {
+  const auto idle = idle_writes_.find({target.name, target.context});
+  if (idle == idle_writes_.end() || idle->second.target.size != target.size) return;
+  report_copies(target, {writer, certainty::definite, 1, false, false}, idle->second,
+                {rule_id::private_copy, severity::warning,
+                 "{} writes a copy of {} that the host does not set"});
+}
+
+// To override a default on one device only is correct, so the upload must belong with the launch.
+void unset_read_rule::report_initial(const copy& target, const early_read& read,
+                                     const name_write& other) {
+  if (other.target.source.image != target.source.image) return;
+  const bool was_skipped = have_one_caller(other.called_at, read.who.called_at) && !read.guarded;
+  report_copies(target, read, other,
+                {rule_id::stale_value, was_skipped ? severity::warning : severity::note,
+                 "{} reads the initial value of {}, which was uploaded only in another context"});
+}
+
 void unset_read_rule::report_unwritten(const copy& target, const early_read& read,
-                                       const copy_state& state) {
+                                       const copy_state& state, bool is_written_elsewhere) {
   log_.add(
-      {"never-written",
+      {rule_id::never_written,
+       is_written_elsewhere ? cause::context_copies : cause::no_upload,
        read.unseen_writes || read.guarded ? severity::note : severity::warning,
        target.name,
        {&read.who}},
@@ -145,22 +209,10 @@ void unset_read_rule::report_unwritten(const copy& target, const early_read& rea
         out.message =
             fmt::format("{} reads {}, which nobody has written", read.who.subject(), target.name);
         out.evidence = {read.who.row("launch")};
-        out.cause = "It holds zeros.";
-        if (read.unseen_writes) out.cause += unseen_doubt;
-        if (read.guarded) out.cause += guard_doubt;
-        out.fix =
-            fmt::format("{} before the launch, or give it an initialiser",
-                        is_python(read.who, target) ? "write it through the module's get_global()"
-                                                    : "upload it");
-        if (state.written) {
-          out.evidence.push_back(state.last_upload.row("later upload"));
-        } else if (const auto& all = writes_[{target.name, false}];
-                   all.size() > all.count(target.context)) {
-          out.cause +=
-              " It was written in another context: each device has its own copy, and "
-              "cudaDeviceReset discards it.";
-          out.fix = "upload it on each device, and again after a reset";
-        }
+        if (state.written) out.evidence.push_back(state.last_upload.row("later upload"));
+        out.facts.caveats = caveats_for(read.unseen_writes, read.guarded);
+        out.facts.in_python = is_python(read.who, target);
+        log_.ask_about(target);
       },
       read.count);
 }

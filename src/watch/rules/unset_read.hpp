@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -43,6 +44,8 @@ class unset_read_rule final : public rule {
     byte_map<bool> uploaded = {};
     actor last_upload = {};
     bool written = false;
+    bool is_lent = false;                  ///< A kernel has been given its address.
+    std::optional<actor> own_writer = {};  ///< The first kernel to write it, unless the host does.
     std::vector<early_read> early_reads = {};
     std::vector<const kernel*> satisfied = {};  ///< Kernels whose fixed reads are all uploaded.
   };
@@ -50,17 +53,33 @@ class unset_read_rule final : public rule {
   struct name_write {
     copy target;
     std::vector<std::string> row;
+    caller by;
+    const site* called_at = nullptr;
+  };
+  struct verdict {
+    rule_id rule;
+    report::severity level;
+    const char* message;  ///< With braces for the kernel and the variable.
+    std::optional<caveat> doubt = {};
   };
   using name_key = std::pair<std::string, bool>;  ///< The name, and whether it is `__device__`.
 
   void note_write(const copy& target, const actor& who);
   void check_fixed_reads(const actor& who, const kernel_use& use, copy_state& state);
+  void note_host_write(const copy& target, const actor& who, bool is_argument, copy_state& state);
+  void report_copies(const copy& target, const early_read& read, const name_write& other,
+                     const verdict& judged);
   void report_private(const copy& target, const early_read& read, const name_write& other);
-  void report_unwritten(const copy& target, const early_read& read, const copy_state& state);
+  void report_split_state(const copy& target, const actor& writer);
+  void report_initial(const copy& target, const early_read& read, const name_write& other);
+  void report_unwritten(const copy& target, const early_read& read, const copy_state& state,
+                        bool is_written_elsewhere);
 
   finding_log& log_;
   std::unordered_map<id, copy_state> states_;
   std::map<name_key, std::map<id, name_write>> writes_;  ///< By name, then by context.
+  /// By name and context, the host's first write to a `__device__` copy that no kernel uses.
+  std::map<std::pair<std::string, id>, name_write> idle_writes_;
   bool unseen_writes_ = false;
 };
 

@@ -67,6 +67,6 @@ int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test,
   }
   t.launch(launched_after_scope_subject, t.a);
   OK(cudaDeviceSynchronize());
-  expect("warning", "stale-value", "launched_after_scope");
-  expect("warning", "stale-value", "launched_by_helper");
+  expect("error", "stale-value", "launched_after_scope");
+  expect("error", "stale-value", "launched_by_helper");
 }
