@@ -8,6 +8,8 @@ namespace cbank::watch {
 namespace {
 
 constexpr std::size_t remembered_slots = 2 * ordering::chain_limit;
+/// An access that races with this many others has been reported. The rest would only cost time.
+constexpr std::uint64_t most_faults = 32;
 
 }  // namespace
 
@@ -100,7 +102,9 @@ void race_rule::on_upload(const access& upload, const copy& target, const variab
   last_upload& in_stream = past.by_stream.note(upload.who.stream, upload, write.bytes);
   past.latest = {write.bytes, upload.when};
   bool noted = false;
+  const std::uint64_t enough = findings_.faults() + most_faults;
   for (const chain_history& chain : past.chains) {
+    if (findings_.faults() >= enough) break;
     for_unordered_uploads(
         chain, upload.follows, write.bytes, [&](const past_upload& earlier, order relation) {
           const last_upload* const other =
@@ -143,7 +147,9 @@ void race_rule::on_use(const access& launch, const kernel_use& use) {
     return equal;
   };
   bool noted = false;
+  const std::uint64_t enough = findings_.faults() + most_faults;
   for (const chain_history& chain : past.chains) {
+    if (findings_.faults() >= enough) break;
     for_unordered_uploads(chain, launch.follows, noted ? meant : whole,
                           [&](const past_upload& upload, order relation) {
                             const last_upload* const caller = past.caller_of(upload.who, now.who);

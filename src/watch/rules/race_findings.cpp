@@ -84,6 +84,7 @@ bool race_findings::add(const past_upload& upload, const past_read& read, meetin
   }
   const bool uncertain = doubtful_ || how.relation == order::uncertain;
   const severity level = uncertain ? std::min(found.level, severity::warning) : found.level;
+  faults_ += level > severity::note ? 1 : 0;
   log_.add({rule_id::race, why, level, target.name, {&upload.who, &read.who}},
            [&](report::finding& race) {
              const char* deed = read.use->written != certainty::no ? "uses"
@@ -109,6 +110,7 @@ void race_findings::add(const copy& target, const past_upload& first, const past
   const cause why = first.who.stream == second.who.stream ? why_in_one_stream(first.who)
                     : both_launch                         ? why_shared(target)
                                                           : cause::uploads_unordered;
+  faults_ += found.level > severity::note ? 1 : 0;
   log_.add({rule_id::race, why, found.level, target.name, {&second.who, &first.who}},
            [&](report::finding& race) {
              race.message = fmt::format("two uploads to {} are not ordered", target.name);

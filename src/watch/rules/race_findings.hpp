@@ -59,6 +59,9 @@ class race_findings {
   void add(const copy& target, const past_upload& first, const past_upload& second, order relation,
            bool both_launch);
 
+  /// How many pairs of accesses have been graver than a note.
+  [[nodiscard]] std::uint64_t faults() const { return faults_; }
+
   void doubt_everything() { doubtful_ = true; }
 
  private:
@@ -66,6 +69,7 @@ class race_findings {
                std::optional<caveat> doubt, bool uncertain);
 
   finding_log& log_;
+  std::uint64_t faults_ = 0;
   bool doubtful_ = false;
 };
 
