@@ -3,6 +3,7 @@
 // CBANK_ISOLATE and banks, which give each caller its own constants. A binary that uses either
 // links cbank::banks, or `pkg-config cbank-banks`.
 
+#include <cbank/detail/declaration.hpp>
 #include <cbank/detail/macros.hpp>
 #include <cbank/detail/symbol.hpp>
 
@@ -21,13 +22,15 @@ extern "C" CBANK_DETAIL_HIDDEN inline void cbank_isolating_file() {}
 #define CBANK_ISOLATE(...) \
   CBANK_DETAIL_ISOLATE(CBANK_DETAIL_JOIN(cbank_isolate_, __COUNTER__), __VA_ARGS__)
 
-// It runs before the constructors that may upload or launch.
-#define CBANK_DETAIL_ISOLATE(function, ...)                                      \
-  __attribute__((constructor(101))) static void function() {                     \
-    const char* const patterns[] = {__VA_ARGS__};                                \
-    ::cbank_isolate(::cbank_bank_needs_linking_with_cbank_banks(), patterns,     \
-                    sizeof patterns / sizeof *patterns, ::cbank_isolating_file); \
-  }                                                                              \
+// It runs before the constructors that may upload or launch. `cbank check` reads the record in the
+// file, and finds it by its first word.
+#define CBANK_DETAIL_ISOLATE(function, ...)                                                   \
+  __attribute__((constructor(101))) static void function() {                                  \
+    static const char* const record[] = {reinterpret_cast<const char*>(cbank_isolation_mark), \
+                                         __VA_ARGS__, nullptr};                               \
+    ::cbank_isolate(::cbank_bank_needs_linking_with_cbank_banks(), record + 1,                \
+                    sizeof record / sizeof *record - 2, ::cbank_isolating_file);              \
+  }                                                                                           \
   static_assert(true, "")
 
 CBANK_DETAIL_BEGIN_TEMPLATES

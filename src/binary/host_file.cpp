@@ -6,6 +6,7 @@
 
 #include "binary/host/elf/layout.hpp"
 #include "binary/host/elf/lines.hpp"
+#include "binary/host/isolated.hpp"
 #include "binary/host/uses.hpp"
 #include "symbols/names.hpp"
 
@@ -161,7 +162,8 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
   if (host) {
     const line_finder lines = find_lines_in(bytes, elf, *host);
     file.is_library = is_library(file, *host);
-    read_host_uses({host->image(), wrappers, lines}, fatbins, options);
+    read_host_uses({host->image(), wrappers, lines, file}, fatbins, options);
+    if (options.for_checking) mark_isolated(host->image(), file);
   }
   return file;
 }

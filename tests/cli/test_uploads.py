@@ -71,7 +71,7 @@ class NotReentrant(unittest.TestCase):
     def test_an_object(self):
         self.assertEqual(faults(*objects(PROGRAMS / "entries", *PIC, "-O2")), expected("entries"))
 
-    def test_a_program_is_not_a_library(self):
+    def test_a_program_without_threads_is_not_a_library(self):
         start = nvcc("main.o", "-c", write("main.cpp", "int main() {}"))
         path = link("app", "-rdynamic", start, *objects(PROGRAMS / "entries", *PIC, "-O2"))
         self.assertEqual(faults(path), set())
@@ -81,14 +81,13 @@ class NotReentrant(unittest.TestCase):
             with self.subTest(level):
                 self.assertEqual(faults(*with_cbank("guards", level)), expected("guards"))
 
-    def test_the_finding_has_both_lines_and_a_bank_to_paste(self):
+    def test_the_finding_has_both_lines(self):
         source = PROGRAMS / "entries" / "library.cu"
         flags = ("-O2", "-g", "-lineinfo")
         for path in (library("entries", *flags), *objects(source.parent, *PIC, *flags)):
             with self.subTest(path):
                 found = finding(path, "pointed")
                 self.assertIn("on_stream", found["message"])
-                self.assertIn('cbank::bank mine(cbank::matching("pointed"));', found["fix"])
                 self.assertEqual(
                     [(one["file"], one["line"]) for one in (found, *found["related"])],
                     [(str(source), line_of(source, text)) for text in ("Async(", "READ(pointed)")],
@@ -139,6 +138,14 @@ class StandIns(unittest.TestCase):
             for each in (path, stripped(path)):
                 with self.subTest(level=level, path=each):
                     self.assertEqual(faults(each), expected("ported"))
+
+    def test_cbanks_constants_and_device_variables_on_the_host(self):
+        for level in LEVELS:
+            built = (*with_cbank("assigned", level), tool("LIBRARY"))
+            with self.subTest(level):
+                self.assertEqual(faults(link("app", *built)), expected("assigned"))
+                with_static_cudart = nvcc("app", "-arch=sm_90", *built)
+                self.assertEqual(faults(stripped(with_static_cudart)), expected("assigned"))
 
     def test_a_constant_that_two_static_runtimes_split(self):
         header = write("gain.cuh", "#include <cbank/cbank.hpp>\nCBANK_CONSTANT(int, gain);")

@@ -38,6 +38,9 @@ enum cbank_declaration_flag : unsigned {
 /// By this number the command finds a declaration, in a stripped file too.
 constexpr unsigned long long cbank_declaration_mark = 0x026d6972746b62c5;
 
+/// The same for a CBANK_ISOLATE line. Pointers to its patterns follow this word, and then a null.
+constexpr unsigned long long cbank_isolation_mark = 0x016f73696b62c3d7;
+
 struct cbank_declaration {
   const void* initial;  ///< Null if another file holds the initialiser.
   std::size_t size;

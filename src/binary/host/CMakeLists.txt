@@ -12,10 +12,11 @@ set(processors
 target_sources(cbank_binary_files PRIVATE ${processors}
   elf/layout.cpp elf/lines.cpp
   flow/interpreter.cpp flow/state.cpp flow/trace.cpp flow/tracer.cpp
-  calls/callers.cpp calls/chains.cpp calls/launchers.cpp calls/protection.cpp calls/sequences.cpp
+  calls/caches.cpp calls/callers.cpp calls/chains.cpp calls/handovers.cpp calls/launchers.cpp
+  calls/objects.cpp calls/protection.cpp calls/sequences.cpp calls/streams.cpp calls/threads.cpp
   calls/upload_flow.cpp calls/writes.cpp
-  callees.cpp declarations.cpp handling.cpp image.cpp known_calls.cpp references.cpp
-  registrations.cpp stand_ins.cpp uses.cpp)
+  audience.cpp callees.cpp declarations.cpp handling.cpp image.cpp isolated.cpp known_calls.cpp
+  references.cpp registrations.cpp stand_ins.cpp uses.cpp)
 target_include_directories(cbank_binary_files PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(cbank_binary_files PRIVATE cbank_inlined_calls PkgConfig::CBANK_CAPSTONE)
 # Each processor's files use the same private names.

@@ -17,20 +17,26 @@ bool is_static_guard(const trace& caller, const call& made) {
 }  // namespace
 
 callees::callees(tracer& functions) : functions_(functions) {
-  for (const host_symbol& one : functions.image().layout().functions) {
-    if (!one.name.starts_with("_Z")) named_.insert(known_call_named(one.name).what);
+  for (const host_symbol& function : functions.image().layout().functions) {
+    if (!function.name.starts_with("_Z")) named_.insert(known_call_named(function.name).what);
+    has_wrappers_ |= function.name.starts_with("cbank_route_");
   }
 }
 
 /// For profilers, each function of cudart puts its own name into a struct, and passes that to
-/// callbacks before and after its work. This is seen in CUDA 11 to 13, and is not documented. Code
-/// that only reports a failed call passes the name itself.
+/// callbacks before and after its work. This is seen in CUDA 11 to 13, and is not documented. A
+/// wrapper of cbank::banks does so too, with a function beside the name. Code that only reports a
+/// failed call passes the name itself.
 known_call callees::meaning_from_code(std::uint64_t function) {
   constexpr std::size_t largest = 4096;
   const host_image& host = functions_.image();
   if (host.function_at(function).code.size() > largest) return {};
   const trace& code = functions_.trace_of(function);
-  if (std::ranges::count(code.calls, 0, &call::target) < 2) return {};
+  const bool has_callbacks = std::ranges::count(code.calls, 0, &call::target) >= 2;
+  const bool may_wrap =
+      has_wrappers_ &&
+      std::ranges::any_of(code.produced, [&](std::uint64_t taken) { return host.is_code(taken); });
+  if (!has_callbacks && !may_wrap) return {};
   for (const std::uint64_t address : code.produced) {
     const byte_view rest = host.bytes_at(address);
     const std::string_view name = c_string(rest.first(std::min<std::size_t>(rest.size(), 64)));
@@ -39,9 +45,17 @@ known_call callees::meaning_from_code(std::uint64_t function) {
       return made.target != 0 &&
              std::ranges::count(std::span(made.arguments).first(4), address, &value::number) > 0;
     });
-    if (!passed)
-      return known_call_named(name).what == role::unknown ? known_call{role::other_cuda}
-                                                          : known_call_named(name);
+    // The register that has carried the name to the struct may still hold it at a call.
+    const bool is_in_struct = std::ranges::any_of(code.calls, [&](const call& made) {
+      return (made.target == 0 || !has_callbacks) &&
+             std::ranges::any_of(made.frame, [&](const slot& part) {
+               return part.held.is(form::address) && part.held.number == address;
+             });
+    });
+    if (!is_in_struct && (passed || !has_callbacks)) continue;
+    known_call meaning = known_call_named(name);
+    if (meaning.what == role::unknown) meaning.what = role::other_cuda;
+    return meaning;
   }
   return {};
 }
@@ -73,8 +87,10 @@ call_outcome callees::outcome_of(std::uint64_t function) {
   const host_image& host = functions_.image();
   // A query's status is its answer.
   if (host.name_of(function).find("Query") != std::string_view::npos) return known;
+  const known_call meaning = meaning_of(function);
   if (is_cudas(function))
-    return known = {status_inputs, meaning_of(function).what == role::address_query};
+    return known = {status_inputs, meaning.what == role::address_query, meaning.does};
+  known.does = meaning.does;
   const std::size_t size = host.function_at(function).code.size();
   if (size > largest_test) return known;
   const trace& code = functions_.trace_of(function);
@@ -118,6 +134,30 @@ bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t
 
 bool callees::leads_to(std::uint64_t function, role wanted, int depth) {
   return search(function, wanted, depth, ~std::size_t{0});
+}
+
+bool callees::leads_to(std::uint64_t function, trait wanted, int depth) {
+  constexpr std::size_t largest = 8192;
+  const known_call own = meaning_of(function);
+  if (own.does != trait::none || own.what != role::unknown) return own.does == wanted;
+  if (depth == 0 || is_cudas(function) ||
+      functions_.image().function_at(function).code.size() > largest) {
+    return false;
+  }
+  const auto [entry, is_new] = traits_.try_emplace({function, wanted, depth}, false);
+  if (!is_new) return entry->second;
+  return entry->second =
+             std::ranges::any_of(functions_.trace_of(function).calls, [&](const call& made) {
+               return !made.set_aside && leads_to(made.target, wanted, depth - 1);
+             });
+}
+
+bool callees::is_binding(const trace& code) const {
+  return std::ranges::any_of(code.calls, [&](const call& made) {
+    const std::string_view name = functions_.image().name_of(made.target);
+    return !functions_.image().is_code(made.target) &&
+           (name.starts_with("Py") || name.starts_with("_Py"));
+  });
 }
 
 bool callees::may_wait(const trace& caller, const call& made) {

@@ -22,6 +22,12 @@ class callees {
   /// Whether the function has this role, or calls one that has, within `depth` calls.
   bool leads_to(std::uint64_t function, role wanted, int depth);
 
+  /// The same for a trait, through functions of no great size.
+  bool leads_to(std::uint64_t function, trait wanted, int depth);
+
+  /// Whether a function calls Python's own, as one does that converts its arguments.
+  bool is_binding(const trace& code) const;
+
   /// Whether a small function does `action` and leaves it so, as a `std::lock_guard`'s constructor.
   bool leaves(std::uint64_t function, role action, role undoing);
 
@@ -43,10 +49,12 @@ class callees {
 
   tracer& functions_;
   std::uint64_t registrar_ = 0;
+  bool has_wrappers_ = false;  ///< It links cbank::banks.
   std::set<role> named_;
   std::unordered_map<std::uint64_t, known_call> meanings_;
   std::unordered_map<std::uint64_t, call_outcome> outcomes_;
   std::map<std::tuple<std::uint64_t, role, int, std::size_t>, bool> searched_;
+  std::map<std::tuple<std::uint64_t, trait, int>, bool> traits_;
 };
 
 }  // namespace cbank::binary::host

@@ -2,6 +2,8 @@
 
 #include <cbank/detail/declaration.hpp>
 
+#include "binary/host/references.hpp"
+
 namespace cbank::binary::host {
 namespace {
 
@@ -17,6 +19,12 @@ std::optional<cbank_declaration> declaration_around(const host_image& host, std:
   return found.mark == cbank_declaration_mark ? std::optional(found) : std::nullopt;
 }
 
+/// What the pointer at `place` leads to.
+std::string_view text_at(const host_image& host, std::uint64_t place) {
+  const byte_view text = host.bytes_at(host.pointer_at(place).value_or(0));
+  return c_string(text.first(std::min<std::size_t>(text.size(), 4096)));
+}
+
 }  // namespace
 
 bool is_in_declaration(const host_image& host, std::uint64_t place) {
@@ -30,8 +38,7 @@ std::optional<library_declaration> declaration_at(const host_image& host, std::u
   if (!found) return {};
   const std::uint64_t start = place - stand_in_offset;
   const auto path_at = [&](std::size_t member) {
-    const byte_view text = host.bytes_at(host.pointer_at(start + member).value_or(0));
-    return std::string(c_string(text.first(std::min<std::size_t>(text.size(), 4096))));
+    return std::string(text_at(host, start + member));
   };
   return library_declaration{{path_at(offsetof(cbank_declaration, file)), found->line},
                              path_at(offsetof(cbank_declaration, unit)),
@@ -65,6 +72,16 @@ declaration_map all_declarations(const host_image& host) {
   declaration_map all;
   for (const placed_declaration& found : find_declarations(host))
     all.emplace(found.stand_in, found.declared);
+  return all;
+}
+
+std::vector<std::string_view> isolated_patterns(const host_image& host) {
+  std::vector<std::string_view> all;
+  for_each_data_pointer(host, [&](std::uint64_t place, std::uint64_t) {
+    const byte_view before = host.bytes_at(place - 8);
+    if (before.size() < 8 || load<std::uint64_t>(before, 0) != cbank_isolation_mark) return;
+    for (; host.pointer_at(place); place += 8) all.push_back(text_at(host, place));
+  });
   return all;
 }
 

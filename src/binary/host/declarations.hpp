@@ -28,4 +28,7 @@ std::vector<placed_declaration> find_declarations(const host_image& host);
 /// All of them, by the address of the stand-in.
 declaration_map all_declarations(const host_image& host);
 
+/// The patterns of all CBANK_ISOLATE lines. They point into the file.
+std::vector<std::string_view> isolated_patterns(const host_image& host);
+
 }  // namespace cbank::binary::host

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "binary/host/flow/state.hpp"
 #include "binary/host/registrations.hpp"
 
 namespace cbank::binary::host {
@@ -24,6 +25,19 @@ input_set stored_in(const trace& code, address_range source) {
       all |= one.stored;
   }
   return all;
+}
+
+/// A callee's value in the terms of the function that makes this call.
+value passed_up(const value& inner, const call& made) {
+  if (inner.is(form::parameter))
+    return add(made.arguments.at(inner.parameter), {inner.number, form::number});
+  value outer = inner.kind == form::parameter ? value{} : inner;
+  outer.others = 0;
+  outer.inputs = static_cast<input_set>(inner.inputs & ~parameter_inputs);
+  for (std::size_t i = 0; i < argument_count; ++i) {
+    if ((inner.inputs & bit(i)) != 0) outer.inputs |= made.arguments.at(i).inputs;
+  }
+  return outer;
 }
 
 std::optional<effect> effect_of(const known_call& callee, std::size_t position) {
@@ -57,20 +71,23 @@ std::optional<effect> effect_of(const known_call& callee, std::size_t position) 
 upload_source upload_source::seen_from(const call& made, const trace& caller) const {
   upload_source outer{static_cast<input_set>(inputs >= other_inputs ? other_inputs : 0),
                       size.is(form::parameter) ? made.arguments.at(size.parameter) : size,
-                      literals};
+                      literals,
+                      passed_up(bytes, made),
+                      passed_up(offset, made),
+                      passed_up(stream, made)};
   if ((inputs & vector_inputs) != 0) {
     outer.inputs |= made.vectors;
     outer.literals = hash_with(outer.literals, made.literals);
   }
-  const std::uint64_t bytes =
+  const std::uint64_t length =
       outer.size.is(form::number) ? outer.size.number : typical_object_bytes;
   for (std::size_t i = 0; i < argument_count; ++i) {
     if ((inputs & bit(i)) == 0) continue;
     const value& given = made.arguments.at(i);
-    outer.inputs |= made.inputs_of(i, bytes);
-    outer.literals = hash_with(outer.literals, made.literals_of(i, bytes));
+    outer.inputs |= made.inputs_of(i, length);
+    outer.literals = hash_with(outer.literals, made.literals_of(i, length));
     if (given.kind == form::address)
-      outer.inputs |= stored_in(caller, {given.number, given.number + bytes});
+      outer.inputs |= stored_in(caller, {given.number, given.number + length});
   }
   return outer;
 }
@@ -87,6 +104,9 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
       source =
           upload_source{bit(position + 1), made.arguments.at(position + 2)}.seen_from(made, code);
       source.size = made.arguments.at(position + 2);
+      source.bytes = made.arguments.at(position + 1);
+      if (what == effect::upload) source.offset = made.arguments.at(position + 3);
+      if (callee.stream != 0) source.stream = made.arguments.at(callee.stream);
     }
     return into.push_back({given, *what, made.site, source});
   }
@@ -94,6 +114,8 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
   if (guesses_ && given.kind == form::address && names_.names_any(role::library_write) &&
       position + 1 < argument_count &&
       names_.leads_to(made.target, role::library_write, library_depth)) {
+    if (position != 0 && made.arguments.at(position - 1) == given)
+      return into.push_back({given, effect::host_source, made.site});
     return into.push_back({given, effect::library_write, made.site,
                            upload_source{bit(position + 1)}.seen_from(made, code)});
   }
@@ -132,6 +154,7 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
     add(made.word_at(target), effect::library_write,
         upload_source{static_cast<input_set>(bit(0) | bit(callee.subject + 1U))}.seen_from(whole,
                                                                                            code));
+    add(whole.arguments[0], effect::host_source);
   }
   // A function that launches may do more with its arguments, unless it is CUDA's own.
   const bool launches = names_.leads_to(made.target, role::launch, guesses_ ? 1 : 0);

@@ -25,6 +25,9 @@ struct upload_source {
   input_set inputs = 0;
   value size = {};
   std::uint64_t literals = 0;  ///< A hash of the rest of what they depend on.
+  value bytes = {};  ///< The pointer to them. One into a callee's frame keeps only its kind.
+  value offset = {.kind = form::number};  ///< Into the variable.
+  value stream = {};
 
   /// The same for a caller, which makes this call.
   upload_source seen_from(const call& made, const trace& caller) const;

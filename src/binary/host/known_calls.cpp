@@ -7,6 +7,33 @@ namespace {
 
 using call_table = std::unordered_map<std::string_view, known_call>;
 
+void add_traits(call_table& table) {
+  const auto add = [&](trait does, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) table[name].does = does;
+  };
+  add(trait::allocates,
+      {"malloc", "calloc", "_Znwm", "_ZnwmRKSt9nothrow_t", "_ZnwmSt11align_val_t"});
+  add(trait::starts_thread, {"pthread_create", "thrd_create"});
+  add(trait::starts_team, {"GOMP_parallel", "GOMP_parallel_loop_dynamic",
+                           "GOMP_parallel_loop_guided", "GOMP_parallel_loop_nonmonotonic_dynamic",
+                           "GOMP_parallel_loop_nonmonotonic_guided", "__kmpc_fork_call"});
+  add(trait::picks_one_thread, {"GOMP_single_start", "GOMP_sections_next", "GOMP_ordered_start",
+                                "__kmpc_single", "__kmpc_master", "__kmpc_ordered"});
+  add(trait::fulfils_future, {"_ZNSt28__atomic_futex_unsigned_base19_M_futex_notify_allEPj"});
+  add(trait::creates_stream,
+      {"cudaStreamCreate", "cudaStreamCreateWithFlags", "cudaStreamCreateWithPriority"});
+  add(trait::orders_streams,
+      {"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize",
+       "cudaStreamWaitEvent", "cudaStreamQuery", "cudaEventQuery", "cudaMemcpy", "cudaMemcpy2D",
+       "cudaMemcpy3D", "cudaMemset", "cudaMemcpyToSymbol", "cudaMemcpyFromSymbol", "cudaFree",
+       "cudaStreamBeginCapture", "cudaStreamEndCapture", "cuCtxSynchronize", "cuStreamSynchronize",
+       "cuStreamWaitEvent"});
+  add(trait::selects_device, {"cudaSetDevice", "cuCtxSetCurrent", "cuCtxPushCurrent_v2"});
+  table["cudaMemcpyToSymbolAsync"].stream = 5;
+  table["cudaMemcpyAsync"].stream = 4;
+  table["cudaMemsetAsync"].stream = 3;
+}
+
 call_table make_table() {
   call_table table;
   const auto add = [&](known_call meaning, std::initializer_list<std::string_view> names) {
@@ -50,6 +77,7 @@ call_table make_table() {
        "pthread_barrier_wait", "sem_wait", "sem_timedwait", "sem_clockwait", "thrd_join",
        "cnd_wait", "GOMP_barrier", "GOMP_parallel", "GOMP_taskwait", "__kmpc_barrier",
        "__kmpc_fork_call", "sched_yield", "nanosleep", "usleep", "syscall"});
+  add_traits(table);
   return table;
 }
 
@@ -61,7 +89,9 @@ const known_call& known_call_named(std::string_view name) {
   static constexpr known_call other_cuda{role::other_cuda};
   static constexpr known_call throws{role::never_returns};
   static constexpr known_call waits{role::wait};
+  static constexpr known_call starts_thread{.does = trait::starts_thread};
   if (name.empty()) return unknown;
+  if (name.starts_with("_ZNSt6thread15_M_start_threadE")) return starts_thread;
   if (name.starts_with("_ZNSt6thread4joinE") ||
       name.starts_with("_ZNSt18condition_variable4waitE") ||
       name.starts_with("_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_until") ||

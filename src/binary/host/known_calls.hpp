@@ -28,9 +28,25 @@ enum class role : std::uint8_t {
   wait,  ///< For another thread.
 };
 
+/// What a call does to memory, threads and streams. It has no bearing on where an address goes, so
+/// a function can have one with any role.
+enum class trait : std::uint8_t {
+  none,
+  allocates,
+  starts_thread,
+  starts_team,       ///< OpenMP runs its first or third argument on several threads.
+  picks_one_thread,  ///< Of such a team.
+  fulfils_future,
+  creates_stream,
+  orders_streams,  ///< It may make later work wait for another stream's.
+  selects_device,
+};
+
 struct known_call {
   role what = role::unknown;
   std::uint8_t subject = 0;
+  trait does = trait::none;
+  std::uint8_t stream = 0;  ///< The argument that names the stream of a queued copy; or 0.
 };
 
 const known_call& known_call_named(std::string_view name);

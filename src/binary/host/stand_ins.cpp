@@ -185,7 +185,10 @@ void stand_in_survey::see_access(entry& one, const handling& found, host_access:
   const bool sure =
       found.address.sure && (found.address.exact || found.address.number == one.variable.address);
   std::vector<host_access>& all = one.handle.accesses;
-  if (sure && one.variable.constant && std::ranges::count(all, what, &host_access::what) == 0 &&
+  // nvcc itself warns where host code reads or assigns a `__device__` variable.
+  const bool matters = one.variable.constant || what == host_access::kind::kernel_argument ||
+                       what == host_access::kind::copied_to;
+  if (sure && matters && std::ranges::count(all, what, &host_access::what) == 0 &&
       with_.live.is_live(found.site)) {
     all.push_back({what, site_at(found.site)});
   }

@@ -194,23 +194,34 @@ class use_reader {
   void add_sequences(const host::stand_in_survey& survey) {
     std::map<std::uint64_t, std::string_view> kernels;
     host::variable_map variables = readers_by_stand_in(kernels);
-    find_sequences(survey.uses(), variables, functions_, names_, options_.notice);
-    const bool has_any = std::ranges::any_of(
-        variables, [](const auto& entry) { return !entry.second.sequences.empty(); });
+    find_sequences(survey.uses(), variables, functions_, names_,
+                   host::audience_of(code_.file, code_.image), options_.notice);
+    const bool has_any = std::ranges::any_of(variables, [](const auto& entry) {
+      return !entry.second.sequences.empty() || !entry.second.handovers.empty();
+    });
     const protection least =
         has_any && may_hide_guards(code_.image, names_) ? protection::unknown : protection::none;
+    const auto describe = [&](const host::sequence& found, protection at_least) {
+      return upload_then_launch{std::string(code_.image.name_of(found.entry)),
+                                found.entry,
+                                survey.site_at(found.upload),
+                                std::string(kernels.at(found.stub)),
+                                std::max(found.held, at_least),
+                                found.kind,
+                                std::string(code_.image.name_of(found.launcher)),
+                                found.can_overlap,
+                                found.upload};
+    };
     for (const auto& [address, one] : modules_) {
       for (auto& [symbol, handle] : one.part->handles) {
         host::variable_in_calls& found = variables.at(handle.address);
         handle.after_upload = found.after_upload;
         handle.has_cached_upload = found.has_cached_upload;
         handle.address_goes = std::max(handle.address_goes, found.address_goes);
-        for (const host::sequence& next : std::exchange(found.sequences, {})) {
-          handle.sequences.push_back({std::string(code_.image.name_of(next.entry)), next.entry,
-                                      survey.site_at(next.upload),
-                                      std::string(kernels.at(next.stub)),
-                                      std::max(next.held, least)});
-        }
+        for (const host::sequence& next : std::exchange(found.sequences, {}))
+          handle.sequences.push_back(describe(next, least));
+        for (const host::sequence& next : std::exchange(found.handovers, {}))
+          handle.handovers.push_back(describe(next, least));
       }
     }
   }

@@ -20,6 +20,7 @@ struct host_code {
   const host_image& image;
   const wrapper_map& wrappers;
   const line_finder& lines;
+  const binary_file& file;  ///< For its kind.
 };
 
 /// Fills in each module's `handles` and `launchable` from the host code.

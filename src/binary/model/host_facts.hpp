@@ -32,25 +32,41 @@ struct host_access {
   host_site site = {};
 };
 
-/// What is held from an upload until after the launch that follows it.
+/// What may keep two callers from running with each other's values.
 enum class protection {
   none,
-  lock,
-  unknown,  ///< The file can take leases or enter banks, in code that has no symbols.
+  interpreter_lock,  ///< Only Python calls it, and the file never lets go of Python's lock.
+  own_part,          ///< The caller chooses the offset, so each may have a part to itself.
+  lock,              ///< It is held from the upload until after the launch.
+  unknown,           ///< The file can take leases or enter banks, in code that has no symbols.
   lease_or_bank,
+};
+
+/// How a launch can come to read what another caller has uploaded.
+enum class sharing {
+  /// One call uploads a value that can differ between calls, and then launches a reader. Or it sets
+  /// a `__device__` variable, and then launches a kernel that uses it.
+  per_call,
+  newer_object_wins,    ///< Making an object uploads, and a call on that object launches.
+  setter_and_launcher,  ///< One entry point uploads, and another launches.
+  cached_upload,        ///< One last value for all callers decides whether a call uploads.
 };
 
 /// Where a copy's device address may go.
 enum class address_reach { nowhere, copies, anywhere };
 
-/// One call uploads a value that can differ between calls, and then launches a reader. Or it sets
-/// a `__device__` variable, and then launches a kernel that uses it.
+/// An upload, and a launch that relies on it.
 struct upload_then_launch {
   std::string entry = {};  ///< Mangled; empty where the file has no symbol for it.
   std::uint64_t entry_address = 0;
   host_site upload = {};
   std::string kernel = {};
   protection held = protection::none;
+  sharing kind = sharing::per_call;
+  std::string launcher = {};  ///< Mangled, if it is another entry point and has a symbol.
+  /// False in a program, unless its own threads or streams can make two such calls at once.
+  bool can_overlap = true;
+  std::uint64_t upload_address = 0;
 };
 
 /// Where one of cbank's macros declares the variable.
@@ -94,10 +110,12 @@ struct stand_in_facts {
   bool set_by_library = false;  ///< Live code passes it to `cbank::set` or the like.
   bool escapes = false;         ///< Its address, or the copy's, goes where it cannot be followed.
   std::optional<library_declaration> declared = {};
-  std::vector<host_access> accesses = {};  ///< One of each kind at most.
-  std::vector<upload_then_launch> sequences = {};
+  std::vector<host_access> accesses = {};          ///< One of each kind at most.
+  std::vector<upload_then_launch> sequences = {};  ///< Those that are `per_call`.
+  std::vector<upload_then_launch> handovers = {};  ///< The other kinds.
   upload_reach after_upload = {};
   bool has_cached_upload = false;  ///< Static state can skip one.
+  bool is_isolated = false;        ///< A CBANK_ISOLATE line of the same file names it.
   address_reach address_goes = address_reach::nowhere;
 };
 

@@ -10,24 +10,25 @@
 namespace cbank::check {
 namespace {
 
-using kind = binary::host_access::kind;
+using access_kind = binary::host_access::kind;
 
 /// The gravest access that is a mistake; null if there is none.
 const binary::host_access* mistake_in(const copy& one) {
-  // cbank keeps a host value in its own constants, and a `const` one has its initialiser.
-  if (one.handle == nullptr || one.handle->declared) return nullptr;
+  if (one.handle == nullptr) return nullptr;
   const std::vector<binary::host_access>& all = one.handle->accesses;
-  const auto has = [&](kind what) {
+  const auto has = [&](access_kind what) {
     return std::ranges::count(all, what, &binary::host_access::what) > 0;
   };
   // A program can keep a host copy there on purpose: it uploads from it, or reads back what it
   // wrote.
-  const bool mirrored = one.handle->use == binary::host_use::written && has(kind::write) &&
-                        (has(kind::copied_from) || has(kind::read));
+  const bool mirrored = one.handle->use == binary::host_use::written && has(access_kind::write) &&
+                        (has(access_kind::copied_from) || has(access_kind::read));
   const auto gravest = std::ranges::max_element(all, {}, &binary::host_access::what);
-  if (gravest == all.end() || (one.handle->is_const && gravest->what < kind::kernel_argument))
+  // cbank keeps a host value in its own constants, and a `const` one has its initialiser.
+  const bool may_be_read = one.handle->declared || one.handle->is_const;
+  if (gravest == all.end() || (may_be_read && gravest->what < access_kind::kernel_argument))
     return nullptr;
-  return mirrored && gravest->what == kind::write ? nullptr : &*gravest;
+  return mirrored && gravest->what == access_kind::write ? nullptr : &*gravest;
 }
 
 struct wording {
@@ -35,21 +36,21 @@ struct wording {
   const char* fix;
 };
 
-wording wording_of(kind what) {
+wording wording_of(access_kind what) {
   switch (what) {
-    case kind::read:
+    case access_kind::read:
       return {"is read by {} on the host, where it does not have the device's value",
               "read it with cudaMemcpyFromSymbol, or keep a host copy"};
-    case kind::copied_from:
+    case access_kind::copied_from:
       return {"is the source of a copy in {}, which reads its host stand-in",
               "read it with cudaMemcpyFromSymbol"};
-    case kind::kernel_argument:
+    case access_kind::kernel_argument:
       return {"is passed by {} to a kernel, which gets a host address",
               "name it in the kernel, or pass what cudaGetSymbolAddress gives"};
-    case kind::write:
+    case access_kind::write:
       return {"is written by {} on the host, where no kernel sees it",
               "upload it with cudaMemcpyToSymbol"};
-    case kind::copied_to: break;
+    case access_kind::copied_to: break;
   }
   return {"is given by {} to cudaMemcpy or cudaMemset, as if it were a device pointer",
           "upload it with cudaMemcpyToSymbol"};
@@ -64,9 +65,9 @@ void find_lost_initialiser(const named_copies& group, findings& into) {
     if (one.handle == nullptr) continue;
     if (const auto& declared = one.handle->declared; !declared || !declared->is_shared) continue;
     const std::vector<binary::host_access>& all = one.handle->accesses;
-    const auto read = std::ranges::find(all, kind::read, &binary::host_access::what);
+    const auto read = std::ranges::find(all, access_kind::read, &binary::host_access::what);
     if (!one.declared.initialised || read == all.end() ||
-        std::ranges::count(all, kind::write, &binary::host_access::what) > 0) {
+        std::ranges::count(all, access_kind::write, &binary::host_access::what) > 0) {
       continue;
     }
     report::finding found{
@@ -93,13 +94,13 @@ void find_lost_initialiser(const named_copies& group, findings& into) {
 
 bool mistakes_stand_in(const copy& one) {
   const binary::host_access* mistake = mistake_in(one);
-  return mistake != nullptr && mistake->what >= kind::kernel_argument;
+  return mistake != nullptr && mistake->what >= access_kind::kernel_argument;
 }
 
 void find_host_accesses(const named_copies& group, findings& into) {
   find_lost_initialiser(group, into);
   // A header's function can make the same mistake in every file.
-  std::set<std::pair<const binary::binary_file*, kind>> reported;
+  std::set<std::pair<const binary::binary_file*, access_kind>> reported;
   for (const copy& one : group.copies) {
     const binary::host_access* mistake = mistake_in(one);
     if (mistake == nullptr || !reported.emplace(one.file, mistake->what).second) continue;
@@ -112,7 +113,9 @@ void find_host_accesses(const named_copies& group, findings& into) {
                    fmt::format(fmt::runtime(action), name_of_host(mistake->site.function)),
         .evidence = {{one.module_label(), describe_readers(one.readers)}},
         .cause = "In host code, a constant's name means a stand-in in host memory.",
-        .fix = fix};
+        .fix = one.handle->declared && mistake->what >= access_kind::write
+                   ? "write it with cbank::set"
+                   : fix};
     locate(found, *one.file, mistake->site.where);
     if (!one.readers.empty()) relate(found, one.readers.front().where, "read here");
     into.push_back(std::move(found));

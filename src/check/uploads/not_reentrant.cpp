@@ -1,21 +1,18 @@
-// not-reentrant. A constant has one value for all threads and streams, so two calls of a function
-// that uploads and then launches can read each other's. binary/host/calls/sequences.cpp finds such
-// functions.
+// not-reentrant. A constant has one value for all threads, streams and objects, so a launch can
+// read what another caller has uploaded. binary/host/calls finds the ways in which that can happen.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "check/uploads/rules.hpp"
-#include "report/text.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::check {
 namespace {
 
 using binary::protection;
+using binary::sharing;
 
 struct step {
   const binary::module* home;
@@ -24,64 +21,104 @@ struct step {
   const binary::upload_then_launch* found;
 };
 
-/// By the constant's name, its least protected upload.
+/// By the constant's name, its gravest upload.
 using step_map = std::map<std::string, step>;
 
-binary::source_line line_of_read(const step& one) {
-  for (const binary::image& code : one.home->images) {
-    const auto reader = std::ranges::find(code.kernels, one.found->kernel, &binary::kernel::symbol);
+binary::source_line line_of_read(const step& own) {
+  for (const binary::image& code : own.home->images) {
+    const auto reader = std::ranges::find(code.kernels, own.found->kernel, &binary::kernel::symbol);
     if (reader == code.kernels.end()) continue;
     for (const binary::use& read : reader->uses) {
-      if (code.variables[read.variable].symbol == one.symbol && read.where.known())
+      if (code.variables[read.variable].symbol == own.symbol && read.where.known())
         return read.where;
     }
   }
   return {};
 }
 
-/// A bank must also name the `__device__` variables of the modules that it loads again.
-std::string bank_to_paste(const step_map& steps) {
-  std::set<std::string> names;
-  for (const auto& [name, one] : steps) {
-    names.insert(name);
-    for (const binary::image& code : one.home->images) {
-      for (const binary::variable& other : code.variables) {
-        const auto handle = one.home->handles.find(other.symbol);
-        if (other.space == binary::memory_space::global && handle != one.home->handles.end() &&
-            !handle->second.declared) {
-          names.insert(symbols::source_name(other.symbol));
-        }
-      }
-    }
+/// To name a variable in CBANK_ISOLATE cures every kind but a cached upload, which it breaks.
+bool is_fault(const binary::stand_in_facts& handle, const binary::upload_then_launch& found) {
+  return found.can_overlap && handle.is_isolated == (found.kind == sharing::cached_upload);
+}
+
+report::severity level_of(const binary::upload_then_launch& found) {
+  if (found.kind == sharing::cached_upload) return report::severity::error;
+  return found.kind == sharing::setter_and_launcher || found.held != protection::none
+             ? report::severity::note
+             : report::severity::warning;
+}
+
+/// The least is the gravest.
+auto rank_of(const binary::upload_then_launch& found) {
+  return std::tuple(-static_cast<int>(level_of(found)), found.kind, found.held);
+}
+
+struct kind_wording {
+  const char* message;  ///< It follows "x is". `{0}` is the entry point, and `{1}` the launcher.
+  const char* cause;
+  const char* fix;
+};
+
+kind_wording wording_of(sharing kind) {
+  switch (kind) {
+    case sharing::per_call:
+      return {"shared by all calls of {0}, which uploads and then launches",
+              "Calls from two threads, or on two streams, can run with each other's values.",
+              "give each thread its own value, or pass the value as a kernel parameter"};
+    case sharing::newer_object_wins:
+      return {"shared by all objects of {0}, which uploads what {1} launches with",
+              "With two objects alive, the older one runs with the newer one's values.",
+              "upload before each launch, or pass the value as a kernel parameter"};
+    case sharing::setter_and_launcher:
+      return {"shared by all callers of {0}, which uploads what {1} launches with",
+              "Another caller's upload can come between the two calls.",
+              "hold a lock across both calls, or pass the value as a kernel parameter"};
+    case sharing::cached_upload: break;
   }
-  std::vector<std::string> arguments;
-  for (const std::string& name : names) {
-    std::string pattern;
-    for (const char one : name)
-      pattern +=
-          one == '*' || one == '?' || one == '[' ? fmt::format("[{}]", one) : std::string(1, one);
-    arguments.push_back(fmt::format("cbank::matching(\"{}\")", pattern));
+  return {
+      "named by CBANK_ISOLATE, but {0} uploads only on change",
+      "All threads share the last value, so a thread can skip its upload and keep an older one.",
+      "upload on every call, or make the last value thread_local"};
+}
+
+/// Null if nothing lowers the level.
+const char* cause_under(protection held) {
+  switch (held) {
+    case protection::interpreter_lock:
+      return "Python's lock is held across both. That is enough only if all calls use one stream, "
+             "or wait for the kernel.";
+    case protection::own_part:
+      return "The caller chooses the offset. That is enough only if each has a part of its own.";
+    case protection::lock:
+      return "A lock is held across both. That is enough only if all calls use one stream, or wait "
+             "for the kernel.";
+    case protection::unknown:
+      return "The file can take leases or enter banks, but without its symbols cbank cannot see "
+             "where.";
+    default: return nullptr;
   }
-  return fmt::format(
-      "give each thread or stream its own bank, and make the call in its scope:\n"
-      "cbank::bank mine({});\ncbank::bank::scope in(mine);",
-      fmt::join(arguments, arguments.size() > 2 ? ",\n                 " : ", "));
 }
 
 report::finding describe(const binary::binary_file& file, const std::string& entry,
                          const step_map& steps) {
-  // The largest constant leads, as it is the likeliest to hold the call's own data.
+  // The largest constant leads, as it is the likeliest to hold the call's own data. An object's
+  // are mostly a row of sizes, and then the first that it uploads does.
   std::vector<const step_map::value_type*> order;
-  for (const auto& one : steps) order.push_back(&one);
-  std::ranges::sort(order, {}, [](const auto* one) {
-    return std::tuple(one->second.found->held, ~one->second.handle->size,
-                      std::string_view(one->first));
+  for (const auto& named : steps) order.push_back(&named);
+  std::ranges::sort(order, {}, [](const auto* named) {
+    const binary::upload_then_launch& found = *named->second.found;
+    return std::tuple(rank_of(found), ~named->second.handle->size,
+                      found.kind == sharing::newer_object_wins ? found.upload_address : 0,
+                      std::string_view(named->first));
   });
+  const step& first = order.front()->second;
+  const sharing kind = first.found->kind;
+  std::erase_if(order, [&](const auto* named) { return named->second.found->kind != kind; });
   std::vector<std::string> names;
   report::finding found{
-      .rule = "not-reentrant", .level = report::severity::warning, .symbol = order.front()->first};
-  for (const auto* one : order) {
-    const auto& [name, its] = *one;
+      .rule = "not-reentrant", .level = level_of(*first.found), .symbol = order.front()->first};
+  for (const auto* named : order) {
+    const auto& [name, its] = *named;
     names.push_back(name);
     if (found.evidence.size() == most_rows) continue;
     const std::string& uploader = its.found->upload.function;
@@ -91,19 +128,15 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
                               "read by " + symbols::short_name(its.found->kernel)});
   }
   shorten(found, order.size(), "constants");
-  const step& first = order.front()->second;
-  found.message = fmt::format("{} {} shared by all calls of {}, which uploads and then launches",
-                              listed(names, 1), names.size() == 1 ? "is" : "are", entry);
-  found.cause = "Calls from two threads, or on two streams, can run with each other's values.";
-  if (first.found->held != protection::none) {
-    found.level = report::severity::note;
-    found.cause = first.found->held == protection::lock
-                      ? "A lock is held across both. That is enough only if all calls use one "
-                        "stream, or wait for the kernel."
-                      : "The file can take leases or enter banks, but without its symbols cbank "
-                        "cannot see where.";
-  }
-  found.fix = bank_to_paste(steps);
+  found.other_symbols.assign(names.begin() + 1, names.end());
+  const auto [message, cause, fix] = wording_of(kind);
+  found.message =
+      fmt::format("{} {} {}", listed(names, 1), names.size() == 1 ? "is" : "are",
+                  fmt::format(fmt::runtime(message), entry, name_of_host(first.found->launcher)));
+  const char* const lowered =
+      kind == sharing::cached_upload ? nullptr : cause_under(first.found->held);
+  found.cause = lowered != nullptr ? lowered : cause;
+  found.fix = fix;
   const binary::source_line read = line_of_read(first);
   locate(found, file, first.found->upload.where.known() ? first.found->upload.where : read);
   relate(found, read, "read here");
@@ -113,18 +146,21 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
 }  // namespace
 
 void find_non_reentrant(const binary::binary_file& file, findings& into) {
-  if (!file.is_library) return;
   // Overloads, and the instances of a template, are one entry point.
   std::map<std::string, step_map> by_entry;
   for (const binary::module& home : file.modules) {
     for (const auto& [symbol, handle] : home.handles) {
-      for (const binary::upload_then_launch& one : handle.sequences) {
-        const std::string entry = one.entry.empty()
-                                      ? fmt::format("the function at {:#x}", one.entry_address)
-                                      : symbols::short_name(one.entry);
-        const step next{&home, symbol, &handle, &one};
-        step& kept = by_entry[entry].try_emplace(symbols::source_name(symbol), next).first->second;
-        if (one.held < kept.found->held) kept = next;
+      for (const auto* list : {&handle.sequences, &handle.handovers}) {
+        for (const binary::upload_then_launch& found : *list) {
+          if (!is_fault(handle, found)) continue;
+          const std::string entry = found.entry.empty()
+                                        ? fmt::format("the function at {:#x}", found.entry_address)
+                                        : symbols::short_name(found.entry);
+          const step next{&home, symbol, &handle, &found};
+          step& kept =
+              by_entry[entry].try_emplace(symbols::source_name(symbol), next).first->second;
+          if (rank_of(found) < rank_of(*kept.found)) kept = next;
+        }
       }
     }
   }

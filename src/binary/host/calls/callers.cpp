@@ -39,6 +39,9 @@ std::set<std::uint64_t> caller_index::users_of(std::vector<address_range> wanted
 
 void caller_index::see_function(std::uint64_t function, const std::set<std::uint64_t>& wanted) {
   const trace& code = functions_.trace_of(function);
+  for (const std::uint64_t address : code.produced) {
+    if (wanted.contains(address)) found_[address].takers.insert(function);
+  }
   for (const call& made : code.calls) {
     std::set<std::uint64_t> mentioned(made.loaded.begin(), made.loaded.end());
     for (const value& given : made.arguments) {

@@ -1,7 +1,7 @@
 // Finds what leads to host functions. A search reads all the code, so it takes many at once.
 #pragma once
 
-#include "binary/host/flow/tracer.hpp"
+#include "binary/host/callees.hpp"
 #include "binary/host/references.hpp"
 
 namespace cbank::binary::host {
@@ -16,6 +16,7 @@ struct ways_in {
   /// The calls that are given its address, or before which that is taken.
   std::vector<caller> mentions;
   std::vector<std::uint64_t> places;  ///< In data that is not the linker's.
+  std::set<std::uint64_t> takers;  ///< The functions that take its address, with or without a call.
 };
 
 class caller_index {
@@ -37,6 +38,13 @@ class caller_index {
   tracer& functions_;
   const read_notice& notice_;
   std::map<std::uint64_t, ways_in> found_;
+};
+
+/// What a search up the calls needs.
+struct call_tools {
+  tracer& functions;
+  callees& names;
+  caller_index& callers;
 };
 
 }  // namespace cbank::binary::host

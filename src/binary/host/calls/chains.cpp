@@ -50,12 +50,7 @@ const upload_flow* upload_chain::flow_in(std::uint64_t function) {
   link& own = found->second;
   if (!own.flow && !std::exchange(own.is_under_way, true)) {
     const trace& code = functions_.trace_of(function);
-    const bool is_binding =
-        own.uploads.empty() && std::ranges::any_of(code.calls, [&](const call& made) {
-          const std::string_view name = functions_.image().name_of(made.target);
-          return !functions_.image().is_code(made.target) &&
-                 (name.starts_with("Py") || name.starts_with("_Py"));
-        });
+    const bool is_binding = own.uploads.empty() && names_.is_binding(code);
     for (const auto& [site, callee] : own.callees) {
       const upload_flow* const inner = flow_in(callee);  // Null in a recursion.
       own.uploads.try_emplace(site, inner != nullptr ? inner->at_return() : upload_state::skipped);

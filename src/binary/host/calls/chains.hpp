@@ -58,4 +58,11 @@ class upload_chain {
   std::set<std::uint64_t> frontier_;
 };
 
+struct uploaded_variable {
+  std::span<const upload_site> uploads;
+  std::span<const std::uint64_t>
+      readers;          ///< Their stubs, the surest first. There is one at least.
+  upload_chain& chain;  ///< Complete.
+};
+
 }  // namespace cbank::binary::host

@@ -13,8 +13,10 @@ namespace {
 constexpr std::uint64_t largest_table = 1024;
 constexpr std::uint64_t largest_class = 4096;
 
-/// A virtual table's functions lie side by side, after a word that is none. No class has more than
-/// `largest_class` bytes of them, but a list of constructors may.
+}  // namespace
+
+// A virtual table's functions lie side by side, after a word that is none. No class has more than
+// `largest_class` bytes of them, but a list of constructors may.
 std::uint64_t start_of_run(const host_image& host, std::uint64_t place) {
   const auto holds_function = [&](std::uint64_t at) {
     const std::optional<std::uint64_t> target = host.pointer_at(at);
@@ -24,8 +26,6 @@ std::uint64_t start_of_run(const host_image& host, std::uint64_t place) {
     place -= 8;
   return place;
 }
-
-}  // namespace
 
 launcher_index::launcher_index(const std::set<std::uint64_t>& stubs,
                                std::span<const symbol_use> read_backs, tracer& functions,
@@ -43,14 +43,24 @@ launcher_index::launcher_index(const std::set<std::uint64_t>& stubs,
     find_tables(level);
     for (const std::uint64_t function : level) {
       const outcome_set outcomes = by_function_[function];
-      const ways_in& ways = callers.ways_to(function);
-      for (const caller& way : ways.calls) add(way, outcomes);
-      for (const caller& way : table_users_[function]) add(way, outcomes);
-      for (const caller& way : ways.mentions) {
-        if (registered_symbol(functions.image(), *way.made).empty()) add(way, outcomes);
-      }
+      for (const caller& way : ways_[function] = find_ways_to(function)) add(way, outcomes);
     }
   }
+}
+
+std::vector<caller> launcher_index::find_ways_to(std::uint64_t function) {
+  const ways_in& ways = callers_.ways_to(function);
+  std::vector<caller> all = ways.calls;
+  std::ranges::copy(table_users_[function], std::back_inserter(all));
+  std::ranges::copy_if(ways.mentions, std::back_inserter(all), [&](const caller& way) {
+    return registered_symbol(functions_.image(), *way.made).empty();
+  });
+  return all;
+}
+
+std::span<const caller> launcher_index::ways_to(std::uint64_t function) const {
+  const auto found = ways_.find(function);
+  return found != ways_.end() ? found->second : std::span<const caller>{};
 }
 
 void launcher_index::add(const caller& way, const outcome_set& outcomes) {

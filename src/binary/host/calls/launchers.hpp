@@ -9,6 +9,9 @@ namespace cbank::binary::host {
 /// Stubs of kernels that are launched, and stand-ins of variables that are read back.
 using outcome_set = std::set<std::uint64_t>;
 
+/// The address of the first function in the table that has one at `place`.
+std::uint64_t start_of_run(const host_image& host, std::uint64_t place);
+
 class launcher_index {
  public:
   launcher_index(const std::set<std::uint64_t>& stubs, std::span<const symbol_use> read_backs,
@@ -18,9 +21,12 @@ class launcher_index {
   const outcome_set& reached_by(const call& made) const;
   /// Through virtual calls, which are matched by their offset alone.
   outcome_set perhaps_reached_by(const call& made) { return through_objects(made, 3); }
+  /// The calls that `reached_by` takes to lead to a function on the way to an outcome.
+  std::span<const caller> ways_to(std::uint64_t function) const;
 
  private:
   void add(const caller& way, const outcome_set& outcomes);
+  std::vector<caller> find_ways_to(std::uint64_t function);
   void find_tables(const std::set<std::uint64_t>& functions);
   void see_table_user(std::uint64_t function,
                       const std::map<std::uint64_t, std::uint64_t>& entries);
@@ -31,6 +37,7 @@ class launcher_index {
   caller_index& callers_;
   std::map<std::uint64_t, outcome_set> by_function_;
   std::map<std::uint64_t, outcome_set> by_site_;
+  std::map<std::uint64_t, std::vector<caller>> ways_;
   std::map<std::uint64_t, std::vector<caller>> table_users_;    ///< By the function in the table.
   std::map<std::uint64_t, std::set<std::uint64_t>> by_offset_;  ///< Functions, in any table.
   std::map<std::pair<std::uint64_t, int>, outcome_set> virtual_;

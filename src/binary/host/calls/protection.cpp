@@ -33,11 +33,7 @@ bool is_held(const trace& code, std::uint64_t first, std::uint64_t last, role ta
   if (takes.empty()) return false;
   const std::vector<std::uint64_t> releases = sites_of(code, release, take, names);
   const auto lasts = [&](std::uint64_t from, std::uint64_t to) {
-    const sites_after later(code, from, to);
-    return from == to ||
-           (later.contains(to) && std::ranges::none_of(releases, [&](std::uint64_t site) {
-              return later.contains(site) && sites_after(code, site, from).contains(to);
-            }));
+    return from == to || follows_directly(code, from, to, releases);
   };
   return lasts(first, last) &&
          std::ranges::any_of(takes, [&](std::uint64_t site) { return lasts(site, first); });

@@ -6,8 +6,12 @@
 
 #include <algorithm>
 
+#include "binary/host/calls/caches.hpp"
 #include "binary/host/calls/chains.hpp"
+#include "binary/host/calls/handovers.hpp"
 #include "binary/host/calls/protection.hpp"
+#include "binary/host/calls/streams.hpp"
+#include "binary/host/calls/threads.hpp"
 
 namespace cbank::binary::host {
 namespace {
@@ -20,6 +24,7 @@ struct lead {
   std::uint64_t stub = 0;  ///< 0 until a launch is found.
   std::uint64_t meeting = 0;
   protection held = protection::none;
+  meeting_point met = {};
 };
 
 using chain_map = std::map<std::uint64_t, upload_chain>;
@@ -71,6 +76,7 @@ class searcher {
     }
     own.held = std::max(own.held, held_across(code, own.site, last, names_));
     if (own.held == protection::lease_or_bank) return false;
+    if (own.met.function == 0) own.met = {own.function, own.site, own.source.offset, own.held};
     if (!host.is_exported(own.function)) return true;
     own.meeting = own.function;
     found_.push_back(own);
@@ -126,8 +132,15 @@ class searcher {
       values[own.upload->stand_in].insert(own.source.inputs == 0 ? own.source.literals | 1U : 0);
     for (const lead& own : found_) {
       variable_in_calls& variable = variables_.at(own.upload->stand_in);
-      if (own.source.inputs != 0 || variable.is_state || values[own.upload->stand_in].size() > 1)
-        variable.sequences.push_back({own.upload->site, own.stub, own.meeting, own.held});
+      if (own.source.inputs == 0 && !variable.is_state && values[own.upload->stand_in].size() == 1)
+        continue;
+      const protection apart =
+          own.source.offset.inputs != 0 ? protection::own_part : protection::none;
+      variable.sequences.push_back({.upload = own.upload->site,
+                                    .stub = own.stub,
+                                    .entry = own.meeting,
+                                    .held = std::max(own.held, apart),
+                                    .met = own.met});
     }
   }
 
@@ -154,10 +167,32 @@ void complete(chain_map& chains, caller_index& callers) {
   }
 }
 
+/// Says of each sequence what the file's own threads make of it, where they are all that can meet.
+void follow_threads(variable_map& variables, audience called_by, const call_tools& with) {
+  std::vector<sequence*> all;
+  std::vector<thread_question> questions;
+  for (auto& [stand_in, variable] : variables) {
+    for (sequence& found : variable.sequences) {
+      all.push_back(&found);
+      questions.push_back({stand_in, found.met});
+    }
+  }
+  const std::vector<thread_answer> answers = find_overlaps_on_threads(questions, with);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const thread_answer& answer = answers[i];
+    if (called_by == audience::itself) {
+      all[i]->can_overlap = answer.overlap.has_value();
+      all[i]->held = answer.overlap.value_or(all[i]->held);
+    } else if (!answer.overlap && !answer.is_left_running && !answer.has_c_entry) {
+      all[i]->held = std::max(all[i]->held, protection::interpreter_lock);
+    }
+  }
+}
+
 }  // namespace
 
 void find_sequences(std::span<const symbol_use> uses, variable_map& variables, tracer& plain,
-                    callees& names, const read_notice& notice) {
+                    callees& names, audience called_by, const read_notice& notice) {
   tracer functions(plain.image(), knowledge_of(uses, plain, names));
   for (const auto& [stand_in, variable] : variables) functions.add_stand_in(stand_in);
   caller_index callers(functions, notice);
@@ -193,15 +228,35 @@ void find_sequences(std::span<const symbol_use> uses, variable_map& variables, t
   }
   complete(chains, callers);
   searcher(variables, chains, functions, names, callers, launchers).run(std::move(leads));
+  const call_tools with{functions, names, callers};
+  if (called_by == audience::itself || called_by == audience::python)
+    follow_threads(variables, called_by, with);
+  std::map<std::uint64_t, std::vector<upload_site>> uploads;
+  for (const upload_site& upload : writes.uploads) uploads[upload.stand_in].push_back(upload);
   for (auto& [stand_in, chain] : chains) {
     variable_in_calls& variable = variables[stand_in];
     variable.has_cached_upload = chain.has_cached_upload();
+    const uploaded_variable own{uploads[stand_in], variable.readers, chain};
+    if (called_by == audience::itself) {
+      mark_overlaps_on_streams(own.uploads, variable.sequences, with);
+    } else if (variable.device_bytes == 0) {
+      variable.handovers = find_handovers(own, launchers, with);
+      // A setter is then one step of a call that has been found, or one that may be the program's
+      // own.
+      if (!variable.sequences.empty() || called_by == audience::unknown) {
+        std::erase_if(variable.handovers, [](const sequence& found) {
+          return found.kind == sharing::setter_and_launcher;
+        });
+      }
+    }
+    if (variable.has_cached_upload)
+      std::ranges::copy(find_caches(own, with), std::back_inserter(variable.handovers));
     // A setter of a `__device__` variable may be meant for a kernel that is running.
-    const auto is_lone_setter = [&, own = stand_in](const upload_site& upload) {
-      return upload.stand_in == own && variable.device_bytes != 0 &&
+    const auto is_lone_setter = [&](const upload_site& upload) {
+      return variable.device_bytes != 0 &&
              std::ranges::count(variable.sequences, upload.site, &sequence::upload) == 0;
     };
-    if (!variable.sequences.empty() && std::ranges::none_of(writes.uploads, is_lone_setter))
+    if (!variable.sequences.empty() && std::ranges::none_of(own.uploads, is_lone_setter))
       variable.after_upload = chain.reach(callers);
   }
 }

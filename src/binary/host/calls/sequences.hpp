@@ -1,18 +1,12 @@
-// Finds the per-call variables: those that one call sets for the kernels that it then launches.
+// Finds the per-call variables: those that one call sets for the kernels that it then launches. The
+// files beside it are asked about the rest.
 #pragma once
 
+#include "binary/host/audience.hpp"
+#include "binary/host/calls/sequence.hpp"
 #include "binary/host/calls/writes.hpp"
 
 namespace cbank::binary::host {
-
-struct sequence {
-  std::uint64_t upload = 0;  ///< Its site.
-  std::uint64_t stub = 0;    ///< Of the kernel.
-  /// The nearest exported function that leads there, or else the one that has both upload and
-  /// launch.
-  std::uint64_t entry = 0;
-  protection held = protection::none;
-};
 
 struct variable_in_calls {
   /// The stubs of the kernels that use its copy, the surest readers first.
@@ -22,6 +16,7 @@ struct variable_in_calls {
 
   // What `find_sequences` adds. See `stand_in_facts`.
   std::vector<sequence> sequences = {};
+  std::vector<sequence> handovers = {};
   upload_reach after_upload = {};
   bool has_cached_upload = false;
   address_reach address_goes = address_reach::nowhere;
@@ -32,6 +27,6 @@ using variable_map = std::map<std::uint64_t, variable_in_calls>;
 
 /// `plain` is the tracer of `names`.
 void find_sequences(std::span<const symbol_use> uses, variable_map& variables, tracer& plain,
-                    callees& names, const read_notice& notice);
+                    callees& names, audience called_by, const read_notice& notice);
 
 }  // namespace cbank::binary::host

@@ -5,14 +5,9 @@
 namespace cbank::binary::host {
 namespace {
 
-const call* call_at(const trace& code, std::uint64_t site) {
-  const auto found = std::ranges::lower_bound(code.calls, site, {}, &call::site);
-  return found != code.calls.end() && found->site == site ? &*found : nullptr;
-}
-
 /// Where a query puts the address. Unknown if it is made by a helper.
 value destination_of(const symbol_use& query, tracer& functions, callees& names) {
-  const call* const made = call_at(functions.trace_of(query.function), query.site);
+  const call* const made = functions.trace_of(query.function).call_at(query.site);
   const bool is_direct = made != nullptr && names.outcome_of(made->target).gives_address &&
                          made->arguments[1].is(form::address);
   return is_direct ? made->arguments[0] : value{};
@@ -26,7 +21,7 @@ class write_finder {
   /// `written` is the first byte, if it is named by its address.
   void add_upload(const symbol_use& use, form named_by, std::uint64_t written = 0) {
     const trace& code = functions_.trace_of(use.function);
-    const call* const made = call_at(code, use.site);
+    const call* const made = code.call_at(use.site);
     if (made == nullptr) return;
     const auto is_variable = [&](const value& given) {
       return given.kind == named_by &&

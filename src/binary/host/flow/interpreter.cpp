@@ -11,6 +11,9 @@ namespace {
 
 std::int64_t offset_of(const value& pointer) { return static_cast<std::int64_t>(pointer.number); }
 
+/// What is added to it depends on nothing, as a loop's counter does.
+bool is_walked(const value& pointer) { return !pointer.exact && pointer.inputs == 0; }
+
 void sort_and_dedupe(std::vector<std::uint64_t>& numbers) {
   std::ranges::sort(numbers);
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
@@ -108,6 +111,12 @@ value interpreter::compute(const step& one, const state& now) {
   }
 }
 
+bool interpreter::holds_stream(const value& place) const {
+  const auto after = streams_.upper_bound(offset_of(place));
+  return after != streams_.begin() && place.sure && (place.exact || is_walked(place)) &&
+         offset_of(place) - std::prev(after)->first < std::prev(after)->second;
+}
+
 value interpreter::load(const step& one, const state& now) {
   const value& from = now.registers.at(one.a);
   note(event::kind::read, one.site, from);
@@ -123,6 +132,9 @@ value interpreter::load(const step& one, const state& now) {
         note(event::kind::escape, one.site, part.held);
       }
     }
+    if (held.kind == form::unknown && holds_stream(from))
+      return {
+          .number = from.number, .kind = form::content, .exact = from.exact, .inputs = held.inputs};
     return held;
   }
   if (from.kind == form::address) {
@@ -136,6 +148,7 @@ value interpreter::load(const step& one, const state& now) {
     if (!host_.is_read_only(from.number))
       return {.number = from.number,
               .kind = form::content,
+              .exact = !is_walked(from),
               .inputs = static_cast<input_set>(other_inputs |
                                                (is_state(host_, from) ? static_inputs : 0))};
     const byte_view bytes = host_.bytes_at(from.number);
@@ -222,6 +235,12 @@ void interpreter::return_from(const call& made, state& now) {
   const value& second = made.arguments[1];
   now.registers.at(rules_.result) =
       same ? made.arguments.at(*same) : value{.inputs = inputs_of_result(made, outcome)};
+  if (outcome.does == trait::allocates) now.registers.at(rules_.result).kind = form::allocation;
+  if (outcome.does == trait::creates_stream && first.kind == form::stack) {
+    constexpr std::int64_t largest_array = 256;
+    std::int64_t& bytes = streams_[offset_of(first)];
+    bytes = std::max(bytes, first.exact ? 1 : largest_array);
+  }
   if (outcome.gives_address && first.is(form::stack) && second.is(form::address)) {
     now.store(offset_of(first), 8, {second.number, form::device});
     filled_by_cuda_.insert(offset_of(first));

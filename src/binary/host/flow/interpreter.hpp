@@ -23,6 +23,7 @@ class interpreter {
   void expose_frame(const state& now);
   value number(std::uint64_t plain) const;
   value compute(const step& one, const state& now);
+  bool holds_stream(const value& place) const;
   value load(const step& one, const state& now);
   void store(const step& one, state& now);
   bool transfer(const step& one, state& now, bool in_handler);
@@ -38,6 +39,8 @@ class interpreter {
   trace& out_;
   joiner values_;
   std::set<std::int64_t> filled_by_cuda_;  ///< Local variables that have got a device address.
+  /// Where streams have been created in the frame, and how many bytes may hold them.
+  std::map<std::int64_t, std::int64_t> streams_;
   bool recording_ = false;
   std::vector<std::uint64_t> loaded_;
   std::vector<std::uint64_t> bases_;

@@ -39,6 +39,11 @@ std::uint32_t trace::block_at(std::uint64_t site) const {
   return static_cast<std::uint32_t>(std::max<std::ptrdiff_t>(next - blocks.begin() - 1, 0));
 }
 
+const call* trace::call_at(std::uint64_t site) const {
+  const auto found = std::ranges::lower_bound(calls, site, {}, &call::site);
+  return found != calls.end() && found->site == site ? &*found : nullptr;
+}
+
 sites_after::sites_after(const trace& code, std::uint64_t from, std::uint64_t avoided)
     : sites_after(code, from, avoided, false) {}
 
@@ -65,6 +70,14 @@ bool sites_after::contains(std::uint64_t site) const {
   const bool past = avoided_ != 0 && site > avoided_ && code_.block_at(avoided_) == home;
   if (home == home_ && site >= first_ && !(past && avoided_ >= first_)) return true;
   return entered_[home] && !past;
+}
+
+bool follows_directly(const trace& code, std::uint64_t from, std::uint64_t to,
+                      std::span<const std::uint64_t> barriers) {
+  const sites_after later(code, from, to);
+  return later.contains(to) && std::ranges::none_of(barriers, [&](std::uint64_t site) {
+           return later.contains(site) && sites_after(code, site, from).contains(to);
+         });
 }
 
 }  // namespace cbank::binary::host

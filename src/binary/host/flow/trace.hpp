@@ -18,6 +18,7 @@ inline constexpr std::size_t argument_count = 12;
 /// What a value depends on: a bit for each parameter, with what it points to, and these.
 using input_set = std::uint16_t;
 inline constexpr input_set vector_inputs = 1U << argument_count;
+inline constexpr input_set parameter_inputs = (vector_inputs << 1) - 1;
 inline constexpr input_set other_inputs = vector_inputs << 1;
 inline constexpr input_set status_inputs = other_inputs << 1;   ///< What a call of CUDA returned.
 inline constexpr input_set static_inputs = status_inputs << 1;  ///< A writable static variable.
@@ -29,9 +30,12 @@ inline constexpr std::uint64_t typical_object_bytes = 32;
 enum class form : std::uint8_t {
   unknown,
   number,
-  content,    ///< It comes from the static variable at `number` alone.
-  parameter,  ///< That parameter, plus `number`.
-  stack,      ///< The stack pointer at the function's entry, plus `number`.
+  /// It comes from the static variable at `number` alone, or from a stream's place in the frame. It
+  /// is not `exact` if a loop walks over an array there.
+  content,
+  allocation,  ///< It leads into what the function has got from the heap.
+  parameter,   ///< That parameter, plus `number`.
+  stack,       ///< The stack pointer at the function's entry, plus `number`.
   address,
   device,  ///< As `address`, but it leads to the device's copy of the stand-in there.
 };
@@ -45,7 +49,7 @@ struct value {
   input_set inputs = 0;
   std::uint16_t others = 0;  ///< What else it may be: an index into `trace::choices`.
 
-  bool may_point() const { return kind >= form::parameter; }
+  bool may_point() const { return kind >= form::allocation; }
   bool is(form wanted) const { return kind == wanted && exact && sure; }
   auto operator<=>(const value&) const = default;
 };
@@ -128,6 +132,8 @@ struct trace {
   }
 
   std::uint32_t block_at(std::uint64_t site) const;
+  /// Null if there is none.
+  const call* call_at(std::uint64_t site) const;
 };
 
 /// The sites that can run after one, in the same call of a function.
@@ -151,5 +157,9 @@ class sites_after {
   std::uint64_t avoided_;
   std::vector<bool> entered_;
 };
+
+/// Whether `to` can run after `from`, and none of `barriers` can run in between.
+bool follows_directly(const trace& code, std::uint64_t from, std::uint64_t to,
+                      std::span<const std::uint64_t> barriers);
 
 }  // namespace cbank::binary::host

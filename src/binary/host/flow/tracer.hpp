@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "binary/host/flow/trace.hpp"
+#include "binary/host/known_calls.hpp"
 #include "binary/host/processor.hpp"
 
 namespace cbank::binary::host {
@@ -22,6 +23,7 @@ inline bool is_state(const host_image& host, const value& place) {
 struct call_outcome {
   input_set result = other_inputs;
   bool gives_address = false;  ///< It is cudaGetSymbolAddress.
+  trait does = trait::none;
 };
 
 /// What an earlier look at the code has shown.
