@@ -14,6 +14,14 @@ bool is_static_guard(const trace& caller, const call& made) {
          });
 }
 
+bool is_in_frame(const trace& code, std::uint64_t address) {
+  return std::ranges::any_of(code.calls, [&](const call& made) {
+    return std::ranges::any_of(made.frame, [&](const slot& part) {
+      return part.held.is(form::address) && part.held.number == address;
+    });
+  });
+}
+
 }  // namespace
 
 callees::callees(tracer& functions) : functions_(functions) {
@@ -45,14 +53,7 @@ known_call callees::meaning_from_code(std::uint64_t function) {
       return made.target != 0 &&
              std::ranges::count(std::span(made.arguments).first(4), address, &value::number) > 0;
     });
-    // The register that has carried the name to the struct may still hold it at a call.
-    const bool is_in_struct = std::ranges::any_of(code.calls, [&](const call& made) {
-      return (made.target == 0 || !has_callbacks) &&
-             std::ranges::any_of(made.frame, [&](const slot& part) {
-               return part.held.is(form::address) && part.held.number == address;
-             });
-    });
-    if (!is_in_struct && (passed || !has_callbacks)) continue;
+    if (passed || (!has_callbacks && !is_in_frame(code, address))) continue;
     known_call meaning = known_call_named(name);
     if (meaning.what == role::unknown) meaning.what = role::other_cuda;
     return meaning;
@@ -152,6 +153,23 @@ bool callees::leads_to(std::uint64_t function, trait wanted, int depth) {
              });
 }
 
+bool callees::is_stub(std::uint64_t function) {
+  if (names_any(role::stub_setup))
+    return leads_to(function, role::stub_setup, 1) && !leads_to(function, role::launch_setup, 1);
+  // Without names, the arguments tell: the configuration is taken into four local variables, and
+  // given as numbers. The only other such call finds the kernel, for a static variable.
+  bool takes_configuration = false;
+  for (const call& made : functions_.trace_of(function).calls) {
+    if (meaning_of(made.target).what != role::unknown || !is_cudas(made.target)) continue;
+    if (std::ranges::count(std::span(made.arguments).first(4), form::stack, &value::kind) == 4) {
+      takes_configuration = true;
+    } else if (made.arguments[0].kind != form::address && !leads_to(made.target, role::launch, 1)) {
+      return false;
+    }
+  }
+  return takes_configuration;
+}
+
 bool callees::is_binding(const trace& code) const {
   return std::ranges::any_of(code.calls, [&](const call& made) {
     const std::string_view name = functions_.image().name_of(made.target);
@@ -165,11 +183,10 @@ bool callees::may_wait(const trace& caller, const call& made) {
   return leads_to(made.target, role::wait, depth) && !is_static_guard(caller, made);
 }
 
-bool callees::leaves(std::uint64_t function, role action, role undoing) {
+bool callees::briefly_leads_to(std::uint64_t function, role wanted) {
   constexpr int depth = 5;
   constexpr std::size_t largest = 1024;
-  return names_any(action) && search(function, action, depth, largest) &&
-         !search(function, undoing, depth, largest);
+  return names_any(wanted) && search(function, wanted, depth, largest);
 }
 
 }  // namespace cbank::binary::host

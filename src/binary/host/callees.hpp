@@ -28,8 +28,11 @@ class callees {
   /// Whether a function calls Python's own, as one does that converts its arguments.
   bool is_binding(const trace& code) const;
 
-  /// Whether a small function does `action` and leaves it so, as a `std::lock_guard`'s constructor.
-  bool leaves(std::uint64_t function, role action, role undoing);
+  /// Whether it does nothing with its parameters but hand them to a kernel.
+  bool is_stub(std::uint64_t function);
+
+  /// `leads_to` through small functions only, such as a `std::lock_guard`'s constructor.
+  bool briefly_leads_to(std::uint64_t function, role wanted);
 
   /// It is cudart's function that registers a kernel or a variable.
   void note_registrar(std::uint64_t function) { registrar_ = function; }

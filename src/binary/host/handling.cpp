@@ -119,9 +119,7 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
     return into.push_back({given, effect::library_write, made.site,
                            upload_source{bit(position + 1)}.seen_from(made, code)});
   }
-  // A stub does nothing with its parameters but hand them to the kernel.
-  const bool is_stub = names_.leads_to(made.target, role::stub_setup, 1) &&
-                       !names_.leads_to(made.target, role::launch_setup, 1);
+  const bool is_stub = names_.is_stub(made.target);
   for (const handling& inner : of_parameter(made.target, position)) {
     value moved = given;
     moved.number += inner.address.number;

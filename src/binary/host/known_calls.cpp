@@ -13,6 +13,7 @@ void add_traits(call_table& table) {
   };
   add(trait::allocates,
       {"malloc", "calloc", "_Znwm", "_ZnwmRKSt9nothrow_t", "_ZnwmSt11align_val_t"});
+  add(trait::compares_text, {"strcmp", "strncmp", "strcasecmp", "strncasecmp"});
   add(trait::starts_thread, {"pthread_create", "thrd_create"});
   add(trait::starts_team, {"GOMP_parallel", "GOMP_parallel_loop_dynamic",
                            "GOMP_parallel_loop_guided", "GOMP_parallel_loop_nonmonotonic_dynamic",

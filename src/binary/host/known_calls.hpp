@@ -33,6 +33,7 @@ enum class role : std::uint8_t {
 enum class trait : std::uint8_t {
   none,
   allocates,
+  compares_text,
   starts_thread,
   starts_team,       ///< OpenMP runs its first or third argument on several threads.
   picks_one_thread,  ///< Of such a team.

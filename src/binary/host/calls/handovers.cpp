@@ -66,6 +66,19 @@ class handover_search {
                                   with_.names.is_binding(with_.functions.trace_of(function)));
   }
 
+  /// The parameters that are compared as text before a site. What is looked up by a name depends on
+  /// that name, though none of its bytes come from there.
+  input_set names_compared(const trace& code, std::uint64_t site) const {
+    input_set all = 0;
+    for (const call& made : code.calls) {
+      if (with_.names.meaning_of(made.target).does == trait::compares_text &&
+          sites_after(code, made.site).contains(site)) {
+        all |= static_cast<input_set>(made.arguments[0].inputs | made.arguments[1].inputs);
+      }
+    }
+    return all & parameter_inputs;
+  }
+
   void climb(path own, std::uint64_t function, std::uint64_t site) {
     const upload_flow* const flow = variable_.chain.flow_in(function);
     const trace& code = with_.functions.trace_of(function);
@@ -76,6 +89,7 @@ class handover_search {
         !seen_.emplace(site, own.source.inputs, own.makers.empty(), own.setter).second) {
       return;
     }
+    if ((own.source.inputs & other_inputs) != 0) own.source.inputs |= names_compared(code, site);
     if (own.source.offset.inputs == 0 && makes_object_from(own.source, function, with_))
       own.makers.push_back(function);
     const bool is_last = is_outermost(function);

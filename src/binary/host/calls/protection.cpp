@@ -17,10 +17,24 @@ bool sets(const trace& code, std::uint64_t flag) {
                              [&](const call& made) { return names_flag(made.arguments[0]); });
 }
 
-std::vector<std::uint64_t> sites_of(const trace& code, role action, role undoing, callees& names) {
-  std::vector<std::uint64_t> sites;
+/// The calls that take something, those that let go of it, and those that can do both.
+struct holding_sites {
+  std::vector<std::uint64_t> takes;
+  std::vector<std::uint64_t> releases;
+  std::vector<std::uint64_t> either;
+};
+
+holding_sites sites_of(const trace& code, role take, role release, callees& names) {
+  holding_sites sites;
+  if (!names.names_any(take)) return sites;
   for (const call& made : code.calls) {
-    if (!made.set_aside && names.leaves(made.target, action, undoing)) sites.push_back(made.site);
+    if (made.set_aside) continue;
+    const bool releases = names.briefly_leads_to(made.target, release);
+    if (names.briefly_leads_to(made.target, take)) {
+      (releases ? sites.either : sites.takes).push_back(made.site);
+    } else if (releases) {
+      sites.releases.push_back(made.site);
+    }
   }
   return sites;
 }
@@ -29,14 +43,20 @@ std::vector<std::uint64_t> sites_of(const trace& code, role action, role undoing
 /// proves nothing. What counts is that no release can come between.
 bool is_held(const trace& code, std::uint64_t first, std::uint64_t last, role take, role release,
              callees& names) {
-  const std::vector<std::uint64_t> takes = sites_of(code, take, release, names);
-  if (takes.empty()) return false;
-  const std::vector<std::uint64_t> releases = sites_of(code, release, take, names);
+  holding_sites sites = sites_of(code, take, release, names);
+  // A guard that assigns to a `std::unique_lock` has code to unlock as well. That it keeps the lock
+  // shows in a later release, which nothing else accounts for.
+  if (sites.takes.empty() && std::ranges::any_of(sites.releases, [&](std::uint64_t site) {
+        return sites_after(code, last).contains(site);
+      })) {
+    sites.takes = sites.either;
+  }
+  if (sites.takes.empty()) return false;
   const auto lasts = [&](std::uint64_t from, std::uint64_t to) {
-    return from == to || follows_directly(code, from, to, releases);
+    return from == to || follows_directly(code, from, to, sites.releases);
   };
   return lasts(first, last) &&
-         std::ranges::any_of(takes, [&](std::uint64_t site) { return lasts(site, first); });
+         std::ranges::any_of(sites.takes, [&](std::uint64_t site) { return lasts(site, first); });
 }
 
 }  // namespace

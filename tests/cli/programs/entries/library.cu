@@ -49,6 +49,38 @@ void under_a_lock(float gain, float* x) {
   LAUNCH(locked);
 }
 
+struct scoped_turn {
+  explicit scoped_turn(bool is_needed);
+  std::unique_lock<std::mutex> held;
+};
+__attribute__((noinline)) scoped_turn::scoped_turn(bool is_needed) {
+  if (is_needed) held = std::unique_lock<std::mutex>(turn);
+  asm volatile("" ::: "memory");
+  if (!is_needed) held = {};
+}
+
+static __constant__ float guarded;  // expect: note not-reentrant guarded
+READ(guarded)
+void under_a_guard_of_its_own(float gain, float* x) {
+  const scoped_turn held(true);
+  UPLOAD(guarded, gain);
+  LAUNCH(guarded);
+}
+
+static __constant__ float after_lock;  // expect: warning not-reentrant after_lock
+READ(after_lock)
+HELPER void count_a_call() {
+  static volatile int calls;
+  const std::lock_guard<std::mutex> held(turn);
+  calls = calls + 1;
+}
+void between_two_locks(float gain, float* x) {
+  count_a_call();
+  UPLOAD(after_lock, gain);
+  LAUNCH(after_lock);
+  count_a_call();
+}
+
 static __constant__ float half_locked;  // expect: warning not-reentrant half_locked
 READ(half_locked)
 void near_a_lock(float gain, float* x) {

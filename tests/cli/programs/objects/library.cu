@@ -1,5 +1,6 @@
 // A library in which one call uploads and another launches.
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 
 #include "../shapes.cuh"
@@ -24,6 +25,24 @@ CONSTANT(from_member)  // expect: warning not-reentrant from_member
 OPERATOR(lens);
 lens::lens(int size) : size_(size) { UPLOAD(from_member, size_); }
 void lens::apply() const { LAUNCH(from_member, nullptr); }
+
+CONSTANT(looked_up)  // expect: warning not-reentrant looked_up
+struct named_filter {
+  const char* name;
+  const int* taps;
+};
+extern named_filter known_filters[16];
+STAY static void upload_filter(const char* name) {
+  for (const named_filter& next : known_filters) {
+    if (std::strcmp(name, next.name) == 0) UPLOAD(looked_up, *next.taps);
+  }
+}
+struct wavelet {
+  explicit wavelet(const char* name);
+  void apply(int* out) const;
+};
+wavelet::wavelet(const char* name) { upload_filter(name); }
+void wavelet::apply(int* out) const { LAUNCH(looked_up, out); }
 
 // A lock does not keep the older object's value.
 static std::mutex turn;
