@@ -37,6 +37,7 @@ enum class protection {
   none,
   interpreter_lock,  ///< Only Python calls it, and the file never lets go of Python's lock.
   own_part,          ///< The caller chooses the offset, so each may have a part to itself.
+  some_threads,      ///< In a program, a test of arguments may keep all threads but one from it.
   lock,              ///< It is held from the upload until after the launch.
   unknown,           ///< The file can take leases or enter banks, in code that has no symbols.
   lease_or_bank,

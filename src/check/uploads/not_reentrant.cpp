@@ -89,6 +89,8 @@ const char* cause_under(protection held) {
              "or wait for the kernel.";
     case protection::own_part:
       return "The caller chooses the offset. That is enough only if each has a part of its own.";
+    case protection::some_threads:
+      return "A test decides which threads get there. That is enough only if it lets one through.";
     case protection::lock:
       return "A lock is held across both. That is enough only if all calls use one stream, or wait "
              "for the kernel.";

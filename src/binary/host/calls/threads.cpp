@@ -1,7 +1,8 @@
 // Each question is carried up the calls, and from a thread's body to the call that starts it. Two
 // calls overlap if some function starts one of them and then makes or starts the other, with no
 // wait that could come between. So a lone worker is spared, and so are threads that run one after
-// another. A thread that selects a device is taken to have that device's copy to itself.
+// another. Threads that select devices are taken to have a copy each, unless the number is the
+// same.
 #include "binary/host/calls/threads.hpp"
 
 #include <algorithm>
@@ -11,6 +12,9 @@
 
 namespace cbank::binary::host {
 namespace {
+
+/// Unoptimised, `std::async` starts its thread that many calls down.
+constexpr int deepest_start = 16;
 
 /// What a call does about the upload and the launch.
 enum class course : std::uint8_t {
@@ -26,7 +30,7 @@ struct trail {
   std::uint64_t site = 0;
   course what = course::runs;
   protection held = protection::none;
-  bool has_own_device = false;
+  value device = {.kind = form::number};
   int levels_kept = 0;
 
   auto operator<=>(const trail&) const = default;
@@ -86,7 +90,14 @@ class thread_search {
     const trace& code = code_of(own);
     if (own.what == course::runs) {
       own.held = std::max(own.held, held_across(code, own.site, own.site, with_.names));
-      own.has_own_device = own.has_own_device || calls_any(code, trait::selects_device, 3);
+      for (const call& made : code.calls) {
+        if (made.set_aside || !with_.names.leads_to(made.target, trait::selects_device, 3))
+          continue;
+        const bool is_direct = with_.names.meaning_of(made.target).does == trait::selects_device;
+        if (own.device.is(form::number) && own.device.number == 0)
+          own.device =
+              is_direct && made.arguments[0].is(form::number) ? made.arguments[0] : value{};
+      }
     }
     if (own.held == protection::lease_or_bank || !seen_.insert(own).second) return;
     if (own.what <= course::starts)
@@ -146,6 +157,33 @@ class thread_search {
     return is_joined ? course::runs : course::starts;
   }
 
+  /// Whether its arguments can make the function return without the trail's call, or one like it.
+  /// That is how one of many threads is given the GPU, and how an object starts its one worker.
+  bool depends_on_arguments(const trail& own) const {
+    const trace& code = code_of(own);
+    if (sites_after(code, own.site).contains(own.site)) return false;
+    const auto is_like_it = [&](const call& made) {
+      return own.what == course::runs
+                 ? with_.names.leads_to(made.target, role::upload, 4)
+                 : with_.names.leads_to(made.target, trait::starts_thread, deepest_start);
+    };
+    const auto leaves_it_out = [&](std::uint32_t from) {
+      const sites_after later = sites_after::entering(code, from);
+      const auto is_end = [&](const event& end) {
+        return end.what == event::kind::result && later.contains(end.site);
+      };
+      return !later.contains(own.site) && std::ranges::any_of(code.events, is_end) &&
+             std::ranges::none_of(code.calls, [&](const call& made) {
+               return later.contains(made.site) && is_like_it(made);
+             });
+    };
+    return std::ranges::any_of(code.blocks, [&](const block& test) {
+      return (test.condition.inputs & parameter_inputs) != 0 &&
+             std::ranges::any_of(test.next, leaves_it_out) &&
+             sites_after(code, test.begin).contains(own.site);
+    });
+  }
+
   void climb(trail own) {
     constexpr int most_levels_kept = 2;
     own.what = course_of_function(own);
@@ -156,12 +194,13 @@ class thread_search {
         host_.is_exported(own.function) && !name.starts_with('_') && !name.starts_with("PyInit_");
     answer.is_left_running |= own.what == course::starts && ways.calls.empty();
     if (own.what <= course::starts && happens_once(code_of(own), own.site)) return;
+    if (own.what <= course::starts && depends_on_arguments(own))
+      own.held = std::max(own.held, protection::some_threads);
     own.levels_kept = own.what > course::starts ? own.levels_kept + 1 : 0;
     if (own.levels_kept > most_levels_kept) return;
 
     const auto moved = [&](std::uint64_t function, std::uint64_t site, course what) {
-      return trail{own.question, function,           site,           what,
-                   own.held,     own.has_own_device, own.levels_kept};
+      return trail{own.question, function, site, what, own.held, own.device, own.levels_kept};
     };
     for (const auto& [function, made] : ways.calls) {
       const trail outer = moved(function, made->site, own.what);
@@ -179,7 +218,6 @@ class thread_search {
   /// What is taken at a site belongs to a thread if one of the next few calls starts one.
   void hand_over(trail own, std::uint64_t body, std::uint64_t site_in_body = 0) {
     constexpr int most_calls = 4;
-    constexpr int depth = 16;  // Unoptimised, `std::async` starts its thread that far down.
     const std::vector<call>& calls = code_of(own).calls;
     auto made = std::ranges::lower_bound(calls, own.site, {}, &call::site);
     for (int count = 0; count < most_calls && made != calls.end(); ++count, ++made) {
@@ -188,7 +226,7 @@ class thread_search {
         if (site_in_body == 0) break;
         if (is_run_by_many(body, site_in_body)) note_overlap(own, own);
         own.what = course::runs;
-      } else if (with_.names.leads_to(made->target, trait::starts_thread, depth)) {
+      } else if (with_.names.leads_to(made->target, trait::starts_thread, deepest_start)) {
         own.what = course::starts;
       } else {
         continue;
@@ -214,8 +252,8 @@ class thread_search {
 
   void note_overlap(const trail& first, const trail& second) {
     const value& offset = questions_[first.question].met.offset;
-    if (first.has_own_device || second.has_own_device || !offset.is(form::number) ||
-        offset != questions_[second.question].met.offset) {
+    if (!first.device.is(form::number) || first.device != second.device ||
+        !offset.is(form::number) || offset != questions_[second.question].met.offset) {
       return;
     }
     const protection held = std::min(first.held, second.held);

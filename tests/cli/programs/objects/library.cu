@@ -31,7 +31,8 @@ struct named_filter {
   const char* name;
   const int* taps;
 };
-extern named_filter known_filters[16];
+static const int box = 1, tent = 2;
+named_filter known_filters[16] = {{"box", &box}, {"tent", &tent}};
 STAY static void upload_filter(const char* name) {
   for (const named_filter& next : known_filters) {
     if (std::strcmp(name, next.name) == 0) UPLOAD(looked_up, *next.taps);

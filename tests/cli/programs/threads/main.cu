@@ -1,6 +1,7 @@
 // A program whose threads upload and launch. Only some of them can meet.
 #include <pthread.h>
 
+#include <functional>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -69,6 +70,57 @@ STAY void under_a_lock(int value, int* out) {
   std::thread first(in_turn, 1, out), second(in_turn, 2, out + 1);
   first.join();
   second.join();
+}
+
+PER_CALL(same_device)  // expect: warning not-reentrant same_device
+static void on_the_first_device(int value, int* out) {
+  cudaSetDevice(0);
+  with_same_device(value, out);
+}
+STAY void two_on_one_device(int* out) {
+  std::thread first(on_the_first_device, 1, out), second(on_the_first_device, 2, out + 1);
+  first.join();
+  second.join();
+}
+
+PER_CALL(by_rank)  // expect: note not-reentrant by_rank
+static void in_a_role(int rank, int* out) {
+  if (rank == 0) with_by_rank(*out, out);
+  ++out[rank];
+}
+STAY void one_has_the_device(int count, int* out) {
+  std::vector<std::thread> all;
+  for (int i = 0; i < count; ++i) all.emplace_back(in_a_role, i, out);
+  for (std::thread& next : all) next.join();
+}
+
+PER_CALL(lazy)  // expect: note not-reentrant lazy
+struct service {
+  STAY void start_if_needed(int* out) {
+    if (is_running) return;
+    is_running = true;
+    worker = std::thread([=] { with_lazy(*out, out); });
+  }
+  bool is_running = false;
+  std::thread worker;
+};
+STAY void a_worker_on_demand(int count, int* out) {
+  service own;
+  for (int i = 0; i < count; ++i) own.start_if_needed(out);
+  own.worker.join();
+}
+
+PER_CALL(queued)
+static std::vector<std::function<void()>> tasks;
+static void produce(int value, int* out) {
+  const std::lock_guard<std::mutex> held(turn);
+  tasks.emplace_back([=] { with_queued(value, out); });
+}
+STAY void many_ask_and_one_works(int* out) {
+  std::thread first(produce, 1, out), second(produce, 2, out + 1);
+  first.join();
+  second.join();
+  for (const auto& task : tasks) task();
 }
 
 PER_CALL(serial)
@@ -158,6 +210,10 @@ int main(int count, char** words) {
   posix_threads(count, out);
   a_parallel_loop(count, out);
   under_a_lock(count, out);
+  two_on_one_device(out);
+  one_has_the_device(count, out);
+  a_worker_on_demand(count, out);
+  many_ask_and_one_works(out);
   beside_other_threads(count, out);
   one_worker(count, out);
   one_after_another(count, out);
