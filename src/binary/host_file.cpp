@@ -6,7 +6,9 @@
 
 #include "binary/host/elf/layout.hpp"
 #include "binary/host/elf/lines.hpp"
+#include "binary/host/isolated.hpp"
 #include "binary/host/uses.hpp"
+#include "symbols/bank_mark.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::binary {
@@ -111,6 +113,11 @@ bool is_library(const binary_file& file, const elf_layout& host) {
   return std::ranges::count(host.symbols(), "main", &elf_symbol::name) == 0;
 }
 
+bool has_sequences(const module& part) {
+  return std::ranges::any_of(part.handles,
+                             [](const auto& named) { return !named.second.sequences.empty(); });
+}
+
 }  // namespace
 
 binary_file read_host_file(byte_view bytes, const read_options& options) {
@@ -161,7 +168,10 @@ binary_file read_host_file(byte_view bytes, const read_options& options) {
   if (host) {
     const line_finder lines = find_lines_in(bytes, elf, *host);
     file.is_library = is_library(file, *host);
-    read_host_uses({host->image(), wrappers, lines}, fatbins, options);
+    read_host_uses({host->image(), wrappers, lines, file}, fatbins, options);
+    if (options.for_checking) mark_isolated(host->image(), file);
+    file.has_banks =
+        std::ranges::any_of(file.modules, has_sequences) && symbols::links_banks(as_text(bytes));
   }
   return file;
 }

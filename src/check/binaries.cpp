@@ -30,7 +30,9 @@ void add_variables(const binary::module& home, report::binary_facts& into) {
                               .is_uploaded = host.use > binary::host_use::dead_code,
                               .is_per_call = host.is_per_call(),
                               .is_cached = host.has_cached_upload,
-                              .is_declared = host.declared.has_value()});
+                              .is_declared = host.declared.has_value(),
+                              .is_named = host.is_isolated,
+                              .is_misnamed = host.is_misnamed()});
   }
 }
 
@@ -49,6 +51,7 @@ std::vector<report::binary_facts> describe_binaries(std::span<const binary::bina
   for (const binary::binary_file& file : files) {
     const std::string name = binary_of(file);
     if (all.empty() || all.back().binary != name) all.push_back({name, program_of(file)});
+    all.back().has_banks |= file.has_banks;
     for (const binary::module& home : file.modules) add_variables(home, all.back());
   }
   return all;

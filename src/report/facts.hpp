@@ -115,6 +115,8 @@ enum class caveat : std::uint8_t {
   folded_by_clang,
   lock_held,
   interpreter_lock,
+  own_part,
+  some_threads,
   hidden_guards,
   unmodelled_order,
   given_address,

@@ -38,6 +38,7 @@ struct binary_file {
   bool is_library = false;                  ///< Others call into it, perhaps from several threads.
   bool loads_modules = false;               ///< It loads device code at run time.
   bool finds_variables_by_name = false;     ///< So it can write one without a handle.
+  bool has_banks = false;  ///< It links cbank::banks. Read only where a call uploads and launches.
   std::vector<module> modules = {};
 };
 

@@ -34,6 +34,10 @@ std::string_view sentence_for(caveat added) {
     case caveat::interpreter_lock:
       return "Python's global lock is held throughout. That is enough only if all calls use one "
              "stream, or wait for the kernel.";
+    case caveat::own_part:
+      return "The caller chooses the offset. That is enough only if each has a part of its own.";
+    case caveat::some_threads:
+      return "A test decides which threads get there. That is enough only if it lets one through.";
     case caveat::hidden_guards:
       return "The file can take leases or enter banks, but without its symbols cbank cannot see "
              "where.";
