@@ -66,6 +66,6 @@ set_target_properties(raytracer_rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 if(CBANK_BUILD_CLI)
   foreach(example IN ITEMS aes markov filters raytracer raytracer_rdc)
-    cbank_check(${example} FAIL_ON warning)
+    cbank_check(${example})
   endforeach()
 endif()

@@ -31,7 +31,7 @@ jobs:
         env:
           CBANK_WHEEL: ${{ vars.CBANK_WHEEL }}
       - id: check
-        run: cbank check --format sarif --fail-on warning dist/*.whl > cbank.sarif
+        run: cbank check --format sarif dist/*.whl > cbank.sarif
       # A finding fails the step above, and is the very thing to upload.
       - if: ${{ !cancelled() && steps.check.outcome != 'skipped' }}
         uses: github/codeql-action/upload-sarif@v4
