@@ -98,12 +98,12 @@ class walker {
         throw package_too_large("its packages nest past the limit of " +
                                 std::to_string(limits::package_depth) + " levels");
       }
+      starting_(own_name());
       if (is_thin_archive(bytes)) return add_thin_archive(bytes, depth);
       if (is_archive(bytes)) return add_archive(bytes, notice, depth);
       if (has_members) return add_package(bytes, notice, depth);
       read_options options = options_;
       options.notice = notice;
-      starting_(own_name());
       keep(read_any_file(bytes, own_name(), options));
     });
   }

@@ -29,7 +29,7 @@ void load_bytes(byte_view bytes, const std::string& path, const read_options& op
                 inventory& into);
 
 /// Reads files, and every input beneath folders, each once by whatever name. `starting` is told
-/// each binary's name.
+/// the name of each file and member.
 inventory load_paths(std::span<const std::string> paths, const read_options& options,
                      const std::function<void(const std::string&)>& starting);
 

@@ -3,6 +3,7 @@
 #include "isolate/plan_cache.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <cstdlib>
@@ -11,6 +12,7 @@
 #include "files/output_file.hpp"
 #include "isolate/planning.hpp"
 #include "isolate/private_folder.hpp"
+#include "report/progress_line.hpp"
 #include "report/text.hpp"
 
 namespace cbank::isolate {
@@ -62,6 +64,14 @@ std::optional<std::string> read_entry(const fs::path& path) {
   return std::nullopt;
 }
 
+plan plan_with_progress(binary::mapped_file& file, int descriptor) {
+  std::error_code ignored;
+  const fs::path path = fs::read_symlink(fmt::format("/proc/self/fd/{}", descriptor), ignored);
+  report::progress_line progress(STDERR_FILENO);
+  progress.begin("cbank isolate: first analysis of " + path.filename().string());
+  return make_plan(file);
+}
+
 }  // namespace
 
 std::string plan_line(int descriptor) try {
@@ -75,7 +85,7 @@ std::string plan_line(int descriptor) try {
     entry = path;
   });
   if (line) return *line;
-  const std::string fresh = to_line(make_plan(file));
+  const std::string fresh = to_line(plan_with_progress(file, descriptor));
   if (!entry.empty()) with_cache([&] { files::write_file(entry, hash_of(fresh) + fresh); });
   return fresh;
 } catch (const std::exception& problem) {

@@ -9,11 +9,11 @@ add_custom_command(OUTPUT rule_pages.inc DEPENDS ${pages} "${pages_folder}" embe
 
 add_library(cbank_report STATIC
   advice/advice.cpp advice/causes.cpp advice/caveats.cpp advice/cure.cpp filter.cpp finding.cpp
-  json_writer.cpp merging.cpp repeats.cpp rule_pages.cpp rule_pages.inc rules.cpp sarif_writer.cpp
-  source_files.cpp text.cpp text_writer.cpp)
+  json_writer.cpp merging.cpp progress_line.cpp repeats.cpp rule_pages.cpp rule_pages.inc rules.cpp
+  sarif_writer.cpp source_files.cpp text.cpp text_writer.cpp)
 cbank_optimise_lightly(cbank_report)
 target_include_directories(cbank_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_target_properties(cbank_report PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(cbank_report PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(cbank_report PRIVATE CBANK_VERSION_STRING="${PROJECT_VERSION}")
-target_link_libraries(cbank_report PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(cbank_report PUBLIC fmt::fmt nlohmann_json::nlohmann_json pthread)
