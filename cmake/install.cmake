@@ -23,9 +23,12 @@ file(RELATIVE_PATH include_from_libdir
 function(install_pkg_config package compile_flags link_flags)
   if(CBANK_WITH_CUDA)
     # The toolkit has no .pc file that every version shares. --define-variable names another.
+    # With -isystem, an nvcc finds its own toolkit's headers first.
     list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
     set(toolkit_variable "cudaincludedir=${toolkit}")
-    string(APPEND compile_flags " -I\${cudaincludedir}")
+    if(NOT toolkit IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+      string(APPEND compile_flags " -isystem \${cudaincludedir}")
+    endif()
   else()
     string(APPEND compile_flags " -DCBANK_HOST_ONLY")
   endif()

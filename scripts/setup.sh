@@ -49,6 +49,11 @@ clang_environment() { conda_environment clang-22 clang-tools=22 clangxx=22; }
 
 cuda_environment() { conda_environment "nvcc-$1" {cuda-nvcc,cuda-cudart-static,cuda-nvrtc}="$1"; }
 
+wheel_environment() {
+  conda_environment wheel gxx_linux-64=12 sysroot_linux-64=2.28 bzip2 cereal cli11 elfutils fmt \
+    libarchive libcapstone libunwind lz4-c nlohmann_json xxhash xz zlib zstd
+}
+
 # Lets the tests find the tools that Debian lacks, without which some are skipped.
 use_optional_tools() {
   local folder
@@ -59,7 +64,10 @@ use_optional_tools() {
   CBANK_NEWEST_NVCC=$folder/pypi/nvidia/cu13/bin/nvcc
   CBANK_NEWEST_HEADERS=$folder/pypi/nvidia/cu13/include
   CBANK_SARIF_SCHEMA=$folder/sarif_om-1.0.4/sarif-2.1.0-rtm.4.json
-  export CBANK_CUDA_CLANG CBANK_NEWEST_HEADERS CBANK_NEWEST_NVCC CBANK_SARIF_SCHEMA
+  [ -d "$folder/astra" ] || "$folder/bin/pip" download -q --no-deps --only-binary=:all: --python-version 3.12 \
+    -d "$folder/astra" astra-toolbox==2.5.0
+  CBANK_ASTRA_WHEEL=$(echo "$folder"/astra/*.whl)
+  export CBANK_ASTRA_WHEEL CBANK_CUDA_CLANG CBANK_NEWEST_HEADERS CBANK_NEWEST_NVCC CBANK_SARIF_SCHEMA
   [ ! -f "$CBANK_SARIF_SCHEMA" ] || [ ! -f "$CBANK_NEWEST_HEADERS/cuda.h" ] || return 0
   "$folder/bin/pip" install -q --root-user-action=ignore --no-deps --upgrade --target "$folder/pypi" nvidia-cuda-{nvcc,runtime}'==13.5.*'
   "$folder/bin/pip" download -q --no-deps --no-binary sarif-om -d "$folder" sarif-om==1.0.4

@@ -81,9 +81,9 @@ class Routes(unittest.TestCase):
         if NVCC:
             self.runs_with_a_bank()
 
-    def pkg_config(self, prefix, package):
+    def pkg_config(self, prefix, package, *options):
         [description] = prefix.rglob(f"{package}.pc")
-        return shlex.split(run("pkg-config", "--cflags", "--libs", description))
+        return shlex.split(run("pkg-config", "--cflags", "--libs", *options, description))
 
     def test_static(self):
         prefix = self.moved_install("--component", "library")
@@ -137,9 +137,12 @@ class Routes(unittest.TestCase):
     def test_pkg_config(self):
         prefix = self.moved_install("--component", "library")
         [description] = prefix.rglob("cbank.pc")
-        flags = self.pkg_config(prefix, "cbank")
-        folders = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
-        self.assertEqual(any((one / "cuda_runtime_api.h").exists() for one in folders), bool(NVCC))
+        run("c++", "-fsyntax-only", "main.cpp", *self.pkg_config(prefix, "cbank"), cwd=self.consumer)
+        # The file may name another toolkit than nvcc's own.
+        (self.folder / "other").mkdir()
+        for header in ("cuda_runtime.h", "cuda_runtime_api.h"):
+            (self.folder / "other" / header).write_text("#error another toolkit\n")
+        flags = self.pkg_config(prefix, "cbank", f"--define-variable=cudaincludedir={shlex.quote(str(self.folder))}/other")
         sources = ["main.cpp", "first.cu", "second.cu"] if NVCC else ["main.cpp"]
         self.program.parent.mkdir()
         run(NVCC or "c++", *sources, *flags, "-o", self.program,

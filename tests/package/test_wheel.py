@@ -1,17 +1,24 @@
-"""The self-contained wheel works in a new virtual environment. Its path is the one argument."""
+"""The self-contained wheel works in a new virtual environment.
 
+The arguments are the folder that scripts/wheel has filled, and the conda environment that it used.
+"""
+
+import email
+import importlib
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
+sys.path.append(str(SOURCE / "tests/docs"))
 # What manylinux takes for granted, and what comes with the driver and the toolkit.
-ELSEWHERE = {"c", "m", "dl", "pthread", "rt", "z", "gcc_s", "stdc++", "cuda", "cupti",
+ELSEWHERE = {"c", "m", "dl", "pthread", "rt", "z", "gcc_s", "cuda", "cupti",
              "cbank-driver"}
 
 
@@ -33,7 +40,7 @@ class Wheel(unittest.TestCase):
 
     def test_it_is_small_typed_and_for_every_python(self):
         self.assertLess(WHEEL.stat().st_size, 10_000_000)
-        self.assertIn("-py3-none-manylinux", WHEEL.name)
+        self.assertIn("-py3-none-manylinux_2_28_", WHEEL.name)
         self.assertTrue((self.packages / "cbank/py.typed").exists())
         self.assertEqual(self.output(self.python, "-c", "import cbank; print(cbank.__version__)").split(),
                          self.output(self.cbank, "--version").split()[-1:])
@@ -44,9 +51,47 @@ class Wheel(unittest.TestCase):
                for name in ("bin/cbank", "lib/libcbank.so", "lib/cbank/libcbank-watch.so",
                             "lib/cbank/libcbank-isolate.so")]
         dynamic = self.output("readelf", "-dW", *own, *bundled)
-        needed = set(re.findall(r"Shared library: \[(lib.*)\]", dynamic)) - {one.name for one in bundled}
+        needed = set(re.findall(r"Shared library: \[(lib.*)\]", dynamic)) - {library.name for library in bundled}
         self.assertLessEqual({name[3:].split(".")[0] for name in needed}, ELSEWHERE)
         self.assertIn("$ORIGIN/../../../nvidia/cu13/lib", dynamic)
+
+    def test_it_runs_on_glibc_2_28(self):
+        (system,) = ENVIRONMENT.glob("*/sysroot/lib64")
+        (loader,) = system.glob("ld-linux-*")
+        self.assertTrue((system / "libc-2.28.so").exists())
+        old = [loader, "--library-path", system]
+        self.output("nvcc", *(SOURCE / "examples/faulty").glob("*.cu"), "-o", "faulty")
+        self.assertIn("error[private-copy]",
+                      self.output(*old, self.packages / "cbank/bin/cbank", "check", "faulty", status=1))
+        # The rest need a driver to run.
+        needs = self.output("readelf", "-VW", *self.packages.glob("cbank*/**/*.so*"))
+        self.assertLessEqual(max(map(int, re.findall(r"Name: GLIBC_2\.(\d+)", needs))), 28)
+        self.assertNotIn("GLIBCXX", needs)
+
+    def test_it_has_the_licence_of_each_library(self):
+        (information,) = self.packages.glob("cbank-*.dist-info")
+        metadata = email.message_from_string((information / "METADATA").read_text())
+        self.assertLessEqual({"Apache-2.0", "LGPL-3.0-only", "MIT"}, set(metadata["License-Expression"].split()))
+        texts = "".join((information / "licenses" / name).read_text(errors="replace")
+                        for name in metadata.get_all("License-File"))
+        for words in ("Apache License", "GNU LESSER GENERAL PUBLIC LICENSE", "Capstone", "libarchive"):
+            self.assertIn(words, texts)
+
+    def test_the_source_archive_has_the_whole_project(self):
+        with tarfile.open(WHEEL.with_name(f"cbank-{WHEEL.name.split('-')[1]}.tar.gz")) as archive:
+            packed = {name.partition("/")[2] for name in archive.getnames()}
+        sources = {str(path.relative_to(SOURCE)) for folder in ("cmake", "docs/rules", "include", "src")
+                   for path in (SOURCE / folder).rglob("*") if path.is_file()}
+        self.assertLessEqual({*sources, "CMakeLists.txt", "LICENSE", "PKG-INFO"}, packed)
+        self.assertEqual([name for name in packed if name.startswith("build/")], [])
+
+    def test_the_readme_can_be_followed(self):
+        checkout = self.folder / "checkout"
+        shutil.copytree(WHEEL.parent, checkout / "build/wheel/dist")
+        # It has just been run.
+        (checkout / "scripts").mkdir()
+        (checkout / "scripts/wheel").symlink_to(shutil.which("true"))
+        importlib.import_module("reader").follow(SOURCE / "README.md", checkout, os.environ, ("install", "run"))
 
     def test_the_command_and_the_package_find_the_faulty_example(self):
         self.output("nvcc", *(SOURCE / "examples/faulty").glob("*.cu"), "-o", "faulty")
@@ -71,5 +116,6 @@ class Wheel(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    WHEEL = Path(sys.argv.pop()).resolve()
+    ENVIRONMENT = Path(sys.argv.pop()).resolve()
+    (WHEEL,) = Path(sys.argv.pop()).resolve().glob("*.whl")
     unittest.main()
