@@ -50,6 +50,9 @@ target_include_directories(filter_library PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 add_executable(filters filters/main.cpp filters/worker.cpp filters/compare.cu)
 target_link_libraries(filters PRIVATE example_common cbank::banks filter_library)
 
+add_executable(two_threads filters/two_threads.cu)
+target_link_libraries(two_threads PRIVATE filter_library CUDA::cudart_static Threads::Threads)
+
 # cudart loads libraries from CUDA 12.8 on.
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8 AND TARGET CUDA::nvrtc)
   add_executable(formula formula/main.cu)

@@ -1,7 +1,7 @@
 #pragma once
 
 // A plume of dye in a channel: carried, spread and decaying. This is plain CUDA, with a fault that
-// docs/porting.md finds and mends.
+// docs/guides/zeros.md finds and mends.
 
 struct Grid {
   int nx, ny;

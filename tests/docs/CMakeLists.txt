@@ -1,11 +1,20 @@
 set(script "${CMAKE_CURRENT_SOURCE_DIR}/test_manual.py")
-cbank_add_test(NAME docs.links COMMAND Python3::Interpreter "${script}" Links)
-if(CBANK_BUILD_CLI AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
-  cbank_add_test(NAME docs.snippets COMMAND Python3::Interpreter "${script}" Snippets)
-  cbank_add_test(NAME docs.guides COMMAND Python3::Interpreter "${script}" Guides)
-  cbank_add_gpu_script(guides "${Python3_EXECUTABLE}" "${script}" GuidesOnGpu)
-  set_tests_properties(docs.snippets docs.guides gpu.guides PROPERTIES
-    ENVIRONMENT "CBANK_BUILD=${PROJECT_BINARY_DIR}"
-    ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${CUDAToolkit_BIN_DIR}")
-  set_property(TEST docs.guides gpu.guides APPEND PROPERTY RESOURCE_LOCK install)
+cbank_add_test(NAME docs.links COMMAND Python3::Interpreter -B "${script}" Links Marks)
+if(NOT CBANK_BUILD_CLI OR NOT CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+  return()
 endif()
+
+set(tests)
+foreach(class IN ITEMS Snippets Guides Readme Story)
+  string(TOLOWER ${class} name)
+  cbank_add_test(NAME docs.${name} COMMAND Python3::Interpreter -B "${script}" ${class})
+  list(APPEND tests docs.${name})
+  if(NOT class STREQUAL Snippets)
+    cbank_add_gpu_script(${name} "${Python3_EXECUTABLE}" -B "${script}" ${class}OnGpu)
+    list(APPEND tests gpu.${name})
+  endif()
+endforeach()
+set_tests_properties(${tests} PROPERTIES
+  ENVIRONMENT "CBANK_BUILD=${PROJECT_BINARY_DIR}"
+  ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${CUDAToolkit_BIN_DIR}")
+set_property(TEST ${tests} APPEND PROPERTY RESOURCE_LOCK install)

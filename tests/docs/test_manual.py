@@ -1,26 +1,18 @@
-"""The manual is true: its links lead somewhere, its C++ compiles, and its guides can be followed.
-
-A comment on the line before a code block says what the test does with it:
-
-  <!-- compiled -->     a page's blocks are one file, in order, which must draw no warning
-  <!-- file: NAME -->   saves the block as NAME; or, for a `diff` block, edits NAME as it shows
-  <!-- run -->          runs each line after "$ ", and compares the output; "..." stands for any text
-  <!-- run on a GPU -->
-"""
+"""The manual is true: its links lead somewhere, and each block works as reader.py describes."""
 
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[2]
-PAGES = sorted([*SOURCE.glob("*.md"), *SOURCE.glob("docs/**/*.md")])
-BLOCK = re.compile(r"^<!-- ([^\n]*) -->\n```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-# tests/examples/test_port.py follows the other guide.
-FOLLOWED = [SOURCE / "README.md", *sorted(set(SOURCE.glob("docs/guides/*.md")) - {SOURCE / "docs/guides/zeros.md"})]
+from reader import PAGES, SOURCE, blocks, follow
+
+README = SOURCE / "README.md"
 
 
 def prose(page):
@@ -36,70 +28,105 @@ class Links(unittest.TestCase):
                     self.assertTrue(target.exists())
                     if anchor:
                         headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE)
-                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings])
+                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings])
 
 
-class Snippets(unittest.TestCase):
-    def test_they_compile(self):
-        pages = {page.name: [text for mark, _, text in BLOCK.findall(page.read_text()) if mark == "compiled"]
-                 for page in PAGES}
-        self.assertTrue(pages["banks.md"] and pages["reference.md"])
-        for name, blocks in pages.items():
-            if not blocks:
-                continue
-            with self.subTest(name), tempfile.TemporaryDirectory() as folder:
-                Path(folder, "page.cu").write_text("\n".join(blocks))
-                done = subprocess.run(
-                    ["nvcc", "-std=c++14", "-arch=sm_90", "-Xcompiler=-Wall,-Wextra",
-                     f"-I{SOURCE}/include", f"-I{SOURCE}/examples", "-c", "page.cu"],
-                    cwd=folder, capture_output=True, text=True, check=False)
-                self.assertEqual((done.returncode, done.stderr), (0, ""))
+class Marks(unittest.TestCase):
+    def test_no_block_goes_untested(self):
+        for page in PAGES:
+            for mark, language, text in blocks(page):
+                with self.subTest(page=page.name, block=text[:60]):
+                    if language != "mermaid":
+                        self.assertRegex(mark, "^(file: .+|run|run on a GPU|install|compiled|excerpt of .+|example: .+)$")
+                    if mark.startswith("excerpt of "):
+                        self.assertIn(text.strip(), (SOURCE / mark.removeprefix("excerpt of ")).read_text())
 
 
-class Guides(unittest.TestCase):
-    """Each in an empty folder, with an install outside the checkout."""
+class Installed(unittest.TestCase):
+    """Each page is tried in an empty folder, with an install outside the checkout."""
 
     marks = ("run",)
 
-    def edit(self, path, diff):
-        text = path.read_text()
-        for hunk in diff.split("@@\n"):
-            old, new = ("".join(line[1:] or "\n" for line in hunk.splitlines(True) if line[0] != sign) for sign in "+-")
-            self.assertEqual(text.count(old), 1, old)
-            text = text.replace(old, new)
-        path.write_text(text)
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.scratch = Path(scratch.name)
+        build, prefix = os.environ["CBANK_BUILD"], self.scratch / "install"
+        subprocess.run(["cmake", "--install", build, "--prefix", prefix], stdout=subprocess.DEVNULL, check=True)
+        self.environment = os.environ | {
+            "PATH": f"{prefix}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "PKG_CONFIG_PATH": str(next(prefix.glob("lib*/**/pkgconfig"))),
+            "PYTHONPATH": os.pathsep.join([f"{build}/python", *filter(None, [os.environ.get("PYTHONPATH")])])}
 
-    def follow(self, page, folder, environment):
+    def folder_for(self, page):
+        folder = self.scratch / page.stem
         folder.mkdir()
-        (folder / "examples").symlink_to(SOURCE / "examples")
-        commands = 0
-        for mark, language, text in BLOCK.findall(page.read_text()):
-            if mark.startswith("file: "):
-                path = folder / mark.removeprefix("file: ")
-                self.edit(path, text) if language == "diff" else path.write_text(text)
-            elif mark in self.marks:
-                for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-                    output = subprocess.run(["bash", "-c", command], cwd=folder, env=environment, text=True, check=False,
-                                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
-                    pattern = ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n|\.\.\.", shown)))
-                    self.assertTrue(re.fullmatch(pattern, output, re.DOTALL), f"{page.name}\n$ {command}\n{output}")
-                    commands += 1
-        self.assertGreater(commands, 0, page.name)
+        return folder
 
-    def test_each_gives_the_output_that_it_shows(self):
-        with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(os.cpu_count()) as pool:
-            prefix = Path(name, "install")
-            subprocess.run(["cmake", "--install", os.environ["CBANK_BUILD"], "--prefix", prefix],
-                           stdout=subprocess.DEVNULL, check=True)
-            environment = os.environ | {"PATH": f"{prefix}/bin:{os.environ['PATH']}",
-                                        "PKG_CONFIG_PATH": str(next(prefix.glob("lib*/**/pkgconfig")))}
-            for outcome in [pool.submit(self.follow, page, Path(name, page.stem), environment) for page in FOLLOWED]:
-                with self.subTest():
+    def for_each(self, pages, step):
+        self.assertTrue(pages)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for page, outcome in [(page, pool.submit(step, page, self.folder_for(page))) for page in pages]:
+                with self.subTest(page.name):
                     outcome.result()
+
+
+def pages_with(*marks):
+    return [page for page in PAGES if any(mark in marks for mark, _, _ in blocks(page))]
+
+
+class Snippets(Installed):
+    def compile(self, page, folder):
+        (folder / "page.cu").write_text("\n".join(text for mark, _, text in blocks(page) if mark == "compiled"))
+        done = subprocess.run("nvcc -std=c++14 -Xcompiler=-Wall,-Wextra page.cu -shared -Xcompiler=-fPIC -Xlinker=-z,defs "
+                              "$(pkg-config --cflags --libs cbank-banks)",
+                              shell=True, cwd=folder, env=self.environment, capture_output=True, text=True, check=False)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_they_compile_and_link(self):
+        self.for_each(pages_with("compiled"), self.compile)
+
+
+class Guides(Installed):
+    def test_each_gives_the_output_that_it_shows(self):
+        self.for_each([page for page in pages_with(self.marks[-1]) if page != README],
+                      lambda page, folder: follow(page, folder, self.environment, self.marks))
 
 
 class GuidesOnGpu(Guides):
     marks = ("run", "run on a GPU")
+
+
+class Readme(Installed):
+    """The wheel that CBANK_ASTRA_WHEEL names stands in for the download."""
+
+    def test_it_gives_the_output_that_it_shows(self):
+        if not os.environ.get("CBANK_ASTRA_WHEEL") or (len(self.marks) > 1 and not find_spec("astra")):
+            self.skipTest("it needs CBANK_ASTRA_WHEEL, and on a GPU that package installed")
+        folder, wheel = self.folder_for(README), Path(os.environ["CBANK_ASTRA_WHEEL"])
+        (folder / wheel.name).symlink_to(wheel)
+        follow(README, folder, self.environment, self.marks)
+
+
+class ReadmeOnGpu(Readme):
+    marks = GuidesOnGpu.marks
+
+
+class Story(Installed):
+    """What scripts/demo begins with."""
+
+    ending = "== Cure: "
+
+    def test_it_finds_and_proves_the_race(self):
+        told = subprocess.run([SOURCE / "examples/filters/story.sh"], cwd=self.scratch, env=self.environment,
+                              capture_output=True, text=True, check=False)
+        self.assertEqual(told.returncode, 0, told.stdout)
+        self.assertEqual(re.findall(r"^(?:error|warning)\[(.*?)\]", told.stdout, re.MULTILINE), ["not-reentrant", "race"])
+        self.assertRegex(told.stdout, self.ending)
+
+
+class StoryOnGpu(Story):
+    ending = r"(?s)\n[1-9]\d* of 40 images wrong\n.*\n0 of 40 images wrong\n"
 
 
 if __name__ == "__main__":

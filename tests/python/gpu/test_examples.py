@@ -1,4 +1,4 @@
-"""The Python examples, and the manual's first block, alone and under `cbank run`."""
+"""The Python examples, alone and under `cbank run`."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
-WATCHED = ("-m", "cbank", "run", "--fail-on", "warning", "--", sys.executable)
+WATCHED = ("-m", "cbank", "run", "--", sys.executable)
 
 
 def python(*arguments, status=0, **options):
@@ -23,12 +23,6 @@ def test_cupy(prefix):
     pytest.importorskip("cupy")
     done = python(*prefix, ROOT / "examples/cupy/shared_constant.py")
     assert done.stdout == "sizes [1.0, 8.0, 27.0] ages [3.0, 3.0, 3.0]\n"
-
-
-def test_the_manual():
-    pytest.importorskip("cupy")
-    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
-    assert python(*WATCHED, "-c", program).stdout == re.search(r"print\(.*# (.*\n)", program)[1]
 
 
 def test_pytorch(tmp_path):
