@@ -57,7 +57,7 @@ std::string why_foreign(std::string_view text) {
 std::vector<module> read_device_file(byte_view bytes, const read_options& options) {
   if (is_fatbin(bytes)) {
     std::vector<fatbin_source> sources;
-    for_each_fatbin(bytes, [&](fatbin one) { sources.push_back({std::move(one)}); });
+    for_each_fatbin(bytes, [&](fatbin container) { sources.push_back({std::move(container)}); });
     return read_modules(sources, options);
   }
   if (bytes.size() > limits::image_bytes) throw input_error("an image is past the 1 GiB limit");

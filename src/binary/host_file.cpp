@@ -71,8 +71,9 @@ void read_linking(const elf_file& elf, bool has_fatbins, binary_file& file) {
   if (has_fatbins) return;
   if (elf.find(".llvm.offloading") != nullptr) {
     file.opaque_content = "clang offload code that is not yet linked";
-  } else if (std::ranges::any_of(elf.sections(), [](const elf_section& one) {
-               return one.name.starts_with(".gnu.lto_.symtab") && mentions_registration(one.bytes);
+  } else if (std::ranges::any_of(elf.sections(), [](const elf_section& section) {
+               return section.name.starts_with(".gnu.lto_.symtab") &&
+                      mentions_registration(section.bytes);
              })) {
     file.opaque_content = "GCC link-time code";
   } else if (registers_code) {
@@ -104,7 +105,7 @@ bool units_are_linked(const elf_file& elf, const wrapper_map& wrappers) {
   if (wrappers.empty()) {
     return elf.header().e_type != ET_REL && elf.find(loadable_section) != nullptr;
   }
-  return std::ranges::any_of(wrappers, [](const auto& one) { return one.second.device_link; });
+  return std::ranges::any_of(wrappers, [](const auto& entry) { return entry.second.device_link; });
 }
 
 /// An object may become part of one, unless it has `main`.

@@ -9,9 +9,9 @@ namespace cbank::binary {
 namespace {
 
 // An image keeps eight characters of `.nv_fatbin`, `__nv_relfatbin` and `.nvFatBinSegment`.
-bool is_loadable(const pe_section& one) { return one.name.starts_with(".nv_fatb"); }
-bool holds_units(const pe_section& one) { return one.name.starts_with("__nv_rel"); }
-bool holds_wrappers(const pe_section& one) { return one.name.starts_with(".nvFatBi"); }
+bool is_loadable(const pe_section& section) { return section.name.starts_with(".nv_fatb"); }
+bool holds_units(const pe_section& section) { return section.name.starts_with("__nv_rel"); }
+bool holds_wrappers(const pe_section& section) { return section.name.starts_with(".nvFatBi"); }
 
 /// The addresses of the fatbins that a device link made. An object's are not yet filled in.
 std::set<std::uint64_t> device_links(const pe_file& pe) {

@@ -40,11 +40,11 @@ report::finding describe(bank full, std::string_view subject, std::uint64_t budg
                              grouped(full.bytes), full.architecture, grouped(full.bytes - budget),
                              budget == binary::bank_capacity ? "constant bank's size" : "budget",
                              grouped(budget))};
-  for (const occupant& one :
+  for (const occupant& occupant :
        std::span(full.occupants).first(std::min(full.occupants.size(), most_rows))) {
-    found.evidence.push_back({symbols::source_name(one.constant->symbol),
-                              report::counted(one.constant->size, "byte"),
-                              binary::label_of(*one.file, *one.home)});
+    found.evidence.push_back({symbols::source_name(occupant.constant->symbol),
+                              report::counted(occupant.constant->size, "byte"),
+                              binary::label_of(*occupant.file, *occupant.home)});
   }
   if (!full.occupants.empty()) {
     found.symbol = found.evidence.front().front();
@@ -63,8 +63,8 @@ void check_module(const binary::binary_file& file, const binary::module& home, s
   const auto fullest = std::ranges::max_element(home.images, {}, needed);
   if (fullest == home.images.end() || needed(*fullest) <= budget) return;
   bank full{architecture_name(*fullest), needed(*fullest)};
-  for (const binary::variable& one : fullest->variables) {
-    if (one.in_bank()) full.occupants.push_back({&file, &home, &one});
+  for (const binary::variable& variable : fullest->variables) {
+    if (variable.in_bank()) full.occupants.push_back({&file, &home, &variable});
   }
   report::finding found = describe(std::move(full), binary::label_of(file, home) + " has", budget);
   found.level = report::severity::error;
@@ -79,11 +79,11 @@ class future_link {
   void add(const binary::binary_file& file, const binary::module& home, const binary::image& code) {
     auto& [sum, symbols] = banks_[architecture_name(code)];
     sum.architecture = architecture_name(code);
-    for (const binary::variable& one : code.variables) {
+    for (const binary::variable& variable : code.variables) {
       // A private constant's symbol holds its module's id, so equal symbols are one constant.
-      if (!one.in_bank() || !symbols.insert(one.symbol).second) continue;
-      sum.bytes = binary::round_up(sum.bytes, one.alignment) + one.size;
-      sum.occupants.push_back({&file, &home, &one});
+      if (!variable.in_bank() || !symbols.insert(variable.symbol).second) continue;
+      sum.bytes = binary::round_up(sum.bytes, variable.alignment) + variable.size;
+      sum.occupants.push_back({&file, &home, &variable});
     }
   }
 

@@ -24,10 +24,11 @@ constexpr unsigned baseline_version = 2;
 /// Rule, symbol and level.
 using baseline_entry = std::tuple<std::string, std::string, severity>;
 
-baseline_entry entry_for(const report::finding& one, const std::string& symbol) {
+baseline_entry entry_for(const report::finding& finding, const std::string& symbol) {
   // Whether threads that race also interleave differs from run to run.
-  const rule_id rule = one.rule == rule_id::interleaved ? rule_id::race : one.rule;
-  return {std::string(name_of(rule)), report::printable(symbols::source_name(symbol)), one.level};
+  const rule_id rule = finding.rule == rule_id::interleaved ? rule_id::race : finding.rule;
+  return {std::string(name_of(rule)), report::printable(symbols::source_name(symbol)),
+          finding.level};
 }
 
 [[noreturn]] void refuse(const std::string& cause) {
@@ -163,7 +164,7 @@ baseline parse(std::string_view text) {
 
 std::string make_baseline(std::span<const report::finding> found) {
   std::multiset<baseline_entry> sorted;
-  for (const report::finding& one : found) sorted.insert(entry_for(one, one.symbol));
+  for (const report::finding& finding : found) sorted.insert(entry_for(finding, finding.symbol));
   json list = json::array();
   for (const auto& [rule, symbol, level] : sorted) {
     list.push_back({{"rule", rule}, {"symbol", symbol}, {"severity", name_of(level)}});
@@ -174,14 +175,14 @@ std::string make_baseline(std::span<const report::finding> found) {
 void apply_baseline(std::string_view text, report::results& all) {
   baseline stored = parse(text);
   std::multiset<baseline_entry>& entries = stored.entries;
-  std::size_t accepted = std::erase_if(all.findings, [&](const report::finding& one) {
-    const baseline_entry wanted = entry_for(one, one.symbol);
+  std::size_t accepted = std::erase_if(all.findings, [&](const report::finding& finding) {
+    const baseline_entry wanted = entry_for(finding, finding.symbol);
     return take(entries, wanted) || take(stored.extra, wanted);
   });
   // Which of an entry point's variables leads its finding can change, with the code or with cbank.
-  accepted += std::erase_if(all.findings, [&](const report::finding& one) {
-    return std::ranges::any_of(one.other_symbols, [&](const std::string& symbol) {
-      return take(entries, entry_for(one, symbol));
+  accepted += std::erase_if(all.findings, [&](const report::finding& finding) {
+    return std::ranges::any_of(finding.other_symbols, [&](const std::string& symbol) {
+      return take(entries, entry_for(finding, symbol));
     });
   });
   if (accepted > 0) {

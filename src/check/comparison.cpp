@@ -39,22 +39,23 @@ std::vector<side> summarise(std::span<const binary::binary_file> files) {
         std::filesystem::path(packaged ? file.member : file.path).filename();
     const std::string place = packaged ? " in " + file_name : "";
     for (const binary::module& home : file.modules) {
-      side one{file_name, home.source, label_of(file, home) + place, {}, {}};
+      side summary{file_name, home.source, label_of(file, home) + place, {}, {}};
       for (const binary::image& code : home.images) {
         if (code.kind == binary::image_kind::lto_ir) continue;
         bank_contents& target =
-            one.banks[{code.kind, code.architecture, architecture_name(code)}] = {code.bank_bytes,
-                                                                                  {}};
+            summary.banks[{code.kind, code.architecture, architecture_name(code)}] = {
+                code.bank_bytes, {}};
         for (const binary::variable& constant : code.variables) {
           if (!constant.in_bank()) continue;
-          target.constants[one.names.emplace_back(symbols::source_name(constant.symbol))] +=
+          target.constants[summary.names.emplace_back(symbols::source_name(constant.symbol))] +=
               constant.size;
         }
       }
-      std::ranges::sort(one.names);
-      one.names.erase(std::unique(one.names.begin(), one.names.end()), one.names.end());
+      std::ranges::sort(summary.names);
+      summary.names.erase(std::unique(summary.names.begin(), summary.names.end()),
+                          summary.names.end());
       // Without a name or a constant, a module can neither be recognised nor have changed.
-      if (!one.source.empty() || !one.names.empty()) all.push_back(std::move(one));
+      if (!summary.source.empty() || !summary.names.empty()) all.push_back(std::move(summary));
     }
   }
   return all;
@@ -83,24 +84,25 @@ void pair_by(std::vector<side>& before, std::vector<side>& after,
 }
 
 void pair_modules(std::vector<side>& before, std::vector<side>& after) {
-  const auto contents = [](const side& one) {
+  const auto contents = [](const side& summary) {
     std::string text;
-    for (const auto& [key, in] : one.banks) {
+    for (const auto& [key, in] : summary.banks) {
       text += std::get<2>(key) + ':' + std::to_string(in.bytes) + ' ';
     }
-    for (const std::string& name : one.names) text += name + '\n';
+    for (const std::string& name : summary.names) text += name + '\n';
     return text;
   };
-  const auto if_named = [](const side& one, std::string key) {
-    return one.source.empty() ? key_list{} : key_list{std::move(key)};
+  const auto if_named = [](const side& summary, std::string key) {
+    return summary.source.empty() ? key_list{} : key_list{std::move(key)};
   };
   pair_by(before, after,
-          [&](const side& one) { return key_list{one.source + '/' + contents(one)}; });
-  pair_by(before, after,
-          [&](const side& one) { return if_named(one, one.file_name + '/' + one.source); });
-  pair_by(before, after, [&](const side& one) { return if_named(one, one.source); });
-  pair_by(before, after, [&](const side& one) { return key_list{contents(one)}; });
-  pair_by(before, after, [](const side& one) { return one.names; });
+          [&](const side& summary) { return key_list{summary.source + '/' + contents(summary)}; });
+  pair_by(before, after, [&](const side& summary) {
+    return if_named(summary, summary.file_name + '/' + summary.source);
+  });
+  pair_by(before, after, [&](const side& summary) { return if_named(summary, summary.source); });
+  pair_by(before, after, [&](const side& summary) { return key_list{contents(summary)}; });
+  pair_by(before, after, [](const side& summary) { return summary.names; });
 }
 
 template <class Key, class Value>
@@ -121,8 +123,8 @@ std::vector<constant_change> compare_constants(const bank_contents& before,
     const size_change change{size(sizes.first), size(sizes.second)};
     if (change.before != change.after) changes.push_back({name, change});
   }
-  std::ranges::sort(changes, {}, [](const constant_change& one) {
-    return std::pair(-std::abs(one.size.growth()), std::string_view(one.name));
+  std::ranges::sort(changes, {}, [](const constant_change& change) {
+    return std::pair(-std::abs(change.size.growth()), std::string_view(change.name));
   });
   return changes;
 }
@@ -165,14 +167,15 @@ std::vector<bank_change> compare(std::span<const binary::binary_file> before,
   pair_modules(old, next);
   const side absent;
   std::vector<bank_change> changes;
-  for (const side& one : next) {
-    compare_modules(one.partner == nullptr ? absent : *one.partner, one, changes);
+  for (const side& summary : next) {
+    compare_modules(summary.partner == nullptr ? absent : *summary.partner, summary, changes);
   }
-  for (const side& one : old) {
-    if (one.partner == nullptr) compare_modules(one, absent, changes);
+  for (const side& summary : old) {
+    if (summary.partner == nullptr) compare_modules(summary, absent, changes);
   }
-  std::ranges::sort(changes, {}, [](const bank_change& one) {
-    return std::pair(-std::abs(one.bytes.growth()), std::tie(one.source, one.architectures));
+  std::ranges::sort(changes, {}, [](const bank_change& change) {
+    return std::pair(-std::abs(change.bytes.growth()),
+                     std::tie(change.source, change.architectures));
   });
   return changes;
 }

@@ -31,10 +31,10 @@ void merge_readers(std::vector<reader>& readers) {
     return std::tie(a.kernel, b.read) < std::tie(b.kernel, a.read);
   });
   std::vector<reader> merged;
-  for (const reader& next : readers) {
-    if (merged.empty() || merged.back().kernel != next.kernel) merged.push_back(next);
-    if (!merged.back().where.known()) merged.back().where = next.where;
-    merged.back().divergent |= next.divergent;
+  for (const reader& reader : readers) {
+    if (merged.empty() || merged.back().kernel != reader.kernel) merged.push_back(reader);
+    if (!merged.back().where.known()) merged.back().where = reader.where;
+    merged.back().divergent |= reader.divergent;
   }
   std::ranges::sort(merged, [](const reader& a, const reader& b) {
     return std::tie(b.read, a.kernel) < std::tie(a.read, b.kernel);
@@ -43,7 +43,9 @@ void merge_readers(std::vector<reader>& readers) {
 }
 
 void merge_faults(std::vector<faulty_access>& faults) {
-  const auto key = [](const faulty_access& one) { return std::pair(one.kernel, one.what.kind); };
+  const auto key = [](const faulty_access& access) {
+    return std::pair(access.kernel, access.what.kind);
+  };
   std::ranges::stable_sort(faults, [&](const faulty_access& a, const faulty_access& b) {
     return key(a) != key(b) ? key(a) < key(b) : a.what.outranks(b.what);
   });
@@ -52,16 +54,16 @@ void merge_faults(std::vector<faulty_access>& faults) {
   faults.erase(std::unique(faults.begin(), faults.end(), alike), faults.end());
 }
 
-void add_use(copy& target, const binary::kernel& user, const binary::use& one, bool doubts_count) {
-  if (one.read != certainty::no) {
-    target.readers.push_back({user.symbol, one.read, one.divergent, one.where});
+void add_use(copy& target, const binary::kernel& user, const binary::use& use, bool doubts_count) {
+  if (use.read != certainty::no) {
+    target.readers.push_back({user.symbol, use.read, use.divergent, use.where});
   }
-  for (const binary::fault& found : one.faults) target.faults.push_back({user.symbol, found});
+  for (const binary::fault& found : use.faults) target.faults.push_back({user.symbol, found});
   // nvcc drops the loads that follow a store to a constant, so that fault may hide a reader.
-  target.may_be_read |= one.read == certainty::no && !one.faults.empty();
-  if (one.written > target.written_on_device &&
-      (doubts_count || one.written == certainty::definite)) {
-    target.written_on_device = one.written;
+  target.may_be_read |= use.read == certainty::no && !use.faults.empty();
+  if (use.written > target.written_on_device &&
+      (doubts_count || use.written == certainty::definite)) {
+    target.written_on_device = use.written;
     target.writing_kernel = user.symbol;
   }
 }
@@ -80,26 +82,26 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
     const bool reads_any =
         doubts_count && std::ranges::any_of(code.kernels, &binary::kernel::may_read_any);
     std::vector<std::size_t> places;
-    for (const binary::variable& one : code.variables) {
-      const auto [entry, is_new] = by_symbol.try_emplace(one.symbol, copies.size());
+    for (const binary::variable& variable : code.variables) {
+      const auto [entry, is_new] = by_symbol.try_emplace(variable.symbol, copies.size());
       if (is_new) copies.push_back({.file = &file, .home = &home, .declared = {.defined = false}});
       places.push_back(entry->second);
       copy& target = copies[entry->second];
-      merge_declaration(target.declared, one);
+      merge_declaration(target.declared, variable);
       target.relocatable |= code.relocatable;
-      target.may_be_read |= reads_any || !any_read || one.address_stored;
+      target.may_be_read |= reads_any || !any_read || variable.address_stored;
     }
     for (const binary::kernel& user : code.kernels) {
-      for (const binary::use& one : user.uses) {
-        add_use(copies[places[one.variable]], user, one, doubts_count);
+      for (const binary::use& use : user.uses) {
+        add_use(copies[places[use.variable]], user, use, doubts_count);
       }
     }
   }
-  for (copy& one : copies) {
-    merge_readers(one.readers);
-    merge_faults(one.faults);
-    const auto handle = home.handles.find(one.declared.symbol);
-    if (handle != home.handles.end()) one.handle = &handle->second;
+  for (copy& copy : copies) {
+    merge_readers(copy.readers);
+    merge_faults(copy.faults);
+    const auto handle = home.handles.find(copy.declared.symbol);
+    if (handle != home.handles.end()) copy.handle = &handle->second;
   }
   return copies;
 }
@@ -110,9 +112,9 @@ std::vector<named_copies> collect_copies(std::span<const binary::binary_file> fi
   std::map<std::pair<std::string, binary::memory_space>, std::vector<copy>> by_name;
   for (const binary::binary_file& file : files) {
     for (const binary::module& home : file.modules) {
-      for (copy& one : copies_in(file, home)) {
-        auto& siblings = by_name[{symbols::source_name(one.declared.symbol), one.declared.space}];
-        siblings.push_back(std::move(one));
+      for (copy& copy : copies_in(file, home)) {
+        auto& siblings = by_name[{symbols::source_name(copy.declared.symbol), copy.declared.space}];
+        siblings.push_back(std::move(copy));
       }
     }
   }

@@ -22,15 +22,15 @@ using report::severity;
 
 bool may_have_variables(const binary::image& code) {
   return code.kind == binary::image_kind::lto_ir ||
-         std::ranges::any_of(code.variables, [](const binary::variable& one) {
-           return !symbols::is_toolkit_variable(one.symbol);
+         std::ranges::any_of(code.variables, [](const binary::variable& variable) {
+           return !symbols::is_toolkit_variable(variable.symbol);
          });
 }
 
 bool may_have_constants(const binary::image& code) {
   return code.kind == binary::image_kind::lto_ir ||
-         std::ranges::any_of(code.variables, [](const binary::variable& one) {
-           return one.in_bank() && !symbols::is_toolkit_variable(one.symbol);
+         std::ranges::any_of(code.variables, [](const binary::variable& variable) {
+           return variable.in_bank() && !symbols::is_toolkit_variable(variable.symbol);
          });
 }
 
@@ -81,15 +81,15 @@ struct gaps {
     }
   }
 
-  void add(const std::string& name, const copy& one, bool set_by_library) {
-    if (!one.declared.in_bank() || !one.file->foreign_host.empty()) return;
-    if (one.home->handles.empty()) {
-      unregistered.insert(one.home);
+  void add(const std::string& name, const copy& copy, bool set_by_library) {
+    if (!copy.declared.in_bank() || !copy.file->foreign_host.empty()) return;
+    if (copy.home->handles.empty()) {
+      unregistered.insert(copy.home);
       return;
     }
-    const binary::stand_in_facts* handle = one.handle;
+    const binary::stand_in_facts* handle = copy.handle;
     // With an initial value it needs no upload, and with no reader none matters.
-    if (one.declared.initialised || (one.readers.empty() && !one.may_be_read)) return;
+    if (copy.declared.initialised || (copy.readers.empty() && !copy.may_be_read)) return;
     if (handle == nullptr) {
       unfollowed[name] = "host code does not register it";
     } else if (handle->uploaded || handle->set_by_library || (handle->declared && set_by_library)) {
@@ -155,13 +155,13 @@ class gap_writer {
 
  private:
   void add(severity level, std::string message, cause why) {
-    report::finding& one = into_.emplace_back();
-    one.rule = rule_id::not_analysed;
-    one.level = level;
-    one.message = std::move(message);
-    one.facts = {why};
-    one.member = found_.package;
-    one.binary = one.where.file = path_;
+    report::finding& finding = into_.emplace_back();
+    finding.rule = rule_id::not_analysed;
+    finding.level = level;
+    finding.message = std::move(message);
+    finding.facts = {why};
+    finding.member = found_.package;
+    finding.binary = finding.where.file = path_;
   }
 
   const std::string& path_;
@@ -176,16 +176,16 @@ void add_counts(const std::map<std::string, gaps>& all, std::vector<std::string>
     for (const auto& [path, found] : all) total += count_in(found);
     if (total > 0) into.push_back(fmt::format("{}{}{}", before, counted(total, thing), after));
   };
-  add("", "unreadable file", "", [](const gaps& one) { return one.opaque_files; });
-  add("the kernels of ", "module", "", [](const gaps& one) { return one.unread_modules; });
-  add("older code in ", "input", "", [](const gaps& one) {
-    return std::size_t{one.unread_modules == 0 && !one.unread_architectures.empty()};
+  add("", "unreadable file", "", [](const gaps& input) { return input.opaque_files; });
+  add("the kernels of ", "module", "", [](const gaps& input) { return input.unread_modules; });
+  add("older code in ", "input", "", [](const gaps& input) {
+    return std::size_t{input.unread_modules == 0 && !input.unread_architectures.empty()};
   });
   add("uploads to ", "module", "",
-      [](const gaps& one) { return one.foreign_modules + one.unregistered.size(); });
-  add("uploads to ", "constant", "", [](const gaps& one) { return one.unfollowed.size(); });
+      [](const gaps& input) { return input.foreign_modules + input.unregistered.size(); });
+  add("uploads to ", "constant", "", [](const gaps& input) { return input.unfollowed.size(); });
   add("what ", "input", " may load at run time",
-      [](const gaps& one) { return std::size_t{one.loads_modules}; });
+      [](const gaps& input) { return std::size_t{input.loads_modules}; });
 }
 
 }  // namespace
@@ -194,10 +194,11 @@ void find_gaps(file_list files, std::span<const named_copies> groups, report::re
   std::map<std::string, gaps> all;
   for (const binary::binary_file& file : files) all[file.path].add(file);
   for (const named_copies& group : groups) {
-    const bool set_by_library = std::ranges::any_of(group.copies, [](const copy& one) {
-      return one.handle != nullptr && one.handle->set_by_library;
+    const bool set_by_library = std::ranges::any_of(group.copies, [](const copy& copy) {
+      return copy.handle != nullptr && copy.handle->set_by_library;
     });
-    for (const copy& one : group.copies) all[one.file->path].add(group.name, one, set_by_library);
+    for (const copy& copy : group.copies)
+      all[copy.file->path].add(group.name, copy, set_by_library);
   }
   std::vector<std::string_view> without_cuda;
   for (const auto& [path, found] : all) {

@@ -13,9 +13,9 @@ namespace {
 
 /// Says once how to get source lines, if a finding that could have one has none.
 void advise_on_lines(report::results& all) {
-  const bool lacking = std::ranges::any_of(all.findings, [](const report::finding& one) {
-    return one.level > report::severity::note && one.where.line == 0 &&
-           one.rule != rule_id::bank_overflow && one.rule != rule_id::not_analysed;
+  const bool lacking = std::ranges::any_of(all.findings, [](const report::finding& finding) {
+    return finding.level > report::severity::note && finding.where.line == 0 &&
+           finding.rule != rule_id::bank_overflow && finding.rule != rule_id::not_analysed;
   });
   if (lacking)
     all.remarks.emplace_back("for source lines, build with -lineinfo -g and do not strip");

@@ -93,15 +93,15 @@ bool have_one_source(const declaration_site& first, const declaration_site& seco
     return false;
   }
   if (a.public_name && b.public_name) {
-    const parts one = *a.public_name;
-    const parts other = *b.public_name;
-    if (one.size() > 1 && std::ranges::equal(one, other)) return true;
+    const parts a_name = *a.public_name;
+    const parts b_name = *b.public_name;
+    if (a_name.size() > 1 && std::ranges::equal(a_name, b_name)) return true;
     // One binary is seldom built with two installs.
     if (a.may_be_installed() && b.may_be_installed()) {
-      return std::ranges::equal(one, other) &&
+      return std::ranges::equal(a_name, b_name) &&
              (apart == nearness::two_binaries || lie_in_one_place(a, b));
     }
-    if (is_installed) return ends_with(one, other) || ends_with(other, one);
+    if (is_installed) return ends_with(a_name, b_name) || ends_with(b_name, a_name);
   }
   return is_installed || lie_in_one_place(a, b);
 }

@@ -8,7 +8,9 @@
 namespace cbank::symbols {
 namespace {
 
-bool is_word(char one) { return std::isalnum(static_cast<unsigned char>(one)) != 0 || one == '_'; }
+bool is_word(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
 
 void erase_all(std::string& text, std::string_view part) {
   for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos;)
@@ -43,7 +45,7 @@ std::string without_brackets(std::string_view text) {
   int round = 0;  // Also square and curly ones. Within those, angles need no counting.
   int angles = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const char one = text[at];
+    const char letter = text[at];
     const bool outside = round == 0 && angles == 0;
     if (const std::size_t length = round == 0 ? operator_length(text, at) : 0; length > 0) {
       for (const char part : text.substr(at, outside ? length : 0)) {
@@ -52,15 +54,15 @@ std::string without_brackets(std::string_view text) {
       at += length - 1;
       if (text.substr(at + 1).starts_with(" <")) ++at;
       if (text.substr(at + 1).starts_with('<')) ++at, ++angles;
-    } else if (one == '(' || one == '[' || one == '{') {
-      if (outside && one == '{') kept += text.substr(at).starts_with("{lambda") ? "lambda" : "_";
+    } else if (letter == '(' || letter == '[' || letter == '{') {
+      if (outside && letter == '{') kept += text.substr(at).starts_with("{lambda") ? "lambda" : "_";
       ++round;
-    } else if (one == ')' || one == ']' || one == '}') {
+    } else if (letter == ')' || letter == ']' || letter == '}') {
       round = std::max(round - 1, 0);
-    } else if (round == 0 && (one == '<' || one == '>') && !is_arithmetic(text, at)) {
-      angles = std::max(angles + (one == '<' ? 1 : -1), 0);
+    } else if (round == 0 && (letter == '<' || letter == '>') && !is_arithmetic(text, at)) {
+      angles = std::max(angles + (letter == '<' ? 1 : -1), 0);
     } else if (outside) {
-      kept += one;
+      kept += letter;
     }
   }
   return kept;

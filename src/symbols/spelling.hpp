@@ -25,9 +25,9 @@ std::string listed(const Names& names, std::size_t most = std::numeric_limits<st
 /// The pattern that fits this name alone.
 inline std::string pattern_for(std::string_view name) {
   std::string pattern;
-  for (const char next : name) {
-    const bool is_wildcard = next == '*' || next == '?' || next == '[';
-    pattern += is_wildcard ? std::string{'[', next, ']'} : std::string{next};
+  for (const char letter : name) {
+    const bool is_wildcard = letter == '*' || letter == '?' || letter == '[';
+    pattern += is_wildcard ? std::string{'[', letter, ']'} : std::string{letter};
   }
   return pattern;
 }
@@ -35,13 +35,15 @@ inline std::string pattern_for(std::string_view name) {
 /// For C++ and Python.
 inline std::string string_literal(std::string_view text) {
   std::string literal = "\"";
-  for (const char next : text) literal.append(next == '"' || next == '\\' ? "\\" : "") += next;
+  for (const char letter : text)
+    literal.append(letter == '"' || letter == '\\' ? "\\" : "") += letter;
   return literal + '"';
 }
 
 inline std::string shell_quoted(std::string_view word) {
   std::string quoted = "'";
-  for (const char next : word) quoted += next == '\'' ? std::string("'\\''") : std::string{next};
+  for (const char letter : word)
+    quoted += letter == '\'' ? std::string("'\\''") : std::string{letter};
   return quoted + '\'';
 }
 

@@ -47,9 +47,9 @@ void add_mentions(std::string_view ptx, const symbol_set& wanted, evidence& into
 /// -gencode can make machine code from other PTX than the module keeps.
 void add_reads(const binary::image& code, const symbol_set& wanted, symbol_set& named) {
   for (const binary::kernel& reader : code.kernels) {
-    for (const binary::use& one : reader.uses) {
-      const auto found = wanted.find(code.variables[one.variable].symbol);
-      if (found != wanted.end() && one.read == binary::certainty::definite) named.insert(*found);
+    for (const binary::use& use : reader.uses) {
+      const auto found = wanted.find(code.variables[use.variable].symbol);
+      if (found != wanted.end() && use.read == binary::certainty::definite) named.insert(*found);
     }
   }
 }

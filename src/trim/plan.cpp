@@ -42,14 +42,14 @@ copy_map find_marks(byte_view file, const host_image& host) {
 
 void examine_modules(const elf_file& elf, const elf_layout& host, copy_map& copies) {
   std::map<std::uint64_t, std::vector<copy*>> by_module;
-  for (auto& [address, one] : copies) {
-    const registration& first = *one.registered.front();
+  for (auto& [address, copy] : copies) {
+    const registration& first = *copy.registered.front();
     if (first.module != first.unit) {
-      one.doubt = "a device link (-rdc) keeps no PTX of its own";
-    } else if (one.registered.size() > 1) {
-      one.doubt = "several modules share its host address";
+      copy.doubt = "a device link (-rdc) keeps no PTX of its own";
+    } else if (copy.registered.size() > 1) {
+      copy.doubt = "several modules share its host address";
     } else {
-      by_module[first.module].push_back(&one);
+      by_module[first.module].push_back(&copy);
     }
   }
   entry_reader reader;
@@ -57,40 +57,40 @@ void examine_modules(const elf_file& elf, const elf_layout& host, copy_map& copi
     if (section.name != ".nv_fatbin") continue;
     for_each_fatbin(section.bytes, [&](const fatbin& module) {
       const auto offset = static_cast<std::uint64_t>(module.bytes.data() - section.bytes.data());
-      const auto own = by_module.extract(host.address_of(section) + offset);
-      if (!own) return;
+      const auto in_module = by_module.extract(host.address_of(section) + offset);
+      if (!in_module) return;
       symbol_set wanted;
-      for (const copy* one : own.mapped()) wanted.insert(one->registered.front()->symbol);
+      for (const copy* copy : in_module.mapped()) wanted.insert(copy->registered.front()->symbol);
       const evidence found = examine(module, wanted, reader);
-      for (copy* one : own.mapped()) {
-        const std::string_view symbol = one->registered.front()->symbol;
-        one->is_read = found.named.contains(symbol);
-        if (found.debugged.contains(symbol)) one->doubt = "the debug information of -G names it";
-        if (!found.doubt.empty()) one->doubt = found.doubt;
+      for (copy* copy : in_module.mapped()) {
+        const std::string_view symbol = copy->registered.front()->symbol;
+        copy->is_read = found.named.contains(symbol);
+        if (found.debugged.contains(symbol)) copy->doubt = "the debug information of -G names it";
+        if (!found.doubt.empty()) copy->doubt = found.doubt;
       }
     });
   }
   for (const auto& [address, unseen] : by_module) {
-    for (copy* one : unseen) one->doubt = "its module's code is not where cbank looks";
+    for (copy* copy : unseen) copy->doubt = "its module's code is not where cbank looks";
   }
 }
 
-bool is_private(const copy& one, const std::string& name) {
-  const std::uint32_t flags = one.marks.front().flags;
+bool is_private(const copy& copy, const std::string& name) {
+  const std::uint32_t flags = copy.marks.front().flags;
   return (flags & cbank_is_local) != 0 || ((flags & cbank_is_shared) == 0 &&
                                            name.find("(anonymous namespace)") != std::string::npos);
 }
 
 void decide(const std::vector<const copy*>& copies, constant_plan& summary,
             std::vector<patch>& patches) {
-  const auto must_stay = [](const copy* one) { return one->is_read || !one->doubt.empty(); };
+  const auto must_stay = [](const copy* copy) { return copy->is_read || !copy->doubt.empty(); };
   bool has_holder = std::ranges::any_of(copies, must_stay);
   summary.copies = copies.size();
-  for (const copy* one : copies) {
-    const bool is_unread = !must_stay(one) && std::exchange(has_holder, true);
+  for (const copy* copy : copies) {
+    const bool is_unread = !must_stay(copy) && std::exchange(has_holder, true);
     summary.unread += is_unread ? 1 : 0;
-    if (!one->is_read && !one->doubt.empty()) ++summary.doubts[one->doubt];
-    for (const patch& mark : one->marks) {
+    if (!copy->is_read && !copy->doubt.empty()) ++summary.doubts[copy->doubt];
+    for (const patch& mark : copy->marks) {
       const std::uint32_t flags =
           (mark.flags & ~cbank_is_unread) | (is_unread ? cbank_is_unread : 0U);
       if (flags != mark.flags) patches.push_back({mark.offset, flags});
@@ -126,7 +126,7 @@ plan make_plan(byte_view file) {
     if (found != copies.end()) found->second.registered.push_back(&call);
   }
   // A C++ file declares a constant without having a copy.
-  std::erase_if(copies, [](const auto& one) { return one.second.registered.empty(); });
+  std::erase_if(copies, [](const auto& entry) { return entry.second.registered.empty(); });
   if (copies.empty()) return {{}, {}, "cbank finds no device copy of its constants"};
   std::set<std::uint64_t> stand_ins;
   for (const auto& [address, known] : copies) stand_ins.insert(address);
@@ -135,9 +135,9 @@ plan make_plan(byte_view file) {
   examine_modules(elf, host, copies);
 
   std::map<std::string, std::vector<const copy*>> by_name;
-  for (const auto& [address, one] : copies) {
-    std::string name = symbols::source_name(one.registered.front()->symbol);
-    if (!is_private(one, name)) by_name[std::move(name)].push_back(&one);
+  for (const auto& [address, copy] : copies) {
+    std::string name = symbols::source_name(copy.registered.front()->symbol);
+    if (!is_private(copy, name)) by_name[std::move(name)].push_back(&copy);
   }
   plan result;
   for (const auto& [name, all] : by_name) decide(all, result.constants[name], result.patches);

@@ -20,10 +20,10 @@ std::size_t remaining(const std::vector<report::finding>& accepted,
 }
 
 TEST(baseline, hides_as_many_as_it_accepted) {
-  const report::finding one = copy_of("gain", severity::error);
-  EXPECT_EQ(remaining({one, one}, {one, one}), 0U);
-  EXPECT_EQ(remaining({one}, {one, one}), 1U);
-  EXPECT_EQ(remaining({one}, {copy_of("bias", severity::error)}), 1U);
+  const report::finding gain = copy_of("gain", severity::error);
+  EXPECT_EQ(remaining({gain, gain}, {gain, gain}), 0U);
+  EXPECT_EQ(remaining({gain}, {gain, gain}), 1U);
+  EXPECT_EQ(remaining({gain}, {copy_of("bias", severity::error)}), 1U);
 }
 
 TEST(baseline, a_finding_returns_when_it_becomes_graver) {

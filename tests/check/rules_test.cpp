@@ -18,9 +18,11 @@ using binary::host_use;
 std::string verdict(const std::vector<binary::binary_file>& files,
                     std::uint64_t budget = binary::bank_capacity) {
   std::string text;
-  for (const report::finding& one : check_files(files, budget).findings) {
-    if (one.rule == report::rule_id::unused || one.rule == report::rule_id::not_analysed) continue;
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name_of(one.level), name_of(one.rule));
+  for (const report::finding& finding : check_files(files, budget).findings) {
+    if (finding.rule == report::rule_id::unused || finding.rule == report::rule_id::not_analysed)
+      continue;
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name_of(finding.level),
+                        name_of(finding.rule));
   }
   return text;
 }

@@ -47,11 +47,11 @@ def report(*arguments):
 def findings(*arguments):
     found = report("check", *arguments)
     assert not found["failures"], found["failures"]
-    return {(one["severity"], one["rule"], one["symbol"]) for one in found["findings"]}
+    return {(finding["severity"], finding["rule"], finding["symbol"]) for finding in found["findings"]}
 
 
 def above_notes(found):
-    return {one for one in found if one[0] != "note"}
+    return {finding for finding in found if finding[0] != "note"}
 
 
 def expected(program):

@@ -26,7 +26,7 @@ cbank_check(tight BUDGET 2 IGNORE private-copy)
 
 class CMakeFunction(unittest.TestCase):
     def test_the_faulty_example(self):
-        built = " ".join(f'"{one}"' for one in objects(ROOT / "examples" / "faulty"))
+        built = " ".join(f'"{path}"' for path in objects(ROOT / "examples" / "faulty"))
         text = PROJECT.format(root=ROOT, command=tool("COMMAND"), objects=built, cudart=tool("CUDART"))
         source = write("CMakeLists.txt", text).parent
         run(tool("CMAKE"), "-S", source, "-B", source / "build", "-G", "Ninja")

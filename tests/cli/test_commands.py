@@ -43,7 +43,8 @@ class Ls(unittest.TestCase):
         self.assertEqual((module["source"], image["arch"]), ("sample.ptx", "compute_90"))
         self.assertEqual(image["bank_bytes"], 41032)
         self.assertEqual(
-            [(one["name"], one["offset"], one["size"], one["readers"]) for one in image["constants"]],
+            [(constant["name"], constant["offset"], constant["size"], constant["readers"])
+             for constant in image["constants"]],
             [("sim::scale", 0, 4, ["k"]), ("table", 4, 1024, ["k"]), ("spare", 1032, 40000, [])],
         )
 
@@ -60,7 +61,7 @@ class Ls(unittest.TestCase):
     def test_svg(self):
         picture = fresh("map.svg")
         self.assertEqual(cbank("ls", SAMPLE, "--svg", picture).returncode, 0)
-        tips = [one.text for one in xml.parse(picture).findall(".//{*}title")]
+        tips = [title.text for title in xml.parse(picture).findall(".//{*}title")]
         self.assertIn("spare: 40,000 bytes at offset 1,032", tips)
 
     def test_an_svg_that_cannot_be_written(self):
@@ -158,7 +159,7 @@ class Diff(unittest.TestCase):
         (change,) = report("diff", SAMPLE, after)["changes"]
         self.assertEqual((change["change"], change["old_bytes"], change["new_bytes"]), ("shrank", 41032, 2056))
         self.assertEqual(
-            [tuple(one.values()) for one in change["constants"]],
+            [tuple(constant.values()) for constant in change["constants"]],
             [("spare", "removed", 40000, None), ("table", "grew", 1024, 2048), ("fresh", "added", None, 4)],
         )
         self.assertRegex(cbank("diff", SAMPLE, after).stdout, r"grew +\+1,024 B +table +1,024 -> 2,048")
@@ -235,7 +236,8 @@ class Inputs(unittest.TestCase):
         (folder / "sub" / "loop").symlink_to(folder)
         (folder / "notes.txt").write_text("hello")
         listing = report("ls", folder)
-        self.assertEqual(([one["source"] for one in listing["modules"]], listing["failures"]), (["a.ptx"], []))
+        self.assertEqual(([module["source"] for module in listing["modules"]], listing["failures"]),
+                         (["a.ptx"], []))
 
     def test_a_file_named_twice_is_read_once(self):
         self.assertEqual(report("check", SAMPLE, SAMPLE.parent, f"{SAMPLE.parent}/./sample.ptx"),

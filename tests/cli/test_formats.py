@@ -29,7 +29,7 @@ samples = SimpleNamespace(**runpy.run_path(HERE.parent / "binary" / "containers"
 
 
 def known_targets():
-    return [one for one in run(tool("NVCC"), "--list-gpu-code").split() if int(one[3:]) >= 75]
+    return [arch for arch in run(tool("NVCC"), "--list-gpu-code").split() if int(arch[3:]) >= 75]
 
 
 def reads_ptx():
@@ -99,15 +99,18 @@ class MachineCode(unittest.TestCase):
                 (image,) = images(cubin)
                 ours = image["constants"]
                 self.assertEqual((image["arch"], image["bank_bytes"]), (target, bank))
-                self.assertEqual({(one["symbol"], one["offset"], one["size"]) for one in ours}, constants)
                 self.assertEqual(
-                    {(kernel, one["symbol"]) for one in ours for kernel in one["direct_readers"]},
+                    {(constant["symbol"], constant["offset"], constant["size"]) for constant in ours},
+                    constants,
+                )
+                self.assertEqual(
+                    {(kernel, constant["symbol"]) for constant in ours for kernel in constant["direct_readers"]},
                     reference_readers(cubin, constants),
                 )
 
     def test_every_form_of_the_source_has_the_same_readers(self):
         def readers(image):
-            return {one["name"]: one["readers"] for one in image["constants"]}
+            return {constant["name"]: constant["readers"] for constant in image["constants"]}
 
         for flags in ((), ("-G",), ("-rdc=true",)):
             cubin, text = images(nvcc("reads.o", "-c", "-arch=sm_80", *flags, SOURCE))
@@ -124,7 +127,7 @@ class Containers(unittest.TestCase):
 
     def test_compression(self):
         plain = images(plain_fatbin())
-        self.assertEqual({one["arch"] for one in plain}, {"sm_90", "compute_90"})
+        self.assertEqual({image["arch"] for image in plain}, {"sm_90", "compute_90"})
         self.assertEqual(images(self.packed()), plain)
         if "--compress-mode" in run(tool("NVCC"), "--help"):
             self.assertEqual(images(self.packed("--compress-mode=speed")), plain)
@@ -137,7 +140,7 @@ class Containers(unittest.TestCase):
         self.assertIn("damaged: a concatenated fatbin entry", done.stderr)
 
     def test_concatenated_entries_from_nvcc(self):
-        both = [f"-gencode=arch=compute_{one},code=[sm_{one},compute_{one}]" for one in (80, 90)]
+        both = [f"-gencode=arch=compute_{number},code=[sm_{number},compute_{number}]" for number in (80, 90)]
         joined, apart = (make("both.fatbin", "NEWEST_NVCC", "-fatbin", *flags, *both, reads_ptx())
                          for flags in (["--concat"], []))
         self.assertNotEqual(joined.read_bytes(), apart.read_bytes())
@@ -146,7 +149,7 @@ class Containers(unittest.TestCase):
     def test_a_large_compressed_cubin_keeps_its_constants(self):
         source = write("large.cu", "__device__ char filler[600000] = {1}; __constant__ int late;")
         path = nvcc("large.fatbin", "-fatbin", "-gencode=arch=compute_90a,code=sm_90a", "-Xfatbin=-compress-all", source)
-        self.assertEqual([(one["arch"], one["bank_bytes"]) for one in images(path)], [("sm_90a", 4)])
+        self.assertEqual([(image["arch"], image["bank_bytes"]) for image in images(path)], [("sm_90a", 4)])
 
     def test_damage(self):
         whole = self.packed()
@@ -184,8 +187,10 @@ class Containers(unittest.TestCase):
         archive = fresh("libreads.a")
         run(tool("AR"), "rcS", archive, write("a_member_with_a_long_name.o", good.read_bytes()[:999]), good)
         listing = report("ls", archive)
-        self.assertEqual([one["file"] for one in listing["failures"]], [f"{archive}(a_member_with_a_long_name.o)"])
-        self.assertEqual([(one["member"], one["source"]) for one in listing["modules"]], [("reads.o", "main.cu")])
+        self.assertEqual([failure["file"] for failure in listing["failures"]],
+                         [f"{archive}(a_member_with_a_long_name.o)"])
+        self.assertEqual([(module["member"], module["source"]) for module in listing["modules"]],
+                         [("reads.o", "main.cu")])
         self.assertEqual(cbank("ls", write("cut.a", archive.read_bytes()[:-50])).returncode, 2)
 
 
@@ -210,7 +215,7 @@ class Windows(unittest.TestCase):
     def test_a_device_link_stands_for_its_units(self):
         path = self.library({".nv_fatbin": f"linked: {self.fatbin}", "__nv_relfatbin": self.fatbin,
                              ".nvFatBinSegment": ".long 0x466243b1, 2\n.quad linked, 0"})
-        self.assertEqual([one["device_link"] for one in report("ls", path)["modules"]], [True])
+        self.assertEqual([module["device_link"] for module in report("ls", path)["modules"]], [True])
 
     def test_a_library_that_loads_modules(self):
         path = self.library(*samples.importing_from_the_driver(fresh("driver").parent))

@@ -38,7 +38,7 @@ def program(name):
 
 
 def faults(path):
-    return {one for one in findings(path) if one[1] in RULES}
+    return {finding for finding in findings(path) if finding[1] in RULES}
 
 
 def images(path):
@@ -48,8 +48,8 @@ def images(path):
 def readers(path):
     (image,) = images(path)
     return {
-        one["name"]: [name.split("(")[0] for name in one["readers"] + one["possible_readers"]]
-        for one in image["constants"]
+        constant["name"]: [name.split("(")[0] for name in constant["readers"] + constant["possible_readers"]]
+        for constant in image["constants"]
     }
 
 
@@ -67,7 +67,7 @@ class Indices(unittest.TestCase):
     def test_through_calls(self):
         for flags in (("-rdc=true",), ("-G",)):
             text = ptx_of(program("calls"), *flags)
-            cubins = [cubin_of(text, one, *flags) for one in known("sm_75", "sm_90", "sm_120")]
+            cubins = [cubin_of(text, arch, *flags) for arch in known("sm_75", "sm_90", "sm_120")]
             for path in (text, *cubins):
                 with self.subTest(flags=flags, path=path):
                     self.assertEqual(faults(path), expected("calls"))
@@ -110,8 +110,8 @@ class Accesses(unittest.TestCase):
         for target in known("sm_75", "sm_90", "sm_120"):
             with self.subTest(target):
                 self.assertEqual(
-                    {one for one in faults(cubin_of(text, target, "-rdc=true")) if "out" in one[1]},
-                    {one for one in expected("accesses") if "out" in one[1]},
+                    {fault for fault in faults(cubin_of(text, target, "-rdc=true")) if "out" in fault[1]},
+                    {fault for fault in expected("accesses") if "out" in fault[1]},
                 )
 
 
@@ -149,7 +149,7 @@ class Readers(unittest.TestCase):
     def test_a_lone_cubin_keeps_its_suffix(self):
         text = ptx_of(write("main.cu", "__constant__ int c;"))
         for target in ("sm_90", "sm_90a"):
-            self.assertEqual([one["arch"] for one in images(cubin_of(text, target))], [target])
+            self.assertEqual([image["arch"] for image in images(cubin_of(text, target))], [target])
 
     def test_a_device_link_may_leave_constants_past_its_bank_section(self):
         header = "static __constant__ int fares[8];"
@@ -159,7 +159,7 @@ class Readers(unittest.TestCase):
             (image,) = images(nvcc("linked.cubin", "-dlink", "-cubin", "-arch=sm_90", *order))
             self.assertEqual(image["bank_bytes"], 64)
             self.assertEqual(
-                sorted(one["readers"] for one in image["constants"]), [[], ["k(int*)"]]
+                sorted(constant["readers"] for constant in image["constants"]), [[], ["k(int*)"]]
             )
 
 
@@ -199,7 +199,8 @@ class Lines(unittest.TestCase):
                 with self.subTest(flag=flag, path=path):
                     found = report("check", path)["findings"]
                     self.assertEqual(
-                        {one["symbol"]: (one["file"], one["line"]) for one in found if one["rule"] in RULES},
+                        {finding["symbol"]: (finding["file"], finding["line"])
+                         for finding in found if finding["rule"] in RULES},
                         {name: (str(source), line) for name, line in wanted.items()},
                     )
 

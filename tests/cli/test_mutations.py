@@ -18,20 +18,20 @@ class Families(unittest.TestCase):
                 code = f"-gencode=arch=compute_{number},code=sm_{number}"
                 program = link("app", nvcc("main.o", "-c", code, SOURCE))
                 modules = report("ls", program)["modules"]
-                (image,) = (one for module in modules for one in module["images"])
+                (image,) = (image for module in modules for image in module["images"])
                 self.assertEqual(image["arch"], f"sm_{number}")
-                names = {one["name"] for one in image["constants"]}
+                names = {constant["name"] for constant in image["constants"]}
                 self.assertGreater(len(names), 90)
                 read = {name for name in names if number >= 90 or not name.startswith("sm90_")}
                 found = findings(program)
                 self.assertEqual(
-                    {one[2] for one in found if one[:2] == ("warning", "never-written")}, read
+                    {finding[2] for finding in found if finding[:2] == ("warning", "never-written")}, read
                 )
                 # A neighbour that takes the credit would hide a family behind another.
-                for one in image["constants"]:
-                    own = [f"read_{one['name']}"] if one["name"] in read else []
-                    self.assertEqual([name.split("(")[0] for name in one["readers"]], own)
-                self.assertEqual({one for one in found if one[0] == "error"}, set())
+                for constant in image["constants"]:
+                    readers = [f"read_{constant['name']}"] if constant["name"] in read else []
+                    self.assertEqual([name.split("(")[0] for name in constant["readers"]], readers)
+                self.assertEqual({finding for finding in found if finding[0] == "error"}, set())
 
 
 if __name__ == "__main__":

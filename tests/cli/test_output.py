@@ -86,7 +86,8 @@ class Listing(unittest.TestCase):
         self.assertNotIn("lgamma", text)
         self.assertIn("__cr_lgamma_table (the toolkit's)", cbank("ls", "--all", path).stdout)
         constants = report("ls", path)["modules"][0]["images"][0]["constants"]
-        self.assertEqual([(one["toolkit"], one["writers"]) for one in constants], [(True, None), (False, None)])
+        self.assertEqual([(constant["toolkit"], constant["writers"]) for constant in constants],
+                         [(True, None), (False, None)])
         self.assertIn(("note", "unused", "cuda::gain"), findings(path))
 
     def test_different_variables_of_one_name_have_their_own_rows(self):
@@ -110,14 +111,14 @@ class LongNames(unittest.TestCase):
 
     def test_a_spelling_that_doubles_again_and_again_is_given_up(self):
         digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-        kernel = "_Z1k1pIiiE" + "".join(f"S_IS{one}_S{one}_E" for one in digits) + "5block" * 170
+        kernel = "_Z1k1pIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in digits) + "5block" * 170
         self.assertEqual(self.reader_of(kernel), kernel)
 
     def test_no_line_is_very_long(self):
         name = "n" * 6000
         path = write("k.ptx", ptx(f".const .u32 {name};", f"ld.const.u32 %r1, [{name}];").replace(" k(", f" k{name}("))
         for arguments in (["ls"], ["ls", "--all"], ["diff", SAMPLE], ["check", "--budget", "0"]):
-            lines = [one for one in cbank(*arguments, path).stdout.splitlines() if "fix:" not in one]
+            lines = [line for line in cbank(*arguments, path).stdout.splitlines() if "fix:" not in line]
             self.assertLess(max(map(len, lines)), 260, arguments)
 
 

@@ -51,7 +51,7 @@ def zstd_of(contents):
 def members_of(path):
     listing = report("ls", path)
     assert not listing["failures"], listing["failures"]
-    return [one["member"] for one in listing["modules"]]
+    return [module["member"] for module in listing["modules"]]
 
 
 def peak_mib(*arguments):
@@ -209,8 +209,8 @@ class BadInput(unittest.TestCase):
     def test_a_bad_member_does_not_hide_the_others(self):
         path = write("a.whl", zip_of({"cut.ptx": CODE[:-9], "k.ptx": CODE}))
         listing = report("ls", path)
-        self.assertEqual([one["file"] for one in listing["failures"]], [f"{path}(cut.ptx)"])
-        self.assertEqual([one["member"] for one in listing["modules"]], ["k.ptx"])
+        self.assertEqual([failure["file"] for failure in listing["failures"]], [f"{path}(cut.ptx)"])
+        self.assertEqual([module["member"] for module in listing["modules"]], ["k.ptx"])
 
     def test_depth(self):
         contents = CODE

@@ -87,8 +87,8 @@ class HostCode(unittest.TestCase):
 
     def test_debug_device_code(self):
         built = objects(PROGRAMS / "copies", "-G", "-arch=sm_90")
-        found = {one[1:] for one in findings(link("app", *built))}
-        self.assertEqual(found, {one[1:] for one in expected("copies")})
+        found = {finding[1:] for finding in findings(link("app", *built))}
+        self.assertEqual(found, {finding[1:] for finding in expected("copies")})
 
     def test_clang(self):
         flags = ("-std=c++17", "-w", "--cuda-gpu-arch=sm_90", f"--cuda-path={tool('CUDA_ROOT')}")
@@ -115,7 +115,7 @@ class DeviceLinks(unittest.TestCase):
             with self.subTest(level):
                 flags = ("-rdc=true", "-arch=sm_90", level)
                 built = objects(PROGRAMS / "split", *flags)
-                links = [nvcc(f"link_{one.name}", "-dlink", *flags, one) for one in built]
+                links = [nvcc(f"link_{unit.name}", "-dlink", *flags, unit) for unit in built]
                 self.assertEqual(findings(stripped(link("app", *built, *links))), expected("split"))
                 self.assertEqual(findings(nvcc("app", *flags, *built)), set())
 

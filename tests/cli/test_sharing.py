@@ -28,9 +28,9 @@ class Sharing(unittest.TestCase):
     def assert_draws(self, build, wanted):
         for level in LEVELS:
             path = build(level)
-            for each in (path, stripped(path)):
-                with self.subTest(level=level, is_stripped=each != path):
-                    self.assertEqual(findings(each), wanted)
+            for binary in (path, stripped(path)):
+                with self.subTest(level=level, is_stripped=binary != path):
+                    self.assertEqual(findings(binary), wanted)
 
     def test_objects_and_setters(self):
         self.assert_draws(lambda level: library(*compiled("objects", level)), expected("objects"))

@@ -156,7 +156,7 @@ class Trim(unittest.TestCase):
         self.assertIn("skipped: it declares no cbank constant", trim(copy_of(Path(tool("COMMAND")))))
 
     def test_the_cmake_function(self):
-        parts = " ".join(f'"{one}"' for one in objects(PROGRAMS / "trim", INCLUDE, "-arch=sm_90", "-O2"))
+        parts = " ".join(f'"{path}"' for path in objects(PROGRAMS / "trim", INCLUDE, "-arch=sm_90", "-O2"))
         source = write("CMakeLists.txt", f"""
             cmake_minimum_required(VERSION 3.25)
             project(user LANGUAGES CXX)

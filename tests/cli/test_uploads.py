@@ -37,7 +37,7 @@ def with_cbank(program, *flags):
 
 
 def faults(*paths):
-    return {one for one in findings(*paths) if one[1] != "not-analysed"}
+    return {entry for entry in findings(*paths) if entry[1] != "not-analysed"}
 
 
 def without_symbols(wanted):
@@ -47,8 +47,8 @@ def without_symbols(wanted):
 
 
 def finding(path, symbol):
-    (one,) = (one for one in report("check", path)["findings"] if one["symbol"] == symbol)
-    return one
+    (match,) = (entry for entry in report("check", path)["findings"] if entry["symbol"] == symbol)
+    return match
 
 
 def line_of(source, text):
@@ -59,9 +59,9 @@ class NotReentrant(unittest.TestCase):
     def test_each_level_stripped_and_not(self):
         for level in LEVELS:
             path = library("entries", level)
-            for each in (path, stripped(path)):
-                with self.subTest(level=level, path=each):
-                    self.assertEqual(faults(each), expected("entries"))
+            for binary in (path, stripped(path)):
+                with self.subTest(level=level, path=binary):
+                    self.assertEqual(faults(binary), expected("entries"))
 
     def test_a_static_runtime_without_symbols(self):
         built = objects(PROGRAMS / "entries", *PIC, "-O2")
@@ -89,7 +89,7 @@ class NotReentrant(unittest.TestCase):
                 found = finding(path, "pointed")
                 self.assertIn("on_stream", found["message"])
                 self.assertEqual(
-                    [(one["file"], one["line"]) for one in (found, *found["related"])],
+                    [(place["file"], place["line"]) for place in (found, *found["related"])],
                     [(str(source), line_of(source, text)) for text in ("Async(", "READ(pointed)")],
                 )
                 text = cbank("check", path).stdout
@@ -135,9 +135,9 @@ class StandIns(unittest.TestCase):
     def test_the_librarys_constants(self):
         for level in LEVELS:
             path = link("app", *with_cbank("ported", level), tool("LIBRARY"))
-            for each in (path, stripped(path)):
-                with self.subTest(level=level, path=each):
-                    self.assertEqual(faults(each), expected("ported"))
+            for binary in (path, stripped(path)):
+                with self.subTest(level=level, path=binary):
+                    self.assertEqual(faults(binary), expected("ported"))
 
     def test_cbanks_constants_and_device_variables_on_the_host(self):
         for level in LEVELS:
@@ -232,7 +232,7 @@ class AArch64(unittest.TestCase):
         for level in LEVELS:
             for program in ("entries", "stand_ins", "copies"):
                 # A library exports the setter that a program never calls.
-                wanted = {one for one in expected(program) if one[2] != "setter_never_called"}
+                wanted = {entry for entry in expected(program) if entry[2] != "setter_never_called"}
                 with self.subTest(level=level, program=program):
                     self.assertEqual(faults(self.build(program, level)), without_symbols(wanted))
 

@@ -84,8 +84,8 @@ TEST(two_headers, of_one_name_are_told_apart) {
 }
 
 TEST(two_source_files, are_never_one_unless_they_share_an_object) {
-  const declaration_site own{"a.cu", "a.cu", 2, true, false};
+  const declaration_site plain{"a.cu", "a.cu", 2, true, false};
   const declaration_site shared{"a.cu", "a.cu", 2, true, true};
-  expect_all(false, {{own, own}, {shared, shared}});
+  expect_all(false, {{plain, plain}, {shared, shared}});
   expect_all(true, {{shared, shared, nearness::one_stand_in}});
 }

@@ -30,11 +30,11 @@ struct sigaction earlier_action;
 void on_lost_page(int signal, siginfo_t* info, void*) {
   const auto page = reinterpret_cast<std::uintptr_t>(info->si_addr) &
                     ~(static_cast<std::uintptr_t>(getpagesize()) - 1);
-  for (mapping_guard& one : guards) {
-    const std::uintptr_t offset = page - reinterpret_cast<std::uintptr_t>(one.start.load());
-    if (offset >= one.size) continue;
-    one.failed = true;
-    if (mmap(reinterpret_cast<void*>(page), one.size - offset, PROT_READ,
+  for (mapping_guard& guard : guards) {
+    const std::uintptr_t offset = page - reinterpret_cast<std::uintptr_t>(guard.start.load());
+    if (offset >= guard.size) continue;
+    guard.failed = true;
+    if (mmap(reinterpret_cast<void*>(page), guard.size - offset, PROT_READ,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) {
       return;
     }
@@ -51,12 +51,12 @@ mapping_guard* take_guard(void* start, std::size_t size) {
     action.sa_flags = SA_SIGINFO;
     sigaction(SIGBUS, &action, &earlier_action);
   });
-  for (mapping_guard& one : guards) {
-    if (one.taken.exchange(true)) continue;
-    one.failed = false;
-    one.start = start;
-    one.size = size;
-    return &one;
+  for (mapping_guard& guard : guards) {
+    if (guard.taken.exchange(true)) continue;
+    guard.failed = false;
+    guard.start = start;
+    guard.size = size;
+    return &guard;
   }
   return nullptr;
 }

@@ -63,10 +63,10 @@ class cubin_reader {
                             texts_[i].patches.empty();
       if (is_whole) alone[functions_[i].symbol] = i;
     }
-    for (kernel& one : code.kernels) {
-      const auto found = alone.find(one.symbol);
+    for (kernel& kernel : code.kernels) {
+      const auto found = alone.find(kernel.symbol);
       if (found != alone.end() && code.bank_bytes > 0)
-        sass::mark_guarded_reads(texts_[found->second], code.variables, one);
+        sass::mark_guarded_reads(texts_[found->second], code.variables, kernel);
     }
   }
 
@@ -98,37 +98,38 @@ class cubin_reader {
       const elf_symbol& symbol = symbols_[i];
       const auto space = space_of(symbol);
       if (!space) continue;
-      variable one{.symbol = std::string(symbol.name),
-                   .space = *space,
-                   .offset = symbol.value,
-                   .size = symbol.size,
-                   .defined = symbol.section != 0,
-                   .external = symbol.binding != STB_LOCAL,
-                   .managed = (symbol.other & managed_mark) != 0};
+      variable variable{.symbol = std::string(symbol.name),
+                        .space = *space,
+                        .offset = symbol.value,
+                        .size = symbol.size,
+                        .defined = symbol.section != 0,
+                        .external = symbol.binding != STB_LOCAL,
+                        .managed = (symbol.other & managed_mark) != 0};
       const elf_section& home = elf_.sections()[symbol.section];
-      if (one.in_bank()) extend_bank(one.offset, one.size);
-      if (one.defined && home.name != ".nv.global") read_initial_value(home, one);
+      if (variable.in_bank()) extend_bank(variable.offset, variable.size);
+      if (variable.defined && home.name != ".nv.global") read_initial_value(home, variable);
       variable_of_symbol_[i] = static_cast<std::uint32_t>(out_.variables.size());
       placed_[{symbol.section, symbol.value}] = variable_of_symbol_[i];
-      out_.variables.push_back(std::move(one));
+      out_.variables.push_back(std::move(variable));
     }
   }
 
-  static void read_initial_value(const elf_section& home, variable& one) {
+  static void read_initial_value(const elf_section& home, variable& variable) {
     // nvlink is seen to leave the room of a private constant that no code names out of the section,
     // but to keep its symbol and all offsets. So constants can lie past the end, and are zero
     // there.
-    const std::uint64_t end = one.in_bank() ? home.bytes.size() : ~std::uint64_t{0};
-    const std::uint64_t begin = std::min(one.offset, end);
-    const byte_view bytes = slice(home.bytes, begin, std::min(one.size, end - begin), "a variable");
+    const std::uint64_t end = variable.in_bank() ? home.bytes.size() : ~std::uint64_t{0};
+    const std::uint64_t begin = std::min(variable.offset, end);
+    const byte_view bytes =
+        slice(home.bytes, begin, std::min(variable.size, end - begin), "a variable");
     const std::size_t length = as_text(bytes).find_last_not_of('\0') + 1;
-    one.initialised = length > 0;
-    if (one.space == memory_space::constant) {
-      one.initial.assign(bytes.data(), bytes.data() + length);
+    variable.initialised = length > 0;
+    if (variable.space == memory_space::constant) {
+      variable.initial.assign(bytes.data(), bytes.data() + length);
     }
     // A symbol's own alignment is not recorded, but it divides the offset and the size.
-    const std::uint64_t bits = one.offset | one.size | home.header.sh_addralign;
-    one.alignment = bits == 0 ? 1 : std::uint64_t{1} << std::countr_zero(bits);
+    const std::uint64_t bits = variable.offset | variable.size | home.header.sh_addralign;
+    variable.alignment = bits == 0 ? 1 : std::uint64_t{1} << std::countr_zero(bits);
   }
 
   void read_functions() {
@@ -170,8 +171,8 @@ class cubin_reader {
   variable* variable_at(std::uint32_t section, std::uint64_t offset) {
     const auto next = placed_.upper_bound({section, offset});
     if (next == placed_.begin() || std::prev(next)->first.first != section) return nullptr;
-    variable& one = out_.variables[std::prev(next)->second];
-    return offset - one.offset < one.size ? &one : nullptr;
+    variable& variable = out_.variables[std::prev(next)->second];
+    return offset - variable.offset < variable.size ? &variable : nullptr;
   }
 
   void read_relocations() {

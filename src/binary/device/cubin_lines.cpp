@@ -100,13 +100,13 @@ Dwarf_Line* caller_of(Dwarf_Lines* rows, std::size_t count, std::size_t first, D
 line_table::line users_line(Dwarf_Lines* rows, std::size_t count, std::size_t first,
                             Dwarf_Line* row, line_table& into) {
   constexpr int deepest = 64;
-  const line_table::line own = line_of(row, into);
+  const line_table::line innermost = line_of(row, into);
   for (int depth = 0; row != nullptr && depth < deepest; ++depth) {
-    const line_table::line outer = depth == 0 ? own : line_of(row, into);
+    const line_table::line outer = depth == 0 ? innermost : line_of(row, into);
     if (outer.in != nullptr && !outer.in->of_toolkit) return outer;
     row = caller_of(rows, count, first, row);
   }
-  return own;
+  return innermost;
 }
 
 /// A table that is damaged gives fewer lines, as the code can be checked without them.

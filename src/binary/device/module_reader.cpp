@@ -25,7 +25,7 @@ std::size_t threads_for(const std::vector<task>& tasks) {
   constexpr std::size_t most_threads = 4;
   constexpr std::uint64_t bytes_worth_a_thread = 1 << 20;
   std::uint64_t bytes = 0;
-  for (const task& one : tasks) bytes += one.entry->unpacked_size;
+  for (const task& task : tasks) bytes += task.entry->unpacked_size;
   return std::min<std::size_t>({most_threads, std::thread::hardware_concurrency(), tasks.size(),
                                 bytes / bytes_worth_a_thread});
 }
@@ -77,11 +77,11 @@ std::vector<module> read_modules(std::span<const fatbin_source> sources,
 
 std::string source_in_symbols(const module& part) {
   for (const image& code : part.images) {
-    for (const variable& one : code.variables) {
-      if (std::string file = symbols::source_file_in(one.symbol); !file.empty()) return file;
+    for (const variable& variable : code.variables) {
+      if (std::string file = symbols::source_file_in(variable.symbol); !file.empty()) return file;
     }
-    for (const kernel& one : code.kernels) {
-      if (std::string file = symbols::source_file_in(one.symbol); !file.empty()) return file;
+    for (const kernel& kernel : code.kernels) {
+      if (std::string file = symbols::source_file_in(kernel.symbol); !file.empty()) return file;
     }
   }
   return {};

@@ -15,40 +15,40 @@ std::unordered_map<std::string_view, std::uint32_t> by_symbol(const std::vector<
   return index;
 }
 
-bool depends_on_layout(const fault& one) {
-  return one.kind == fault_kind::misaligned && one.inferred;
+bool depends_on_layout(const fault& fault) {
+  return fault.kind == fault_kind::misaligned && fault.inferred;
 }
 
 /// PTX only predicts where a constant will lie.
 void settle_alignment(use& stated, const variable& placed) {
-  std::erase_if(stated.faults, [&](const fault& one) {
-    const std::uint64_t address = placed.offset + static_cast<std::uint64_t>(one.offset);
-    return depends_on_layout(one) && address % alignment_of_load(one.size) == 0;
+  std::erase_if(stated.faults, [&](const fault& fault) {
+    const std::uint64_t address = placed.offset + static_cast<std::uint64_t>(fault.offset);
+    return depends_on_layout(fault) && address % alignment_of_load(fault.size) == 0;
   });
-  for (fault& one : stated.faults) one.inferred = one.inferred && !depends_on_layout(one);
+  for (fault& fault : stated.faults) fault.inferred = fault.inferred && !depends_on_layout(fault);
 }
 
 /// `stated` is what the PTX says that the kernel does with constants.
 void correct(kernel& guessed, const use_set& stated, const image& cubin) {
   use_set all{.uses = {}, .may_read_any = guessed.may_read_any && stated.may_read_any};
-  for (use one : guessed.uses) {
-    const auto confirmed = stated.uses.find(one.variable);
+  for (use use : guessed.uses) {
+    const auto confirmed = stated.uses.find(use.variable);
     const bool is_stated = confirmed != stated.uses.end();
     // The PTX comes first, as its lines are those of the loads, which ptxas may merge into others.
     if (is_stated) all.add(confirmed->second);
     if (is_stated && confirmed->second.read == certainty::definite) {
       // It also knows best which table a fault is in; but not where that lies.
-      std::erase_if(one.faults,
-                    [](const fault& each) { return each.kind != fault_kind::misaligned; });
+      std::erase_if(use.faults,
+                    [](const fault& fault) { return fault.kind != fault_kind::misaligned; });
     }
-    const bool is_guess = one.read != certainty::definite &&
-                          cubin.variables[one.variable].space == memory_space::constant;
-    if (!is_guess || stated.may_read_any || is_stated) all.add(one);
+    const bool is_guess = use.read != certainty::definite &&
+                          cubin.variables[use.variable].space == memory_space::constant;
+    if (!is_guess || stated.may_read_any || is_stated) all.add(use);
   }
-  for (const auto& [index, one] : stated.uses) {
+  for (const auto& [index, use] : stated.uses) {
     // Without a computed address, a read that only the PTX has was optimised away.
-    if (guessed.may_read_any) all.add(one);
-    for (const fault& each : one.faults) add_fault(all.of(index), each);
+    if (guessed.may_read_any) all.add(use);
+    for (const fault& fault : use.faults) add_fault(all.of(index), fault);
   }
   assign(guessed, std::move(all));
 }
@@ -60,14 +60,14 @@ void reconcile(image& cubin, const image& ptx) {
     const auto in_ptx = kernels.find(guessed.symbol);
     if (in_ptx == kernels.end()) continue;
     use_set stated{.uses = {}, .may_read_any = ptx.kernels[in_ptx->second].may_read_any};
-    for (use one : ptx.kernels[in_ptx->second].uses) {
-      const variable& target = ptx.variables[one.variable];
+    for (use use : ptx.kernels[in_ptx->second].uses) {
+      const variable& target = ptx.variables[use.variable];
       const auto found = variables.find(target.symbol);
       if (found == variables.end() || target.space != memory_space::constant) continue;
-      one.variable = found->second;
-      one.fixed.clear();
-      settle_alignment(one, cubin.variables[one.variable]);
-      stated.add(one);
+      use.variable = found->second;
+      use.fixed.clear();
+      settle_alignment(use, cubin.variables[use.variable]);
+      stated.add(use);
     }
     correct(guessed, stated, cubin);
   }
@@ -95,7 +95,7 @@ void reconcile_with_ptx(std::vector<image>& images) {
   for (image& text : images) {
     if (text.kind != image_kind::ptx || !laid_out) continue;
     for (kernel& user : text.kernels) {
-      for (use& one : user.uses) std::erase_if(one.faults, depends_on_layout);
+      for (use& use : user.uses) std::erase_if(use.faults, depends_on_layout);
     }
   }
 }

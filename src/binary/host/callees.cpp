@@ -118,7 +118,7 @@ bool callees::never_returns(std::uint64_t function) {
 }
 
 bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t largest) {
-  if (const role own = meaning_of(function).what; own != role::unknown) return own == wanted;
+  if (const role what = meaning_of(function).what; what != role::unknown) return what == wanted;
   if (wanted == role::wait && is_cudas(function)) return false;
   if (depth == 0 || functions_.image().function_at(function).code.size() > largest) return false;
   if (wanted == role::wait &&
@@ -139,8 +139,8 @@ bool callees::leads_to(std::uint64_t function, role wanted, int depth) {
 
 bool callees::leads_to(std::uint64_t function, trait wanted, int depth) {
   constexpr std::size_t largest = 8192;
-  const known_call own = meaning_of(function);
-  if (own.does != trait::none || own.what != role::unknown) return own.does == wanted;
+  const known_call meaning = meaning_of(function);
+  if (meaning.does != trait::none || meaning.what != role::unknown) return meaning.does == wanted;
   if (depth == 0 || is_cudas(function) ||
       functions_.image().function_at(function).code.size() > largest) {
     return false;

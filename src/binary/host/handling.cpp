@@ -19,10 +19,10 @@ input_set bit(std::size_t parameter) { return static_cast<input_set>(1U << param
 /// What the function itself stores in a static source.
 input_set stored_in(const trace& code, address_range source) {
   input_set all = 0;
-  for (const event& one : code.events) {
-    if (one.what == event::kind::write && one.address.kind == form::address &&
-        source.contains(one.address.number))
-      all |= one.stored;
+  for (const event& access : code.events) {
+    if (access.what == event::kind::write && access.address.kind == form::address &&
+        source.contains(access.address.number))
+      all |= access.stored;
   }
   return all;
 }
@@ -135,8 +135,9 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
                                    std::vector<handling>& into) {
   if (made.frame.empty()) return;
   const auto add = [&](const value& held, effect what, upload_source source = {}) {
-    code.for_each_choice(held, [&](const value& one) {
-      if (is_wanted(one)) into.push_back({one, what, made.site, source, what == effect::escape});
+    code.for_each_choice(held, [&](const value& choice) {
+      if (is_wanted(choice))
+        into.push_back({choice, what, made.site, source, what == effect::escape});
     });
   };
   const auto holds_wanted = [&](const slot& part) {
@@ -173,12 +174,12 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
 
 std::vector<handling> handling_finder::collect(const trace& code, const filter& is_wanted) {
   std::vector<handling> found;
-  for (const event& one : code.events) {
-    code.for_each_choice(one.address, [&](const value& address) {
+  for (const event& seen : code.events) {
+    code.for_each_choice(seen.address, [&](const value& address) {
       if (!is_wanted(address)) return;
-      const effect access = one.what == event::kind::read ? effect::host_read : effect::host_write;
+      const effect access = seen.what == event::kind::read ? effect::host_read : effect::host_write;
       found.push_back(
-          {address, one.what < event::kind::escape ? access : effect::escape, one.site});
+          {address, seen.what < event::kind::escape ? access : effect::escape, seen.site});
     });
   }
   for (const value& lost : code.exposed) {
@@ -206,30 +207,30 @@ const std::vector<handling>& handling_finder::of_parameter(std::uint64_t functio
   if (!is_new) return entry->second;
   const trace& code = functions_.trace_of(function);
   ++depth_;
-  std::vector<handling> found = collect(code, [&](const value& one) {
-    return one.kind == form::parameter && one.parameter == parameter;
+  std::vector<handling> found = collect(code, [&](const value& pointer) {
+    return pointer.kind == form::parameter && pointer.parameter == parameter;
   });
   --depth_;
   // The caller's trace follows what is only handed back.
   if (functions_.parameter_returned(function) == parameter) {
-    std::erase_if(found, [&](const handling& one) {
+    std::erase_if(found, [&](const handling& handling) {
       return std::ranges::any_of(code.events, [&](const event& other) {
-        return other.what == event::kind::result && other.site == one.site;
+        return other.what == event::kind::result && other.site == handling.site;
       });
     });
   }
   if (!code.complete) found.push_back({});
   // Callers need each kind of effect once, or their number would multiply with each call.
   std::vector<handling>& kinds = entry->second;
-  for (const handling& one : found) {
-    const auto known = std::ranges::find(kinds, one.what, &handling::what);
+  for (const handling& candidate : found) {
+    const auto known = std::ranges::find(kinds, candidate.what, &handling::what);
     if (known == kinds.end()) {
-      kinds.push_back(one);
+      kinds.push_back(candidate);
     } else {
-      const input_set inputs = known->source.inputs | one.source.inputs;
-      if (one.address.sure && !known->address.sure) *known = one;
+      const input_set inputs = known->source.inputs | candidate.source.inputs;
+      if (candidate.address.sure && !known->address.sure) *known = candidate;
       known->source.inputs = inputs;
-      known->is_in_frame &= one.is_in_frame;
+      known->is_in_frame &= candidate.is_in_frame;
     }
   }
   return kinds;
@@ -237,12 +238,12 @@ const std::vector<handling>& handling_finder::of_parameter(std::uint64_t functio
 
 std::vector<handling> handling_finder::in(std::uint64_t function, const range_set& wanted) {
   const trace& code = functions_.trace_of(function);
-  std::vector<handling> found = collect(code, [&](const value& one) {
-    return one.kind == form::address && wanted.around(one.number) != nullptr;
+  std::vector<handling> found = collect(code, [&](const value& pointer) {
+    return pointer.kind == form::address && wanted.around(pointer.number) != nullptr;
   });
   // An address that was taken and then never seen again has been lost from sight.
   std::set<std::uint64_t> seen;
-  for (const handling& one : found) seen.insert(one.address.number);
+  for (const handling& handling : found) seen.insert(handling.address.number);
   for (const std::uint64_t address : code.produced) {
     const address_range* home = wanted.around(address);
     if (home != nullptr && home->begin == address && !seen.contains(address)) {

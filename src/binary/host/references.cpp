@@ -17,8 +17,9 @@ range_set::range_set(std::vector<address_range> ranges) : ranges_(std::move(rang
 
 std::span<const address_range> range_set::overlapping(address_range other) const {
   const auto first = std::ranges::upper_bound(ranges_, other.begin, {}, &address_range::end);
-  return {first, std::find_if(first, ranges_.end(),
-                              [&](const address_range& one) { return one.begin >= other.end; })};
+  return {first, std::find_if(first, ranges_.end(), [&](const address_range& range) {
+            return range.begin >= other.end;
+          })};
 }
 
 const address_range* range_set::around(std::uint64_t address) const {

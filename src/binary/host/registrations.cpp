@@ -39,9 +39,9 @@ class collector {
   }
 
   std::vector<registration> finish() {
-    for (registration& one : found_) {
-      const auto link = links_.find(one.unit);
-      one.module = link == links_.end() ? one.unit : link->second;
+    for (registration& registration : found_) {
+      const auto link = links_.find(registration.unit);
+      registration.module = link == links_.end() ? registration.unit : link->second;
     }
     return std::move(found_);
   }
@@ -94,7 +94,7 @@ class collector {
   const wrapper_map& wrappers_;
   host::tracer& tracer_;
   bool has_device_link_ =
-      std::ranges::any_of(wrappers_, [](const auto& one) { return one.second.device_link; });
+      std::ranges::any_of(wrappers_, [](const auto& entry) { return entry.second.device_link; });
   std::vector<registration> found_;
   std::set<std::uint64_t> callbacks_;
   std::map<std::uint64_t, std::uint64_t> links_;  // From a unit's fatbin to its device link's.

@@ -51,11 +51,11 @@ class stand_in_survey {
     std::uint64_t escape_site = 0;
   };
 
-  void raise(entry& one, host_use use, std::uint64_t site);
-  void see_data(entry& one, std::uint64_t place);
+  void raise(entry& surveyed, host_use use, std::uint64_t site);
+  void see_data(entry& surveyed, std::uint64_t place);
   void see_function(std::uint64_t function, const range_set& ranges);
-  void see_handling(entry& one, const handling& found, std::uint64_t function);
-  void see_access(entry& one, const handling& found, host_access::kind what);
+  void see_handling(entry& surveyed, const handling& found, std::uint64_t function);
+  void see_access(entry& surveyed, const handling& found, host_access::kind what);
   void see_other_declarations();
 
   tools with_;

@@ -24,17 +24,18 @@ struct registered_module {
   void index(module& loaded) {
     part = &loaded;
     for (const image& code : loaded.images) {
-      for (const variable& one : code.variables) {
-        const variable*& least = variables[one.symbol];
-        if (least == nullptr || (one.defined && (!least->defined || one.size < least->size)))
-          least = &one;
+      for (const variable& declared : code.variables) {
+        const variable*& least = variables[declared.symbol];
+        if (least == nullptr ||
+            (declared.defined && (!least->defined || declared.size < least->size)))
+          least = &declared;
       }
       for (const kernel& user : code.kernels) {
         kernels.insert(user.symbol);
-        for (const use& one : user.uses) {
-          const std::string& symbol = code.variables[one.variable].symbol;
-          users[symbol].emplace(one.read, user.symbol);
-          if (one.written != certainty::no) written.insert(symbol);
+        for (const use& use : user.uses) {
+          const std::string& symbol = code.variables[use.variable].symbol;
+          users[symbol].emplace(use.read, user.symbol);
+          if (use.written != certainty::no) written.insert(symbol);
         }
       }
     }
@@ -43,16 +44,16 @@ struct registered_module {
 
 bool has_variables(const module& part) {
   return std::ranges::any_of(part.images, [](const image& code) {
-    return std::ranges::any_of(code.variables, [](const variable& one) {
-      return !symbols::is_toolkit_variable(one.symbol);
+    return std::ranges::any_of(code.variables, [](const variable& variable) {
+      return !symbols::is_toolkit_variable(variable.symbol);
     });
   });
 }
 
 std::vector<std::uint64_t> wanted_wrappers(const wrapper_map& wrappers, const fatbin_map& fatbins) {
-  const bool links_variables = std::ranges::any_of(fatbins, [](const auto& one) {
-    return one.second.loaded != nullptr && one.second.loaded->device_link &&
-           has_variables(*one.second.loaded);
+  const bool links_variables = std::ranges::any_of(fatbins, [](const auto& entry) {
+    return entry.second.loaded != nullptr && entry.second.loaded->device_link &&
+           has_variables(*entry.second.loaded);
   });
   std::vector<std::uint64_t> wanted;
   for (const auto& [address, wrapper] : wrappers) {
@@ -90,8 +91,8 @@ class use_reader {
     if (!calls_.empty()) names_.note_registrar(calls_.front().callee);
     const host::stand_in_survey survey(sort_calls(),
                                        {functions_, names_, live_, code_.lines, options_.notice});
-    for (auto& [address, one] : modules_) {
-      if (add_handles(one, survey) && options_.for_checking) add_launchable(one);
+    for (auto& [address, registered] : modules_) {
+      if (add_handles(registered, survey) && options_.for_checking) add_launchable(registered);
     }
     const auto may_write = [](const host::symbol_use& use) {
       return use.what != host::effect::download;
@@ -115,10 +116,11 @@ class use_reader {
       if (code_.image.is_code(call.handle)) modules_of_stub_[call.handle].insert(call.module);
       const auto home = fatbins_.find(call.module);
       if (home == fatbins_.end() || home->second.loaded == nullptr) continue;
-      registered_module& one = modules_[call.module];
-      if (one.part == nullptr) one.index(*home->second.loaded);
-      one.calls.push_back(&call);
-      if (const auto found = one.variables.find(call.symbol); found != one.variables.end()) {
+      registered_module& registered = modules_[call.module];
+      if (registered.part == nullptr) registered.index(*home->second.loaded);
+      registered.calls.push_back(&call);
+      if (const auto found = registered.variables.find(call.symbol);
+          found != registered.variables.end()) {
         functions_.add_stand_in(call.handle);
         stand_ins.push_back({call.handle, call.size, found->second->space == memory_space::constant,
                              found->second->managed});
@@ -131,29 +133,29 @@ class use_reader {
   }
 
   /// Returns whether a kernel uses a variable that has no initial value and no upload.
-  bool add_handles(const registered_module& one, const host::stand_in_survey& survey) const {
+  bool add_handles(const registered_module& registered, const host::stand_in_survey& survey) const {
     bool any_blank = false;
-    for (const registration* call : one.calls) {
-      const auto found = one.variables.find(call->symbol);
-      if (found == one.variables.end()) continue;
+    for (const registration* call : registered.calls) {
+      const auto found = registered.variables.find(call->symbol);
+      if (found == registered.variables.end()) continue;
       stand_in_facts handle = survey.handle_of(call->handle);
       handle.least_device_size = found->second->size;
       handle.is_constant = found->second->space == memory_space::constant;
       any_blank |= handle.use < host_use::perhaps_written && !found->second->initialised &&
-                   one.users.contains(call->symbol);
+                   registered.users.contains(call->symbol);
       const auto unit = fatbins_.find(call->unit);
-      if (one.part->device_link && unit != fatbins_.end()) handle.unit = unit->second.source;
-      one.part->handles.try_emplace(std::string(call->symbol), std::move(handle));
+      if (registered.part->device_link && unit != fatbins_.end()) handle.unit = unit->second.source;
+      registered.part->handles.try_emplace(std::string(call->symbol), std::move(handle));
     }
     return any_blank;
   }
 
-  void add_launchable(const registered_module& one) {
-    for (const registration* call : one.calls) {
-      if (!one.kernels.contains(call->symbol)) continue;
+  void add_launchable(const registered_module& registered) {
+    for (const registration* call : registered.calls) {
+      if (!registered.kernels.contains(call->symbol)) continue;
       // The linker merges the stubs of a kernel template; then only one module's kernel is
       // launched.
-      one.part->launchable[std::string(call->symbol)] |=
+      registered.part->launchable[std::string(call->symbol)] |=
           modules_of_stub_[call->handle].size() == 1 && live_.is_live(call->handle);
     }
   }
@@ -163,28 +165,29 @@ class use_reader {
     host::variable_map all;
     // The library's write reaches every copy of a name.
     std::map<std::string, std::vector<std::uint64_t>> shared_readers;
-    for (const auto& [address, one] : modules_) {
+    for (const auto& [address, registered] : modules_) {
       std::unordered_map<std::string_view, std::uint64_t> stubs;
-      for (const registration* call : one.calls) {
-        if (one.kernels.contains(call->symbol))
+      for (const registration* call : registered.calls) {
+        if (registered.kernels.contains(call->symbol))
           kernels[stubs[call->symbol] = call->handle] = call->symbol;
       }
-      for (const auto& [symbol, handle] : one.part->handles) {
-        all[handle.address].is_state |= one.written.contains(symbol);
-        if (const variable& own = *one.variables.at(symbol); own.space != memory_space::constant)
-          all[handle.address].device_bytes = own.size;
-        std::vector<std::uint64_t>& own = handle.declared && !handle.declared->is_local
-                                              ? shared_readers[symbols::source_name(symbol)]
-                                              : all[handle.address].readers;
-        const auto users = one.users.find(symbol);
-        if (users == one.users.end()) continue;
+      for (const auto& [symbol, handle] : registered.part->handles) {
+        all[handle.address].is_state |= registered.written.contains(symbol);
+        if (const variable& defined = *registered.variables.at(symbol);
+            defined.space != memory_space::constant)
+          all[handle.address].device_bytes = defined.size;
+        std::vector<std::uint64_t>& readers = handle.declared && !handle.declared->is_local
+                                                  ? shared_readers[symbols::source_name(symbol)]
+                                                  : all[handle.address].readers;
+        const auto users = registered.users.find(symbol);
+        if (users == registered.users.end()) continue;
         for (const auto& [read, kernel] : users->second) {
-          if (stubs.contains(kernel)) own.push_back(stubs[kernel]);
+          if (stubs.contains(kernel)) readers.push_back(stubs[kernel]);
         }
       }
     }
-    for (const auto& [address, one] : modules_) {
-      for (const auto& [symbol, handle] : one.part->handles) {
+    for (const auto& [address, registered] : modules_) {
+      for (const auto& [symbol, handle] : registered.part->handles) {
         if (handle.declared && handle.set_by_library && !handle.declared->is_local)
           all[handle.address].readers = shared_readers[symbols::source_name(symbol)];
       }
@@ -213,16 +216,16 @@ class use_reader {
                                 found.can_overlap,
                                 found.upload};
     };
-    for (const auto& [address, one] : modules_) {
-      for (auto& [symbol, handle] : one.part->handles) {
+    for (const auto& [address, registered] : modules_) {
+      for (auto& [symbol, handle] : registered.part->handles) {
         host::variable_in_calls& found = variables.at(handle.address);
         handle.after_upload = found.after_upload;
         handle.has_cached_upload = found.has_cached_upload;
         handle.address_goes = std::max(handle.address_goes, found.address_goes);
-        for (const host::sequence& next : std::exchange(found.sequences, {}))
-          handle.sequences.push_back(describe(next, least));
-        for (const host::sequence& next : std::exchange(found.handovers, {}))
-          handle.handovers.push_back(describe(next, least));
+        for (const host::sequence& sequence : std::exchange(found.sequences, {}))
+          handle.sequences.push_back(describe(sequence, least));
+        for (const host::sequence& handover : std::exchange(found.handovers, {}))
+          handle.handovers.push_back(describe(handover, least));
       }
     }
   }

@@ -8,12 +8,13 @@ namespace cbank::binary {
 
 std::uint64_t live_bytes(const image& code) {
   std::vector<const variable*> constants;
-  for (const variable& one : code.variables) {
-    if (one.in_bank()) constants.push_back(&one);
+  for (const variable& variable : code.variables) {
+    if (variable.in_bank()) constants.push_back(&variable);
   }
   std::ranges::sort(constants, {}, &variable::offset);
   std::uint64_t bytes = 0;
-  for (const variable* one : constants) bytes = round_up(bytes, one->alignment) + one->size;
+  for (const variable* variable : constants)
+    bytes = round_up(bytes, variable->alignment) + variable->size;
   return std::min(bytes, code.bank_bytes);
 }
 

@@ -13,10 +13,10 @@ namespace cbank::check {
 std::vector<std::vector<fault_site>> faults_by_file(const named_copies& group,
                                                     binary::fault_kind kind) {
   std::map<std::string_view, std::vector<fault_site>> by_path;
-  for (const copy& one : group.copies) {
-    for (const faulty_access& access : one.faults) {
+  for (const copy& copy : group.copies) {
+    for (const faulty_access& access : copy.faults) {
       if (access.what.kind != kind) continue;
-      by_path[one.file->path].push_back({&one, symbols::short_name(access.kernel), &access.what});
+      by_path[copy.file->path].push_back({&copy, symbols::short_name(access.kernel), &access.what});
     }
   }
   std::vector<std::vector<fault_site>> lists;
@@ -34,21 +34,22 @@ std::vector<std::vector<fault_site>> faults_by_file(const named_copies& group,
   return lists;
 }
 
-void add_sites(report::finding& one, std::span<const fault_site> sites, std::string_view verb) {
-  locate(one, *sites.front().of->file, sites.front().what->where);
+void add_sites(report::finding& finding, std::span<const fault_site> sites, std::string_view verb) {
+  locate(finding, *sites.front().of->file, sites.front().what->where);
   std::set<binary::source_line> shown;
   for (const fault_site& site : sites.first(std::min(sites.size(), most_rows))) {
-    one.evidence.push_back({site.of->module_label(), fmt::format("{} by {}", verb, site.kernel)});
+    finding.evidence.push_back(
+        {site.of->module_label(), fmt::format("{} by {}", verb, site.kernel)});
     // Two more lines show the pattern.
     if (shown.size() < 3 && shown.insert(site.what->where).second) {
-      relate(one, site.what->where, fmt::format("also {} here", verb));
+      relate(finding, site.what->where, fmt::format("also {} here", verb));
     }
   }
-  shorten(one, sites.size(), "kernels");
+  shorten(finding, sites.size(), "kernels");
 }
 
-report::severity level_of(const binary::fault& one) {
-  return one.mild || one.inferred ? report::severity::warning : report::severity::error;
+report::severity level_of(const binary::fault& fault) {
+  return fault.mild || fault.inferred ? report::severity::warning : report::severity::error;
 }
 
 }  // namespace cbank::check

@@ -18,9 +18,9 @@ std::vector<std::vector<fault_site>> faults_by_file(const named_copies& group,
                                                     binary::fault_kind kind);
 
 /// Points a finding at the first site, and lists each as `verb` by its kernel.
-void add_sites(report::finding& one, std::span<const fault_site> sites, std::string_view verb);
+void add_sites(report::finding& finding, std::span<const fault_site> sites, std::string_view verb);
 
 /// An error, unless the access may never run or the evidence is incomplete.
-report::severity level_of(const binary::fault& one);
+report::severity level_of(const binary::fault& fault);
 
 }  // namespace cbank::check

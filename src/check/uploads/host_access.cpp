@@ -13,19 +13,19 @@ namespace {
 using access_kind = binary::host_access::kind;
 
 /// The gravest access that is a mistake; null if there is none.
-const binary::host_access* mistake_in(const copy& one) {
-  if (one.handle == nullptr) return nullptr;
-  const std::vector<binary::host_access>& all = one.handle->accesses;
+const binary::host_access* mistake_in(const copy& copy) {
+  if (copy.handle == nullptr) return nullptr;
+  const std::vector<binary::host_access>& all = copy.handle->accesses;
   const auto has = [&](access_kind what) {
     return std::ranges::count(all, what, &binary::host_access::what) > 0;
   };
   // A program can keep a host copy there on purpose: it uploads from it, or reads back what it
   // wrote.
-  const bool mirrored = one.handle->use == binary::host_use::written && has(access_kind::write) &&
+  const bool mirrored = copy.handle->use == binary::host_use::written && has(access_kind::write) &&
                         (has(access_kind::copied_from) || has(access_kind::read));
   const auto gravest = std::ranges::max_element(all, {}, &binary::host_access::what);
   // cbank keeps a host value in its own constants, and a `const` one has its initialiser.
-  const bool may_be_read = one.handle->declared || one.handle->is_const;
+  const bool may_be_read = copy.handle->declared || copy.handle->is_const;
   if (gravest == all.end() || (may_be_read && gravest->what < access_kind::kernel_argument))
     return nullptr;
   return mirrored && gravest->what == access_kind::write ? nullptr : &*gravest;
@@ -56,15 +56,15 @@ wording wording_of(access_kind what) {
 
 /// Host code reads a variable under CBANK_SHARE, whose initialiser nvcc has kept from the host.
 void find_lost_initialiser(const named_copies& group, findings& into) {
-  const bool is_set = std::ranges::any_of(group.copies, [](const copy& one) {
-    return one.handle != nullptr && one.handle->set_by_library;
+  const bool is_set = std::ranges::any_of(group.copies, [](const copy& copy) {
+    return copy.handle != nullptr && copy.handle->set_by_library;
   });
-  for (const copy& one : group.copies) {
-    if (one.handle == nullptr) continue;
-    if (const auto& declared = one.handle->declared; !declared || !declared->is_shared) continue;
-    const std::vector<binary::host_access>& all = one.handle->accesses;
+  for (const copy& copy : group.copies) {
+    if (copy.handle == nullptr) continue;
+    if (const auto& declared = copy.handle->declared; !declared || !declared->is_shared) continue;
+    const std::vector<binary::host_access>& all = copy.handle->accesses;
     const auto read = std::ranges::find(all, access_kind::read, &binary::host_access::what);
-    if (!one.declared.initialised || read == all.end() ||
+    if (!copy.declared.initialised || read == all.end() ||
         std::ranges::count(all, access_kind::write, &binary::host_access::what) > 0) {
       continue;
     }
@@ -74,21 +74,21 @@ void find_lost_initialiser(const named_copies& group, findings& into) {
         .symbol = group.name,
         .message = fmt::format("{} is read by {} on the host, where it lacks its initialiser",
                                group.name, name_of_host(read->site.function)),
-        .evidence = {{one.module_label(), describe_readers(one.readers)}},
+        .evidence = {{copy.module_label(), describe_readers(copy.readers)}},
         .facts = {cause::shared_initialiser}};
     if (is_set) {
       found.level = report::severity::note;
       found.facts.caveats.insert(caveat::set_before_read);
     }
-    locate(found, *one.file, read->site.where);
+    locate(found, *copy.file, read->site.where);
     return into.push_back(std::move(found));
   }
 }
 
 }  // namespace
 
-bool mistakes_stand_in(const copy& one) {
-  const binary::host_access* mistake = mistake_in(one);
+bool mistakes_stand_in(const copy& copy) {
+  const binary::host_access* mistake = mistake_in(copy);
   return mistake != nullptr && mistake->what >= access_kind::kernel_argument;
 }
 
@@ -96,9 +96,9 @@ void find_host_accesses(const named_copies& group, findings& into) {
   find_lost_initialiser(group, into);
   // A header's function can make the same mistake in every file.
   std::set<std::pair<const binary::binary_file*, access_kind>> reported;
-  for (const copy& one : group.copies) {
-    const binary::host_access* mistake = mistake_in(one);
-    if (mistake == nullptr || !reported.emplace(one.file, mistake->what).second) continue;
+  for (const copy& copy : group.copies) {
+    const binary::host_access* mistake = mistake_in(copy);
+    if (mistake == nullptr || !reported.emplace(copy.file, mistake->what).second) continue;
     const auto [action, why] = wording_of(mistake->what);
     report::finding found{
         .rule = rule_id::host_access,
@@ -106,11 +106,12 @@ void find_host_accesses(const named_copies& group, findings& into) {
         .symbol = group.name,
         .message = group.name + ' ' +
                    fmt::format(fmt::runtime(action), name_of_host(mistake->site.function)),
-        .evidence = {{one.module_label(), describe_readers(one.readers)}},
-        .facts = {one.handle->declared && why == cause::stand_in_written ? cause::host_value_written
-                                                                         : why}};
-    locate(found, *one.file, mistake->site.where);
-    if (!one.readers.empty()) relate(found, one.readers.front().where, "read here");
+        .evidence = {{copy.module_label(), describe_readers(copy.readers)}},
+        .facts = {copy.handle->declared && why == cause::stand_in_written
+                      ? cause::host_value_written
+                      : why}};
+    locate(found, *copy.file, mistake->site.where);
+    if (!copy.readers.empty()) relate(found, copy.readers.front().where, "read here");
     into.push_back(std::move(found));
   }
 }

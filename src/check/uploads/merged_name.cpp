@@ -10,15 +10,15 @@
 namespace cbank::check {
 namespace {
 
-bool joins_by_name(const named_copies& group, const copy& one) {
-  return one.handle != nullptr && one.handle->declared && !one.handle->declared->is_local &&
-         (one.handle->declared->is_shared ||
+bool joins_by_name(const named_copies& group, const copy& copy) {
+  return copy.handle != nullptr && copy.handle->declared && !copy.handle->declared->is_local &&
+         (copy.handle->declared->is_shared ||
           group.name.find("(anonymous namespace)") == std::string::npos);
 }
 
 /// For a copy that joins by name.
-binary::library_declaration declaration_of(const copy& one) {
-  return one.handle->declared.value_or(binary::library_declaration{});
+binary::library_declaration declaration_of(const copy& copy) {
+  return copy.handle->declared.value_or(binary::library_declaration{});
 }
 
 symbols::declaration_site site_of(const binary::library_declaration& declared) {
@@ -45,11 +45,11 @@ report::finding describe(const std::string& name, const copy& first, const copy&
                         .symbol = name,
                         .message = fmt::format("{} is declared in two unrelated places", name),
                         .facts = {cause::two_declarations}};
-  for (const copy* one : {&first, &second}) {
-    const binary::source_line where = declaration_of(*one).where;
+  for (const copy* copy : {&first, &second}) {
+    const binary::source_line where = declaration_of(*copy).where;
     found.evidence.push_back(
-        {fmt::format("{}:{}", where.file, where.line), report::counted(one->declared.size, "byte"),
-         first.file == second.file ? "" : "in " + binary::label_of(*one->file)});
+        {fmt::format("{}:{}", where.file, where.line), report::counted(copy->declared.size, "byte"),
+         first.file == second.file ? "" : "in " + binary::label_of(*copy->file)});
   }
   locate(found, *first.file, declaration_of(first).where);
   relate(found, declaration_of(second).where, "also declared here");
@@ -60,18 +60,18 @@ report::finding describe(const std::string& name, const copy& first, const copy&
 
 void find_merged_names(const named_copies& group, findings& into) {
   std::vector<const copy*> sources;
-  for (const copy& one : group.copies) {
-    if (!joins_by_name(group, one)) continue;
-    const binary::library_declaration declared = declaration_of(one);
+  for (const copy& candidate : group.copies) {
+    if (!joins_by_name(group, candidate)) continue;
+    const binary::library_declaration declared = declaration_of(candidate);
     const bool is_known = std::ranges::any_of(sources, [&](const copy* known) {
-      return known->file->path == one.file->path &&
+      return known->file->path == candidate.file->path &&
              symbols::are_interchangeable(site_of(declaration_of(*known)), site_of(declared));
     });
     if (is_known) continue;
-    const auto other =
-        std::ranges::find_if(sources, [&](const copy* known) { return are_apart(*known, one); });
-    if (other != sources.end()) return into.push_back(describe(group.name, **other, one));
-    sources.push_back(&one);
+    const auto other = std::ranges::find_if(
+        sources, [&](const copy* known) { return are_apart(*known, candidate); });
+    if (other != sources.end()) return into.push_back(describe(group.name, **other, candidate));
+    sources.push_back(&candidate);
   }
 }
 

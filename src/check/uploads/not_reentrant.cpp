@@ -26,12 +26,13 @@ struct step {
 /// By the constant's name, its gravest upload.
 using step_map = std::map<std::string, step>;
 
-binary::source_line line_of_read(const step& own) {
-  for (const binary::image& code : own.home->images) {
-    const auto reader = std::ranges::find(code.kernels, own.found->kernel, &binary::kernel::symbol);
+binary::source_line line_of_read(const step& upload) {
+  for (const binary::image& code : upload.home->images) {
+    const auto reader =
+        std::ranges::find(code.kernels, upload.found->kernel, &binary::kernel::symbol);
     if (reader == code.kernels.end()) continue;
     for (const binary::use& read : reader->uses) {
-      if (code.variables[read.variable].symbol == own.symbol && read.where.known())
+      if (code.variables[read.variable].symbol == upload.symbol && read.where.known())
         return read.where;
     }
   }
@@ -107,14 +108,14 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
                         .level = level_of(*first.found),
                         .symbol = order.front()->first};
   for (const auto* named : order) {
-    const auto& [name, its] = *named;
+    const auto& [name, upload] = *named;
     names.push_back(name);
     if (found.evidence.size() == most_rows) continue;
-    const std::string& uploader = its.found->upload.function;
+    const std::string& uploader = upload.found->upload.function;
     found.evidence.push_back({name,
-                              uploader.empty() ? binary::label_of(file, *its.home)
+                              uploader.empty() ? binary::label_of(file, *upload.home)
                                                : "uploaded in " + name_of_host(uploader),
-                              "read by " + symbols::short_name(its.found->kernel)});
+                              "read by " + symbols::short_name(upload.found->kernel)});
   }
   shorten(found, order.size(), "constants");
   found.other_symbols.assign(names.begin() + 1, names.end());

@@ -20,7 +20,7 @@ void find_non_reentrant(const binary::binary_file& file, findings& into);
 bool share_a_runtime(const copy& a, const copy& b);
 
 /// Whether host-access already names the cause of a copy's staying unwritten or unread.
-bool mistakes_stand_in(const copy& one);
+bool mistakes_stand_in(const copy& copy);
 
 inline void find_upload_faults(const named_copies& group, findings& into) {
   find_unwritten_copies(group, into);

@@ -10,7 +10,7 @@
 namespace cbank::check {
 namespace {
 
-bool is_read(const copy* one) { return !one->readers.empty() || one->may_be_read; }
+bool is_read(const copy* copy) { return !copy->readers.empty() || copy->may_be_read; }
 
 void judge(const std::string& name, const std::vector<const copy*>& sharing, findings& into) {
   const binary::host_use use = sharing.front()->handle->use;
@@ -26,13 +26,13 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
   const std::vector<binary::host_site>& writers = sharing.front()->handle->writers;
   locate(found, *sharing.front()->file,
          writers.empty() ? binary::source_line{} : writers.front().where);
-  for (const copy* one : sharing) {
+  for (const copy* copy : sharing) {
     found.evidence.push_back(
-        {one->module_label(), one->handle->unit, describe_readers(one->readers)});
+        {copy->module_label(), copy->handle->unit, describe_readers(copy->readers)});
   }
   shorten(found, sharing.size(), "copies");
   const auto read =
-      std::ranges::count_if(sharing, [](const copy* one) { return !one->readers.empty(); });
+      std::ranges::count_if(sharing, [](const copy* copy) { return !copy->readers.empty(); });
   if (read < 2 || use != binary::host_use::written) {
     found.level = report::severity::warning;
     found.facts.caveats.insert(read < 2 ? caveat::one_copy_is_read : caveat::no_sure_upload);
@@ -45,8 +45,8 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
 void find_split_links(const named_copies& group, findings& into) {
   std::map<std::pair<const binary::binary_file*, std::uint64_t>, std::vector<const copy*>>
       by_handle;
-  for (const copy& one : group.copies) {
-    if (one.handle != nullptr) by_handle[{one.file, one.handle->address}].push_back(&one);
+  for (const copy& copy : group.copies) {
+    if (copy.handle != nullptr) by_handle[{copy.file, copy.handle->address}].push_back(&copy);
   }
   for (const auto& [handle, sharing] : by_handle) {
     if (sharing.front()->home != sharing.back()->home) judge(group.name, sharing, into);

@@ -12,30 +12,31 @@ namespace cbank::check {
 namespace {
 
 /// clang gives a private variable the symbol that the C++ ABI does; nvcc does not.
-bool is_uploaded_under_clang(const copy& one) {
-  const std::string& symbol = one.declared.symbol;
+bool is_uploaded_under_clang(const copy& copy) {
+  const std::string& symbol = copy.declared.symbol;
   return (symbol.starts_with("_ZL") || symbol.find("12_GLOBAL__N_1") != std::string::npos) &&
-         one.handle != nullptr && one.handle->use == binary::host_use::written;
+         copy.handle != nullptr && copy.handle->use == binary::host_use::written;
 }
 
 /// Before the device link, another object may read an external constant.
-bool may_have_reader(const copy& one) {
-  return !one.is_constant() || !one.readers.empty() || (one.relocatable && one.declared.external);
+bool may_have_reader(const copy& copy) {
+  return !copy.is_constant() || !copy.readers.empty() ||
+         (copy.relocatable && copy.declared.external);
 }
 
-bool is_uploaded(const copy& one) {
-  return one.handle != nullptr && (one.handle->uploaded || one.handle->set_by_library);
+bool is_uploaded(const copy& copy) {
+  return copy.handle != nullptr && (copy.handle->uploaded || copy.handle->set_by_library);
 }
 
 /// Its address on the device can reach any kernel, and the host can fetch it.
-bool is_used_by_host(const copy& one) {
-  return one.handle != nullptr &&
-         (one.handle->escapes || one.handle->use == binary::host_use::read_back ||
-          mistakes_stand_in(one));
+bool is_used_by_host(const copy& copy) {
+  return copy.handle != nullptr &&
+         (copy.handle->escapes || copy.handle->use == binary::host_use::read_back ||
+          mistakes_stand_in(copy));
 }
 
-report::finding lost_upload(const std::string& name, const copy& one) {
-  const binary::host_site& upload = one.handle->writers.front();
+report::finding lost_upload(const std::string& name, const copy& copy) {
+  const binary::host_site& upload = copy.handle->writers.front();
   report::finding found{
       .rule = rule_id::lost_upload,
       .level = report::severity::warning,
@@ -43,11 +44,11 @@ report::finding lost_upload(const std::string& name, const copy& one) {
       .message = fmt::format("{} is uploaded by {}, but it is const and no kernel reads it", name,
                              name_of_host(upload.function)),
       .facts = {cause::folded_const}};
-  if (one.may_be_read) {
+  if (copy.may_be_read) {
     found.level = report::severity::note;
     found.facts.caveats.insert(caveat::computed_address);
   }
-  locate(found, *one.file, upload.where);
+  locate(found, *copy.file, upload.where);
   return found;
 }
 
@@ -59,7 +60,7 @@ report::finding unused(const named_copies& group) {
                         .facts = {cause::no_reader}};
   locate(found, *group.copies.front().file);
   std::map<std::uint64_t, std::vector<const copy*>> by_size;
-  for (const copy& one : group.copies) by_size[one.declared.size].push_back(&one);
+  for (const copy& copy : group.copies) by_size[copy.declared.size].push_back(&copy);
   for (const auto& [size, copies] : by_size) {
     std::string modules = copies.front()->module_label();
     if (copies.size() > 1)
@@ -83,13 +84,14 @@ report::finding unused(const named_copies& group) {
 
 void find_unused(const named_copies& group, findings& into) {
   const std::size_t before = into.size();
-  for (const copy& one : group.copies) {
-    if (!may_have_reader(one) && is_uploaded(one) && one.handle->is_const && !one.handle->escapes) {
-      into.push_back(lost_upload(group.name, one));
+  for (const copy& copy : group.copies) {
+    if (!may_have_reader(copy) && is_uploaded(copy) && copy.handle->is_const &&
+        !copy.handle->escapes) {
+      into.push_back(lost_upload(group.name, copy));
     }
   }
-  const auto is_used = [](const copy& one) {
-    return may_have_reader(one) || one.may_be_read || is_used_by_host(one);
+  const auto is_used = [](const copy& copy) {
+    return may_have_reader(copy) || copy.may_be_read || is_used_by_host(copy);
   };
   if (into.size() == before && std::ranges::none_of(group.copies, is_used))
     into.push_back(unused(group));

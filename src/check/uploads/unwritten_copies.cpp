@@ -21,31 +21,31 @@ using binary::host_use;
 using report::severity;
 
 /// Whether the library takes it for one constant with the others of its name.
-bool is_joined(const copy& one) {
-  return one.handle != nullptr && one.handle->declared && !one.handle->declared->is_local;
+bool is_joined(const copy& copy) {
+  return copy.handle != nullptr && copy.handle->declared && !copy.handle->declared->is_local;
 }
 
 /// Whether it is in a linked file with cbank::static.
-bool has_own_runtime(const copy& one) {
-  return one.file->kind != file_kind::object && one.handle != nullptr && one.handle->declared &&
-         one.handle->declared->is_static;
+bool has_own_runtime(const copy& copy) {
+  return copy.file->kind != file_kind::object && copy.handle != nullptr && copy.handle->declared &&
+         copy.handle->declared->is_static;
 }
 
-bool may_be_set_by_library(const copy& one) {
-  return is_joined(one) && (one.handle->set_by_library || one.handle->escapes);
+bool may_be_set_by_library(const copy& copy) {
+  return is_joined(copy) && (copy.handle->set_by_library || copy.handle->escapes);
 }
 
 /// Whether this very copy is written, and not through the library.
-bool is_written(const copy& one) {
-  if (is_joined(one)) return one.handle->uploaded;
-  return (one.handle != nullptr && one.handle->use == host_use::written) ||
-         one.written_on_device == certainty::definite;
+bool is_written(const copy& copy) {
+  if (is_joined(copy)) return copy.handle->uploaded;
+  return (copy.handle != nullptr && copy.handle->use == host_use::written) ||
+         copy.written_on_device == certainty::definite;
 }
 
-bool is_unwritten(const copy& one) {
-  return one.handle != nullptr && one.handle->use < host_use::perhaps_written &&
-         !mistakes_stand_in(one) && one.written_on_device == certainty::no &&
-         (one.is_constant() || !one.declared.address_stored);
+bool is_unwritten(const copy& copy) {
+  return copy.handle != nullptr && copy.handle->use < host_use::perhaps_written &&
+         !mistakes_stand_in(copy) && copy.written_on_device == certainty::no &&
+         (copy.is_constant() || !copy.declared.address_stored);
 }
 
 /// How likely two files are to be parts of one program.
@@ -69,12 +69,12 @@ class written_copies {
  public:
   explicit written_copies(const named_copies& group) {
     std::set<std::pair<const binary::binary_file*, std::uint64_t>> seen;
-    for (const copy& one : group.copies) {
-      if (!is_written(one)) continue;
+    for (const copy& copy : group.copies) {
+      if (!is_written(copy)) continue;
       // All objects are related alike, so one of each size serves for them all.
-      const bool object = one.file->kind == file_kind::object;
-      if (seen.emplace(object ? nullptr : one.file, one.declared.size).second) {
-        candidates_.push_back(&one);
+      const bool object = copy.file->kind == file_kind::object;
+      if (seen.emplace(object ? nullptr : copy.file, copy.declared.size).second) {
+        candidates_.push_back(&copy);
       }
     }
   }
@@ -93,75 +93,79 @@ class written_copies {
   std::vector<const copy*> candidates_;
 };
 
-bool is_launched(const copy& one, const reader& by) {
-  const auto found = one.home->launchable.find(by.kernel);
-  return found != one.home->launchable.end() && found->second;
+bool is_launched(const copy& copy, const reader& by) {
+  const auto found = copy.home->launchable.find(by.kernel);
+  return found != copy.home->launchable.end() && found->second;
 }
 
 /// The surest reader, and among those one that is launched.
-const reader& chief_reader(const copy& one) {
-  return *std::ranges::max_element(
-      one.readers, {}, [&](const reader& by) { return std::pair(by.read, is_launched(one, by)); });
+const reader& chief_reader(const copy& copy) {
+  return *std::ranges::max_element(copy.readers, {}, [&](const reader& by) {
+    return std::pair(by.read, is_launched(copy, by));
+  });
 }
 
-std::string describe_writes(const copy& one) {
+std::string describe_writes(const copy& copy) {
   const auto in = [&](std::string_view action) {
-    const std::string& function = one.handle->function;
+    const std::string& function = copy.handle->function;
     return function.empty() ? fmt::format("{} by the host", action)
                             : fmt::format("{} in {}", action, symbols::short_name(function));
   };
-  const host_use use = one.handle == nullptr ? host_use::none : one.handle->use;
-  if (use == host_use::written) return in(one.declared.managed ? "used" : "written");
-  if (is_written(one)) return "written by " + symbols::short_name(one.writing_kernel);
+  const host_use use = copy.handle == nullptr ? host_use::none : copy.handle->use;
+  if (use == host_use::written) return in(copy.declared.managed ? "used" : "written");
+  if (is_written(copy)) return "written by " + symbols::short_name(copy.writing_kernel);
   if (use == host_use::dead_code) return in("written only") + ", in code that nothing calls";
   return use == host_use::read_back ? in("never written, only read back") : "never written";
 }
 
-std::vector<std::string> row_for(const copy& one, const copy& subject) {
-  std::string place = one.module_label();
-  if (one.handle != nullptr && !one.handle->unit.empty()) place = one.handle->unit;
-  if (one.file != subject.file) place = fmt::format("{} in {}", place, binary::label_of(*one.file));
-  return {place, describe_readers(one.readers), describe_writes(one)};
+std::vector<std::string> row_for(const copy& listed, const copy& subject) {
+  std::string place = listed.module_label();
+  if (listed.handle != nullptr && !listed.handle->unit.empty()) place = listed.handle->unit;
+  if (listed.file != subject.file)
+    place = fmt::format("{} in {}", place, binary::label_of(*listed.file));
+  return {place, describe_readers(listed.readers), describe_writes(listed)};
 }
 
 /// Why a private copy is not certainly a fault; nothing if it is.
-std::optional<caveat> doubt_about(const copy& one, const copy& sibling) {
-  const reader& by = chief_reader(one);
-  if (one.declared.size != sibling.declared.size) return caveat::sizes_differ;
-  if (one.declared.initialised) return caveat::has_initialiser;
+std::optional<caveat> doubt_about(const copy& subject, const copy& sibling) {
+  const reader& by = chief_reader(subject);
+  if (subject.declared.size != sibling.declared.size) return caveat::sizes_differ;
+  if (subject.declared.initialised) return caveat::has_initialiser;
   if (by.read != certainty::definite) return caveat::computed_address;
-  if (kinship_of(*one.file, *sibling.file) != kinship::known) return caveat::separate_programs;
-  if (!is_launched(one, by)) return caveat::no_sure_launch;
-  if (one.handle->use != host_use::none) return caveat::named_by_host;
-  if (one.declared.managed) return caveat::managed;
-  if (one.file->finds_variables_by_name || one.declared.address_stored)
+  if (kinship_of(*subject.file, *sibling.file) != kinship::known) return caveat::separate_programs;
+  if (!is_launched(subject, by)) return caveat::no_sure_launch;
+  if (subject.handle->use != host_use::none) return caveat::named_by_host;
+  if (subject.declared.managed) return caveat::managed;
+  if (subject.file->finds_variables_by_name || subject.declared.address_stored)
     return caveat::found_by_name;
   return std::nullopt;
 }
 
-cause why_apart(const copy& one, const copy& sibling) {
-  if (is_joined(one) && is_joined(sibling))
-    return share_a_runtime(one, sibling) ? cause::plain_upload : cause::static_runtimes;
-  if (one.home->device_link && one.home == sibling.home) return cause::static_copies;
-  const bool is_linked_apart = one.file != sibling.file && one.file->kind != file_kind::object;
+cause why_apart(const copy& subject, const copy& sibling) {
+  if (is_joined(subject) && is_joined(sibling))
+    return share_a_runtime(subject, sibling) ? cause::plain_upload : cause::static_runtimes;
+  if (subject.home->device_link && subject.home == sibling.home) return cause::static_copies;
+  const bool is_linked_apart =
+      subject.file != sibling.file && subject.file->kind != file_kind::object;
   return is_linked_apart ? cause::binary_copies : cause::file_copies;
 }
 
 /// All that two files were meant to share is mended at once.
-std::string unit_of(const copy& one, const copy& sibling) {
-  const auto identity = [](const copy& own) {
-    return fmt::format("{} {}", fmt::ptr(own.home), own.handle != nullptr ? own.handle->unit : "");
+std::string unit_of(const copy& subject, const copy& sibling) {
+  const auto identity = [](const copy& side) {
+    return fmt::format("{} {}", fmt::ptr(side.home),
+                       side.handle != nullptr ? side.handle->unit : "");
   };
-  const std::string first = identity(one);
+  const std::string first = identity(subject);
   const std::string second = identity(sibling);
   return std::min(first, second) + '\n' + std::max(first, second);
 }
 
-void add_sibling(report::finding& found, const copy& one, const copy& sibling) {
+void add_sibling(report::finding& found, const copy& subject, const copy& sibling) {
   found.rule = rule_id::private_copy;
-  found.evidence.push_back(row_for(sibling, one));
-  found.facts = {.why = why_apart(one, sibling), .is_device = !one.is_constant()};
-  found.unit = unit_of(one, sibling);
+  found.evidence.push_back(row_for(sibling, subject));
+  found.facts = {.why = why_apart(subject, sibling), .is_device = !subject.is_constant()};
+  found.unit = unit_of(subject, sibling);
   if (sibling.handle == nullptr || sibling.handle->writers.empty()) return;
   relate(found, sibling.handle->writers.front().where, "another copy is written here");
   for (const binary::host_site& writer : sibling.handle->writers) {
@@ -169,46 +173,48 @@ void add_sibling(report::finding& found, const copy& one, const copy& sibling) {
   }
 }
 
-report::finding start_finding(const std::string& name, const copy& one, std::string_view what) {
-  const reader& by = chief_reader(one);
+report::finding start_finding(const std::string& name, const copy& subject, std::string_view what) {
+  const reader& by = chief_reader(subject);
   report::finding found{
       .symbol = name,
       .message = fmt::format("{} {} by {} {}", name,
                              by.read == certainty::possible ? "may be read" : "is read",
                              symbols::short_name(by.kernel), what),
-      .evidence = {row_for(one, one)}};
-  locate(found, *one.file, by.where);
+      .evidence = {row_for(subject, subject)}};
+  locate(found, *subject.file, by.where);
   return found;
 }
 
-report::finding private_copy(const std::string& name, const copy& one, const copy& sibling,
+report::finding private_copy(const std::string& name, const copy& subject, const copy& sibling,
                              bool set_by_library) {
   report::finding found = start_finding(
-      name, one,
+      name, subject,
       set_by_library ? "from a copy that an upload misses" : "from a copy that nobody writes");
   found.level = severity::error;
-  add_sibling(found, one, sibling);
-  if (const auto doubt = set_by_library ? caveat::set_by_library : doubt_about(one, sibling)) {
+  add_sibling(found, subject, sibling);
+  if (const auto doubt = set_by_library ? caveat::set_by_library : doubt_about(subject, sibling)) {
     // With both its own values and its own size, it shares little but a name.
-    const bool unrelated = one.declared.initialised && one.declared.size != sibling.declared.size;
+    const bool unrelated =
+        subject.declared.initialised && subject.declared.size != sibling.declared.size;
     found.level = unrelated ? severity::note : severity::warning;
     found.facts.caveats.insert(*doubt);
   }
   return found;
 }
 
-report::finding never_written(const std::string& name, const copy& one) {
-  report::finding found = start_finding(name, one, "as zeros, since nobody writes it");
+report::finding never_written(const std::string& name, const copy& subject) {
+  report::finding found = start_finding(name, subject, "as zeros, since nobody writes it");
   found.rule = rule_id::never_written;
   found.level = severity::warning;
-  found.facts = {one.handle->declared ? cause::no_set : cause::no_upload};
-  if (is_joined(one) && one.file->kind != file_kind::executable && !has_own_runtime(one)) {
+  found.facts = {subject.handle->declared ? cause::no_set : cause::no_upload};
+  if (is_joined(subject) && subject.file->kind != file_kind::executable &&
+      !has_own_runtime(subject)) {
     found.level = severity::note;
     found.facts.caveats.insert(caveat::set_by_other_binary);
-  } else if (one.file->finds_variables_by_name) {
+  } else if (subject.file->finds_variables_by_name) {
     found.level = severity::note;
     found.facts.caveats.insert(caveat::found_by_name);
-  } else if (chief_reader(one).read == certainty::possible) {
+  } else if (chief_reader(subject).read == certainty::possible) {
     found.level = severity::note;
     found.facts.caveats.insert(caveat::computed_address);
   }
@@ -218,26 +224,27 @@ report::finding never_written(const std::string& name, const copy& one) {
 /// The host sets or reads a `__device__` variable in a copy that no kernel uses, and kernels keep
 /// their state in another, which the host never names.
 void find_split_state(const named_copies& group, findings& into) {
-  const auto hosts = std::ranges::find_if(group.copies, [](const copy& one) {
-    return !one.is_constant() && one.handle != nullptr && !one.handle->escapes &&
-           (one.handle->uploaded || one.handle->use == host_use::read_back) &&
-           one.readers.empty() && !one.may_be_read && one.written_on_device == certainty::no;
+  const auto hosts = std::ranges::find_if(group.copies, [](const copy& copy) {
+    return !copy.is_constant() && copy.handle != nullptr && !copy.handle->escapes &&
+           (copy.handle->uploaded || copy.handle->use == host_use::read_back) &&
+           copy.readers.empty() && !copy.may_be_read && copy.written_on_device == certainty::no;
   });
   if (hosts == group.copies.end()) return;
-  for (const copy& one : group.copies) {
-    if (one.written_on_device != certainty::definite || one.handle == nullptr ||
-        one.handle->use != host_use::none || one.handle->declared ||
-        one.declared.size != hosts->declared.size || one.file != hosts->file) {
+  for (const copy& subject : group.copies) {
+    if (subject.written_on_device != certainty::definite || subject.handle == nullptr ||
+        subject.handle->use != host_use::none || subject.handle->declared ||
+        subject.declared.size != hosts->declared.size || subject.file != hosts->file) {
       continue;
     }
     report::finding found{
         .level = severity::warning,
         .symbol = group.name,
         .message = fmt::format("{} is written by {} in a copy that the host does not use",
-                               group.name, symbols::short_name(one.writing_kernel)),
-        .evidence = {row_for(one, one)}};
-    locate(found, *one.file, one.readers.empty() ? binary::source_line{} : chief_reader(one).where);
-    add_sibling(found, one, *hosts);
+                               group.name, symbols::short_name(subject.writing_kernel)),
+        .evidence = {row_for(subject, subject)}};
+    locate(found, *subject.file,
+           subject.readers.empty() ? binary::source_line{} : chief_reader(subject).where);
+    add_sibling(found, subject, *hosts);
     into.push_back(std::move(found));
   }
 }
@@ -254,31 +261,31 @@ void find_unwritten_copies(const named_copies& group, findings& into) {
   find_split_state(group, into);
   const written_copies written(group);
   std::map<const binary::binary_file*, const copy*> setters;
-  for (const copy& one : group.copies) {
-    if (!may_be_set_by_library(one)) continue;
+  for (const copy& setter : group.copies) {
+    if (!may_be_set_by_library(setter)) continue;
     // Objects are parts of some binary, so one serves for them all.
-    const copy*& best = setters[one.file->kind == file_kind::object ? nullptr : one.file];
-    if (best == nullptr || one.handle->set_by_library) best = &one;
+    const copy*& best = setters[setter.file->kind == file_kind::object ? nullptr : setter.file];
+    if (best == nullptr || setter.handle->set_by_library) best = &setter;
   }
-  for (const copy& one : group.copies) {
-    if (one.readers.empty() || !is_unwritten(one)) continue;
+  for (const copy& subject : group.copies) {
+    if (subject.readers.empty() || !is_unwritten(subject)) continue;
     bool set_by_library = false;
     const copy* beyond_reach = nullptr;
     for (const auto& [file, setter] : setters) {
-      if (!is_joined(one)) break;
-      if (share_a_runtime(one, *setter)) {
+      if (!is_joined(subject)) break;
+      if (share_a_runtime(subject, *setter)) {
         set_by_library = true;
       } else if (setter->handle->set_by_library &&
-                 kinship_of(*one.file, *setter->file) != kinship::none) {
+                 kinship_of(*subject.file, *setter->file) != kinship::none) {
         beyond_reach = setter;
       }
     }
-    const copy* sibling = written.sibling_of(one);
+    const copy* sibling = written.sibling_of(subject);
     if (sibling == nullptr && !set_by_library) sibling = beyond_reach;
     if (sibling != nullptr && (!set_by_library || is_joined(*sibling))) {
-      into.push_back(private_copy(group.name, one, *sibling, set_by_library));
-    } else if (one.is_constant() && !one.declared.initialised && !set_by_library) {
-      into.push_back(never_written(group.name, one));
+      into.push_back(private_copy(group.name, subject, *sibling, set_by_library));
+    } else if (subject.is_constant() && !subject.declared.initialised && !set_by_library) {
+      into.push_back(never_written(group.name, subject));
     }
   }
 }

@@ -24,7 +24,7 @@ std::vector<std::string> payloads_in(const std::string& data) {
   std::vector<std::string> found;
   find_fatbins(
       as_bytes(data),
-      [&](const fatbin& one) { found.emplace_back(as_text(one.entries.at(0).payload)); },
+      [&](const fatbin& fatbin) { found.emplace_back(as_text(fatbin.entries.at(0).payload)); },
       [](std::size_t) {});
   return found;
 }

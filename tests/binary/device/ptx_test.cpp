@@ -28,8 +28,8 @@ TEST(ptx, lays_out_every_form_of_declaration) {
     .global .attribute(.managed) .align 4 .u32 f;)");
   EXPECT_EQ(architecture_name(code), "compute_90a");
   std::vector<byte_extent> places;
-  for (const variable& one : code.variables) {
-    if (one.in_bank()) places.push_back({one.offset, one.size});
+  for (const variable& variable : code.variables) {
+    if (variable.in_bank()) places.push_back({variable.offset, variable.size});
   }
   EXPECT_EQ(places, (std::vector<byte_extent>{{0, 1}, {1, 3}, {16, 16}, {32, 12}}));
   EXPECT_EQ(code.bank_bytes, 44U);

@@ -7,11 +7,11 @@
 namespace cbank::binary {
 namespace {
 
-bool has_target(const step& one) {
-  return one.action == operation::jump || one.action == operation::enter;
+bool has_target(const step& step) {
+  return step.action == operation::jump || step.action == operation::enter;
 }
-bool goes_on(const step& one) {
-  return !one.ends_block() || one.conditional || one.action == operation::enter;
+bool goes_on(const step& step) {
+  return !step.ends_block() || step.conditional || step.action == operation::enter;
 }
 
 }  // namespace

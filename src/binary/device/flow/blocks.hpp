@@ -20,8 +20,8 @@ class block_graph {
   std::span<const step> steps_of(std::size_t block) const {
     return steps_.subspan(starts_[block], starts_[block + 1] - starts_[block]);
   }
-  std::size_t block_of(const step& one) const {
-    return block_at(static_cast<std::size_t>(&one - steps_.data()));
+  std::size_t block_of(const step& step) const {
+    return block_at(static_cast<std::size_t>(&step - steps_.data()));
   }
 
   /// The n-th block that can run after this one, or nothing.

@@ -21,7 +21,7 @@ class call_walker {
       pending.pop_back();
       if (std::exchange(last_walk_[index], walk_) == walk_) continue;
       const device_function& function = functions_[index];
-      into.add(function.own);
+      into.add(function.uses);
       indirect |= function.calls_indirectly;
       pending.insert(pending.end(), function.callees.begin(), function.callees.end());
     }
@@ -42,10 +42,10 @@ use_set uses_of_indirect_calls(std::span<const device_function> functions, call_
   }
   use_set all;
   walker.gather(std::move(targets), all);
-  for (auto& [index, one] : all.uses) {
-    one.read = std::min(one.read, certainty::possible);
-    one.written = std::min(one.written, certainty::possible);
-    one.fixed.clear();
+  for (auto& [index, use] : all.uses) {
+    use.read = std::min(use.read, certainty::possible);
+    use.written = std::min(use.written, certainty::possible);
+    use.fixed.clear();
   }
   return all;
 }
@@ -53,8 +53,8 @@ use_set uses_of_indirect_calls(std::span<const device_function> functions, call_
 /// Only the caller knows whether a function runs at all, and how often. It has its own record of
 /// the faults in the calls that it could follow.
 void soften_faults(use_set& all) {
-  for (auto& [index, one] : all.uses) {
-    for (fault& found : one.faults) found.mild = true;
+  for (auto& [index, use] : all.uses) {
+    for (fault& found : use.faults) found.mild = true;
   }
 }
 
@@ -83,7 +83,7 @@ std::vector<kernel> close_over_calls(std::span<const device_function> functions,
       called.add(indirect);
     }
     soften_faults(called);
-    use_set all = functions[i].own;
+    use_set all = functions[i].uses;
     all.add(called);
     if (all.empty()) continue;
     add_pointees(all, variables);

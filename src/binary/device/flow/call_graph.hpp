@@ -14,7 +14,7 @@ struct device_function {
   bool address_taken = false;
   bool calls_indirectly = false;
   std::vector<std::uint32_t> callees = {};
-  use_set own = {};
+  use_set uses = {};  ///< Without those of its callees.
 };
 
 /// Gives each root the uses of everything that it calls, and drops the roots that have none.

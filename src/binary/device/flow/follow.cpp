@@ -47,7 +47,7 @@ const summary* follower::summarise(std::uint32_t function, const std::vector<val
     return &known->second;
   }
   if (form.active || form.code.steps.empty() || depth_ > limits::followed_calls) return nullptr;
-  if (std::ranges::any_of(arguments, [](const value& one) { return one != value{}; })) {
+  if (std::ranges::any_of(arguments, [](const value& argument) { return argument != value{}; })) {
     if (spare_steps_ < form.code.steps.size()) return nullptr;
     spare_steps_ -= form.code.steps.size();
   }
@@ -68,12 +68,12 @@ std::uint64_t follower::work_of(std::uint32_t function, std::size_t depth) {
   std::uint32_t counted = 0;
   for (std::size_t block = 0; block < form.blocks.size(); ++block) {
     const std::uint64_t turns = form.blocks.repeats(block) ? turns_of_a_loop : 1;
-    for (const step& one : form.blocks.steps_of(block)) {
+    for (const step& step : form.blocks.steps_of(block)) {
       // Moves are most of what -G emits, and would only hide the rest.
-      if (one.action == operation::copy) continue;
-      std::uint64_t instructions = std::exchange(counted, one.instruction) != one.instruction;
-      if (one.action == operation::call) {
-        instructions += work_of(form.code.calls[one.target].callee, depth + 1);
+      if (step.action == operation::copy) continue;
+      std::uint64_t instructions = std::exchange(counted, step.instruction) != step.instruction;
+      if (step.action == operation::call) {
+        instructions += work_of(form.code.calls[step.target].callee, depth + 1);
       }
       work = std::min(work + turns * instructions, most_work);
     }
@@ -89,8 +89,9 @@ void follower::follow(std::uint32_t function, use_set& into) {
     // Outside any loop, divergent reads still matter if the kernel does little else.
     if (found->divergent_reads > 0 &&
         found->divergent_reads * work_for_a_read >= work_of(function, 0)) {
-      for (auto& [index, one] : all.uses) {
-        for (fault& each : one.faults) each.mild = each.mild && each.kind != fault_kind::divergent;
+      for (auto& [index, use] : all.uses) {
+        for (fault& fault : use.faults)
+          fault.mild = fault.mild && fault.kind != fault_kind::divergent;
       }
     }
     into.add(all);

@@ -16,37 +16,38 @@ std::int64_t fixed_part(const value& address) { return static_cast<std::int32_t>
 observer::observer(const setting& where, summary& into)
     : at_(where), into_(into), last_load_(where.code.registers, none) {}
 
-void observer::see(const step& one, const value& operand) {
-  if (one.yields()) last_load_[one.target] = none;
-  if (one.action == operation::load_constant ||
-      (one.action == operation::load && operand.origin != value::nowhere)) {
-    last_load_[one.target] = loads_.size();
-    loads_.push_back({&one, operand});
-  } else if (one.action == operation::store) {
-    store(one, operand);
-  } else if (one.action == operation::escape) {
-    escape(one, operand);
-  } else if (one.action == operation::excuse && one.a.what == operand::kind::reg) {
-    const std::size_t source = last_load_[one.a.value];
+void observer::see(const step& step, const value& operand) {
+  if (step.yields()) last_load_[step.target] = none;
+  if (step.action == operation::load_constant ||
+      (step.action == operation::load && operand.origin != value::nowhere)) {
+    last_load_[step.target] = loads_.size();
+    loads_.push_back({&step, operand});
+  } else if (step.action == operation::store) {
+    store(step, operand);
+  } else if (step.action == operation::escape) {
+    escape(step, operand);
+  } else if (step.action == operation::excuse && step.a.what == operand::kind::reg) {
+    const std::size_t source = last_load_[step.a.value];
     if (source != none) loads_[source].address.lanes = 0;
   }
 }
 
-void observer::see_call(const step& one, const summary& callee) {
+void observer::see_call(const step& step, const summary& callee) {
   into_.uses.may_read_any |= callee.uses.may_read_any;
   into_.divergent_reads = std::min(into_.divergent_reads + callee.divergent_reads, most_reads);
   const auto prefer_call = [&](source_line& line) {
     if (!is_toolkit_header(line.file)) return;
-    if (source_line own = at_.recorder.line_at(site_of(one)); own.known()) line = std::move(own);
+    if (source_line call_line = at_.recorder.line_at(site_of(step)); call_line.known())
+      line = std::move(call_line);
   };
   for (auto [index, called] : callee.uses.uses) {
     prefer_call(called.where);
     for (fault& found : called.faults) {
       prefer_call(found.where);
       if (found.kind == fault_kind::divergent) {
-        found.mild = found.mild && !at_.blocks.repeats(at_.blocks.block_of(one));
+        found.mild = found.mild && !at_.blocks.repeats(at_.blocks.block_of(step));
       } else if (found.kind != fault_kind::store) {
-        found.mild = found.mild || is_guarded(one);
+        found.mild = found.mild || is_guarded(step);
       }
     }
     into_.uses.add(called);
@@ -76,18 +77,18 @@ void observer::finish() {
 }
 
 void observer::lose_everything() {
-  for (const step& one : at_.code.steps) {
-    for (const operand& source : {one.a, one.b}) {
+  for (const step& step : at_.code.steps) {
+    for (const operand& source : {step.a, step.b}) {
       if (source.what == operand::kind::variable) {
-        at_.recorder.lose(into_.uses, source.value, site_of(one));
+        at_.recorder.lose(into_.uses, source.value, site_of(step));
       }
       into_.uses.may_read_any |= source.what == operand::kind::bank;
     }
   }
 }
 
-bool observer::is_guarded(const step& one) {
-  return one.conditional || at_.blocks.is_avoidable(at_.blocks.block_of(one));
+bool observer::is_guarded(const step& step) {
+  return step.conditional || at_.blocks.is_avoidable(at_.blocks.block_of(step));
 }
 
 std::vector<std::uint32_t> observer::variables_of(const value& address) const {
@@ -178,24 +179,25 @@ void observer::read(const pending_load& load, std::uint32_t index, std::int64_t 
 
 void observer::judge(const pending_load& load, std::uint32_t index, std::int64_t offset,
                      bool inferred) {
-  const step& one = *load.by;
+  const step& step = *load.by;
   const variable& constant = at_.recorder.at(index);
   const auto report = [&](fault_kind kind, bool mild, bool guess) {
     add_fault(into_.uses.of(index),
-              {kind, mild, guess, offset, one.size, at_.recorder.line_at(site_of(one))});
+              {kind, mild, guess, offset, step.size, at_.recorder.line_at(site_of(step))});
   };
   if (load.address.lanes != 0) {
-    report(fault_kind::divergent, !at_.blocks.repeats(at_.blocks.block_of(one)), inferred);
-    if (std::exchange(last_divergent_, one.instruction) != one.instruction) ++into_.divergent_reads;
+    report(fault_kind::divergent, !at_.blocks.repeats(at_.blocks.block_of(step)), inferred);
+    if (std::exchange(last_divergent_, step.instruction) != step.instruction)
+      ++into_.divergent_reads;
   }
   // A function that serves many arrays tests their length or alignment before it reads.
-  const auto is_excused = [&] { return at_.given_addresses && is_guarded(one); };
+  const auto is_excused = [&] { return at_.given_addresses && is_guarded(step); };
   // ptxas reads neighbours with one wide load, so only its start says which constant is meant.
-  const std::uint32_t meant = load.address.origin >= 0 ? one.size : 0;
+  const std::uint32_t meant = load.address.origin >= 0 ? step.size : 0;
   if (load.address.exact && is_out_of_bounds(constant, offset, meant) && !is_excused()) {
-    report(fault_kind::out_of_bounds, is_guarded(one), inferred);
+    report(fault_kind::out_of_bounds, is_guarded(step), inferred);
   }
-  const std::uint32_t needed = alignment_of_load(one.size);
+  const std::uint32_t needed = alignment_of_load(step.size);
   const layout placing = at_.recorder.placing();
   const std::uint64_t known =
       placing == layout::open ? std::min<std::uint64_t>(needed, constant.alignment) : needed;
@@ -203,11 +205,11 @@ void observer::judge(const pending_load& load, std::uint32_t index, std::int64_t
   if (constant.in_bank() && (constant.offset + within) % known != 0 &&
       load.address.is_multiple_of(needed) && !is_excused()) {
     const bool promised = within % std::min<std::uint64_t>(needed, constant.alignment) != 0;
-    report(fault_kind::misaligned, is_guarded(one), placing == layout::predicted && !promised);
+    report(fault_kind::misaligned, is_guarded(step), placing == layout::predicted && !promised);
   }
 }
 
-void observer::store(const step& one, const value& address) {
+void observer::store(const step& step, const value& address) {
   const bool sure = !address.doubtful && !address.partial && address.choices == 0;
   std::optional<std::uint32_t> index;
   std::int64_t offset = fixed_part(address);
@@ -216,7 +218,7 @@ void observer::store(const step& one, const value& address) {
     index = at_.recorder.constant_before(address.number);
     if (index) offset -= static_cast<std::int64_t>(at_.recorder.at(*index).offset);
   }
-  if (!index) return escape(one, address);
+  if (!index) return escape(step, address);
   if (at_.recorder.at(*index).space == memory_space::global) {
     into_.uses.of(*index).written = certainty::definite;
     return;
@@ -224,20 +226,20 @@ void observer::store(const step& one, const value& address) {
   // A caller may tell a function not to write. But where nvcc sees that the address is a
   // constant's, it is seen to put a trap before the store, which leaves that unreachable.
   const bool mild =
-      at_.given_addresses && is_guarded(one) && at_.blocks.is_reachable(at_.blocks.block_of(one));
-  add_fault(into_.uses.of(*index),
-            {fault_kind::store, mild, false, offset, one.size, at_.recorder.line_at(site_of(one))});
+      at_.given_addresses && is_guarded(step) && at_.blocks.is_reachable(at_.blocks.block_of(step));
+  add_fault(into_.uses.of(*index), {fault_kind::store, mild, false, offset, step.size,
+                                    at_.recorder.line_at(site_of(step))});
 }
 
-void observer::escape(const step& one, const value& address) {
+void observer::escape(const step& step, const value& address) {
   if (address.origin >= 0) {
     for (const std::uint32_t index : variables_of(address)) {
-      at_.recorder.lose(into_.uses, index, site_of(one));
+      at_.recorder.lose(into_.uses, index, site_of(step));
     }
   } else if (address.origin == value::bank || address.origin == value::minus_bank) {
     // A blurred address has no fixed part left, which is not the same as offset 0.
     const bool blurred = address.origin != value::bank || (address.doubtful && address.number == 0);
-    at_.recorder.lose_bank(into_.uses, blurred ? bank_capacity : address.number, site_of(one));
+    at_.recorder.lose_bank(into_.uses, blurred ? bank_capacity : address.number, site_of(step));
   }
   lost_track_ |= address.origin == value::several;
 }

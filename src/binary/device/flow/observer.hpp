@@ -29,9 +29,9 @@ class observer {
   observer(const setting& where, summary& into);
 
   /// `operand` is the value of the step's first operand.
-  void see(const step& one, const value& operand);
-  void see_call(const step& one, const summary& callee);
-  void escape(const step& one, const value& address);
+  void see(const step& step, const value& operand);
+  void see_call(const step& step, const summary& callee);
+  void escape(const step& step, const value& address);
   void finish();
 
   /// Whether it met an address that could be too many things.
@@ -46,8 +46,8 @@ class observer {
   };
   static constexpr std::size_t none = ~std::size_t{0};
 
-  code_site site_of(const step& one) const { return {at_.function, one.instruction}; }
-  bool is_guarded(const step& one);
+  code_site site_of(const step& step) const { return {at_.function, step.instruction}; }
+  bool is_guarded(const step& step);
   /// The variables that an address with a named origin can be in.
   std::vector<std::uint32_t> variables_of(const value& address) const;
 
@@ -57,7 +57,7 @@ class observer {
   void load_table(const pending_load& load, std::uint32_t table);
   void read(const pending_load& load, std::uint32_t index, std::int64_t offset, certainty sure);
   void judge(const pending_load& load, std::uint32_t index, std::int64_t offset, bool inferred);
-  void store(const step& one, const value& address);
+  void store(const step& step, const value& address);
 
   setting at_;
   summary& into_;

@@ -23,7 +23,7 @@ value value_of(const operand& source, const std::vector<value>& registers) {
   return {};
 }
 
-bool is_address(const value& one) { return one.origin != value::nowhere; }
+bool is_address(const value& held) { return held.origin != value::nowhere; }
 
 const port* find_port(const std::vector<port>& ports, std::uint64_t key) {
   const auto found = std::ranges::lower_bound(ports, key, {}, &port::key);
@@ -42,7 +42,8 @@ follower::pass::pass(follower& owner, std::uint32_t function, const std::vector<
              found_) {}
 
 summary follower::pass::run() {
-  for (const port& one : code_.results) found_.results.emplace_back(one.key, value{.unset = true});
+  for (const port& result : code_.results)
+    found_.results.emplace_back(result.key, value{.unset = true});
   const bool settled = code_.unordered ? follow_unordered() : follow_in_order();
   for (auto& [key, result] : found_.results) {
     if (result.unset) result = {};
@@ -55,7 +56,7 @@ summary follower::pass::run() {
   found_.uses.may_read_any |= !settled;
   if (!settled || watch_.lost_track()) {
     watch_.lose_everything();
-    for (const value& one : arguments_) watch_.escape(code_.steps.front(), one);
+    for (const value& argument : arguments_) watch_.escape(code_.steps.front(), argument);
   }
   return std::move(found_);
 }
@@ -75,26 +76,26 @@ const summary* follower::pass::callee_of(const call_site& call, const state& reg
   std::vector<value> arguments;
   for (const port& parameter : callee.code.parameters) {
     const port* passed = find_port(call.arguments, parameter.key);
-    const value one = passed != nullptr ? registers[passed->reg] : value{};
+    const value argument = passed != nullptr ? registers[passed->reg] : value{};
     // Plain numbers would make each call a case of its own.
-    arguments.push_back(is_address(one) ? one : value{.lanes = one.lanes});
+    arguments.push_back(is_address(argument) ? argument : value{.lanes = argument.lanes});
   }
   return owner_.summarise(call.callee, arguments);
 }
 
 template <class Write>
-void follower::pass::for_results(const step& one, const state& registers, Write write) {
-  if (one.yields()) {
-    write(one.target, owner_.values_.evaluate(one.action, value_of(one.a, registers),
-                                              value_of(one.b, registers)));
-  } else if (one.action == operation::call) {
-    const call_site& call = code_.calls[one.target];
+void follower::pass::for_results(const step& step, const state& registers, Write write) {
+  if (step.yields()) {
+    write(step.target, owner_.values_.evaluate(step.action, value_of(step.a, registers),
+                                               value_of(step.b, registers)));
+  } else if (step.action == operation::call) {
+    const call_site& call = code_.calls[step.target];
     const summary* callee = callee_of(call, registers);
     for (const port& result : call.results) {
       value returned;
       if (callee != nullptr) {
         const auto found = std::ranges::lower_bound(callee->results, result.key, {},
-                                                    [](const auto& each) { return each.first; });
+                                                    [](const auto& entry) { return entry.first; });
         if (found != callee->results.end() && found->first == result.key) returned = found->second;
       }
       write(result.reg, returned);
@@ -102,40 +103,40 @@ void follower::pass::for_results(const step& one, const state& registers, Write 
   }
 }
 
-void follower::pass::execute(const step& one, state& registers) {
-  for_results(one, registers, [&](std::uint32_t reg, const value& result) {
+void follower::pass::execute(const step& step, state& registers) {
+  for_results(step, registers, [&](std::uint32_t reg, const value& result) {
     value& target = registers[reg];
-    target = one.conditional ? owner_.values_.join(result, target) : result;
+    target = step.conditional ? owner_.values_.join(result, target) : result;
     // What a predicated write leaves behind is often dead, so it is no proof of divergence.
     target.lanes = result.lanes;
   });
 }
 
-void follower::pass::see(const step& one, const state& registers) {
-  if (one.action == operation::call) {
-    const call_site& call = code_.calls[one.target];
+void follower::pass::see(const step& step, const state& registers) {
+  if (step.action == operation::call) {
+    const call_site& call = code_.calls[step.target];
     const summary* callee = callee_of(call, registers);
-    if (callee != nullptr) watch_.see_call(one, *callee);
+    if (callee != nullptr) watch_.see_call(step, *callee);
     for (const port& passed : call.arguments) {
       if (callee == nullptr ||
           find_port(owner_.lowered_form(call.callee).code.parameters, passed.key) == nullptr) {
-        watch_.escape(one, registers[passed.reg]);
+        watch_.escape(step, registers[passed.reg]);
       }
     }
-  } else if (one.action == operation::give_back) {
+  } else if (step.action == operation::give_back) {
     for (std::size_t i = 0; i < code_.results.size(); ++i) {
       value& result = found_.results[i].second;
       result = owner_.values_.join(result, registers[code_.results[i].reg]);
     }
   } else {
-    watch_.see(one, value_of(one.a, registers));
+    watch_.see(step, value_of(step.a, registers));
   }
 }
 
 bool follower::pass::follow_unordered() {
   state registers = entry_state();
-  for (const step& one : code_.steps) {
-    if (one.yields()) registers[one.target].unset = true;
+  for (const step& step : code_.steps) {
+    if (step.yields()) registers[step.target].unset = true;
   }
   for (const call_site& call : code_.calls) {
     for (const port& result : call.results) registers[result.reg].unset = true;
@@ -144,14 +145,14 @@ bool follower::pass::follow_unordered() {
   for (std::size_t passes = 0, changes = 1; changes > 0; ++passes) {
     if (passes == most_passes) return false;
     changes = 0;
-    for (const step& one : code_.steps) {
-      for_results(one, registers, [&](std::uint32_t reg, const value& result) {
+    for (const step& step : code_.steps) {
+      for_results(step, registers, [&](std::uint32_t reg, const value& result) {
         const value joined = owner_.values_.join(registers[reg], result);
         if (std::exchange(registers[reg], joined) != joined) ++changes;
       });
     }
   }
-  for (const step& one : code_.steps) see(one, registers);
+  for (const step& step : code_.steps) see(step, registers);
   return true;
 }
 
@@ -181,7 +182,7 @@ bool follower::pass::follow_in_order() {
     for (std::set<std::size_t> pending{root}; !pending.empty();) {
       const std::size_t block = pending.extract(pending.begin()).value();
       state registers = entries[block];
-      for (const step& one : blocks.steps_of(block)) execute(one, registers);
+      for (const step& step : blocks.steps_of(block)) execute(step, registers);
       using enum arithmetic::meeting;
       const auto cause = blocks.repeats(block) ? loop : branches;
       for (std::size_t n = 0; const auto next = blocks.successor(block, n); ++n) {
@@ -191,9 +192,9 @@ bool follower::pass::follow_in_order() {
     }
   }
   for (std::size_t block = 0; block < blocks.size(); ++block) {
-    for (const step& one : blocks.steps_of(block)) {
-      see(one, entries[block]);
-      execute(one, entries[block]);
+    for (const step& step : blocks.steps_of(block)) {
+      see(step, entries[block]);
+      execute(step, entries[block]);
     }
   }
   return true;

@@ -22,9 +22,9 @@ class follower::pass {
   const summary* callee_of(const call_site& call, const state& registers);
   /// Gives `write` each register that the step writes, and its value.
   template <class Write>
-  void for_results(const step& one, const state& registers, Write write);
-  void execute(const step& one, state& registers);
-  void see(const step& one, const state& registers);
+  void for_results(const step& step, const state& registers, Write write);
+  void execute(const step& step, state& registers);
+  void see(const step& step, const state& registers);
   bool absorb(state& entry, const state& exit, arithmetic::meeting cause);
   bool follow_unordered();
   bool follow_in_order();

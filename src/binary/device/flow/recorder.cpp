@@ -10,8 +10,8 @@ use_recorder::use_recorder(std::span<const variable> variables, const line_table
                            layout placing)
     : variables_(variables), lines_(lines), placing_(placing) {
   for (std::uint32_t i = 0; i < variables.size(); ++i) {
-    const variable& one = variables[i];
-    if (one.in_bank() && one.size > 0) bank_.push_back(i);
+    const variable& variable = variables[i];
+    if (variable.in_bank() && variable.size > 0) bank_.push_back(i);
   }
   std::ranges::sort(bank_, {}, [&](std::uint32_t i) { return variables[i].offset; });
 }
@@ -36,20 +36,20 @@ std::optional<std::uint32_t> use_recorder::table_from(std::uint64_t offset,
   return found == bank_.end() ? std::nullopt : std::optional(*found);
 }
 
-void use_recorder::note_read(use& one, certainty read, code_site site) const {
-  if (read > one.read || !one.where.known()) {
-    if (source_line where = line_at(site); where.known()) one.where = std::move(where);
+void use_recorder::note_read(use& use, certainty read, code_site site) const {
+  if (read > use.read || !use.where.known()) {
+    if (source_line where = line_at(site); where.known()) use.where = std::move(where);
   }
-  one.read = std::max(one.read, read);
+  use.read = std::max(use.read, read);
 }
 
 void use_recorder::read_fixed(use_set& into, std::uint32_t index, std::uint64_t offset,
                               std::uint64_t size, code_site site) const {
-  use& one = into.of(index);
-  note_read(one, certainty::definite, site);
+  use& use = into.of(index);
+  note_read(use, certainty::definite, site);
   const variable& target = at(index);
   if (target.space == memory_space::constant && offset < target.size) {
-    one.fixed.push_back({offset, std::min(size, target.size - offset)});
+    use.fixed.push_back({offset, std::min(size, target.size - offset)});
   }
 }
 
@@ -62,17 +62,17 @@ void use_recorder::read_bank(use_set& into, std::uint64_t offset, std::uint64_t 
     const std::uint64_t end = std::min(offset + size, target.offset + target.size);
     // An operand is at least a word wide, so reading one small constant covers its neighbours.
     const bool bystander = target.size < 4 && target.size < size && bank_.size() > 1;
-    use& one = into.of(*next);
-    note_read(one, bystander ? certainty::likely : certainty::definite, site);
-    one.fixed.push_back({begin - target.offset, end - begin});
+    use& use = into.of(*next);
+    note_read(use, bystander ? certainty::likely : certainty::definite, site);
+    use.fixed.push_back({begin - target.offset, end - begin});
   }
 }
 
 void use_recorder::lose(use_set& into, std::uint32_t index, code_site site) const {
-  use& one = into.of(index);
-  note_read(one, certainty::possible, site);
+  use& use = into.of(index);
+  note_read(use, certainty::possible, site);
   if (at(index).space == memory_space::global) {
-    one.written = std::max(one.written, certainty::possible);
+    use.written = std::max(use.written, certainty::possible);
   }
 }
 

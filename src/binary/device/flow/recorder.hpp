@@ -48,7 +48,7 @@ class use_recorder {
  private:
   /// The first constant that ends after `offset`.
   std::vector<std::uint32_t>::const_iterator first_after(std::uint64_t offset) const;
-  void note_read(use& one, certainty read, code_site site) const;
+  void note_read(use& use, certainty read, code_site site) const;
 
   std::span<const variable> variables_;
   const line_table& lines_;

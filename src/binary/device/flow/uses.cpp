@@ -9,12 +9,12 @@ namespace {
 void join_ranges(std::vector<byte_extent>& ranges) {
   std::ranges::sort(ranges);
   std::vector<byte_extent> joined;
-  for (const byte_extent& next : ranges) {
-    if (joined.empty() || next.offset > joined.back().offset + joined.back().size) {
-      joined.push_back(next);
+  for (const byte_extent& range : ranges) {
+    if (joined.empty() || range.offset > joined.back().offset + joined.back().size) {
+      joined.push_back(range);
     } else {
       byte_extent& last = joined.back();
-      last.size = std::max(last.size, next.offset + next.size - last.offset);
+      last.size = std::max(last.size, range.offset + range.size - last.offset);
     }
   }
   ranges = std::move(joined);
@@ -33,16 +33,16 @@ void use_set::add(const use& more) {
   sum.written = std::max(sum.written, more.written);
   sum.indexed |= more.indexed;
   sum.fixed.insert(sum.fixed.end(), more.fixed.begin(), more.fixed.end());
-  for (const fault& one : more.faults) add_fault(sum, one);
+  for (const fault& fault : more.faults) add_fault(sum, fault);
 }
 
 void use_set::add(const use_set& more) {
   may_read_any |= more.may_read_any;
-  for (const auto& [index, one] : more.uses) add(one);
+  for (const auto& [index, use] : more.uses) add(use);
 }
 
 void use_set::compact() {
-  for (auto& [index, one] : uses) join_ranges(one.fixed);
+  for (auto& [index, use] : uses) join_ranges(use.fixed);
 }
 
 void add_fault(use& into, const fault& more) {
@@ -59,7 +59,7 @@ void assign(kernel& target, use_set&& all) {
   all.compact();
   target.may_read_any = all.may_read_any;
   target.uses.clear();
-  for (auto& [index, one] : all.uses) target.uses.push_back(std::move(one));
+  for (auto& [index, use] : all.uses) target.uses.push_back(std::move(use));
 }
 
 }  // namespace cbank::binary

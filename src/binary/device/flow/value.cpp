@@ -13,17 +13,17 @@ constexpr std::size_t most_choices = 15;
 value number(std::uint32_t known) { return {.number = known, .exact = true}; }
 
 bool is_negative(std::uint32_t known) { return static_cast<std::int32_t>(known) < 0; }
-bool is_variable(const value& one) { return one.origin >= 0; }
-bool is_bank(const value& one) {
-  return one.origin == value::bank || one.origin == value::minus_bank;
+bool is_variable(const value& held) { return held.origin >= 0; }
+bool is_bank(const value& held) {
+  return held.origin == value::bank || held.origin == value::minus_bank;
 }
 
 std::uint8_t zeros_in(std::uint32_t known) {
   return static_cast<std::uint8_t>(std::countr_zero(known));
 }
-std::uint8_t unknown_zeros(const value& one) { return one.exact ? 32 : one.zeros; }
-std::uint8_t all_zeros(const value& one) {
-  return one.origin == value::nowhere ? std::min(unknown_zeros(one), zeros_in(one.number)) : 0;
+std::uint8_t unknown_zeros(const value& held) { return held.exact ? 32 : held.zeros; }
+std::uint8_t all_zeros(const value& held) {
+  return held.origin == value::nowhere ? std::min(unknown_zeros(held), zeros_in(held.number)) : 0;
 }
 
 std::uint64_t spread(const value& a, const value& b) {
@@ -50,8 +50,9 @@ bool arithmetic::offer(value& into, choice_set more) {
 }
 
 value arithmetic::common_origin(const value& a, const value& b) {
-  const auto origin_of = [](const value& one) {
-    return value{.origin = one.origin, .choices = is_variable(one) ? one.choices : std::uint16_t{}};
+  const auto origin_of = [](const value& held) {
+    return value{.origin = held.origin,
+                 .choices = is_variable(held) ? held.choices : std::uint16_t{}};
   };
   if (a.origin == value::nowhere) return origin_of(b);
   value result = origin_of(a);

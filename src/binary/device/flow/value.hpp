@@ -49,7 +49,7 @@ class arithmetic {
 
   /// Where the origin is a variable, the other variables that may take its place. Otherwise, what
   /// may be added to `number`, since machine code knows a table only by its offset.
-  std::span<const std::uint32_t> choices_of(const value& one) const { return sets_[one.choices]; }
+  std::span<const std::uint32_t> choices_of(const value& held) const { return sets_[held.choices]; }
 
  private:
   using choice_set = std::vector<std::uint32_t>;

@@ -28,14 +28,14 @@ std::uint32_t vector_length(std::string_view word) {
 
 /// Reads `[4][2] = {...}` and returns the comma or semicolon after it.
 std::string_view read_declarator(tokeniser& tokens, declared_variable& into) {
-  variable& one = into.details;
+  variable& variable = into.details;
   bool unsized = false;
   std::string_view token = tokens.require(declaration);
   for (; token == "["; token = tokens.require(declaration)) {
     if (tokens.peek() == "]") {
       unsized = true;
     } else {
-      one.size = saturating_product(one.size, tokens.require_integer(declaration));
+      variable.size = saturating_product(variable.size, tokens.require_integer(declaration));
     }
     tokens.require(declaration);
   }
@@ -46,10 +46,10 @@ std::string_view read_declarator(tokeniser& tokens, declared_variable& into) {
     if (token == "{") ++depth;
     if (token == "}") --depth;
     if (!is_word(token)) continue;
-    one.initialised |= is_name(token) || !is_zero(token);
+    variable.initialised |= is_name(token) || !is_zero(token);
     if (is_name(token)) into.mentions.push_back(token);
   }
-  if (unsized) one.size = saturating_product(one.size, rows);
+  if (unsized) variable.size = saturating_product(variable.size, rows);
   return token;
 }
 

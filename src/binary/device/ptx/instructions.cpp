@@ -24,13 +24,13 @@ const std::unordered_map<std::string_view, operation>& two_operand_steps() {
 }  // namespace
 
 bool lowering::has(std::string_view part) const {
-  return std::ranges::any_of(parts_, [&](auto one) { return one.starts_with(part); });
+  return std::ranges::any_of(parts_, [&](auto modifier) { return modifier.starts_with(part); });
 }
 
-void lowering::emit(step one) {
-  one.conditional = guarded_;
-  one.instruction = instruction_;
-  out_.steps.push_back(one);
+void lowering::emit(step step) {
+  step.conditional = guarded_;
+  step.instruction = instruction_;
+  out_.steps.push_back(step);
 }
 
 operand lowering::partial(operation action, operand a, operand b) {
@@ -41,9 +41,9 @@ operand lowering::partial(operation action, operand a, operand b) {
 /// An argument's value; of a vector, the first and lowest element.
 operand lowering::value(std::size_t position) {
   if (position >= arguments_.size() || arguments_[position].items.empty()) return unknown;
-  const argument& one = arguments_[position];
-  if (one.displacement == 0) return one.items.front();
-  return partial(operation::add, one.items.front(), operand::number(one.displacement));
+  const argument& given = arguments_[position];
+  if (given.displacement == 0) return given.items.front();
+  return partial(operation::add, given.items.front(), operand::number(given.displacement));
 }
 
 void lowering::write(operand to, operation action, operand a, operand b, std::uint8_t size) {
@@ -63,7 +63,7 @@ void lowering::result(operation action, operand a, operand b) {
 
 void lowering::effect_from(std::size_t first, operation action) {
   for (std::size_t i = first; i < arguments_.size(); ++i) {
-    for (const operand& item : arguments_[i].items) emit({.action = action, .a = item});
+    for (const operand& element : arguments_[i].items) emit({.action = action, .a = element});
   }
 }
 
@@ -79,9 +79,9 @@ bool lowering::lower_parameter_access(bool stores) {
   if (place.passed.empty() || place.passed.front().what != local_name::kind::parameter)
     return false;
   std::uint32_t offset = place.displacement;
-  for (const operand& item : arguments_[stores ? 1 : 0].items) {
+  for (const operand& element : arguments_[stores ? 1 : 0].items) {
     const operand slot = operand::reg(register_of(place.passed.front(), offset));
-    write(stores ? slot : item, operation::copy, stores ? item : slot);
+    write(stores ? slot : element, operation::copy, stores ? element : slot);
     offset += size_of_type(parts_.back());
   }
   return true;
@@ -91,8 +91,8 @@ bool lowering::lower_memory(std::string_view name) {
   if ((name == "ld" || name == "st") && lower_parameter_access(name == "st")) return true;
   if (name == "ld" || name == "ldu") {
     const operand address = has("param") ? unknown : value(1);
-    for (const operand& item : arguments_.front().items) {
-      write(item, operation::load, address, unknown, transfer_size(0));
+    for (const operand& element : arguments_.front().items) {
+      write(element, operation::load, address, unknown, transfer_size(0));
     }
   } else if (name == "st" || name == "red") {
     emit({.action = operation::store, .size = transfer_size(1), .a = value(0)});
@@ -173,10 +173,10 @@ void lowering::lower_call() {
     list.passed.resize(list.items.size(), {local_name::kind::label});
     for (std::size_t i = 0; i < list.items.size(); ++i) {
       if (list.passed[i].what == local_name::kind::parameter) continue;
-      const operand item = list.items[i];
-      const bool direct = item.what == operand::kind::reg;
+      const operand element = list.items[i];
+      const bool direct = element.what == operand::kind::reg;
       list.passed[i] = {local_name::kind::reg,
-                        direct ? item.value : partial(operation::copy, item, unknown).value};
+                        direct ? element.value : partial(operation::copy, element, unknown).value};
     }
     (results ? call.results : call.arguments) = list.passed;
   }

@@ -31,8 +31,8 @@ void location_reader::read_location(tokeniser& tokens, code_site next) {
     }
     return place;
   };
-  const position own = read_position();
-  line_table::line line = line_of(own);
+  const position here = read_position();
+  line_table::line line = line_of(here);
   while (tokens.accept(",")) {
     if (tokens.require(".loc") != "inlined_at") {
       tokens.require(".loc");
@@ -43,7 +43,7 @@ void location_reader::read_location(tokeniser& tokens, code_site next) {
     if (line.in != nullptr && !line.in->of_toolkit) continue;
     const auto outer = inlined_into_.find(caller);
     line = outer != inlined_into_.end() ? outer->second : line_of(caller);
-    inlined_into_[own] = line;
+    inlined_into_[here] = line;
   }
   lines_.add(next, line);
 }

@@ -11,8 +11,9 @@ routine lowering::run(const function_text& text) {
   std::vector<local_name> parameters;
   results.reserve(text.results.size());
   parameters.reserve(text.parameters.size());
-  for (const formal& one : text.results) results.push_back(declare(one));
-  for (const formal& one : text.parameters) parameters.push_back(declare(one));
+  for (const formal& result_name : text.results) results.push_back(declare(result_name));
+  for (const formal& parameter_name : text.parameters)
+    parameters.push_back(declare(parameter_name));
   tokeniser tokens(text.body);
   for (auto first = tokens.next(); !first.empty(); first = tokens.next()) {
     if (first == "{") {
@@ -38,9 +39,9 @@ routine lowering::run(const function_text& text) {
   }
   // Control may reach the end of the body. A function without one has no steps.
   if (text.body.data() != nullptr) emit({.action = operation::give_back});
-  for (const parameter& one : parameters_) {
-    for (const auto& [offset, reg] : one.registers) {
-      if (one.address_taken) emit({.action = operation::escape, .a = operand::reg(reg)});
+  for (const parameter& declared : parameters_) {
+    for (const auto& [offset, reg] : declared.registers) {
+      if (declared.address_taken) emit({.action = operation::escape, .a = operand::reg(reg)});
     }
   }
   out_.parameters = ports_of(parameters);
@@ -79,8 +80,8 @@ void lowering::read_declaration(std::string_view space, tokeniser& tokens,
     at_name |= token == "," && depth == 0;
     if (!declares || !at_name || !is_name(token)) continue;
     at_name = false;
-    if (const auto own = text.constants.find(token.data()); own != text.constants.end()) {
-      scopes_.declare(token, {local_name::kind::variable, own->second});
+    if (const auto constant = text.constants.find(token.data()); constant != text.constants.end()) {
+      scopes_.declare(token, {local_name::kind::variable, constant->second});
     } else if (tokens.accept("<")) {
       scopes_.declare_range(token, tokens.require_integer("a declaration"));
     } else {

@@ -78,7 +78,7 @@ class lowering {
 
   // instructions.cpp: what each does.
   bool has(std::string_view part) const;
-  void emit(step one);
+  void emit(step step);
   operand partial(operation action, operand a, operand b);
   operand value(std::size_t position);
   void write(operand to, operation action, operand a, operand b = unknown, std::uint8_t size = 0);

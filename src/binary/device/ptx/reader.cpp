@@ -37,7 +37,7 @@ class ptx_reader {
       return ptx::lowering(names_, locations_, functions_, i).run(texts_[i]);
     };
     follower flow(functions_.size(), lower, recorder);
-    for (std::uint32_t i = 0; i < functions_.size(); ++i) flow.follow(i, functions_[i].own);
+    for (std::uint32_t i = 0; i < functions_.size(); ++i) flow.follow(i, functions_[i].uses);
     out_.kernels = close_over_calls(functions_, out_.variables);
     return std::move(out_);
   }
@@ -61,7 +61,8 @@ class ptx_reader {
       aliases_.emplace_back(alias, tokens_.require(token));
     } else if (token == ".const" || token == ".global") {
       const auto space = token == ".const" ? memory_space::constant : memory_space::global;
-      for (auto& one : ptx::read_variables(tokens_, space, linkage)) declare(std::move(one));
+      for (auto& declared : ptx::read_variables(tokens_, space, linkage))
+        declare(std::move(declared));
     } else if (token == ".entry" || token == ".func") {
       read_function(token == ".entry" || (out_.relocatable && !linkage.empty()));
     } else if (token.starts_with('.')) {
@@ -84,27 +85,27 @@ class ptx_reader {
     while (tokens_.accept(",")) tokens_.require(".target");
   }
 
-  void declare(ptx::declared_variable one) {
-    const variable& details = one.details;
+  void declare(ptx::declared_variable declared) {
+    const variable& details = declared.details;
     if (details.space != memory_space::constant &&
-        (wanted_ != scope::all_variables || symbols::is_toolkit_variable(one.name))) {
-      return note_mentions(unlisted, one);
+        (wanted_ != scope::all_variables || symbols::is_toolkit_variable(declared.name))) {
+      return note_mentions(unlisted, declared);
     }
     // Only under -rdc does nvcc give a variable linkage; clang always does.
-    out_.relocatable |= !details.defined || one.name.starts_with("__nv_static_") ||
+    out_.relocatable |= !details.defined || declared.name.starts_with("__nv_static_") ||
                         (details.external && text_.substr(0, 64).find("NVIDIA") < 64);
     const auto index = static_cast<std::uint32_t>(out_.variables.size());
-    const auto [entry, is_new] = names_.variables.try_emplace(one.name, index);
-    note_mentions(entry->second, one);
+    const auto [entry, is_new] = names_.variables.try_emplace(declared.name, index);
+    note_mentions(entry->second, declared);
     if (is_new) {
-      out_.variables.push_back(std::move(one.details));
+      out_.variables.push_back(std::move(declared.details));
     } else if (details.defined) {
-      out_.variables[entry->second] = std::move(one.details);
+      out_.variables[entry->second] = std::move(declared.details);
     }
   }
 
-  void note_mentions(std::uint32_t holder, const ptx::declared_variable& one) {
-    for (const std::string_view name : one.mentions) mentions_.emplace_back(holder, name);
+  void note_mentions(std::uint32_t holder, const ptx::declared_variable& declared) {
+    for (const std::string_view name : declared.mentions) mentions_.emplace_back(holder, name);
   }
 
   void read_function(bool is_root) {
@@ -126,11 +127,11 @@ class ptx_reader {
     ptx::tokeniser tokens(text.body);
     for (auto token = tokens.next(); !token.empty(); token = tokens.next()) {
       if (token != ".const") continue;
-      for (auto& one : ptx::read_variables(tokens, memory_space::constant, {})) {
+      for (auto& declared : ptx::read_variables(tokens, memory_space::constant, {})) {
         const auto index = static_cast<std::uint32_t>(out_.variables.size());
-        text.constants[one.name.data()] = index;
-        note_mentions(index, one);
-        out_.variables.push_back(std::move(one.details));
+        text.constants[declared.name.data()] = index;
+        note_mentions(index, declared);
+        out_.variables.push_back(std::move(declared.details));
       }
     }
   }
@@ -143,10 +144,10 @@ class ptx_reader {
   }
 
   void lay_out() {
-    for (variable& one : out_.variables) {
-      if (!one.in_bank()) continue;
-      one.offset = round_up(out_.bank_bytes, one.alignment);
-      out_.bank_bytes = one.offset + one.size;
+    for (variable& variable : out_.variables) {
+      if (!variable.in_bank()) continue;
+      variable.offset = round_up(out_.bank_bytes, variable.alignment);
+      out_.bank_bytes = variable.offset + variable.size;
       if (out_.bank_bytes > limits::bank_bytes) {
         throw input_error("its constants are declared past the 16 MiB limit");
       }

@@ -195,23 +195,23 @@ sure_reads find_sure_reads(const section& text, const std::vector<guard>& guarde
 
 void mark_guarded_reads(const section& text, std::span<const variable> variables, kernel& marked) {
   const std::vector<guard> guarded = find_guarded(text, text.code.size() / instruction_size);
-  if (std::ranges::all_of(guarded, [](guard one) { return one == guard::none; })) return;
+  if (std::ranges::all_of(guarded, [](guard kind) { return kind == guard::none; })) return;
   const sure_reads sure = find_sure_reads(text, guarded);
-  for (use& one : marked.uses) {
-    const variable& constant = variables[one.variable];
+  for (use& use : marked.uses) {
+    const variable& constant = variables[use.variable];
     if (!constant.in_bank() || constant.offset + constant.size > bank_capacity) continue;
     // A read through an address that was taken is not seen here.
-    one.all_guarded =
-        one.indexed ? !sure.indexed && one.read > certainty::possible : !one.fixed.empty();
-    for (const auto [offset, size] : one.fixed) {
+    use.all_guarded =
+        use.indexed ? !sure.indexed && use.read > certainty::possible : !use.fixed.empty();
+    for (const auto [offset, size] : use.fixed) {
       for (std::uint64_t at = offset; at < std::min(offset + size, constant.size); ++at) {
         if (sure.bytes[constant.offset + at]) {
-          one.all_guarded = false;
-        } else if (!one.guarded.empty() &&
-                   one.guarded.back().offset + one.guarded.back().size == at) {
-          ++one.guarded.back().size;
+          use.all_guarded = false;
+        } else if (!use.guarded.empty() &&
+                   use.guarded.back().offset + use.guarded.back().size == at) {
+          ++use.guarded.back().size;
         } else {
-          one.guarded.push_back({at, 1});
+          use.guarded.push_back({at, 1});
         }
       }
     }

@@ -12,9 +12,9 @@ routine lowering::run() {
     now_ = instruction_at(text_.code, index_);
     lower_instruction();
   }
-  for (step& one : out_.steps) {
-    if (one.action == operation::jump || one.action == operation::enter) {
-      one.target = first_steps[one.target];
+  for (step& step : out_.steps) {
+    if (step.action == operation::jump || step.action == operation::enter) {
+      step.target = first_steps[step.target];
     }
   }
   for (const std::size_t index : guessed_escapes_) {
@@ -160,9 +160,9 @@ void lowering::blur(unsigned size, unsigned skip) {
                 [&](unsigned name) { compute(name, operation::blur, named(name)); });
 }
 
-void lowering::emit(step one) {
-  one.instruction = static_cast<std::uint32_t>(index_);
-  out_.steps.push_back(one);
+void lowering::emit(step step) {
+  step.instruction = static_cast<std::uint32_t>(index_);
+  out_.steps.push_back(step);
 }
 
 void lowering::effect(operation action, operand on, std::uint8_t size) {

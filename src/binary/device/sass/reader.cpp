@@ -96,14 +96,14 @@ void find_uses(std::span<const section> texts, const use_recorder& recorder,
   std::vector<remainder> left;
   left.reserve(texts.size());
   for (std::uint32_t i = 0; i < texts.size(); ++i) {
-    left.push_back(scan(texts[i], i, recorder, functions[i].own));
+    left.push_back(scan(texts[i], i, recorder, functions[i].uses));
   }
   include_callers(functions, left);
   follower flow(
       texts.size(), [&](std::uint32_t i) { return lowering(texts[i], left[i].suspects).run(); },
       recorder);
   for (std::uint32_t i = 0; i < texts.size(); ++i) {
-    if (left[i].needs_following) flow.follow(i, functions[i].own);
+    if (left[i].needs_following) flow.follow(i, functions[i].uses);
   }
 }
 

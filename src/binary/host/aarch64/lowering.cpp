@@ -53,15 +53,15 @@ class lowering {
     return std::ranges::find(names, name_) != names.end();
   }
 
-  std::uint8_t emit(step one) {
-    one.site = now_->address;
-    if (one.target != none || one.action >= operation::store) out_.steps.push_back(one);
-    return one.target;
+  std::uint8_t emit(step step) {
+    step.site = now_->address;
+    if (step.target != none || step.action >= operation::store) out_.steps.push_back(step);
+    return step.target;
   }
 
-  static std::uint64_t number_in(const cs_arm64_op& one) {
-    return static_cast<std::uint64_t>(one.imm)
-           << (one.shift.type == ARM64_SFT_LSL ? one.shift.value % 64 : 0);
+  static std::uint64_t number_in(const cs_arm64_op& operand) {
+    return static_cast<std::uint64_t>(operand.imm)
+           << (operand.shift.type == ARM64_SFT_LSL ? operand.shift.value % 64 : 0);
   }
 
   std::uint8_t target() const { return name_of(operands_[0].reg).number; }
@@ -69,12 +69,12 @@ class lowering {
   /// The register that holds an operand's value.
   std::uint8_t read(std::size_t position, std::uint8_t into = scratch) {
     if (position >= operands_.size()) return none;
-    const cs_arm64_op& one = operands_[position];
-    if (one.type == ARM64_OP_IMM)
-      return emit({.action = operation::number, .target = into, .number = number_in(one)});
-    if (one.type != ARM64_OP_REG) return none;
-    const bool zero = one.reg == ARM64_REG_XZR || one.reg == ARM64_REG_WZR;
-    return zero ? emit({operation::number, into}) : name_of(one.reg).number;
+    const cs_arm64_op& operand = operands_[position];
+    if (operand.type == ARM64_OP_IMM)
+      return emit({.action = operation::number, .target = into, .number = number_in(operand)});
+    if (operand.type != ARM64_OP_REG) return none;
+    const bool zero = operand.reg == ARM64_REG_XZR || operand.reg == ARM64_REG_WZR;
+    return zero ? emit({operation::number, into}) : name_of(operand.reg).number;
   }
 
   bool lower_control() {
@@ -188,8 +188,8 @@ convention aarch64::calls() const {
 routine aarch64::lower(const host_function& function) const {
   thread_local disassembler decoder(CS_ARCH_ARM64, CS_MODE_ARM);
   routine out;
-  lowering each(out);
-  out.complete = decoder.run(function, 4, [&](const cs_insn& now) { each.lower(now); });
+  lowering lowerer(out);
+  out.complete = decoder.run(function, 4, [&](const cs_insn& now) { lowerer.lower(now); });
   return out;
 }
 

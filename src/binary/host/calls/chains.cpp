@@ -26,12 +26,12 @@ bool upload_chain::note_site(std::uint64_t function, std::uint64_t site, bool is
   const bool is_met = std::ranges::any_of(
       code.calls, [&](const call& made) { return later.contains(made.site) && is_use(made); });
   const auto [entry, is_new] = links_.try_emplace(function);
-  link& own = entry->second;
-  own.is_met |= is_met;
-  own.is_before_use |= is_unused;
+  link& chain_link = entry->second;
+  chain_link.is_met |= is_met;
+  chain_link.is_before_use |= is_unused;
   const bool passes_unused = is_unused && !is_met;
-  if (is_new || (passes_unused && !own.passes_unused)) frontier_.insert(function);
-  own.passes_unused |= passes_unused;
+  if (is_new || (passes_unused && !chain_link.passes_unused)) frontier_.insert(function);
+  chain_link.passes_unused |= passes_unused;
   return true;
 }
 
@@ -47,18 +47,20 @@ void upload_chain::climb(const caller_index& callers) {
 const upload_flow* upload_chain::flow_in(std::uint64_t function) {
   const auto found = links_.find(function);
   if (found == links_.end()) return nullptr;
-  link& own = found->second;
-  if (!own.flow && !std::exchange(own.is_under_way, true)) {
+  link& chain_link = found->second;
+  if (!chain_link.flow && !std::exchange(chain_link.is_under_way, true)) {
     const trace& code = functions_.trace_of(function);
-    const bool is_binding = own.uploads.empty() && names_.is_binding(code);
-    for (const auto& [site, callee] : own.callees) {
+    const bool is_binding = chain_link.uploads.empty() && names_.is_binding(code);
+    for (const auto& [site, callee] : chain_link.callees) {
       const upload_flow* const inner = flow_in(callee);  // Null in a recursion.
-      own.uploads.try_emplace(site, inner != nullptr ? inner->at_return() : upload_state::skipped);
+      chain_link.uploads.try_emplace(site,
+                                     inner != nullptr ? inner->at_return() : upload_state::skipped);
     }
-    own.flow.emplace(code, own.uploads, names_,
-                     flow_options{.is_past_launch = !own.is_before_use, .is_binding = is_binding});
+    chain_link.flow.emplace(
+        code, chain_link.uploads, names_,
+        flow_options{.is_past_launch = !chain_link.is_before_use, .is_binding = is_binding});
   }
-  return own.flow ? &*own.flow : nullptr;
+  return chain_link.flow ? &*chain_link.flow : nullptr;
 }
 
 bool upload_chain::has_cached_upload() {
@@ -119,8 +121,8 @@ upload_reach upload_chain::reach(caller_index& callers) {
     }
     return tail_calls_are_sure == std::set{true};
   };
-  for (const auto& [function, own] : links_) {
-    if ((own.is_met || own.is_before_use) && add(function, *flow_in(function)))
+  for (const auto& [function, chain_link] : links_) {
+    if ((chain_link.is_met || chain_link.is_before_use) && add(function, *flow_in(function)))
       found.tail_callers.emplace_back(function, function + host.function_at(function).code.size());
   }
   const upload_map nothing;

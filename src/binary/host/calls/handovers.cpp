@@ -79,31 +79,33 @@ class handover_search {
     return all & parameter_inputs;
   }
 
-  void climb(path own, std::uint64_t function, std::uint64_t site) {
+  void climb(path inner, std::uint64_t function, std::uint64_t site) {
     const upload_flow* const flow = variable_.chain.flow_in(function);
     const trace& code = with_.functions.trace_of(function);
-    if (flow == nullptr || own.source.inputs == 0 || flow->at_return() == upload_state::cached ||
+    if (flow == nullptr || inner.source.inputs == 0 || flow->at_return() == upload_state::cached ||
         happens_once(code, site) ||
         std::ranges::binary_search(host_.layout().constructors, function) ||
         held_across(code, site, site, with_.names) == protection::lease_or_bank ||
-        !seen_.emplace(site, own.source.inputs, own.makers.empty(), own.setter).second) {
+        !seen_.emplace(site, inner.source.inputs, inner.makers.empty(), inner.setter).second) {
       return;
     }
-    if ((own.source.inputs & other_inputs) != 0) own.source.inputs |= names_compared(code, site);
-    if (own.source.offset.inputs == 0 && makes_object_from(own.source, function, with_))
-      own.makers.push_back(function);
+    if ((inner.source.inputs & other_inputs) != 0)
+      inner.source.inputs |= names_compared(code, site);
+    if (inner.source.offset.inputs == 0 && makes_object_from(inner.source, function, with_))
+      inner.makers.push_back(function);
     const bool is_last = is_outermost(function);
     const bool is_entry = is_last || host_.is_exported(function);
-    if (is_entry && !own.makers.empty() && own.entry == 0) own.entry = function;
-    if (is_entry && own.setter == 0) own.setter = function;
+    if (is_entry && !inner.makers.empty() && inner.entry == 0) inner.entry = function;
+    if (is_entry && inner.setter == 0) inner.setter = function;
     if (is_last) {
-      setters_.emplace(own.setter, own.upload);
-      for (const std::uint64_t maker : own.makers) made_.emplace(own.entry, own.upload, maker);
+      setters_.emplace(inner.setter, inner.upload);
+      for (const std::uint64_t maker : inner.makers)
+        made_.emplace(inner.entry, inner.upload, maker);
     }
     for (const auto& [outer, made] : with_.callers.ways_to(function).calls) {
-      path next = own;
-      next.source = own.source.seen_from(*made, with_.functions.trace_of(outer));
-      climb(std::move(next), outer, made->site);
+      path longer = inner;
+      longer.source = inner.source.seen_from(*made, with_.functions.trace_of(outer));
+      climb(std::move(longer), outer, made->site);
     }
   }
 

@@ -14,9 +14,9 @@ std::string class_made_by(std::string_view function) {
   const std::string name = function.starts_with("_ZN") ? symbols::short_name(function) : "";
   const std::size_t last = name.rfind("::");
   if (last == std::string::npos) return {};
-  std::string own = name.substr(last + 2);
+  std::string unqualified = name.substr(last + 2);
   const std::string scope = "::" + name.substr(0, last);
-  return scope.ends_with("::" + own) ? own : std::string();
+  return scope.ends_with("::" + unqualified) ? unqualified : std::string();
 }
 
 bool is_in_this(const value& place) {
@@ -50,14 +50,14 @@ bool fills_from_arguments(const trace& code, const upload_source& uploaded) {
 bool hands_out_allocation(const trace& code) {
   bool is_handed_out = false;
   const event* store = nullptr;
-  for (const event& next : code.events) {
-    if (next.what == event::kind::write) store = &next;
-    if (next.address.kind != form::allocation) continue;
+  for (const event& access : code.events) {
+    if (access.what == event::kind::write) store = &access;
+    if (access.address.kind != form::allocation) continue;
     const bool is_stored =
-        next.what == event::kind::escape && store != nullptr && store->site == next.site;
+        access.what == event::kind::escape && store != nullptr && store->site == access.site;
     if (is_stored && store->address.kind == form::address) return false;
     is_handed_out |=
-        next.what == event::kind::result ||
+        access.what == event::kind::result ||
         (is_stored && store->address.is(form::parameter) && store->address.number == 0);
   }
   return is_handed_out;

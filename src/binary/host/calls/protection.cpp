@@ -6,12 +6,13 @@ namespace cbank::binary::host {
 namespace {
 
 bool sets(const trace& code, std::uint64_t flag) {
-  const auto names_flag = [&](const value& one) {
-    return one.kind == form::address && one.number == flag;
+  const auto names_flag = [&](const value& address) {
+    return address.kind == form::address && address.number == flag;
   };
   return std::ranges::any_of(code.events,
-                             [&](const event& one) {
-                               return one.what == event::kind::write && names_flag(one.address);
+                             [&](const event& access) {
+                               return access.what == event::kind::write &&
+                                      names_flag(access.address);
                              }) ||
          std::ranges::any_of(code.calls,
                              [&](const call& made) { return names_flag(made.arguments[0]); });

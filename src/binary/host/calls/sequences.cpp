@@ -42,12 +42,12 @@ class searcher {
 
   void run(std::vector<lead> leads) {
     while (!leads.empty()) {
-      std::erase_if(leads, [this](lead& next) { return !advance(next); });
+      std::erase_if(leads, [this](lead& lead) { return !advance(lead); });
       std::set<std::uint64_t> wanted;
-      for (const lead& next : leads) wanted.insert(next.function);
+      for (const lead& lead : leads) wanted.insert(lead.function);
       callers_.search_for(wanted);
       std::vector<lead> outer;
-      for (const lead& next : leads) climb(next, outer);
+      for (const lead& lead : leads) climb(lead, outer);
       leads = std::move(outer);
     }
     publish();
@@ -55,31 +55,32 @@ class searcher {
 
  private:
   /// Looks at a lead's own function, and returns whether its callers are needed.
-  bool advance(lead& own) {
-    const trace& code = functions_.trace_of(own.function);
+  bool advance(lead& lead) {
+    const trace& code = functions_.trace_of(lead.function);
     const host_image& host = functions_.image();
-    if (!chains_.at(own.upload->stand_in).has(own.function)) {
-      if (own.stub != 0) found_.push_back(own);
+    if (!chains_.at(lead.upload->stand_in).has(lead.function)) {
+      if (lead.stub != 0) found_.push_back(lead);
       return false;
     }
-    if (happens_once(code, own.site) ||
-        std::ranges::binary_search(host.layout().constructors, own.function)) {
+    if (happens_once(code, lead.site) ||
+        std::ranges::binary_search(host.layout().constructors, lead.function)) {
       return false;
     }
-    std::uint64_t last = own.site;
-    if (own.stub == 0) {
-      const upload_flow* const flow = chains_.at(own.upload->stand_in).flow_in(own.function);
+    std::uint64_t last = lead.site;
+    if (lead.stub == 0) {
+      const upload_flow* const flow = chains_.at(lead.upload->stand_in).flow_in(lead.function);
       if (flow == nullptr) return false;
-      const call* const launch = find_launch(own, code, *flow);
+      const call* const launch = find_launch(lead, code, *flow);
       if (launch == nullptr) return flow->at_return() != upload_state::cached;
       last = launch->site;
     }
-    own.held = std::max(own.held, held_across(code, own.site, last, names_));
-    if (own.held == protection::lease_or_bank) return false;
-    if (own.met.function == 0) own.met = {own.function, own.site, own.source.offset, own.held};
-    if (!host.is_exported(own.function)) return true;
-    own.meeting = own.function;
-    found_.push_back(own);
+    lead.held = std::max(lead.held, held_across(code, lead.site, last, names_));
+    if (lead.held == protection::lease_or_bank) return false;
+    if (lead.met.function == 0)
+      lead.met = {lead.function, lead.site, lead.source.offset, lead.held};
+    if (!host.is_exported(lead.function)) return true;
+    lead.meeting = lead.function;
+    found_.push_back(lead);
     return false;
   }
 
@@ -102,9 +103,9 @@ class searcher {
     }
   }
 
-  const call* find_launch(lead& own, const trace& code, const upload_flow& flow) {
-    const std::vector<std::uint64_t>& readers = variables_.at(own.upload->stand_in).readers;
-    const sites_after later(code, own.site);
+  const call* find_launch(lead& lead, const trace& code, const upload_flow& flow) {
+    const std::vector<std::uint64_t>& readers = variables_.at(lead.upload->stand_in).readers;
+    const sites_after later(code, lead.site);
     auto best = readers.end();
     const call* launch = nullptr;
     for (const bool is_guess : {false, true}) {
@@ -119,8 +120,8 @@ class searcher {
         launch = &made;
       }
       if (launch == nullptr) continue;
-      own.stub = *best;
-      own.meeting = own.function;
+      lead.stub = *best;
+      lead.meeting = lead.function;
       break;
     }
     return launch;
@@ -128,19 +129,20 @@ class searcher {
 
   void publish() {
     std::map<std::uint64_t, std::set<std::uint64_t>> values;
-    for (const lead& own : found_)
-      values[own.upload->stand_in].insert(own.source.inputs == 0 ? own.source.literals | 1U : 0);
-    for (const lead& own : found_) {
-      variable_in_calls& variable = variables_.at(own.upload->stand_in);
-      if (own.source.inputs == 0 && !variable.is_state && values[own.upload->stand_in].size() == 1)
+    for (const lead& lead : found_)
+      values[lead.upload->stand_in].insert(lead.source.inputs == 0 ? lead.source.literals | 1U : 0);
+    for (const lead& lead : found_) {
+      variable_in_calls& variable = variables_.at(lead.upload->stand_in);
+      if (lead.source.inputs == 0 && !variable.is_state &&
+          values[lead.upload->stand_in].size() == 1)
         continue;
       const protection apart =
-          own.source.offset.inputs != 0 ? protection::own_part : protection::none;
-      variable.sequences.push_back({.upload = own.upload->site,
-                                    .stub = own.stub,
-                                    .entry = own.meeting,
-                                    .held = std::max(own.held, apart),
-                                    .met = own.met});
+          lead.source.offset.inputs != 0 ? protection::own_part : protection::none;
+      variable.sequences.push_back({.upload = lead.upload->site,
+                                    .stub = lead.stub,
+                                    .entry = lead.meeting,
+                                    .held = std::max(lead.held, apart),
+                                    .met = lead.met});
     }
   }
 
@@ -236,11 +238,11 @@ void find_sequences(std::span<const symbol_use> uses, variable_map& variables, t
   for (auto& [stand_in, chain] : chains) {
     variable_in_calls& variable = variables[stand_in];
     variable.has_cached_upload = chain.has_cached_upload();
-    const uploaded_variable own{uploads[stand_in], variable.readers, chain};
+    const uploaded_variable uploaded{uploads[stand_in], variable.readers, chain};
     if (called_by == audience::itself) {
-      mark_overlaps_on_streams(own.uploads, variable.sequences, with);
+      mark_overlaps_on_streams(uploaded.uploads, variable.sequences, with);
     } else if (variable.device_bytes == 0) {
-      variable.handovers = find_handovers(own, launchers, with);
+      variable.handovers = find_handovers(uploaded, launchers, with);
       // A setter is then one step of a call that has been found, or one that may be the program's
       // own.
       if (!variable.sequences.empty() || called_by == audience::unknown) {
@@ -250,13 +252,13 @@ void find_sequences(std::span<const symbol_use> uses, variable_map& variables, t
       }
     }
     if (variable.has_cached_upload)
-      std::ranges::copy(find_caches(own, with), std::back_inserter(variable.handovers));
+      std::ranges::copy(find_caches(uploaded, with), std::back_inserter(variable.handovers));
     // A setter of a `__device__` variable may be meant for a kernel that is running.
     const auto is_lone_setter = [&](const upload_site& upload) {
       return variable.device_bytes != 0 &&
              std::ranges::count(variable.sequences, upload.site, &sequence::upload) == 0;
     };
-    if (!variable.sequences.empty() && std::ranges::none_of(own.uploads, is_lone_setter))
+    if (!variable.sequences.empty() && std::ranges::none_of(uploaded.uploads, is_lone_setter))
       variable.after_upload = chain.reach(callers);
   }
 }

@@ -49,17 +49,17 @@ class stream_search {
   }
 
  private:
-  void climb(std::uint64_t function, const queued_upload& own) {
-    const value& stream = own.source.stream;
-    if (!seen_.emplace(own.upload, own.site, stream, own.source.offset).second) return;
-    if (stream.kind == form::content && stream.sure && own.source.offset.is(form::number))
-      by_function_[function].push_back(own);
+  void climb(std::uint64_t function, const queued_upload& queued) {
+    const value& stream = queued.source.stream;
+    if (!seen_.emplace(queued.upload, queued.site, stream, queued.source.offset).second) return;
+    if (stream.kind == form::content && stream.sure && queued.source.offset.is(form::number))
+      by_function_[function].push_back(queued);
     if (!stream.is(form::parameter) || !barriers_in(with_.functions.trace_of(function)).empty())
       return;
     with_.callers.search_for({function});
     for (const auto& [outer, made] : with_.callers.ways_to(function).calls) {
-      climb(outer,
-            {own.upload, made->site, own.source.seen_from(*made, with_.functions.trace_of(outer))});
+      climb(outer, {queued.upload, made->site,
+                    queued.source.seen_from(*made, with_.functions.trace_of(outer))});
     }
   }
 

@@ -74,35 +74,37 @@ class thread_search {
     while (!due_.empty()) {
       const std::vector<trail> level = std::exchange(due_, {});
       std::set<std::uint64_t> wanted;
-      for (const trail& next : level) wanted.insert(next.function);
+      for (const trail& trail : level) wanted.insert(trail.function);
       with_.callers.search_for(wanted);
       find_state_builders(wanted);
-      for (const trail& next : level) climb(next);
+      for (const trail& trail : level) climb(trail);
     }
     for (const auto& [place, trails] : by_place_) compare(place.second, trails);
     return std::move(answers_);
   }
 
  private:
-  const trace& code_of(const trail& own) const { return with_.functions.trace_of(own.function); }
+  const trace& code_of(const trail& trail) const {
+    return with_.functions.trace_of(trail.function);
+  }
 
-  void add(trail own) {
-    const trace& code = code_of(own);
-    if (own.what == course::runs) {
-      own.held = std::max(own.held, held_across(code, own.site, own.site, with_.names));
+  void add(trail trail) {
+    const trace& code = code_of(trail);
+    if (trail.what == course::runs) {
+      trail.held = std::max(trail.held, held_across(code, trail.site, trail.site, with_.names));
       for (const call& made : code.calls) {
         if (made.set_aside || !with_.names.leads_to(made.target, trait::selects_device, 3))
           continue;
         const bool is_direct = with_.names.meaning_of(made.target).does == trait::selects_device;
-        if (own.device.is(form::number) && own.device.number == 0)
-          own.device =
+        if (trail.device.is(form::number) && trail.device.number == 0)
+          trail.device =
               is_direct && made.arguments[0].is(form::number) ? made.arguments[0] : value{};
       }
     }
-    if (own.held == protection::lease_or_bank || !seen_.insert(own).second) return;
-    if (own.what <= course::starts)
-      by_place_[{questions_[own.question].stand_in, own.function}].push_back(own);
-    due_.push_back(own);
+    if (trail.held == protection::lease_or_bank || !seen_.insert(trail).second) return;
+    if (trail.what <= course::starts)
+      by_place_[{questions_[trail.question].stand_in, trail.function}].push_back(trail);
+    due_.push_back(trail);
   }
 
   bool calls_any(const trace& code, trait wanted, int depth) const {
@@ -144,26 +146,26 @@ class thread_search {
   }
 
   /// What a call of the trail's function does.
-  course course_of_function(const trail& own) {
-    const trace& code = code_of(own);
+  course course_of_function(const trail& trail) {
+    const trace& code = code_of(trail);
     // That is how `std::async` runs its task.
-    if (own.what == course::keeps_task && calls_any(code, trait::fulfils_future, 3))
+    if (trail.what == course::keeps_task && calls_any(code, trait::fulfils_future, 3))
       return course::runs;
-    if (own.what != course::starts) return own.what;
-    const sites_after later(code, own.site);
-    const bool is_joined = std::ranges::any_of(waits_in(own.function), [&](std::uint64_t site) {
-      return site != own.site && later.contains(site);
+    if (trail.what != course::starts) return trail.what;
+    const sites_after later(code, trail.site);
+    const bool is_joined = std::ranges::any_of(waits_in(trail.function), [&](std::uint64_t site) {
+      return site != trail.site && later.contains(site);
     });
     return is_joined ? course::runs : course::starts;
   }
 
   /// Whether its arguments can make the function return without the trail's call, or one like it.
   /// That is how one of many threads is given the GPU, and how an object starts its one worker.
-  bool depends_on_arguments(const trail& own) const {
-    const trace& code = code_of(own);
-    if (sites_after(code, own.site).contains(own.site)) return false;
+  bool depends_on_arguments(const trail& trail) const {
+    const trace& code = code_of(trail);
+    if (sites_after(code, trail.site).contains(trail.site)) return false;
     const auto is_like_it = [&](const call& made) {
-      return own.what == course::runs
+      return trail.what == course::runs
                  ? with_.names.leads_to(made.target, role::upload, 4)
                  : with_.names.leads_to(made.target, trait::starts_thread, deepest_start);
     };
@@ -172,7 +174,7 @@ class thread_search {
       const auto is_end = [&](const event& end) {
         return end.what == event::kind::result && later.contains(end.site);
       };
-      return !later.contains(own.site) && std::ranges::any_of(code.events, is_end) &&
+      return !later.contains(trail.site) && std::ranges::any_of(code.events, is_end) &&
              std::ranges::none_of(code.calls, [&](const call& made) {
                return later.contains(made.site) && is_like_it(made);
              });
@@ -180,62 +182,63 @@ class thread_search {
     return std::ranges::any_of(code.blocks, [&](const block& test) {
       return (test.condition.inputs & parameter_inputs) != 0 &&
              std::ranges::any_of(test.next, leaves_it_out) &&
-             sites_after(code, test.begin).contains(own.site);
+             sites_after(code, test.begin).contains(trail.site);
     });
   }
 
-  void climb(trail own) {
+  void climb(trail inner) {
     constexpr int most_levels_kept = 2;
-    own.what = course_of_function(own);
-    const ways_in& ways = with_.callers.ways_to(own.function);
-    thread_answer& answer = answers_[own.question];
-    const std::string_view name = host_.name_of(own.function);
+    inner.what = course_of_function(inner);
+    const ways_in& ways = with_.callers.ways_to(inner.function);
+    thread_answer& answer = answers_[inner.question];
+    const std::string_view name = host_.name_of(inner.function);
     answer.has_c_entry |=
-        host_.is_exported(own.function) && !name.starts_with('_') && !name.starts_with("PyInit_");
-    answer.is_left_running |= own.what == course::starts && ways.calls.empty();
-    if (own.what <= course::starts && happens_once(code_of(own), own.site)) return;
-    if (own.what <= course::starts && depends_on_arguments(own))
-      own.held = std::max(own.held, protection::some_threads);
-    own.levels_kept = own.what > course::starts ? own.levels_kept + 1 : 0;
-    if (own.levels_kept > most_levels_kept) return;
+        host_.is_exported(inner.function) && !name.starts_with('_') && !name.starts_with("PyInit_");
+    answer.is_left_running |= inner.what == course::starts && ways.calls.empty();
+    if (inner.what <= course::starts && happens_once(code_of(inner), inner.site)) return;
+    if (inner.what <= course::starts && depends_on_arguments(inner))
+      inner.held = std::max(inner.held, protection::some_threads);
+    inner.levels_kept = inner.what > course::starts ? inner.levels_kept + 1 : 0;
+    if (inner.levels_kept > most_levels_kept) return;
 
     const auto moved = [&](std::uint64_t function, std::uint64_t site, course what) {
-      return trail{own.question, function, site, what, own.held, own.device, own.levels_kept};
+      return trail{inner.question, function,         site, what, inner.held,
+                   inner.device,   inner.levels_kept};
     };
     for (const auto& [function, made] : ways.calls) {
-      const trail outer = moved(function, made->site, own.what);
-      own.what == course::keeps_state ? hand_over(outer, own.function) : add(outer);
+      const trail outer = moved(function, made->site, inner.what);
+      inner.what == course::keeps_state ? hand_over(outer, inner.function) : add(outer);
     }
-    if (own.what != course::runs) return;
-    for (const auto& [function, site] : builders_.at(own.function))
-      hand_over(moved(function, site, course::keeps_state), own.function);
+    if (inner.what != course::runs) return;
+    for (const auto& [function, site] : builders_.at(inner.function))
+      hand_over(moved(function, site, course::keeps_state), inner.function);
     for (const std::uint64_t taker : ways.takers) {
-      for (const std::uint64_t site : sites_taking(with_.functions.trace_of(taker), own.function))
-        hand_over(moved(taker, site, course::keeps_task), own.function, own.site);
+      for (const std::uint64_t site : sites_taking(with_.functions.trace_of(taker), inner.function))
+        hand_over(moved(taker, site, course::keeps_task), inner.function, inner.site);
     }
   }
 
   /// What is taken at a site belongs to a thread if one of the next few calls starts one.
-  void hand_over(trail own, std::uint64_t body, std::uint64_t site_in_body = 0) {
+  void hand_over(trail trail, std::uint64_t body, std::uint64_t site_in_body = 0) {
     constexpr int most_calls = 4;
-    const std::vector<call>& calls = code_of(own).calls;
-    auto made = std::ranges::lower_bound(calls, own.site, {}, &call::site);
+    const std::vector<call>& calls = code_of(trail).calls;
+    auto made = std::ranges::lower_bound(calls, trail.site, {}, &call::site);
     for (int count = 0; count < most_calls && made != calls.end(); ++count, ++made) {
       if (made->set_aside) continue;
       if (with_.names.meaning_of(made->target).does == trait::starts_team) {
         if (site_in_body == 0) break;
-        if (is_run_by_many(body, site_in_body)) note_overlap(own, own);
-        own.what = course::runs;
+        if (is_run_by_many(body, site_in_body)) note_overlap(trail, trail);
+        trail.what = course::runs;
       } else if (with_.names.leads_to(made->target, trait::starts_thread, deepest_start)) {
-        own.what = course::starts;
+        trail.what = course::starts;
       } else {
         continue;
       }
-      own.site = made->site;
-      own.levels_kept = 0;
+      trail.site = made->site;
+      trail.levels_kept = 0;
       break;
     }
-    add(own);
+    add(trail);
   }
 
   /// Within the body of an OpenMP region. A test that can skip it may be one for the thread's

@@ -80,9 +80,9 @@ class dwarf_lines {
     Dwarf_Line* row = dwarf_getsrc_die(unit, address);
     int line = 0;
     if (row == nullptr || dwarf_lineno(row, &line) != 0) return {};
-    const source_line own =
+    const source_line innermost =
         place(unit, dwarf_linesrc(row, nullptr, nullptr), static_cast<Dwarf_Word>(line));
-    return is_foreign(own.file) ? inlined_at(unit, address) : own;
+    return is_foreign(innermost.file) ? inlined_at(unit, address) : innermost;
   }
 
  private:

@@ -59,7 +59,8 @@ void interpreter::finish(std::span<const step> all) {
   }
   sort_and_dedupe(out_.produced);
   sort_and_dedupe(bases_);
-  std::erase_if(out_.produced, [&](auto one) { return std::ranges::binary_search(bases_, one); });
+  std::erase_if(out_.produced,
+                [&](auto address) { return std::ranges::binary_search(bases_, address); });
 }
 
 void interpreter::note(event::kind what, std::uint64_t site, const value& address,
@@ -81,21 +82,21 @@ value interpreter::number(std::uint64_t plain) const {
   return {plain, is_address ? form::address : form::number};
 }
 
-value interpreter::compute(const step& one, const state& now) {
-  const value& a = now.registers.at(one.a);
-  const value& b = now.registers.at(one.b);
-  switch (one.action) {
-    case operation::number: return number(one.number);
-    case operation::address: return {one.number, form::address};
+value interpreter::compute(const step& step, const state& now) {
+  const value& a = now.registers.at(step.a);
+  const value& b = now.registers.at(step.b);
+  switch (step.action) {
+    case operation::number: return number(step.number);
+    case operation::address: return {step.number, form::address};
     case operation::add:
     case operation::index: {
-      if (one.b == none && one.number == 0 && one.a != none) return a;
+      if (step.b == none && step.number == 0 && step.a != none) return a;
       if (recording_ && a.is(form::address)) bases_.push_back(a.number);
-      const value base = one.a == none     ? number(one.number)
-                         : one.number == 0 ? a
-                                           : add(a, number(one.number));
-      if (one.b == none) return base;
-      return add(base, one.action == operation::add ? b : derive(b, {}));
+      const value base = step.a == none     ? number(step.number)
+                         : step.number == 0 ? a
+                                            : add(a, number(step.number));
+      if (step.b == none) return base;
+      return add(base, step.action == operation::add ? b : derive(b, {}));
     }
     case operation::select: {
       value either = values_.join(a, b, false);
@@ -103,10 +104,10 @@ value interpreter::compute(const step& one, const state& now) {
       return either;
     }
     case operation::mix:
-      note(event::kind::escape, one.site, a);
-      note(event::kind::escape, one.site, b);
+      note(event::kind::escape, step.site, a);
+      note(event::kind::escape, step.site, b);
       return derive(a, b);
-    case operation::load: return load(one, now);
+    case operation::load: return load(step, now);
     default: return derive(a, b);
   }
 }
@@ -117,19 +118,19 @@ bool interpreter::holds_stream(const value& place) const {
          offset_of(place) - std::prev(after)->first < std::prev(after)->second;
 }
 
-value interpreter::load(const step& one, const state& now) {
-  const value& from = now.registers.at(one.a);
-  note(event::kind::read, one.site, from);
+value interpreter::load(const step& step, const state& now) {
+  const value& from = now.registers.at(step.a);
+  note(event::kind::read, step.site, from);
   if (from.kind == form::stack) {
-    value held = now.load(offset_of(from), one.size);
+    value held = now.load(offset_of(from), step.size);
     if (!from.exact || !from.sure) {
       held = {.inputs = static_cast<input_set>(held.inputs | from.inputs)};
       expose_frame(now);
     }
     // A struct that is copied in wide pieces takes its pointers along.
     for (const slot& part : now.frame) {
-      if (one.size > 8 && part.overlaps(offset_of(from), one.size) && part.held != held) {
-        note(event::kind::escape, one.site, part.held);
+      if (step.size > 8 && part.overlaps(offset_of(from), step.size) && part.held != held) {
+        note(event::kind::escape, step.site, part.held);
       }
     }
     if (held.kind == form::unknown && holds_stream(from))
@@ -142,7 +143,7 @@ value interpreter::load(const step& one, const state& now) {
     if (const auto found = kept.find(from.number); found != kept.end() && from.exact)
       return {.number = found->second, .kind = form::device, .sure = from.sure};
     if (const auto target =
-            from.exact && one.size == 8 ? host_.pointer_at(from.number) : std::nullopt) {
+            from.exact && step.size == 8 ? host_.pointer_at(from.number) : std::nullopt) {
       return {.number = *target, .kind = form::address, .sure = from.sure};
     }
     if (!host_.is_read_only(from.number))
@@ -152,9 +153,9 @@ value interpreter::load(const step& one, const state& now) {
               .inputs = static_cast<input_set>(other_inputs |
                                                (is_state(host_, from) ? static_inputs : 0))};
     const byte_view bytes = host_.bytes_at(from.number);
-    if (!from.is(form::address) || bytes.size() < one.size) return {.inputs = from.inputs};
+    if (!from.is(form::address) || bytes.size() < step.size) return {.inputs = from.inputs};
     value literal{.kind = form::number};
-    std::memcpy(&literal.number, bytes.data(), std::min<std::size_t>(one.size, 8));
+    std::memcpy(&literal.number, bytes.data(), std::min<std::size_t>(step.size, 8));
     return literal;
   }
   return {.inputs = from.kind == form::parameter
@@ -162,27 +163,27 @@ value interpreter::load(const step& one, const state& now) {
                         : static_cast<input_set>(from.inputs | other_inputs)};
 }
 
-void interpreter::store(const step& one, state& now) {
-  const value to = now.registers.at(one.a);
-  const value held = now.registers.at(one.b);
-  note(event::kind::write, one.site, to, held.inputs);
-  if (to.is(form::stack) && now.store(offset_of(to), one.size, held)) return;
+void interpreter::store(const step& step, state& now) {
+  const value to = now.registers.at(step.a);
+  const value held = now.registers.at(step.b);
+  note(event::kind::write, step.site, to, held.inputs);
+  if (to.is(form::stack) && now.store(offset_of(to), step.size, held)) return;
   if (to.kind == form::stack) now.taint(offset_of(to), held.inputs);
-  note(event::kind::escape, one.site, held);
+  note(event::kind::escape, step.site, held);
   if (held.kind == form::stack) expose_frame(now);
 }
 
-call interpreter::describe_call(const step& one, const state& now) {
-  const value& pointer = now.registers.at(one.a);
-  call made{.site = one.site};
-  if (one.a == none || one.action == operation::branch) {
-    made.target = functions_.resolve(one.number);
+call interpreter::describe_call(const step& step, const state& now) {
+  const value& pointer = now.registers.at(step.a);
+  call made{.site = step.site};
+  if (step.a == none || step.action == operation::branch) {
+    made.target = functions_.resolve(step.number);
   } else if (pointer.is(form::address)) {
     made.target = functions_.resolve(pointer.number);
   }
   std::copy_n(now.registers.begin(), rules_.argument_registers, made.arguments.begin());
   std::int64_t place = offset_of(now.registers[stack_pointer]) +
-                       (one.action == operation::call ? 0 : rules_.return_address_bytes);
+                       (step.action == operation::call ? 0 : rules_.return_address_bytes);
   for (std::size_t i = rules_.argument_registers; i < argument_count; ++i, place += 8) {
     // Arguments lie side by side. What follows a gap is a local variable.
     if (filled_by_cuda_.contains(place)) break;
@@ -247,19 +248,19 @@ void interpreter::return_from(const call& made, state& now) {
   }
 }
 
-bool interpreter::transfer(const step& one, state& now, bool in_handler) {
-  const bool is_call = one.action == operation::call;
+bool interpreter::transfer(const step& step, state& now, bool in_handler) {
+  const bool is_call = step.action == operation::call;
   const bool frame_is_gone = now.registers[stack_pointer].number == 0;
-  const bool direct = one.action == operation::branch || one.a == none;
-  if (!is_call && (direct ? extent_.contains(one.number) : !frame_is_gone)) return true;
-  call made = describe_call(one, now);
+  const bool direct = step.action == operation::branch || step.a == none;
+  if (!is_call && (direct ? extent_.contains(step.number) : !frame_is_gone)) return true;
+  call made = describe_call(step, now);
   const bool returns = known_call_named(host_.name_of(made.target)).what != role::never_returns;
   if (is_call) return_from(made, now);
   if (!recording_) return returns || !is_call;
   // A jump with the frame in place goes to a part of this function that the compiler has set aside.
   for (std::size_t i = rules_.changed_registers; !is_call && !frame_is_gone && i < first_vector;
        ++i) {
-    note(event::kind::escape, one.site, now.registers.at(i));
+    note(event::kind::escape, step.site, now.registers.at(i));
   }
   made.set_aside = in_handler || (!is_call && !frame_is_gone);
   made.is_jump = !is_call;
@@ -270,25 +271,25 @@ bool interpreter::transfer(const step& one, state& now, bool in_handler) {
 
 bool interpreter::run(std::span<const step> steps, state& now, bool in_handler) {
   bool goes_on = true;
-  for (const step& one : steps) {
-    if (one.action <= operation::load) {
-      value result = compute(one, now);
-      if (one.target == stack_pointer) {
+  for (const step& step : steps) {
+    if (step.action <= operation::load) {
+      value result = compute(step, now);
+      if (step.target == stack_pointer) {
         result = {result.kind == form::stack ? result.number : now.registers[stack_pointer].number,
                   form::stack};
       }
-      now.registers.at(one.target) = result;
+      now.registers.at(step.target) = result;
       if (recording_ && result.is(form::address)) {
         out_.produced.push_back(result.number);
         loaded_.push_back(result.number);
       }
-    } else if (one.action == operation::store) {
-      store(one, now);
-    } else if (one.action == operation::leave) {
+    } else if (step.action == operation::store) {
+      store(step, now);
+    } else if (step.action == operation::leave) {
       if (recording_)
-        out_.events.push_back({event::kind::result, one.site, now.registers.at(rules_.result)});
-    } else if (one.action != operation::trap) {
-      goes_on &= transfer(one, now, in_handler);
+        out_.events.push_back({event::kind::result, step.site, now.registers.at(rules_.result)});
+    } else if (step.action != operation::trap) {
+      goes_on &= transfer(step, now, in_handler);
     }
   }
   return goes_on;

@@ -22,12 +22,12 @@ class interpreter {
  private:
   void expose_frame(const state& now);
   value number(std::uint64_t plain) const;
-  value compute(const step& one, const state& now);
+  value compute(const step& step, const state& now);
   bool holds_stream(const value& place) const;
-  value load(const step& one, const state& now);
-  void store(const step& one, state& now);
-  bool transfer(const step& one, state& now, bool in_handler);
-  call describe_call(const step& one, const state& now);
+  value load(const step& step, const state& now);
+  void store(const step& step, state& now);
+  bool transfer(const step& step, state& now, bool in_handler);
+  call describe_call(const step& step, const state& now);
   input_set inputs_of_result(const call& made, const call_outcome& outcome) const;
   void return_from(const call& made, state& now);
   void note(event::kind what, std::uint64_t site, const value& address, input_set stored = 0);

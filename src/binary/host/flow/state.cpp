@@ -19,8 +19,8 @@ bool is_worth_a_slot(const value& held) { return held.kind != form::unknown || h
 }  // namespace
 
 value derive(const value& a, const value& b) {
-  const auto is_neutral = [&](const value& one) {
-    return one.inputs == 0 || (a.kind == form::content && is_same_thing(a, b));
+  const auto is_neutral = [&](const value& operand) {
+    return operand.inputs == 0 || (a.kind == form::content && is_same_thing(a, b));
   };
   if (a.kind == form::content && is_neutral(b)) return a;
   if (b.kind == form::content && is_neutral(a)) return b;
@@ -102,20 +102,20 @@ state state::at_entry(const convention& rules) {
 
 value state::load(std::int64_t offset, std::uint32_t size) const {
   value mixed;
-  for (const slot& one : frame) {
-    if (!one.overlaps(offset, size)) continue;
-    if (one.offset == offset && size <= one.size && (size >= 4 || !one.held.may_point()))
-      return one.held;
-    mixed.inputs |= one.held.inputs;
+  for (const slot& slot : frame) {
+    if (!slot.overlaps(offset, size)) continue;
+    if (slot.offset == offset && size <= slot.size && (size >= 4 || !slot.held.may_point()))
+      return slot.held;
+    mixed.inputs |= slot.held.inputs;
   }
   return mixed;
 }
 
 bool state::store(std::int64_t offset, std::uint32_t size, const value& held) {
-  auto first =
-      std::ranges::find_if(frame, [&](const slot& one) { return one.offset + one.size > offset; });
+  auto first = std::ranges::find_if(
+      frame, [&](const slot& slot) { return slot.offset + slot.size > offset; });
   auto last = std::find_if(first, frame.end(),
-                           [&](const slot& one) { return one.offset >= offset + size; });
+                           [&](const slot& slot) { return slot.offset >= offset + size; });
   // What is only partly overwritten keeps its inputs.
   std::vector<slot> parts;
   if (first != last && first->offset < offset && first->held.inputs != 0) {
@@ -138,7 +138,7 @@ bool state::store(std::int64_t offset, std::uint32_t size, const value& held) {
 
 void state::taint(std::int64_t offset, input_set inputs) {
   const auto found =
-      std::ranges::find_if(frame, [&](const slot& one) { return one.overlaps(offset, 1); });
+      std::ranges::find_if(frame, [&](const slot& slot) { return slot.overlaps(offset, 1); });
   if (found == frame.end()) {
     store(offset, 1, {.inputs = inputs});
   } else if (found->held.may_point()) {

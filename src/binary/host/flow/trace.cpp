@@ -8,8 +8,8 @@ input_set call::inputs_of(std::size_t argument, std::uint64_t bytes) const {
   const value& given = arguments.at(argument);
   input_set all = given.inputs;
   if (given.kind != form::stack) return all;
-  for (const slot& one : frame) {
-    if (one.overlaps(static_cast<std::int64_t>(given.number), bytes)) all |= one.held.inputs;
+  for (const slot& slot : frame) {
+    if (slot.overlaps(static_cast<std::int64_t>(given.number), bytes)) all |= slot.held.inputs;
   }
   return all;
 }
@@ -57,11 +57,12 @@ sites_after::sites_after(const trace& code, std::uint64_t from, std::uint64_t av
   const std::uint32_t closed = avoided == 0 ? ~0U : code.block_at(avoided);
   if (closed == home_ && avoided >= first_) return;
   for (std::vector<std::uint32_t> pending = code.blocks[home_].next; !pending.empty();) {
-    const std::uint32_t one = pending.back();
+    const std::uint32_t reached = pending.back();
     pending.pop_back();
-    if (entered_[one]) continue;
-    entered_[one] = true;
-    if (one != closed) std::ranges::copy(code.blocks[one].next, std::back_inserter(pending));
+    if (entered_[reached]) continue;
+    entered_[reached] = true;
+    if (reached != closed)
+      std::ranges::copy(code.blocks[reached].next, std::back_inserter(pending));
   }
 }
 

@@ -126,9 +126,9 @@ struct trace {
 
   /// Calls `visit` with each thing that a value may point to.
   template <class Visit>
-  void for_each_choice(const value& one, Visit visit) const {
-    if (one.may_point()) visit(one);
-    for (const value& other : choices[one.others]) visit(other);
+  void for_each_choice(const value& pointer, Visit visit) const {
+    if (pointer.may_point()) visit(pointer);
+    for (const value& other : choices[pointer.others]) visit(other);
   }
 
   std::uint32_t block_at(std::uint64_t site) const;

@@ -21,11 +21,11 @@ constexpr std::uint32_t unreached = ~0U;
 bool only_loads(std::span<const step> loop) {
   std::bitset<register_count + 1> written;
   std::bitset<register_count + 1> taken_over;
-  for (const step& next : loop) {
-    if (next.action == operation::store || next.action == operation::call) return false;
-    for (const std::uint8_t source : {next.a, next.b})
+  for (const step& step : loop) {
+    if (step.action == operation::store || step.action == operation::call) return false;
+    for (const std::uint8_t source : {step.a, step.b})
       taken_over[source] = taken_over[source] || !written[source];
-    written[next.target] = next.target != none;
+    written[step.target] = step.target != none;
   }
   return (written & taken_over).none() &&
          std::ranges::count(loop, operation::load, &step::action) != 0;
@@ -57,10 +57,10 @@ class block_graph {
   }
 
  private:
-  bool stays_inside(const step& one) const {
+  bool stays_inside(const step& step) const {
     const bool direct =
-        one.action == operation::branch || (one.action == operation::jump && one.a == none);
-    return direct && extent_.contains(one.number);
+        step.action == operation::branch || (step.action == operation::jump && step.a == none);
+    return direct && extent_.contains(step.number);
   }
 
   std::size_t step_at(std::uint64_t site) const {
@@ -247,10 +247,10 @@ std::optional<std::size_t> tracer::parameter_returned(std::uint64_t function) {
   const std::size_t size = host_.function_at(function).code.size();
   if (size == 0 || size > largest || depth_ > 16) return {};
   std::optional<std::size_t> same;
-  for (const event& one : trace_of(function).events) {
-    if (one.what != event::kind::result) continue;
-    if (same || !one.address.is(form::parameter) || one.address.number != 0) return {};
-    same = one.address.parameter;
+  for (const event& end : trace_of(function).events) {
+    if (end.what != event::kind::result) continue;
+    if (same || !end.address.is(form::parameter) || end.address.number != 0) return {};
+    same = end.address.parameter;
   }
   return same;
 }

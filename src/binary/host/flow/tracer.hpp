@@ -55,8 +55,8 @@ class tracer {
 
   /// For the functions that are traced from now on.
   void add_stand_in(std::uint64_t address) { stand_ins_.insert(address); }
-  bool is_stand_in(const value& one) const {
-    return one.is(form::address) && stand_ins_.contains(one.number);
+  bool is_stand_in(const value& pointer) const {
+    return pointer.is(form::address) && stand_ins_.contains(pointer.number);
   }
 
  private:

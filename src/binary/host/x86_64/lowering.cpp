@@ -65,10 +65,10 @@ class lowering {
     return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
   }
 
-  std::uint8_t emit(step one) {
-    one.site = now_->address;
-    if (one.target != none || one.action >= operation::store) out_.steps.push_back(one);
-    return one.target;
+  std::uint8_t emit(step step) {
+    step.site = now_->address;
+    if (step.target != none || step.action >= operation::store) out_.steps.push_back(step);
+    return step.target;
   }
 
   std::uint8_t add(std::uint8_t target, std::uint8_t from, std::int64_t number = 0) {
@@ -89,14 +89,14 @@ class lowering {
   }
 
   /// The register that holds the operand's value.
-  std::uint8_t read(const cs_x86_op& one, std::uint8_t into = scratch) {
-    if (one.type == X86_OP_REG) return register_numbers.at(one.reg);
-    if (one.type == X86_OP_IMM) {
+  std::uint8_t read(const cs_x86_op& operand, std::uint8_t into = scratch) {
+    if (operand.type == X86_OP_REG) return register_numbers.at(operand.reg);
+    if (operand.type == X86_OP_IMM) {
       return emit({.action = operation::number,
                    .target = into,
-                   .number = static_cast<std::uint64_t>(one.imm)});
+                   .number = static_cast<std::uint64_t>(operand.imm)});
     }
-    return emit({operation::load, into, address_of(one.mem, into), none, one.size});
+    return emit({operation::load, into, address_of(operand.mem, into), none, operand.size});
   }
 
   void write(const cs_x86_op& to, std::uint8_t from) {
@@ -206,9 +206,9 @@ class lowering {
     const bool only_reads = widens || (is({"f"}) && !is({"fst", "fist", "fnst"}));
     const bool only_writes = operands_.size() > 2 || is({"cvt", "fst", "fist", "vbroadcast"});
     emit({.target = scratch, .a = widens ? std::uint8_t{rax} : std::uint8_t{none}});
-    for (const cs_x86_op& one :
+    for (const cs_x86_op& operand :
          operands_.subspan(only_writes && !is({"pinsr", "shuf", "insert", "vf"}) ? 1 : 0)) {
-      emit({operation::mix, scratch, scratch, read(one, scratch_2)});
+      emit({operation::mix, scratch, scratch, read(operand, scratch_2)});
     }
     if (!only_reads) write(operands_.front(), scratch);
     if (widens) add(rax, add(rdx, scratch));
@@ -230,9 +230,9 @@ convention x86_64::calls() const {
 routine x86_64::lower(const host_function& function) const {
   thread_local disassembler decoder(CS_ARCH_X86, CS_MODE_64);
   routine out;
-  lowering each(out);
+  lowering lowerer(out);
   // After an unknown instruction, x86 decoding falls back into step within a few bytes.
-  out.complete = decoder.run(function, 1, [&](const cs_insn& now) { each.lower(now); });
+  out.complete = decoder.run(function, 1, [&](const cs_insn& now) { lowerer.lower(now); });
   return out;
 }
 
