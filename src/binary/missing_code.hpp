@@ -2,7 +2,6 @@
 // read, so only when they are of no known kind does its name matter.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "binary/bytes.hpp"

@@ -1,6 +1,5 @@
 #include "binary/windows_file.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "binary/containers/pe_file.hpp"

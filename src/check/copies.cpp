@@ -34,7 +34,6 @@ void merge_readers(std::vector<reader>& readers) {
   for (const reader& reader : readers) {
     if (merged.empty() || merged.back().kernel != reader.kernel) merged.push_back(reader);
     if (!merged.back().where.known()) merged.back().where = reader.where;
-    merged.back().divergent |= reader.divergent;
   }
   std::ranges::sort(merged, [](const reader& a, const reader& b) {
     return std::tie(b.read, a.kernel) < std::tie(a.read, b.kernel);
@@ -56,7 +55,7 @@ void merge_faults(std::vector<faulty_access>& faults) {
 
 void add_use(copy& target, const binary::kernel& user, const binary::use& use, bool doubts_count) {
   if (use.read != certainty::no) {
-    target.readers.push_back({user.symbol, use.read, use.divergent, use.where});
+    target.readers.push_back({user.symbol, use.read, use.where});
   }
   for (const binary::fault& found : use.faults) target.faults.push_back({user.symbol, found});
   // nvcc drops the loads that follow a store to a constant, so that fault may hide a reader.

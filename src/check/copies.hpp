@@ -13,7 +13,6 @@ namespace cbank::check {
 struct reader {
   std::string_view kernel;  ///< Mangled.
   binary::certainty read = binary::certainty::no;
-  bool divergent = false;
   binary::source_line where = {};
 };
 

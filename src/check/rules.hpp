@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "check/copies.hpp"
 #include "check/wording.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "binary/device/cubin.hpp"
+#include "binary/device/cubin_header.hpp"
 #include "binary/host/declarations.hpp"
 #include "binary/host/elf/layout.hpp"
 #include "symbols/names.hpp"

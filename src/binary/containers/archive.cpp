@@ -2,7 +2,6 @@
 
 #include <ar.h>
 
-#include <algorithm>
 #include <charconv>
 #include <climits>
 

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <string_view>
-#include <vector>
 
 #include "binary/model/source_line.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "binary/device/flow/recorder.hpp"
+#include "binary/device/flow/uses.hpp"
 
 namespace cbank::binary {
 namespace {

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "symbols/fatbin_headers.hpp"
 
 namespace cbank::binary {

@@ -73,7 +73,6 @@ struct use {
   certainty read = certainty::no;
   certainty written = certainty::no;    ///< Only `__device__` variables are written.
   bool indexed = false;                 ///< Read at an offset that is computed at run time.
-  bool divergent = false;               ///< That offset differs between the lanes of a warp.
   std::vector<byte_extent> fixed = {};  ///< Constant bytes read at fixed offsets; sorted, disjoint.
   source_line where = {};               ///< One of the surest reads, with `-lineinfo` or `-G`.
   std::vector<fault> faults = {};       ///< The worst of each kind.

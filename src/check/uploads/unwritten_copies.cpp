@@ -9,7 +9,6 @@
 #include <set>
 
 #include "check/uploads/rules.hpp"
-#include "report/text.hpp"
 #include "symbols/names.hpp"
 
 namespace cbank::check {

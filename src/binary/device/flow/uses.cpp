@@ -46,7 +46,6 @@ void use_set::compact() {
 }
 
 void add_fault(use& into, const fault& more) {
-  into.divergent |= more.kind == fault_kind::divergent;
   const auto same = std::ranges::find(into.faults, more.kind, &fault::kind);
   if (same == into.faults.end()) {
     into.faults.push_back(more);

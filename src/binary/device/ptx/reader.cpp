@@ -1,7 +1,5 @@
 #include "binary/device/ptx/reader.hpp"
 
-#include <algorithm>
-
 #include "binary/bytes.hpp"
 #include "binary/device/flow/follow.hpp"
 #include "binary/device/ptx/declarations.hpp"

@@ -1,5 +1,4 @@
 // Finds references in AArch64 code. ADRP names a page, and later instructions the place within it.
-#include <algorithm>
 #include <set>
 
 #include "binary/host/aarch64/aarch64.hpp"

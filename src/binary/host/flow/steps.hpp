@@ -2,7 +2,6 @@
 // instructions are lowered to these, so that one analysis serves all.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 
