@@ -7,6 +7,9 @@
 
 namespace cbank::binary {
 
+/// The bytes of a `CUtensorMap`, which a tensor copy reads.
+inline constexpr std::uint8_t tensor_map_size = 128;
+
 struct operand {
   enum class kind : std::uint8_t {
     unknown,   ///< Any value that is the same across a warp, as far as is known.

@@ -8,8 +8,6 @@
 namespace cbank::binary::ptx {
 namespace {
 
-constexpr std::uint8_t tensor_map_size = 128;
-
 const std::unordered_map<std::string_view, operation>& two_operand_steps() {
   using enum operation;
   static const std::unordered_map<std::string_view, operation> table{

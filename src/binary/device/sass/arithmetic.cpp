@@ -4,11 +4,23 @@
 
 namespace cbank::binary::sass {
 
-/// The opcode, with a uniform instruction mapped to its general form.
+// The modifiers of integer additions.
+constexpr unsigned negate_a_bit = 72;
+constexpr unsigned wide_add_bit = 73;
+constexpr unsigned carry_in_bit = 74;
+constexpr unsigned negate_c_bit = 75;
+
+// Those of SHF and LEA.
+constexpr unsigned scale_field = 75;
+constexpr unsigned shift_right_bit = 76;
+constexpr unsigned upper_half_bit = 80;
+
+constexpr unsigned truth_table_field = 72;       ///< Of LOP3.
+constexpr unsigned special_register_field = 72;  ///< Of S2R and CS2R.
+constexpr unsigned result_size_field = 75;       ///< Of a conversion. 3 means 64 bits.
+
 unsigned lowering::general_code() const {
-  if (now_.code() == uiadd3_64) return iadd3;
-  return now_.code() >= uniform && now_.code() < uniform + hadd2 ? now_.code() - uniform
-                                                                 : now_.code();
+  return now_.code() == uiadd3_64 ? unsigned{iadd3} : now_.general_code();
 }
 
 bool lowering::lower_integer() {
@@ -19,7 +31,7 @@ bool lowering::lower_integer() {
   const auto upper_product = [&](unsigned name, operand product) {
     compute(name, operation::shift_right, product, operand::number(32));
   };
-  if (carries && now_.bit(74)) {
+  if (carries && now_.bit(carry_in_bit)) {
     result(operation::copy, unknown);
   } else if (code == imad_hi) {
     upper_product(target(), partial(operation::multiply_wide, a(), b()));
@@ -34,17 +46,17 @@ bool lowering::lower_integer() {
     result(operation::copy, a());
   } else if (code == viadd || adds_two) {
     result(negates_flexible() ? operation::subtract : operation::add, signed_a(), flexible());
-    if (adds_two && now_.bit(73)) blur(8, 1);
+    if (adds_two && now_.bit(wide_add_bit)) blur(8, 1);
   } else if (code == iadd3) {
     const operand sum =
         partial(negates_flexible() ? operation::subtract : operation::add, signed_a(), b());
-    result(now_.bit(75) ? operation::subtract : operation::add, sum, c());
+    result(now_.bit(negate_c_bit) ? operation::subtract : operation::add, sum, c());
     if (now_.code() == uiadd3_64) blur(8, 1);
   } else if (code == imad || code == imad_wide) {
     const operand product = partial(operation::multiply, a(), b());
     const operand wide =
         code == imad_wide ? compute(scratch_3, operation::multiply_wide, a(), b()) : unknown;
-    const bool minus = flexible_is_last() ? negates_flexible() : now_.bit(75);
+    const bool minus = flexible_is_last() ? negates_flexible() : now_.bit(negate_c_bit);
     result(minus ? operation::subtract : operation::add, product, c());
     for_registers(target(), code == imad_wide ? 8 : 4, 1,
                   [&](unsigned name) { upper_product(name, wide); });
@@ -73,12 +85,12 @@ bool lowering::lower_integer() {
 }
 
 operand lowering::signed_a() {
-  return now_.bit(72) ? partial(operation::subtract, zero, a()) : a();
+  return now_.bit(negate_a_bit) ? partial(operation::subtract, zero, a()) : a();
 }
 
 void lowering::lower_scaled_add() {
-  const unsigned shift = now_.bits(75, 5);
-  const operand scaled = now_.bit(80)
+  const unsigned shift = now_.bits(scale_field, 5);
+  const operand scaled = now_.bit(upper_half_bit)
                              ? partial(operation::shift_right, a(), operand::number(32 - shift))
                              : partial(operation::shift_left, signed_a(), operand::number(shift));
   result(negates_flexible() ? operation::subtract : operation::add, scaled, b());
@@ -86,10 +98,10 @@ void lowering::lower_scaled_add() {
 
 /// A shift of the 64 bits c:a, of which one half is kept.
 void lowering::lower_shift() {
-  const bool right = now_.bit(76);
-  const bool upper = now_.bit(80);
+  const bool right = now_.bit(shift_right_bit);
+  const bool upper = now_.bit(upper_half_bit);
   if (right) return result(operation::shift_right, upper ? c() : a(), b());
-  const bool rotates = now_.bits(24, 8) == now_.bits(64, 8);
+  const bool rotates = now_.bits(a_field, 8) == now_.bits(c_field, 8);
   if (upper) return result(operation::mix, rotates ? a() : unknown);
   result(operation::shift_left, a(), b());
 }
@@ -99,7 +111,7 @@ void lowering::lower_logic() {
   constexpr unsigned a_and_b = 0xc0;
   constexpr unsigned a_or_b = 0xfc;
   constexpr unsigned not_b = 0x33;
-  const unsigned table = now_.bits(72, 8);
+  const unsigned table = now_.bits(truth_table_field, 8);
   // A remainder ends with a guarded `not b`, for a divisor of zero, which says nothing of lanes.
   if (table == not_b && now_.guarded()) return result(operation::mask, named(target()), unknown);
   if (table == a_and_b) return result(operation::mask, a(), b());
@@ -125,7 +137,7 @@ bool lowering::lower_other_arithmetic() {
     case hfma2:
     case hfma2_mma_or_iadd:
       // `-0 * 0 + x` is how ptxas moves a number when the integer units are busy.
-      if (now_.form() == 2 && now_.bits(24, 8) == zero_register) {
+      if (now_.form() == 2 && now_.bits(a_field, 8) == zero_register) {
         result(operation::copy, flexible());
         return true;
       }
@@ -140,7 +152,7 @@ bool lowering::lower_other_arithmetic() {
     case dadd:
     case dfma: {
       const operand two = partial(operation::mix, a(), flexible());
-      result(operation::mix, two, now_.code() == dfma ? field(64, false) : unknown);
+      result(operation::mix, two, now_.code() == dfma ? field(c_field, false) : unknown);
       widen(8);
       return true;
     }
@@ -149,7 +161,7 @@ bool lowering::lower_other_arithmetic() {
     case i2f_64:
     case frnd_64:
       result(operation::mix, flexible());
-      if (now_.bits(75, 2) == 3) widen(8);
+      if (now_.bits(result_size_field, 2) == 3) widen(8);
       return true;
     case i2fp:
     case flo:
@@ -163,13 +175,14 @@ bool lowering::lower_other_arithmetic() {
     case s2r: {
       constexpr unsigned lane_number = 0x00;
       constexpr unsigned thread_x = 0x21;
-      const unsigned special = now_.bits(72, 8);
+      const unsigned special = now_.bits(special_register_field, 8);
       const bool varies = special == lane_number || special == thread_x;
       result(operation::copy, varies ? operand{operand::kind::lane} : unknown);
       return true;
     }
     case cs2r:
-      result(operation::copy, now_.bits(72, 8) == zero_register ? zero : unknown);
+      result(operation::copy,
+             now_.bits(special_register_field, 8) == zero_register ? zero : unknown);
       blur(8, 1);
       return true;
     case shfl: effect(operation::escape, a()); [[fallthrough]];

@@ -63,8 +63,9 @@ void lowering::lower_return() {
 
 bool lowering::lower_control() {
   // Besides its guard, a branch can test a second predicate or whether the warp has diverged.
-  const bool conditional =
-      now_.guarded() || now_.bits(87, 4) != 7 || now_.bits(32, 2) != 0 || now_.form() != 4;
+  const bool conditional = now_.guarded() ||
+                           now_.bits(predicate_source_field, 4) != true_predicate ||
+                           now_.bits(32, 2) != 0 || now_.form() != 4;
   switch (now_.code()) {
     case bra:
       if (const auto to = branch_target()) transfer(operation::jump, conditional, *to);

@@ -14,24 +14,22 @@ using register_set = std::bitset<512>;
 /// One instruction, as far as it moves values between registers.
 class effects {
  public:
-  effects(instruction now, unsigned architecture)
-      : now_(now), uniform_bits_(architecture < 100 ? 6 : 8) {
+  effects(instruction now, unsigned architecture) : now_(now), architecture_(architecture) {
     const unsigned code = now.code();
     const bool loads = code == ldc || code == ldcu || code == uldc || code == uldc_indexed;
-    is_uniform = code == ldcu || (code & 0x1c0) == uniform ||
-                 (code > vimnmx + 1 && code < 0x60 && now.bit(91));
-    general = code >= uniform && code < uniform + hadd2 ? code - uniform : code;
+    is_uniform = code == ldcu || now.is_uniform();
+    general = now.general_code();
     const bool compares =
         general == isetp || general == fsetp || general == dsetp || general == hsetp2;
     computes = loads || (code < nop && !compares && general != plop3 && general != r2p);
     tests = compares;
     if (loads) {
-      name(written, 16, is_uniform, (now.transfer_size() + 3U) / 4);
-      name(read, 24, is_uniform, 1);
+      name(written, target_field, is_uniform, (now.transfer_size() + 3U) / 4);
+      name(read, a_field, is_uniform, 1);
     } else if (code < nop) {
       read_arithmetic();
     } else if (code == s2r || code == s2ur) {
-      name(written, 16, code == s2ur, 1);
+      name(written, target_field, code == s2ur, 1);
     } else if (code >= ld) {
       read_memory();
     }
@@ -46,7 +44,7 @@ class effects {
 
  private:
   void name(register_set& into, unsigned position, bool shared, unsigned count) const {
-    const unsigned width = shared ? uniform_bits_ : 8;
+    const unsigned width = register_bits(architecture_, shared);
     const unsigned none = (1U << width) - 1;
     const unsigned first = now_.bits(position, width);
     for (unsigned number = first; number < std::min(first + count, none); ++number)
@@ -62,10 +60,12 @@ class effects {
                            general == prmt || general == shf || general == ffma ||
                            general == dfma || general == hfma2 ||
                            (general >= imad && general <= imad_hi);
-    if (computes) name(written, 16, is_uniform, is_double || general == imad_wide ? 2 : 1);
-    if (!only_flexible) name(read, 24, is_uniform, words);
-    if (now_.form() == 1 || now_.form() >= 6) name(read, 32, is_uniform || now_.form() >= 6, words);
-    if (has_third) name(read, 64, is_uniform, general == imad_wide ? 2 : words);
+    if (computes)
+      name(written, target_field, is_uniform, is_double || general == imad_wide ? 2 : 1);
+    if (!only_flexible) name(read, a_field, is_uniform, words);
+    if (now_.form() == 1 || now_.form() >= 6)
+      name(read, b_field, is_uniform || now_.form() >= 6, words);
+    if (has_third) name(read, c_field, is_uniform, general == imad_wide ? 2 : words);
   }
 
   void read_memory() {
@@ -73,16 +73,17 @@ class effects {
     const bool loads = code == ld || code == ldg || code == ldl || code == lds;
     const bool stores = code >= st && code <= sts;
     const unsigned words = loads || stores ? (now_.transfer_size() + 3U) / 4 : 4;
-    name(read, 24, false, loads || stores ? 2 : 4);
-    if (loads || stores) name(read, loads ? 32 : 64, true, 2);
-    if (!loads) name(read, 32, false, words);
-    if (!loads && !stores) name(read, 64, false, words);
+    name(read, a_field, false, loads || stores ? 2 : 4);
+    if (loads || stores) name(read, loads ? b_field : c_field, true, 2);
+    if (!loads) name(read, b_field, false, words);
+    if (!loads && !stores) name(read, c_field, false, words);
     if (!stores)
-      name(written, 16, code == r2ur || code == r2ur_90 || code == redux, loads ? words : 1);
+      name(written, target_field, code == r2ur || code == r2ur_90 || code == redux,
+           loads ? words : 1);
   }
 
   instruction now_;
-  unsigned uniform_bits_;
+  unsigned architecture_;
 };
 
 /// Which registers and predicates hold one value for a whole launch, in the order of the code.
@@ -91,28 +92,30 @@ class fixed_values {
   /// `position` is that of a predicate's three bits.
   bool is_guard(instruction now, unsigned position, bool shared) const {
     const unsigned number = now.bits(position, 3);
-    return number != always && predicates_[(shared ? 8 : 0) + number];
+    return number != true_predicate && predicates_[(shared ? 8 : 0) + number];
   }
 
   void execute(instruction now, const effects& does) {
     const bool selects = does.general == sel || does.general == fsel || does.general == fmnmx ||
                          does.general == imnmx;
-    const bool combines = (selects || does.tests) && now.bits(87, 3) != always;
+    const bool combines =
+        (selects || does.tests) && now.bits(predicate_source_field, 3) != true_predicate;
     const bool fixed = (does.read & ~registers_).none() && does.general != vote &&
                        does.general != cs2r && does.general != p2r &&
-                       (now.bits(12, 3) == always || is_guard(now, 12, does.is_uniform)) &&
-                       (!combines || is_guard(now, 87, does.is_uniform));
+                       (now.bits(guard_field, 3) == true_predicate ||
+                        is_guard(now, guard_field, does.is_uniform)) &&
+                       (!combines || is_guard(now, predicate_source_field, does.is_uniform));
     registers_ = fixed && does.computes ? registers_ | does.written : registers_ & ~does.written;
-    const unsigned target = (does.is_uniform ? 8 : 0) + now.bits(81, 3);
+    const unsigned target = (does.is_uniform ? 8 : 0) + now.bits(predicate_target_field, 3);
     if (does.tests || does.general == lop3) {
       predicates_[target] = fixed;
     } else if (does.general == plop3) {
       // With bit 67, it copies a uniform predicate into an ordinary one.
       const auto holds = [&](unsigned position, bool shared) {
-        return now.bits(position, 3) == always || is_guard(now, position, shared);
+        return now.bits(position, 3) == true_predicate || is_guard(now, position, shared);
       };
-      predicates_[target] = holds(87, does.is_uniform) && holds(77, does.is_uniform) &&
-                            holds(68, does.is_uniform || now.bit(67));
+      predicates_[target] = holds(predicate_source_field, does.is_uniform) &&
+                            holds(77, does.is_uniform) && holds(68, does.is_uniform || now.bit(67));
     } else if (does.general == r2p) {
       predicates_ =
           fixed ? predicates_ | std::bitset<16>(0x7f) : predicates_ & std::bitset<16>(0xff00);
@@ -123,8 +126,6 @@ class fixed_values {
   }
 
  private:
-  static constexpr unsigned always = 7;
-
   register_set registers_;
   std::bitset<16> predicates_;
 };
@@ -141,10 +142,11 @@ std::vector<guard> find_guarded(const section& text, std::size_t count) {
     const effects does(now, text.architecture);
     const bool is_branch = now.code() == bra;
     // From sm_100, a branch can test a uniform predicate instead.
-    const bool predicated = values.is_guard(now, 12, does.is_uniform) ||
+    const bool predicated = values.is_guard(now, guard_field, does.is_uniform) ||
                             (is_branch && now.form() == 2 && values.is_guard(now, 24, true));
     const bool selects = does.general == sel || does.general == fsel;
-    if (selects && values.is_guard(now, 87, does.is_uniform)) guarded[i] = guard::drops;
+    if (selects && values.is_guard(now, predicate_source_field, does.is_uniform))
+      guarded[i] = guard::drops;
     if (i < skipped_to || predicated) guarded[i] = guard::skips;
     // A jump from inside a skipped part leads past its `else`.
     if (is_branch && (predicated || (i < skipped_to && !now.guarded()))) {

@@ -42,6 +42,23 @@ enum opcode : unsigned {
   // clang-format on
 };
 
+/// Where the register fields start.
+inline constexpr unsigned target_field = 16;
+inline constexpr unsigned a_field = 24;
+inline constexpr unsigned b_field = 32;  ///< It can also hold a number or a constant.
+inline constexpr unsigned c_field = 64;
+
+/// Where the predicate fields start. Each has three bits, and a source has a fourth to negate it.
+inline constexpr unsigned guard_field = 12;
+inline constexpr unsigned predicate_target_field = 81;
+inline constexpr unsigned predicate_source_field = 87;
+inline constexpr unsigned true_predicate = 7;  ///< PT.
+
+/// The width of a field that names a register. The highest number is the zero register.
+constexpr unsigned register_bits(unsigned architecture, bool is_uniform) {
+  return is_uniform && architecture < 100 ? 6 : 8;
+}
+
 /// An operand `c[bank][index + offset]`.
 struct bank_operand {
   unsigned bank = 0;
@@ -67,7 +84,19 @@ struct instruction {
 
   unsigned code() const { return bits(0, 9); }
   unsigned form() const { return bits(9, 3); }
-  bool guarded() const { return bits(12, 4) != 7; }
+  bool guarded() const { return bits(guard_field, 4) != true_predicate; }
+  /// Whether a uniform register takes part, where the opcode alone does not say so.
+  bool has_uniform_flag() const { return bit(91); }
+
+  /// Whether it is arithmetic on the warp's uniform registers.
+  bool is_uniform() const {
+    return (code() & 0x1c0) == uniform ||
+           (code() > vimnmx + 1 && code() < 0x60 && has_uniform_flag());
+  }
+  /// The opcode, with a uniform instruction mapped to its general form.
+  unsigned general_code() const {
+    return code() >= uniform && code() < uniform + hadd2 ? code() - uniform : code();
+  }
 
   /// The bytes that a load or store moves.
   std::uint8_t transfer_size() const {
@@ -98,15 +127,16 @@ inline std::optional<bank_operand> instruction::constant_operand() const {
   const unsigned bank = bits(54, 5);
   const auto loaded = [&](unsigned offset_bit, unsigned index_bits, bool shared) {
     bank_operand result{bank, bits(offset_bit, 16), transfer_size(), {}, shared};
-    const unsigned index = bits(24, index_bits);
+    const unsigned index = bits(a_field, index_bits);
     if (index != (1U << index_bits) - 1) result.index = index;
     return result;
   };
   if (code() == ldcu && form() == 3) return loaded(37, 8, true);
   if (code() == uldc_indexed && form() == 5) return loaded(38, 6, true);
-  // Bit 91 marks a uniform register in this place, which selects a bindless bank.
-  if (bit(91)) return std::nullopt;
-  // Before sm_90, control, texture and surface instructions take a mask, a time or a handle so.
+  // A uniform register in this place selects a bindless bank.
+  if (has_uniform_flag()) return std::nullopt;
+  // Before sm_90, control, texture and surface instructions can take their mask, time or handle
+  // from a constant.
   const bool surface = code() >= first_surface && code() <= last_surface;
   if ((form() == 5 && code() >= bsync && code() <= last_texture) ||
       (surface && (form() == 5 || form() == 2))) {

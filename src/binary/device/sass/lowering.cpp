@@ -46,7 +46,7 @@ void lowering::lower_instruction() {
 /// Which fields of an unknown instruction are registers, of which kind and how wide, is not known.
 void lowering::lower_unknown() {
   std::bitset<register_names> seen;
-  for (const unsigned position : {16U, 24U, 32U, 40U, 64U}) {
+  for (const unsigned position : {target_field, a_field, b_field, 40U, c_field}) {
     for (const bool shared : {false, true}) {
       // Only a uniform register is ever at bit 40.
       if (position == 40 && !shared) continue;
@@ -68,7 +68,7 @@ std::uint32_t lowering::slot(unsigned name) {
 }
 
 unsigned lowering::name_at(unsigned position, bool shared) const {
-  const unsigned width = shared && text_.architecture < 100 ? 6 : 8;
+  const unsigned width = register_bits(text_.architecture, shared);
   const unsigned number = now_.bits(position, width);
   if (number == (1U << width) - 1) return zero_register;
   return shared ? first_uniform + number : number;
@@ -78,10 +78,6 @@ operand lowering::named(unsigned name) {
   return name == zero_register ? zero : operand::reg(slot(name));
 }
 operand lowering::field(unsigned position, bool shared) { return named(name_at(position, shared)); }
-bool lowering::is_uniform() const {
-  const unsigned code = now_.code();
-  return (code & 0x1c0) == uniform || (code > vimnmx + 1 && code < 0x60 && now_.bit(91));
-}
 
 operand lowering::place(const reference& at) {
   return compute(scratch_2, operation::add, operand::address_of(at.variable),
@@ -106,11 +102,11 @@ operand lowering::word_in(unsigned bank, std::uint32_t offset) {
 
 operand lowering::flexible() {
   switch (now_.form()) {
-    case 1: return field(32, is_uniform());
+    case 1: return field(b_field, now_.is_uniform());
     case 2:
     case 4: return patch() != nullptr ? place(*patch()) : operand::number(now_.bits(32, 32));
     case 6:
-    case 7: return field(32, true);
+    case 7: return field(b_field, true);
     default: break;
   }
   const auto source = now_.constant_operand();
@@ -120,11 +116,16 @@ operand lowering::flexible() {
 bool lowering::flexible_is_last() const {
   return now_.form() == 2 || now_.form() == 3 || now_.form() == 7;
 }
-operand lowering::a() { return field(24, is_uniform()); }
-operand lowering::b() { return flexible_is_last() ? field(64, is_uniform()) : flexible(); }
-operand lowering::c() { return flexible_is_last() ? flexible() : field(64, is_uniform()); }
+operand lowering::a() { return field(a_field, now_.is_uniform()); }
+operand lowering::b() {
+  return flexible_is_last() ? field(c_field, now_.is_uniform()) : flexible();
+}
+operand lowering::c() {
+  return flexible_is_last() ? flexible() : field(c_field, now_.is_uniform());
+}
 bool lowering::negates_flexible() const {
-  return now_.form() != 2 && now_.form() != 4 && now_.bit(63);
+  constexpr unsigned negate_flexible_bit = 63;
+  return now_.form() != 2 && now_.form() != 4 && now_.bit(negate_flexible_bit);
 }
 
 operand lowering::compute(unsigned name, operation action, operand first, operand second,
@@ -142,8 +143,8 @@ operand lowering::partial(operation action, operand first, operand second) {
 
 unsigned lowering::target() const {
   const unsigned code = now_.code();
-  return name_at(16, is_uniform() || code == ldcu || code == r2ur || code == r2ur_90 ||
-                         code == s2ur || code == redux);
+  return name_at(target_field, now_.is_uniform() || code == ldcu || code == r2ur ||
+                                   code == r2ur_90 || code == s2ur || code == redux);
 }
 
 void lowering::result(operation action, operand first, operand second) {

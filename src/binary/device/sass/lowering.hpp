@@ -24,8 +24,6 @@ inline constexpr unsigned first_argument = 4;
 inline constexpr unsigned first_preserved = 16;
 inline constexpr unsigned last_argument = 19;
 
-inline constexpr std::uint8_t tensor_map_size = 128;
-
 inline constexpr operand unknown{};
 inline constexpr operand zero = operand::number(0);
 
@@ -53,7 +51,6 @@ class lowering {
   unsigned name_at(unsigned position, bool shared) const;
   operand named(unsigned name);
   operand field(unsigned position, bool shared);
-  bool is_uniform() const;
   operand place(const reference& at);
   const reference* patch() const;
   /// The value of one word at a fixed place in a bank.
@@ -100,6 +97,7 @@ class lowering {
   // memory.cpp
   void lower_fixed_read(const bank_operand& source);
   void lower_constant_load(const bank_operand& source);
+  operand address_from(operand base, bool short_form);
   operand load_address();
   operand store_address();
   bool lower_memory();

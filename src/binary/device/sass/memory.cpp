@@ -15,7 +15,7 @@ void lowering::lower_constant_load(const bank_operand& source) {
     }
     // Without -rdc, a function pointer is an index into the caller's literals.
     if (source.index && source.bank == literal_bank) {
-      effect(operation::excuse, field(24, source.uniform_index));
+      effect(operation::excuse, field(a_field, source.uniform_index));
     }
     const bool known = !source.index && patch() == nullptr;
     for_registers(target(), source.size, 0, [&](unsigned name) {
@@ -28,27 +28,29 @@ void lowering::lower_constant_load(const bank_operand& source) {
   const operand base = patch() != nullptr
                            ? place(*patch())
                            : operand::number(static_cast<std::uint32_t>(displacement));
-  const operand address = partial(operation::add, field(24, source.uniform_index), base);
+  const operand address = partial(operation::add, field(a_field, source.uniform_index), base);
   compute(target(), operation::load_constant, address, unknown, source.size);
   widen(source.size);
 }
 
-/// `[Ra + UR + displacement]`. Bit 91 brings in the uniform register, unless bit 76 makes it a
-/// cache descriptor.
-operand lowering::load_address() {
-  const bool short_form = now_.code() == ld && !now_.bit(91);
+/// `[Ra + base + displacement]`, where `base` is a uniform register or zero.
+operand lowering::address_from(operand base, bool short_form) {
   const auto displacement = short_form ? now_.signed_bits(32, 32) : now_.signed_bits(40, 24);
-  const operand base = now_.bit(91) && !now_.bit(76) ? field(32, true) : zero;
   return partial(operation::add, partial(operation::add, a(), base),
                  operand::number(static_cast<std::uint32_t>(displacement)));
 }
 
+operand lowering::load_address() {
+  // With this bit, the uniform register is a cache descriptor and no part of the address.
+  constexpr unsigned descriptor_bit = 76;
+  const bool has_base = now_.has_uniform_flag() && !now_.bit(descriptor_bit);
+  return address_from(has_base ? field(b_field, true) : zero,
+                      now_.code() == ld && !now_.has_uniform_flag());
+}
+
 operand lowering::store_address() {
-  const bool short_form = now_.code() == st && !now_.bit(91);
-  const auto displacement = short_form ? now_.signed_bits(32, 32) : now_.signed_bits(40, 24);
-  const operand base = now_.bit(91) ? field(64, true) : zero;
-  return partial(operation::add, partial(operation::add, a(), base),
-                 operand::number(static_cast<std::uint32_t>(displacement)));
+  const bool has_base = now_.has_uniform_flag();
+  return address_from(has_base ? field(c_field, true) : zero, now_.code() == st && !has_base);
 }
 
 bool lowering::lower_memory() {
@@ -73,26 +75,26 @@ bool lowering::lower_memory() {
     case utmastg:
     case utmaredg:
     case utmapf:
-      compute(scratch, operation::load, field(24, true), unknown, tensor_map_size);
+      compute(scratch, operation::load, field(a_field, true), unknown, tensor_map_size);
       return true;
     case atom:
     case atomg:
       compute(scratch_2, operation::load, store_address(), unknown, 4);
       effect(operation::store, store_address());
-      effect(operation::escape, field(32, false));
+      effect(operation::escape, field(b_field, false));
       // Each lane gets its own ticket.
       result(operation::copy, unknown);
       blur(8, 1);
       return true;
     case red:
       effect(operation::store, store_address());
-      effect(operation::escape, field(32, false));
+      effect(operation::escape, field(b_field, false));
       return true;
     case st:
     case stg: effect(operation::store, store_address(), size); [[fallthrough]];
     case stl:
     case sts: {
-      const unsigned data = now_.code() == st && !now_.bit(91) ? 64 : 32;
+      const unsigned data = now_.code() == st && !now_.has_uniform_flag() ? c_field : b_field;
       for_registers(name_at(data, false), size, 0, [&](unsigned name) {
         effect(operation::escape, named(name));
         if (now_.code() == sts) effect(operation::excuse, named(name));
