@@ -3,6 +3,7 @@
 #include <set>
 
 #include "binary/containers/pe_file.hpp"
+#include "symbols/fatbin_headers.hpp"
 
 namespace cbank::binary {
 namespace {
@@ -14,7 +15,9 @@ bool holds_wrappers(const pe_section& section) { return section.name.starts_with
 
 /// The addresses of the fatbins that a device link made. An object's are not yet filled in.
 std::set<std::uint64_t> device_links(const pe_file& pe) {
-  constexpr std::uint64_t linked_wrapper = 0x2'466243b1;
+  constexpr std::uint64_t linked_wrapper =
+      std::uint64_t{symbols::fatbin_headers::linked_wrapper_version} << 32 |
+      symbols::fatbin_headers::wrapper_magic;
   std::set<std::uint64_t> addresses;
   for (const pe_section& section : pe.sections()) {
     if (pe.is_object() || !holds_wrappers(section)) continue;

@@ -107,6 +107,12 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
 
 }  // namespace
 
+bool named_copies::is_set_by_library() const {
+  return std::ranges::any_of(copies, [](const copy& copy) {
+    return copy.handle != nullptr && copy.handle->set_by_library;
+  });
+}
+
 std::vector<named_copies> collect_copies(std::span<const binary::binary_file> files) {
   std::map<std::pair<std::string, binary::memory_space>, std::vector<copy>> by_name;
   for (const binary::binary_file& file : files) {

@@ -42,6 +42,9 @@ struct copy {
 struct named_copies {
   std::string name;
   std::vector<copy> copies;
+
+  /// Whether host code passes any of them to `cbank::set` or the like.
+  bool is_set_by_library() const;
 };
 
 /// Sorted by name. The result points into `files`.

@@ -194,9 +194,7 @@ void find_gaps(file_list files, std::span<const named_copies> groups, report::re
   std::map<std::string, gaps> all;
   for (const binary::binary_file& file : files) all[file.path].add(file);
   for (const named_copies& group : groups) {
-    const bool set_by_library = std::ranges::any_of(group.copies, [](const copy& copy) {
-      return copy.handle != nullptr && copy.handle->set_by_library;
-    });
+    const bool set_by_library = group.is_set_by_library();
     for (const copy& copy : group.copies)
       all[copy.file->path].add(group.name, copy, set_by_library);
   }

@@ -30,6 +30,7 @@ struct entry_header {
 static_assert(sizeof(entry_header) == 64);
 
 constexpr std::uint32_t wrapper_magic = 0x466243b1;  ///< Of the toolkit's `__fatBinC_Wrapper_t`.
+constexpr std::uint32_t linked_wrapper_version = 2;  ///< It follows the magic, in a device link's.
 constexpr std::uint32_t container_magic = 0xba55ed50;
 constexpr std::uint16_t ptx_kind = 1;
 constexpr std::uint16_t cubin_kind = 2;

@@ -114,13 +114,13 @@ std::string_view registered_symbol(const host_image& host, const host::call& cal
 }
 
 wrapper_map read_wrappers(const host_image& host, std::uint64_t address, byte_view bytes) {
-  constexpr std::uint32_t magic = symbols::fatbin_headers::wrapper_magic;
-  constexpr std::uint32_t linked_version = 2;
+  using symbols::fatbin_headers::linked_wrapper_version;
+  using symbols::fatbin_headers::wrapper_magic;
   wrapper_map wrappers;
   for (std::size_t at = 0; at + 24 <= bytes.size(); at += 8) {
-    if (load<std::uint32_t>(bytes, at) != magic) continue;
+    if (load<std::uint32_t>(bytes, at) != wrapper_magic) continue;
     wrappers[address + at] = {host.pointer_at(address + at + 8).value_or(0),
-                              load<std::uint32_t>(bytes, at + 4) == linked_version};
+                              load<std::uint32_t>(bytes, at + 4) == linked_wrapper_version};
   }
   return wrappers;
 }

@@ -56,9 +56,7 @@ wording wording_of(access_kind what) {
 
 /// Host code reads a variable under CBANK_SHARE, whose initialiser nvcc has kept from the host.
 void find_lost_initialiser(const named_copies& group, findings& into) {
-  const bool is_set = std::ranges::any_of(group.copies, [](const copy& copy) {
-    return copy.handle != nullptr && copy.handle->set_by_library;
-  });
+  const bool is_set = group.is_set_by_library();
   for (const copy& copy : group.copies) {
     if (copy.handle == nullptr) continue;
     if (const auto& declared = copy.handle->declared; !declared || !declared->is_shared) continue;
