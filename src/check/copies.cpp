@@ -99,8 +99,8 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
   for (copy& copy : copies) {
     merge_readers(copy.readers);
     merge_faults(copy.faults);
-    const auto handle = home.handles.find(copy.declared.symbol);
-    if (handle != home.handles.end()) copy.handle = &handle->second;
+    const auto stand_in = home.handles.find(copy.declared.symbol);
+    if (stand_in != home.handles.end()) copy.handle = &stand_in->second;
   }
   return copies;
 }

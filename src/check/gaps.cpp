@@ -87,16 +87,17 @@ struct gaps {
       unregistered.insert(copy.home);
       return;
     }
-    const binary::stand_in_facts* handle = copy.handle;
+    const binary::stand_in_facts* stand_in = copy.handle;
     // With an initial value it needs no upload, and with no reader none matters.
     if (copy.declared.initialised || (copy.readers.empty() && !copy.may_be_read)) return;
-    if (handle == nullptr) {
+    if (stand_in == nullptr) {
       unfollowed[name] = "host code does not register it";
-    } else if (handle->uploaded || handle->set_by_library || (handle->declared && set_by_library)) {
+    } else if (stand_in->uploaded || stand_in->set_by_library ||
+               (stand_in->declared && set_by_library)) {
       return;
-    } else if (handle->escapes) {
+    } else if (stand_in->escapes) {
       unfollowed[name] = "its address goes where it cannot be followed";
-    } else if (handle->use == binary::host_use::perhaps_written) {
+    } else if (stand_in->use == binary::host_use::perhaps_written) {
       unfollowed[name] = "it is exported, or named by code that could not be decoded";
     }
   }

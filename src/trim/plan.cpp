@@ -122,7 +122,7 @@ plan make_plan(byte_view file) {
   host::tracer tracer(host.image());
   const auto calls = find_registrations(host.image(), wrappers, std::move(units), tracer, ignore);
   for (const registration& call : calls) {
-    const auto found = copies.find(call.handle);
+    const auto found = copies.find(call.host_address);
     if (found != copies.end()) found->second.registered.push_back(&call);
   }
   // A C++ file declares a constant without having a copy.

@@ -88,7 +88,7 @@ TEST_F(two_copies, separate_programs_are_not_compared_but_a_plugin_is) {
   EXPECT_EQ(apart(file_kind::executable, file_kind::shared_library), "warning private-copy");
 }
 
-TEST_F(two_copies, one_handle_and_one_reader_is_a_doubtful_split_link) {
+TEST_F(two_copies, one_stand_in_and_one_reader_is_a_doubtful_split_link) {
   reader.handles = writer.handles;
   EXPECT_EQ(together(), "warning split-link");
 }

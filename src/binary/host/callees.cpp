@@ -67,7 +67,7 @@ known_call callees::meaning_of(std::uint64_t function) {
   return meanings_[function] = name.empty() ? meaning_from_code(function) : known_call_named(name);
 }
 
-bool callees::is_cudas(std::uint64_t function) {
+bool callees::is_cuda_function(std::uint64_t function) {
   const role what = meaning_of(function).what;
   const std::string_view name = functions_.image().name_of(function);
   if (what != role::unknown) return what != role::host_copy && what <= role::other_cuda;
@@ -89,7 +89,7 @@ call_outcome callees::outcome_of(std::uint64_t function) {
   // A query's status is its answer.
   if (host.name_of(function).find("Query") != std::string_view::npos) return known;
   const known_call meaning = meaning_of(function);
-  if (is_cudas(function))
+  if (is_cuda_function(function))
     return known = {status_inputs, meaning.what == role::address_query, meaning.does};
   known.does = meaning.does;
   const std::size_t size = host.function_at(function).code.size();
@@ -119,7 +119,7 @@ bool callees::never_returns(std::uint64_t function) {
 
 bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t largest) {
   if (const role what = meaning_of(function).what; what != role::unknown) return what == wanted;
-  if (wanted == role::wait && is_cudas(function)) return false;
+  if (wanted == role::wait && is_cuda_function(function)) return false;
   if (depth == 0 || functions_.image().function_at(function).code.size() > largest) return false;
   if (wanted == role::wait &&
       std::ranges::any_of(functions_.trace_of(function).blocks, &block::spins))
@@ -141,7 +141,7 @@ bool callees::leads_to(std::uint64_t function, trait wanted, int depth) {
   constexpr std::size_t largest = 8192;
   const known_call meaning = meaning_of(function);
   if (meaning.does != trait::none || meaning.what != role::unknown) return meaning.does == wanted;
-  if (depth == 0 || is_cudas(function) ||
+  if (depth == 0 || is_cuda_function(function) ||
       functions_.image().function_at(function).code.size() > largest) {
     return false;
   }
@@ -160,7 +160,7 @@ bool callees::is_stub(std::uint64_t function) {
   // given as numbers. The only other such call finds the kernel, for a static variable.
   bool takes_configuration = false;
   for (const call& made : functions_.trace_of(function).calls) {
-    if (meaning_of(made.target).what != role::unknown || !is_cudas(made.target)) continue;
+    if (meaning_of(made.target).what != role::unknown || !is_cuda_function(made.target)) continue;
     if (std::ranges::count(std::span(made.arguments).first(4), form::stack, &value::kind) == 4) {
       takes_configuration = true;
     } else if (made.arguments[0].kind != form::address && !leads_to(made.target, role::launch, 1)) {

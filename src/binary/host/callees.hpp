@@ -46,7 +46,7 @@ class callees {
   bool never_returns(std::uint64_t function);
 
  private:
-  bool is_cudas(std::uint64_t function);
+  bool is_cuda_function(std::uint64_t function);
   known_call meaning_from_code(std::uint64_t function);
   bool search(std::uint64_t function, role wanted, int depth, std::size_t largest);
 

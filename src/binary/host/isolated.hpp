@@ -6,7 +6,7 @@
 
 namespace cbank::binary {
 
-/// Fills in `is_isolated` for the handles of the file's modules.
+/// Fills in `is_isolated` for the stand-ins of the file's modules.
 void mark_isolated(const host_image& host, binary_file& file);
 
 }  // namespace cbank::binary

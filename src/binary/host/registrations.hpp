@@ -27,8 +27,8 @@ struct registration {
   std::uint64_t unit = 0;    ///< The address of the fatbin of the source file that makes the call.
   std::uint64_t module = 0;  ///< The same, or under `-rdc` that of its device link.
   std::string_view symbol = {};
-  std::uint64_t handle = 0;
-  std::uint64_t caller = 0;  ///< The function that makes the call.
+  std::uint64_t host_address = 0;  ///< Of the stand-in or the stub.
+  std::uint64_t caller = 0;        ///< The function that makes the call.
   std::uint64_t callee = 0;
   std::uint64_t size = 0;  ///< Of a variable, as the host sees it; 0 if that is not known.
 };

@@ -32,7 +32,7 @@ stand_in_survey::stand_in_survey(std::span<const stand_in> all, tools with)
                                                 {.address = variable.address,
                                                  .size = own_size != 0 ? own_size : variable.size,
                                                  .is_const = host_.is_read_only(variable.address)}};
-    if (host_.is_exported(variable.address)) made.handle.use = host_use::perhaps_written;
+    if (host_.is_exported(variable.address)) made.facts.use = host_use::perhaps_written;
     // Only a constant's inside is of interest, and chance would often point into a large array.
     extents.push_back(
         {variable.address,
@@ -73,7 +73,7 @@ stand_in_survey::stand_in_survey(std::span<const stand_in> all, tools with)
     if (surveyed.upload_sites.empty() && surveyed.escape_site != 0)
       surveyed.upload_sites.push_back(surveyed.escape_site);
     for (const std::uint64_t site : surveyed.upload_sites)
-      surveyed.handle.writers.push_back(site_at(site));
+      surveyed.facts.writers.push_back(site_at(site));
   }
   see_other_declarations();
 }
@@ -83,21 +83,21 @@ host_site stand_in_survey::site_at(std::uint64_t address) const {
 }
 
 void stand_in_survey::raise(entry& surveyed, host_use use, std::uint64_t site) {
-  if (use <= surveyed.handle.use) return;
-  surveyed.handle.use = use;
-  surveyed.handle.function = host_.name_of(host_.function_at(site).address);
+  if (use <= surveyed.facts.use) return;
+  surveyed.facts.use = use;
+  surveyed.facts.function = host_.name_of(host_.function_at(site).address);
 }
 
 void stand_in_survey::see_data(entry& surveyed, std::uint64_t place) {
-  if (auto declared = declaration_at(host_, place)) surveyed.handle.declared = std::move(declared);
+  if (auto declared = declaration_at(host_, place)) surveyed.facts.declared = std::move(declared);
   const host_region* home = host_.region_at(place);
   if ((home != nullptr && home->address_table) || is_in_declaration(host_, place)) return;
   if (const std::uint64_t size = size_in_sanitizer_record(host_, place)) {
-    surveyed.handle.size = size;
+    surveyed.facts.size = size;
     return;
   }
-  surveyed.handle.escapes = true;
-  surveyed.handle.address_goes = address_reach::anywhere;
+  surveyed.facts.escapes = true;
+  surveyed.facts.address_goes = address_reach::anywhere;
   raise(surveyed, host_use::written, 0);
 }
 
@@ -109,7 +109,7 @@ void stand_in_survey::see_other_declarations() {
     return std::pair(where.file.substr(where.file.rfind('/') + 1), where.line);
   };
   for (const std::uint64_t address : host_only_) {
-    const stand_in_facts& object = entries_.at(address).handle;
+    const stand_in_facts& object = entries_.at(address).facts;
     if (!object.declared) continue;
     const stand_in_facts*& best = without_copy[key(object.declared->where)];
     if (best == nullptr || object.set_by_library) best = &object;
@@ -122,7 +122,7 @@ void stand_in_survey::see_other_declarations() {
                (!host_.is_code(function.address) || with_.live.is_live(function.address));
       });
   for (auto& [address, surveyed] : entries_) {
-    stand_in_facts& facts = surveyed.handle;
+    stand_in_facts& facts = surveyed.facts;
     if (!facts.declared) continue;
     const auto other = without_copy.find(key(facts.declared->where));
     facts.escapes |= looks_up || other != without_copy.end();
@@ -165,24 +165,24 @@ void stand_in_survey::see_handling(entry& surveyed, const handling& found, std::
   // The answer can take a search of all the code, and little depends on it for a lone `__device__`
   // variable.
   const bool matters =
-      surveyed.variable.constant || surveyed.variable.has_namesake || surveyed.handle.declared;
+      surveyed.variable.constant || surveyed.variable.has_namesake || surveyed.facts.declared;
   if (matters && !with_.live.is_live(function))
     return raise(surveyed, host_use::dead_code, function);
   raise(surveyed, host_use::written, function);
   const bool uploads = found.what == effect::upload || found.what == effect::library_write;
   if (!uploads || found.address.number != surveyed.variable.address) {
-    surveyed.handle.escapes = true;
+    surveyed.facts.escapes = true;
     const bool is_query = found.what == effect::address_query;
     if (is_query) uses_.push_back({surveyed.variable.address, function, found.site, found.what});
-    if (!is_query && !found.is_in_frame) surveyed.handle.address_goes = address_reach::anywhere;
+    if (!is_query && !found.is_in_frame) surveyed.facts.address_goes = address_reach::anywhere;
     if (surveyed.escape_site == 0) surveyed.escape_site = found.site;
     return;
   }
-  (found.what == effect::upload ? surveyed.handle.uploaded : surveyed.handle.set_by_library) = true;
+  (found.what == effect::upload ? surveyed.facts.uploaded : surveyed.facts.set_by_library) = true;
   if (surveyed.upload_sites.empty() || surveyed.upload_sites.back() != found.site)
     surveyed.upload_sites.push_back(found.site);
   if (const value& length = found.source.size; found.address.sure && length.is(form::number)) {
-    surveyed.handle.longest_upload = std::max(surveyed.handle.longest_upload, length.number);
+    surveyed.facts.longest_upload = std::max(surveyed.facts.longest_upload, length.number);
   }
   uses_.push_back({surveyed.variable.address, function, found.site, found.what, found.source});
 }
@@ -191,7 +191,7 @@ void stand_in_survey::see_access(entry& surveyed, const handling& found, host_ac
   // `other[i - 1]` is addressed from inside the variable before it.
   const bool sure = found.address.sure &&
                     (found.address.exact || found.address.number == surveyed.variable.address);
-  std::vector<host_access>& all = surveyed.handle.accesses;
+  std::vector<host_access>& all = surveyed.facts.accesses;
   // nvcc itself warns where host code reads or assigns a `__device__` variable.
   const bool matters = surveyed.variable.constant || what == host_access::kind::kernel_argument ||
                        what == host_access::kind::copied_to;

@@ -37,16 +37,14 @@ class stand_in_survey {
 
   stand_in_survey(std::span<const stand_in> all, tools with);
 
-  const stand_in_facts& handle_of(std::uint64_t address) const {
-    return entries_.at(address).handle;
-  }
+  const stand_in_facts& facts_of(std::uint64_t address) const { return entries_.at(address).facts; }
   const std::vector<symbol_use>& uses() const { return uses_; }
   host_site site_at(std::uint64_t address) const;
 
  private:
   struct entry {
     stand_in variable = {};
-    stand_in_facts handle = {};
+    stand_in_facts facts = {};
     std::vector<std::uint64_t> upload_sites = {};
     std::uint64_t escape_site = 0;
   };

@@ -92,7 +92,7 @@ class use_reader {
     const host::stand_in_survey survey(sort_calls(),
                                        {functions_, names_, live_, code_.lines, options_.notice});
     for (auto& [address, registered] : modules_) {
-      if (add_handles(registered, survey) && options_.for_checking) add_launchable(registered);
+      if (add_stand_ins(registered, survey) && options_.for_checking) add_launchable(registered);
     }
     const auto may_write = [](const host::symbol_use& use) {
       return use.what != host::effect::download;
@@ -105,7 +105,7 @@ class use_reader {
   /// To register a stub is not to launch it.
   liveness::reference_set references_of_registrations() const {
     liveness::reference_set all;
-    for (const registration& call : calls_) all.emplace(call.caller, call.handle);
+    for (const registration& call : calls_) all.emplace(call.caller, call.host_address);
     return all;
   }
 
@@ -113,7 +113,8 @@ class use_reader {
     std::vector<host::stand_in> stand_ins;
     std::unordered_map<std::string, std::size_t> first_of_name;
     for (const registration& call : calls_) {
-      if (code_.image.is_code(call.handle)) modules_of_stub_[call.handle].insert(call.module);
+      if (code_.image.is_code(call.host_address))
+        modules_of_stub_[call.host_address].insert(call.module);
       const auto home = fatbins_.find(call.module);
       if (home == fatbins_.end() || home->second.loaded == nullptr) continue;
       registered_module& registered = modules_[call.module];
@@ -121,8 +122,9 @@ class use_reader {
       registered.calls.push_back(&call);
       if (const auto found = registered.variables.find(call.symbol);
           found != registered.variables.end()) {
-        functions_.add_stand_in(call.handle);
-        stand_ins.push_back({call.handle, call.size, found->second->space == memory_space::constant,
+        functions_.add_stand_in(call.host_address);
+        stand_ins.push_back({call.host_address, call.size,
+                             found->second->space == memory_space::constant,
                              found->second->managed});
         const auto [first, is_first] =
             first_of_name.try_emplace(symbols::source_name(call.symbol), stand_ins.size() - 1);
@@ -133,19 +135,20 @@ class use_reader {
   }
 
   /// Returns whether a kernel uses a variable that has no initial value and no upload.
-  bool add_handles(const registered_module& registered, const host::stand_in_survey& survey) const {
+  bool add_stand_ins(const registered_module& registered,
+                     const host::stand_in_survey& survey) const {
     bool any_blank = false;
     for (const registration* call : registered.calls) {
       const auto found = registered.variables.find(call->symbol);
       if (found == registered.variables.end()) continue;
-      stand_in_facts handle = survey.handle_of(call->handle);
-      handle.least_device_size = found->second->size;
-      handle.is_constant = found->second->space == memory_space::constant;
-      any_blank |= handle.use < host_use::perhaps_written && !found->second->initialised &&
+      stand_in_facts facts = survey.facts_of(call->host_address);
+      facts.least_device_size = found->second->size;
+      facts.is_constant = found->second->space == memory_space::constant;
+      any_blank |= facts.use < host_use::perhaps_written && !found->second->initialised &&
                    registered.users.contains(call->symbol);
       const auto unit = fatbins_.find(call->unit);
-      if (registered.part->device_link && unit != fatbins_.end()) handle.unit = unit->second.source;
-      registered.part->handles.try_emplace(std::string(call->symbol), std::move(handle));
+      if (registered.part->device_link && unit != fatbins_.end()) facts.unit = unit->second.source;
+      registered.part->handles.try_emplace(std::string(call->symbol), std::move(facts));
     }
     return any_blank;
   }
@@ -156,7 +159,7 @@ class use_reader {
       // The linker merges the stubs of a kernel template; then only one module's kernel is
       // launched.
       registered.part->launchable[std::string(call->symbol)] |=
-          modules_of_stub_[call->handle].size() == 1 && live_.is_live(call->handle);
+          modules_of_stub_[call->host_address].size() == 1 && live_.is_live(call->host_address);
     }
   }
 
@@ -169,16 +172,16 @@ class use_reader {
       std::unordered_map<std::string_view, std::uint64_t> stubs;
       for (const registration* call : registered.calls) {
         if (registered.kernels.contains(call->symbol))
-          kernels[stubs[call->symbol] = call->handle] = call->symbol;
+          kernels[stubs[call->symbol] = call->host_address] = call->symbol;
       }
-      for (const auto& [symbol, handle] : registered.part->handles) {
-        all[handle.address].is_state |= registered.written.contains(symbol);
+      for (const auto& [symbol, facts] : registered.part->handles) {
+        all[facts.address].is_state |= registered.written.contains(symbol);
         if (const variable& defined = *registered.variables.at(symbol);
             defined.space != memory_space::constant)
-          all[handle.address].device_bytes = defined.size;
-        std::vector<std::uint64_t>& readers = handle.declared && !handle.declared->is_local
+          all[facts.address].device_bytes = defined.size;
+        std::vector<std::uint64_t>& readers = facts.declared && !facts.declared->is_local
                                                   ? shared_readers[symbols::source_name(symbol)]
-                                                  : all[handle.address].readers;
+                                                  : all[facts.address].readers;
         const auto users = registered.users.find(symbol);
         if (users == registered.users.end()) continue;
         for (const auto& [read, kernel] : users->second) {
@@ -187,9 +190,9 @@ class use_reader {
       }
     }
     for (const auto& [address, registered] : modules_) {
-      for (const auto& [symbol, handle] : registered.part->handles) {
-        if (handle.declared && handle.set_by_library && !handle.declared->is_local)
-          all[handle.address].readers = shared_readers[symbols::source_name(symbol)];
+      for (const auto& [symbol, facts] : registered.part->handles) {
+        if (facts.declared && facts.set_by_library && !facts.declared->is_local)
+          all[facts.address].readers = shared_readers[symbols::source_name(symbol)];
       }
     }
     return all;
@@ -217,15 +220,15 @@ class use_reader {
                                 found.upload};
     };
     for (const auto& [address, registered] : modules_) {
-      for (auto& [symbol, handle] : registered.part->handles) {
-        host::variable_in_calls& found = variables.at(handle.address);
-        handle.after_upload = found.after_upload;
-        handle.has_cached_upload = found.has_cached_upload;
-        handle.address_goes = std::max(handle.address_goes, found.address_goes);
+      for (auto& [symbol, facts] : registered.part->handles) {
+        host::variable_in_calls& found = variables.at(facts.address);
+        facts.after_upload = found.after_upload;
+        facts.has_cached_upload = found.has_cached_upload;
+        facts.address_goes = std::max(facts.address_goes, found.address_goes);
         for (const host::sequence& sequence : std::exchange(found.sequences, {}))
-          handle.sequences.push_back(describe(sequence, least));
+          facts.sequences.push_back(describe(sequence, least));
         for (const host::sequence& handover : std::exchange(found.handovers, {}))
-          handle.handovers.push_back(describe(handover, least));
+          facts.handovers.push_back(describe(handover, least));
       }
     }
   }

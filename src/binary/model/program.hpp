@@ -17,7 +17,8 @@ struct module {
   bool device_link = false;
   std::uint64_t address = 0;  ///< Of its fatbin, in a host file.
   std::vector<image> images = {};
-  /// By device symbol. Empty if the host code was not read or does not register the module.
+  /// Its stand-ins, by device symbol. Empty if the host code was not read or does not register the
+  /// module.
   std::map<std::string, stand_in_facts, std::less<>> handles = {};
   /// For each kernel that uses a variable, whether live host code launches this module's. Finding
   /// out is slow, so it is filled in only if some variable has no initial value and no upload.
@@ -37,7 +38,7 @@ struct binary_file {
   std::string opaque_content = {};          ///< What it holds that may be CUDA code, unreadably.
   bool is_library = false;                  ///< Others call into it, perhaps from several threads.
   bool loads_modules = false;               ///< It loads device code at run time.
-  bool finds_variables_by_name = false;     ///< So it can write one without a handle.
+  bool finds_variables_by_name = false;     ///< So it can write one without its stand-in.
   bool has_banks = false;  ///< It links cbank::banks. Read only where a call uploads and launches.
   std::vector<module> modules = {};
 };

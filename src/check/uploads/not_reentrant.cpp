@@ -19,7 +19,7 @@ using binary::sharing;
 struct step {
   const binary::module* home;
   std::string_view symbol;
-  const binary::stand_in_facts* handle;
+  const binary::stand_in_facts* stand_in;
   const binary::upload_then_launch* found;
 };
 
@@ -40,8 +40,8 @@ binary::source_line line_of_read(const step& upload) {
 }
 
 /// To name a variable in CBANK_ISOLATE cures every kind but a cached upload, which it breaks.
-bool is_fault(const binary::stand_in_facts& handle, const binary::upload_then_launch& found) {
-  return found.can_overlap && handle.is_isolated == (found.kind == sharing::cached_upload);
+bool is_fault(const binary::stand_in_facts& stand_in, const binary::upload_then_launch& found) {
+  return found.can_overlap && stand_in.is_isolated == (found.kind == sharing::cached_upload);
 }
 
 report::severity level_of(const binary::upload_then_launch& found) {
@@ -96,7 +96,7 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
   for (const auto& named : steps) order.push_back(&named);
   std::ranges::sort(order, {}, [](const auto* named) {
     const binary::upload_then_launch& found = *named->second.found;
-    return std::tuple(rank_of(found), ~named->second.handle->size,
+    return std::tuple(rank_of(found), ~named->second.stand_in->size,
                       found.kind == sharing::newer_object_wins ? found.upload_address : 0,
                       std::string_view(named->first));
   });
@@ -137,14 +137,14 @@ void find_non_reentrant(const binary::binary_file& file, findings& into) {
   // Overloads, and the instances of a template, are one entry point.
   std::map<std::string, step_map> by_entry;
   for (const binary::module& home : file.modules) {
-    for (const auto& [symbol, handle] : home.handles) {
-      for (const auto* list : {&handle.sequences, &handle.handovers}) {
+    for (const auto& [symbol, stand_in] : home.handles) {
+      for (const auto* list : {&stand_in.sequences, &stand_in.handovers}) {
         for (const binary::upload_then_launch& found : *list) {
-          if (!is_fault(handle, found)) continue;
+          if (!is_fault(stand_in, found)) continue;
           const std::string entry = found.entry.empty()
                                         ? fmt::format("the function at {:#x}", found.entry_address)
                                         : symbols::short_name(found.entry);
-          const step next{&home, symbol, &handle, &found};
+          const step next{&home, symbol, &stand_in, &found};
           step& kept =
               by_entry[entry].try_emplace(symbols::source_name(symbol), next).first->second;
           if (rank_of(found) < rank_of(*kept.found)) kept = next;

@@ -12,7 +12,8 @@ namespace {
 
 bool is_read(const copy* copy) { return !copy->readers.empty() || copy->may_be_read; }
 
-void judge(const std::string& name, const std::vector<const copy*>& sharing, findings& into) {
+void check_shared_stand_in(const std::string& name, const std::vector<const copy*>& sharing,
+                           findings& into) {
   const binary::host_use use = sharing.front()->handle->use;
   // Copies that keep their common initial value do no harm.
   if (use < binary::host_use::perhaps_written || std::ranges::none_of(sharing, is_read)) return;
@@ -44,12 +45,13 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
 
 void find_split_links(const named_copies& group, findings& into) {
   std::map<std::pair<const binary::binary_file*, std::uint64_t>, std::vector<const copy*>>
-      by_handle;
+      by_stand_in;
   for (const copy& copy : group.copies) {
-    if (copy.handle != nullptr) by_handle[{copy.file, copy.handle->address}].push_back(&copy);
+    if (copy.handle != nullptr) by_stand_in[{copy.file, copy.handle->address}].push_back(&copy);
   }
-  for (const auto& [handle, sharing] : by_handle) {
-    if (sharing.front()->home != sharing.back()->home) judge(group.name, sharing, into);
+  for (const auto& [stand_in, sharing] : by_stand_in) {
+    if (sharing.front()->home != sharing.back()->home)
+      check_shared_stand_in(group.name, sharing, into);
   }
 }
 

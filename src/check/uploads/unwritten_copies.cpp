@@ -223,16 +223,16 @@ report::finding never_written(const std::string& name, const copy& subject) {
 /// The host sets or reads a `__device__` variable in a copy that no kernel uses, and kernels keep
 /// their state in another, which the host never names.
 void find_split_state(const named_copies& group, findings& into) {
-  const auto hosts = std::ranges::find_if(group.copies, [](const copy& copy) {
+  const auto host_side = std::ranges::find_if(group.copies, [](const copy& copy) {
     return !copy.is_constant() && copy.handle != nullptr && !copy.handle->escapes &&
            (copy.handle->uploaded || copy.handle->use == host_use::read_back) &&
            copy.readers.empty() && !copy.may_be_read && copy.written_on_device == certainty::no;
   });
-  if (hosts == group.copies.end()) return;
+  if (host_side == group.copies.end()) return;
   for (const copy& subject : group.copies) {
     if (subject.written_on_device != certainty::definite || subject.handle == nullptr ||
         subject.handle->use != host_use::none || subject.handle->declared ||
-        subject.declared.size != hosts->declared.size || subject.file != hosts->file) {
+        subject.declared.size != host_side->declared.size || subject.file != host_side->file) {
       continue;
     }
     report::finding found{
@@ -243,7 +243,7 @@ void find_split_state(const named_copies& group, findings& into) {
         .evidence = {row_for(subject, subject)}};
     locate(found, *subject.file,
            subject.readers.empty() ? binary::source_line{} : chief_reader(subject).where);
-    add_sibling(found, subject, *hosts);
+    add_sibling(found, subject, *host_side);
     into.push_back(std::move(found));
   }
 }

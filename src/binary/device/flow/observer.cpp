@@ -26,7 +26,7 @@ void observer::see(const step& step, const value& operand) {
     store(step, operand);
   } else if (step.action == operation::escape) {
     escape(step, operand);
-  } else if (step.action == operation::excuse && step.a.what == operand::kind::reg) {
+  } else if (step.action == operation::allow_divergence && step.a.what == operand::kind::reg) {
     const std::size_t source = last_load_[step.a.value];
     if (source != none) loads_[source].address.lanes = 0;
   }
@@ -191,10 +191,10 @@ void observer::judge(const pending_load& load, std::uint32_t index, std::int64_t
       ++into_.divergent_reads;
   }
   // A function that serves many arrays tests their length or alignment before it reads.
-  const auto is_excused = [&] { return at_.given_addresses && is_guarded(step); };
+  const auto may_be_checked = [&] { return at_.given_addresses && is_guarded(step); };
   // ptxas reads neighbours with one wide load, so only its start says which constant is meant.
   const std::uint32_t meant = load.address.origin >= 0 ? step.size : 0;
-  if (load.address.exact && is_out_of_bounds(constant, offset, meant) && !is_excused()) {
+  if (load.address.exact && is_out_of_bounds(constant, offset, meant) && !may_be_checked()) {
     report(fault_kind::out_of_bounds, is_guarded(step), inferred);
   }
   const std::uint32_t needed = alignment_of_load(step.size);
@@ -203,7 +203,7 @@ void observer::judge(const pending_load& load, std::uint32_t index, std::int64_t
       placing == layout::open ? std::min<std::uint64_t>(needed, constant.alignment) : needed;
   const auto within = static_cast<std::uint64_t>(offset);
   if (constant.in_bank() && (constant.offset + within) % known != 0 &&
-      load.address.is_multiple_of(needed) && !is_excused()) {
+      load.address.is_multiple_of(needed) && !may_be_checked()) {
     const bool promised = within % std::min<std::uint64_t>(needed, constant.alignment) != 0;
     report(fault_kind::misaligned, is_guarded(step), placing == layout::predicted && !promised);
   }
@@ -237,9 +237,11 @@ void observer::escape(const step& step, const value& address) {
       at_.recorder.lose(into_.uses, index, site_of(step));
     }
   } else if (address.origin == value::bank || address.origin == value::minus_bank) {
-    // A blurred address has no fixed part left, which is not the same as offset 0.
-    const bool blurred = address.origin != value::bank || (address.doubtful && address.number == 0);
-    at_.recorder.lose_bank(into_.uses, blurred ? bank_capacity : address.number, site_of(step));
+    // An address that may have been overwritten has no fixed part, which is not the same as offset
+    // 0.
+    const bool is_anywhere =
+        address.origin != value::bank || (address.doubtful && address.number == 0);
+    at_.recorder.lose_bank(into_.uses, is_anywhere ? bank_capacity : address.number, site_of(step));
   }
   lost_track_ |= address.origin == value::several;
 }

@@ -206,7 +206,7 @@ value arithmetic::evaluate(operation action, const value& a, const value& b) {
       return result;
     }
     case operation::mix: return derived(a, b, spread(a, b));
-    case operation::blur: return derived(a, b, 0);
+    case operation::clobber: return derived(a, b, 0);
     // Lanes that load from different places are taken to get different data.
     default: return {.lanes = spread(a, b)};
   }

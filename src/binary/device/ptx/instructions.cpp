@@ -95,7 +95,7 @@ bool lowering::lower_memory(std::string_view name) {
   } else if (name == "st" || name == "red") {
     emit({.action = operation::store, .size = transfer_size(1), .a = value(0)});
     effect_from(1, operation::escape);
-    if (has("shared")) effect_from(1, operation::excuse);
+    if (has("shared")) effect_from(1, operation::allow_divergence);
   } else if (name == "atom") {
     write(unknown, operation::load, value(1), unknown, transfer_size(0));
     emit({.action = operation::store, .size = transfer_size(0), .a = value(1)});

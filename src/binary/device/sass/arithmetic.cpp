@@ -39,19 +39,19 @@ bool lowering::lower_integer() {
     // A 64-bit number, from sm_120.
     result(operation::copy,
            patch() != nullptr ? place(*patch()) : operand::number(now_.bits(24, 32)));
-    blur(8, 1);
+    clobber(8, 1);
   } else if (code == mov) {
     result(operation::copy, flexible());
   } else if (code == r2ur || code == r2ur_90) {
     result(operation::copy, a());
   } else if (code == viadd || adds_two) {
     result(negates_flexible() ? operation::subtract : operation::add, signed_a(), flexible());
-    if (adds_two && now_.bit(wide_add_bit)) blur(8, 1);
+    if (adds_two && now_.bit(wide_add_bit)) clobber(8, 1);
   } else if (code == iadd3) {
     const operand sum =
         partial(negates_flexible() ? operation::subtract : operation::add, signed_a(), b());
     result(now_.bit(negate_c_bit) ? operation::subtract : operation::add, sum, c());
-    if (now_.code() == uiadd3_64) blur(8, 1);
+    if (now_.code() == uiadd3_64) clobber(8, 1);
   } else if (code == imad || code == imad_wide) {
     const operand product = partial(operation::multiply, a(), b());
     const operand wide =
@@ -183,7 +183,7 @@ bool lowering::lower_other_arithmetic() {
     case cs2r:
       result(operation::copy,
              now_.bits(special_register_field, 8) == zero_register ? zero : unknown);
-      blur(8, 1);
+      clobber(8, 1);
       return true;
     case shfl: effect(operation::escape, a()); [[fallthrough]];
     case s2ur:

@@ -35,11 +35,12 @@ void lowering::lower_call() {
     transfer(operation::enter, true, *first);
     const auto& written = written_by(*first);
     for (unsigned name = 0; name < scratch; ++name) {
-      if (written[name] && name != zero_register) compute(name, operation::blur, named(name));
+      if (written[name] && name != zero_register) compute(name, operation::clobber, named(name));
     }
     return;
   }
-  // Where a GPU lacks a form of tensor copy, the driver's stand-in is seen to take the map in R6.
+  // Where a GPU lacks a form of tensor copy, the driver's routine for it is seen to take the tensor
+  // map in R6.
   if (other.symbol.starts_with("__cuda_syscall_cp_async_bulk_tensor")) {
     compute(scratch, operation::load, named(first_argument + 2), unknown, tensor_map_size);
   }

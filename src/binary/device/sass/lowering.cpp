@@ -59,7 +59,7 @@ void lowering::lower_unknown() {
     }
   }
   if (now_.form() != 1) effect(operation::escape, flexible());
-  blur(16, 0);
+  clobber(16, 0);
 }
 
 std::uint32_t lowering::slot(unsigned name) {
@@ -156,9 +156,9 @@ void lowering::widen(unsigned size) {
                 [&](unsigned name) { compute(name, operation::load, named(target())); });
 }
 
-void lowering::blur(unsigned size, unsigned skip) {
+void lowering::clobber(unsigned size, unsigned skip) {
   for_registers(target(), size, skip,
-                [&](unsigned name) { compute(name, operation::blur, named(name)); });
+                [&](unsigned name) { compute(name, operation::clobber, named(name)); });
 }
 
 void lowering::emit(step step) {

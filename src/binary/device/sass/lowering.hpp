@@ -71,7 +71,7 @@ class lowering {
   void result(operation action, operand first, operand second = unknown);
   /// Gives the registers after the target, which hold the rest of a wide result, the same lanes.
   void widen(unsigned size);
-  void blur(unsigned size, unsigned skip);
+  void clobber(unsigned size, unsigned skip);
   void emit(step step);
   void effect(operation action, operand on, std::uint8_t size = 0);
   void transfer(operation action, bool conditional, std::size_t to = 0);

@@ -15,7 +15,7 @@ void lowering::lower_constant_load(const bank_operand& source) {
     }
     // Without -rdc, a function pointer is an index into the caller's literals.
     if (source.index && source.bank == literal_bank) {
-      effect(operation::excuse, field(a_field, source.uniform_index));
+      effect(operation::allow_divergence, field(a_field, source.uniform_index));
     }
     const bool known = !source.index && patch() == nullptr;
     for_registers(target(), source.size, 0, [&](unsigned name) {
@@ -84,7 +84,7 @@ bool lowering::lower_memory() {
       effect(operation::escape, field(b_field, false));
       // Each lane gets its own ticket.
       result(operation::copy, unknown);
-      blur(8, 1);
+      clobber(8, 1);
       return true;
     case red:
       effect(operation::store, store_address());
@@ -97,7 +97,7 @@ bool lowering::lower_memory() {
       const unsigned data = now_.code() == st && !now_.has_uniform_flag() ? c_field : b_field;
       for_registers(name_at(data, false), size, 0, [&](unsigned name) {
         effect(operation::escape, named(name));
-        if (now_.code() == sts) effect(operation::excuse, named(name));
+        if (now_.code() == sts) effect(operation::allow_divergence, named(name));
       });
       return true;
     }

@@ -23,13 +23,13 @@ bool upload_chain::note_site(std::uint64_t function, std::uint64_t site, bool is
     if (spent_[function] > most_effort) return false;
   }
   const sites_after later(code, site);
-  const bool is_met = std::ranges::any_of(
+  const bool has_later_use = std::ranges::any_of(
       code.calls, [&](const call& made) { return later.contains(made.site) && is_use(made); });
   const auto [entry, is_new] = links_.try_emplace(function);
   link& chain_link = entry->second;
-  chain_link.is_met |= is_met;
+  chain_link.has_later_use |= has_later_use;
   chain_link.is_before_use |= is_unused;
-  const bool passes_unused = is_unused && !is_met;
+  const bool passes_unused = is_unused && !has_later_use;
   if (is_new || (passes_unused && !chain_link.passes_unused)) frontier_.insert(function);
   chain_link.passes_unused |= passes_unused;
   return true;
@@ -67,7 +67,7 @@ bool upload_chain::has_cached_upload() {
   return std::ranges::any_of(links_, [&](auto& entry) {
     if (!entry.second.is_before_use) return false;
     const upload_flow& flow = *flow_in(entry.first);
-    if (!entry.second.is_met) return flow.at_return() == upload_state::cached;
+    if (!entry.second.has_later_use) return flow.at_return() == upload_state::cached;
     return std::ranges::any_of(functions_.trace_of(entry.first).calls, [&](const call& made) {
       return flow.before(made) == upload_state::cached && is_use(made);
     });
@@ -76,27 +76,28 @@ bool upload_chain::has_cached_upload() {
 
 /// Whether only calls after an upload lead to the function. No other binary calls a kernel's stub
 /// without the library's own set-up.
-bool upload_chain::takes_over(std::uint64_t heir, const std::set<std::uint64_t>& sure_sites,
-                              caller_index& callers) const {
-  callers.search_for({heir});
-  const ways_in& ways = callers.ways_to(heir);
-  bool is_stub = uses_.contains(heir);
+bool upload_chain::runs_only_after_upload(std::uint64_t tail_callee,
+                                          const std::set<std::uint64_t>& sure_sites,
+                                          caller_index& callers) const {
+  callers.search_for({tail_callee});
+  const ways_in& ways = callers.ways_to(tail_callee);
+  bool is_stub = uses_.contains(tail_callee);
   for (const caller& way : ways.calls) {
     if (sure_sites.contains(way.made->site)) continue;
-    if (!uses_.contains(way.function) || way.function == heir ||
-        !takes_over(way.function, sure_sites, callers))
+    if (!uses_.contains(way.function) || way.function == tail_callee ||
+        !runs_only_after_upload(way.function, sure_sites, callers))
       return false;
     is_stub = true;
   }
-  return is_stub ||
-         (!functions_.image().is_exported(heir) && ways.mentions.empty() && ways.places.empty());
+  return is_stub || (!functions_.image().is_exported(tail_callee) && ways.mentions.empty() &&
+                     ways.places.empty());
 }
 
 upload_reach upload_chain::reach(caller_index& callers) {
   const host_image& host = functions_.image();
   upload_reach found;
   std::set<std::uint64_t> sure_sites;
-  std::set<std::uint64_t> heirs;
+  std::set<std::uint64_t> tail_callees;
   bool has_sure_use = false;
   // A tail call leaves no frame of the function that makes it.
   const auto add = [&](std::uint64_t function, const upload_flow& flow) {
@@ -117,19 +118,20 @@ upload_reach upload_chain::reach(caller_index& callers) {
                      (is_sure && (is_use(made) || !launchers_.perhaps_reached_by(made).empty()));
       if (!made.is_jump || made.set_aside || !is_use(made)) continue;
       tail_calls_are_sure.insert(is_sure);
-      if (is_new && host.is_code(made.target)) heirs.insert(made.target);
+      if (is_new && host.is_code(made.target)) tail_callees.insert(made.target);
     }
     return tail_calls_are_sure == std::set{true};
   };
   for (const auto& [function, chain_link] : links_) {
-    if ((chain_link.is_met || chain_link.is_before_use) && add(function, *flow_in(function)))
+    if ((chain_link.has_later_use || chain_link.is_before_use) && add(function, *flow_in(function)))
       found.tail_callers.emplace_back(function, function + host.function_at(function).code.size());
   }
   const upload_map nothing;
-  while (!heirs.empty()) {
-    const std::uint64_t heir = heirs.extract(heirs.begin()).value();
-    if (takes_over(heir, sure_sites, callers))
-      add(heir, upload_flow(functions_.trace_of(heir), nothing, names_, {upload_state::done}));
+  while (!tail_callees.empty()) {
+    const std::uint64_t tail_callee = tail_callees.extract(tail_callees.begin()).value();
+    if (runs_only_after_upload(tail_callee, sure_sites, callers))
+      add(tail_callee,
+          upload_flow(functions_.trace_of(tail_callee), nothing, names_, {upload_state::done}));
   }
   std::ranges::sort(found.calls);
   return has_sure_use ? found : upload_reach{};

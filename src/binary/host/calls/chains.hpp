@@ -36,7 +36,7 @@ class upload_chain {
   struct link {
     upload_map uploads;
     std::map<std::uint64_t, std::uint64_t> callees;  ///< Those of the chain, by site.
-    bool is_met = false;                             ///< A use can follow one of its uploads.
+    bool has_later_use = false;                      ///< A use can follow one of its uploads.
     bool is_before_use = false;                      ///< One of them has had no use in a callee.
     bool passes_unused = false;                      ///< One of them can leave it without any.
     bool is_under_way = false;
@@ -46,8 +46,8 @@ class upload_chain {
   bool is_use(const call& made) const;
   /// False if the function is too large for one more variable, whose chain then ends before it.
   bool note_site(std::uint64_t function, std::uint64_t site, bool is_unused);
-  bool takes_over(std::uint64_t heir, const std::set<std::uint64_t>& sure_sites,
-                  caller_index& callers) const;
+  bool runs_only_after_upload(std::uint64_t tail_callee, const std::set<std::uint64_t>& sure_sites,
+                              caller_index& callers) const;
 
   outcome_set uses_;
   tracer& functions_;

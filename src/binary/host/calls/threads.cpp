@@ -38,19 +38,19 @@ struct trail {
 
 /// The sites at which a function takes an address, or stores it.
 std::set<std::uint64_t> sites_taking(const trace& code, std::uint64_t address) {
-  const auto is_it = [&](const value& given) {
+  const auto is_address = [&](const value& given) {
     return given.is(form::address) && given.number == address;
   };
   std::set<std::uint64_t> sites;
   for (const call& made : code.calls) {
     if (!made.set_aside && made.target != address &&
         (std::ranges::count(made.loaded, address) != 0 ||
-         std::ranges::any_of(std::span(made.arguments).first(4), is_it))) {
+         std::ranges::any_of(std::span(made.arguments).first(4), is_address))) {
       sites.insert(made.site);
     }
   }
   for (const event& store : code.events) {
-    if (store.what == event::kind::escape && is_it(store.address) &&
+    if (store.what == event::kind::escape && is_address(store.address) &&
         code.call_at(store.site) == nullptr) {
       sites.insert(store.site);
     }
@@ -164,7 +164,7 @@ class thread_search {
   bool depends_on_arguments(const trail& trail) const {
     const trace& code = code_of(trail);
     if (sites_after(code, trail.site).contains(trail.site)) return false;
-    const auto is_like_it = [&](const call& made) {
+    const auto is_similar_call = [&](const call& made) {
       return trail.what == course::runs
                  ? with_.names.leads_to(made.target, role::upload, 4)
                  : with_.names.leads_to(made.target, trait::starts_thread, deepest_start);
@@ -176,7 +176,7 @@ class thread_search {
       };
       return !later.contains(trail.site) && std::ranges::any_of(code.events, is_end) &&
              std::ranges::none_of(code.calls, [&](const call& made) {
-               return later.contains(made.site) && is_like_it(made);
+               return later.contains(made.site) && is_similar_call(made);
              });
     };
     return std::ranges::any_of(code.blocks, [&](const block& test) {
