@@ -108,7 +108,7 @@ bool units_are_linked(const elf_file& elf, const wrapper_map& wrappers) {
   return std::ranges::any_of(wrappers, [](const auto& entry) { return entry.second.device_link; });
 }
 
-/// An object may become part of one, unless it has `main`.
+/// An object counts as a library, since it may be linked into one, unless it has `main`.
 bool is_library(const binary_file& file, const elf_layout& host) {
   if (file.kind != file_kind::object) return file.kind == file_kind::shared_library;
   return std::ranges::count(host.symbols(), "main", &elf_symbol::name) == 0;

@@ -77,7 +77,7 @@ class walker {
     found_.files.push_back(std::move(file));
   }
 
-  /// Runs `read`, and lays what goes wrong to the member `name`.
+  /// Runs `read`, and reports any error against the member `name`.
   void within(std::string_view name, const std::function<void()>& read) {
     if (!name.empty()) names_.emplace_back(name);
     try {
@@ -108,7 +108,7 @@ class walker {
     });
   }
 
-  /// Whether a member is an input. One that only should have been is noted.
+  /// Whether a member is an input. If it is not, but its name promises code, that is noted.
   bool admit(std::string_view name, byte_view front) {
     links_.add_file(name_in(name));
     if (is_input(front)) return true;

@@ -41,7 +41,7 @@ bool is_link_as_text(std::string_view front) {
          promises_code(front);
 }
 
-/// As in ld.so.8.
+/// A manual page can be named like a library, as ld.so.8 is.
 bool is_manual_page(std::string_view front) {
   return is_text(front) && starts_with_any(front, {".\\\"", "'\\\"", ".TH ", ".so ", ".Dd "});
 }
@@ -106,7 +106,7 @@ constexpr auto code_endings = std::to_array<code_ending>({
 });
 
 const code_ending* ending_of(std::string_view name) {
-  // What follows is its subject, as in README.libfoo.so.
+  // README.libfoo.so is about a library, and is not one.
   if (name.starts_with("README.")) return nullptr;
   for (const std::string_view packing :
        {".gz", ".bz2", ".xz", ".zst", ".lz4", ".lz", ".lzma", ".Z"}) {

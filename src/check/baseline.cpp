@@ -48,7 +48,7 @@ class baseline_reader : public nlohmann::json_sax<json> {
  public:
   std::optional<std::uint64_t> version;
   bool has_findings = false;
-  std::string flaw;  ///< It counts only if the version is ours.
+  std::string flaw;  ///< Reported only if we can read this version.
   std::multiset<baseline_entry> entries;
 
   bool null() override { return scalar(); }
@@ -117,7 +117,7 @@ class baseline_reader : public nlohmann::json_sax<json> {
 
 struct baseline {
   std::multiset<baseline_entry> entries;
-  std::multiset<baseline_entry> extra = {};  ///< For what an entry of version 1 hid besides.
+  std::multiset<baseline_entry> extra = {};  ///< A version 1 race hides a second finding too.
 };
 
 /// Version 1 had warnings that are errors now, and one finding for both directions of a race.

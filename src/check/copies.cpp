@@ -76,7 +76,8 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
   std::vector<copy> copies;
   std::unordered_map<std::string_view, std::size_t> by_symbol;
   for (const binary::image& code : home.images) {
-    // PTX names every variable that it touches, so its word outweighs doubts about machine code.
+    // PTX names every variable that it touches, so where there is PTX, doubts about machine code
+    // are ignored.
     const bool doubts_count = is_ptx(code) || !has_ptx;
     const bool reads_any =
         doubts_count && std::ranges::any_of(code.kernels, &binary::kernel::may_read_any);

@@ -9,7 +9,7 @@
 namespace cbank::symbols {
 namespace {
 
-/// Each back-reference in a symbol can double its spelling, so that is given up on in time.
+/// Each back-reference in a symbol can double its spelling, so demangling stops at this length.
 constexpr std::size_t longest_spelling = std::size_t{256} << 10;
 
 struct spelling {

@@ -58,12 +58,13 @@ struct header {
   bool is_own;
 };
 
-/// For headers that are where they were written.
+/// For headers that are in their source tree, not installed.
 bool lie_in_one_place(const header& first, const header& second) {
   const parts a = first.path.names;
   const parts b = second.path.names;
   if (first.path.is_absolute && second.path.is_absolute) {
-    // Two checkouts, or one that only some files have remapped, begin apart and end alike.
+    // Two checkouts, or one that only some files have remapped, give paths with different roots and
+    // the same ending.
     return b.size() > 1 && a[0] != b[0] && ends_with(a, b.last(2));
   }
   if (!first.path.is_absolute && !second.path.is_absolute && first.is_own && second.is_own) {

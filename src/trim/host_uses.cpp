@@ -35,7 +35,7 @@ std::map<std::uint64_t, std::string_view> doubt_host_uses(const std::set<std::ui
   const auto doubt = [&](std::uint64_t address, std::string_view why) {
     if (!why.empty() && (why == is_read || !doubts.contains(address))) doubts[address] = why;
   };
-  // Code may load the address from a table of the linker's, and so leads to it from there too.
+  // Code may load the address from the GOT, so a reference to its GOT entry counts too.
   std::map<std::uint64_t, std::uint64_t> leads_to;
   std::vector<address_range> ranges;
   for (const std::uint64_t address : stand_ins) {

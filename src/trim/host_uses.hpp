@@ -10,8 +10,7 @@
 
 namespace cbank::trim {
 
-/// The stand-ins that have any use but those known to leave the device's copy unread, each with the
-/// reason.
+/// The stand-ins through which host code may read the device's copy, each with the reason.
 std::map<std::uint64_t, std::string_view> doubt_host_uses(const std::set<std::uint64_t>& stand_ins,
                                                           binary::host::tracer& functions);
 

@@ -9,7 +9,7 @@ namespace cbank::binary {
 
 bool is_archive(byte_view bytes);
 
-/// One whose members are the files that it names. Their bytes are not in it.
+/// A thin archive holds only the paths of its members, not their bytes.
 bool is_thin_archive(byte_view bytes);
 
 /// Visits the members in place, without the symbol index. Throws `input_error`.

@@ -24,7 +24,8 @@ struct fatbin_entry {
   compression packing = compression::none;
   byte_view payload = {};
   std::uint64_t unpacked_size = 0;
-  /// Under `nvcc --concat`, images share one payload: all that it unpacks to, and this one's place.
+  /// Under `nvcc --concat`, images share one payload: these are its unpacked size, and this image's
+  /// offset in it.
   std::uint64_t shared_size = 0;
   std::uint64_t shared_offset = 0;
 };
@@ -53,7 +54,8 @@ class unpacker {
   byte_view front(const fatbin_entry& entry, std::size_t size);
   byte_view whole(const fatbin_entry& entry) { return front(entry, entry.unpacked_size); }
 
-  /// The least that it pays to unpack: one zstd block. Asking for all of it would start the next.
+  /// zstd unpacks a whole block at a time, so asking for less saves nothing. It is one byte short
+  /// of a block, because asking for the last byte would unpack the next block too.
   static constexpr std::size_t block = (std::size_t{128} << 10) - 1;
 
  private:

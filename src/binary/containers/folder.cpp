@@ -27,7 +27,7 @@ folder_listing list_beneath(const std::filesystem::path& top) {
   }
 
   folder_listing listing;
-  // Each with whether it is a link, so that links come last.
+  // Sorted with links last, so that a folder is entered by its real name if it has one here.
   for (std::set<std::pair<bool, fs::path>> pending{{false, top}}; !pending.empty();) {
     const fs::path folder = std::move(pending.extract(pending.begin()).value().second);
     if (!enter(folder)) continue;

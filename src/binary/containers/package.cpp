@@ -21,7 +21,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// As much as PTX may have before its `.version`.
+/// Enough to recognise PTX, which may have this much comment before its `.version`.
 constexpr std::size_t buffer_size = std::size_t{1} << 20;
 constexpr std::size_t piece_size = std::size_t{256} << 10;
 constexpr std::size_t tar_block = 512;
@@ -126,13 +126,13 @@ void package_reader::choose_format() {
   archive* const in = archive_.get();
   const std::string_view text = as_text(bytes_);
   if (text.starts_with("PK\5\6")) {
-    // It has no members, and the reader that seeks needs one.
+    // This zip file is empty, which libarchive's seeking reader refuses.
     archive_read_support_format_zip_streamable(in);
     return;
   }
   if (is_zip(text)) {
     bytes_ = without_comment(bytes_);
-    // The reader that streams would take a cut file for a shorter one.
+    // libarchive's streaming reader would not notice that a file is cut short.
     archive_read_support_format_zip_seekable(in);
     return;
   }
@@ -149,7 +149,7 @@ void package_reader::choose_format() {
     throw input_error("cut or damaged: the tar file has no end");
   }
   archive_read_support_format_tar(in);
-  // To the very end: a checksum comes last, and another tar file may have been joined on.
+  // Read to the very end: a checksum comes last, and another tar file may have been joined on.
   archive_read_set_format_option(in, "tar", "read_concatenated_archives", "1");
 }
 

@@ -75,15 +75,15 @@ class package_reader {
   std::unique_ptr<std::uint8_t[]> piece_;  ///< The latest of what `stream_` has unpacked.
   byte_view first_piece_;                  ///< Read to tell the format, and not yet handed over.
   std::exception_ptr stream_error_;        ///< It cannot be thrown through libarchive.
-  bool empty_contents_ = false;  ///< Of a lone compressed file, for which libarchive has no member.
+  bool empty_contents_ = false;  ///< A lone compressed file is empty, so libarchive lists nothing.
   unpack_budget& budget_;
   std::function<void(std::size_t)> notice_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::string name_;
   std::string link_target_;
-  std::uint64_t claimed_ = 0;   ///< By the members so far.
-  std::uint64_t streamed_ = 0;  ///< Out of `stream_`, which also holds what no member claims.
-  std::uint64_t spent_ = 0;     ///< From the budget: the greater of those two.
+  std::uint64_t claimed_ = 0;   ///< The sizes of the members so far, added up.
+  std::uint64_t streamed_ = 0;  ///< All that `stream_` has unpacked, inside members or not.
+  std::uint64_t spent_ = 0;     ///< Charged to the budget: the greater of those two.
   std::uint64_t paid_ = 0;  ///< Bytes of this member that are claimed already, but not yet read.
   std::unique_ptr<std::uint8_t[]> buffer_;
   std::size_t buffered_ = 0;

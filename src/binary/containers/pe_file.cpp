@@ -20,7 +20,7 @@ struct file_header {
   std::uint16_t flags;
 };
 
-/// What /bigobj writes in its place.
+/// What /bigobj writes in place of `file_header`.
 struct big_file_header {
   std::uint8_t signature[44];
   std::uint32_t section_count;

@@ -55,7 +55,7 @@ class cubin_reader {
     return std::move(out_);
   }
 
-  /// After `read`. A kernel that calls other sections is left as it is.
+  /// Call it after `read`. It skips kernels that call into other sections.
   void mark_guarded_reads(image& code) const {
     std::unordered_map<std::string_view, std::size_t> alone;
     for (std::size_t i = 0; i < functions_.size(); ++i) {

@@ -7,13 +7,14 @@
 namespace cbank::binary {
 namespace {
 
-/// The table of section names, if all of it is in the front of a file. libelf needs the whole.
+/// The table of section names, if all of it is in the front of a file. libelf would need the whole
+/// file.
 std::string_view section_names_in(byte_view front) {
   using namespace std::string_view_literals;
   const auto header = load<Elf64_Ehdr>(front, 0);
   const std::string_view text = as_text(front.subspan(sizeof header));
-  // ptxas puts the section table last, and first the section names and the symbol names. Both of
-  // those begin alike.
+  // ptxas puts the section table last, and first the section names and the symbol names. Both
+  // tables begin with the same text, so its second occurrence ends the first.
   if (constexpr auto opening = "\0.shstrtab\0"sv; text.starts_with(opening)) {
     const std::size_t end = find_text(text.substr(1), opening);
     return end == std::string_view::npos ? ""sv : text.substr(0, end);

@@ -37,7 +37,7 @@ void correct(kernel& guessed, const use_set& stated, const image& cubin) {
     // The PTX comes first, as its lines are those of the loads, which ptxas may merge into others.
     if (is_stated) all.add(confirmed->second);
     if (is_stated && confirmed->second.read == certainty::definite) {
-      // It also knows best which table a fault is in; but not where that lies.
+      // PTX also knows best which table a fault is in. Only the cubin knows the table's alignment.
       std::erase_if(use.faults,
                     [](const fault& fault) { return fault.kind != fault_kind::misaligned; });
     }

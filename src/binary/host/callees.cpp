@@ -86,7 +86,7 @@ call_outcome callees::outcome_of(std::uint64_t function) {
   call_outcome& known = entry->second;
   if (!is_new || function == 0) return known;
   const host_image& host = functions_.image();
-  // A query's status is its answer.
+  // The status of cudaStreamQuery and the like is an answer, not an error to check.
   if (host.name_of(function).find("Query") != std::string_view::npos) return known;
   const known_call meaning = meaning_of(function);
   if (is_cuda_function(function))
@@ -95,7 +95,7 @@ call_outcome callees::outcome_of(std::uint64_t function) {
   const std::size_t size = host.function_at(function).code.size();
   if (size > largest_test) return known;
   const trace& code = functions_.trace_of(function);
-  // Unoptimised, the toolkit's templates stand before its functions.
+  // In unoptimised code, the toolkit's template wrappers are not inlined, so look through them.
   if (size <= largest_wrapper && code.calls.size() == 1 && code.blocks.size() == 1)
     return known = outcome_of(code.calls[0].target);
   if (std::ranges::any_of(code.events, [&](const event& access) {
@@ -156,8 +156,9 @@ bool callees::leads_to(std::uint64_t function, trait wanted, int depth) {
 bool callees::is_stub(std::uint64_t function) {
   if (names_any(role::stub_setup))
     return leads_to(function, role::stub_setup, 1) && !leads_to(function, role::launch_setup, 1);
-  // Without names, the arguments tell: the configuration is taken into four local variables, and
-  // given as numbers. The only other such call finds the kernel, for a static variable.
+  // In a stripped file, go by the arguments. A stub pops the launch configuration into four local
+  // variables, whereas a launch site pushes it as numbers. A stub's only other unnamed call to CUDA
+  // looks the kernel up into a static variable.
   bool takes_configuration = false;
   for (const call& made : functions_.trace_of(function).calls) {
     if (meaning_of(made.target).what != role::unknown || !is_cuda_function(made.target)) continue;

@@ -34,13 +34,13 @@ class callees {
   /// `leads_to` through small functions only, such as a `std::lock_guard`'s constructor.
   bool briefly_leads_to(std::uint64_t function, role wanted);
 
-  /// It is cudart's function that registers a kernel or a variable.
+  /// Notes where cudart's function that registers a kernel or a variable lies.
   void note_registrar(std::uint64_t function) { registrar_ = function; }
 
   /// For a tracer's `foreknowledge`.
   call_outcome outcome_of(std::uint64_t function);
 
-  /// Whether a call that `caller` makes may wait for another thread's turn.
+  /// Whether a call that `caller` makes may block until another thread has acted.
   bool may_wait(const trace& caller, const call& made);
 
   bool never_returns(std::uint64_t function);

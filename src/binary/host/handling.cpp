@@ -211,7 +211,7 @@ const std::vector<handling>& handling_finder::of_parameter(std::uint64_t functio
     return pointer.kind == form::parameter && pointer.parameter == parameter;
   });
   --depth_;
-  // The caller's trace follows what is only handed back.
+  // A parameter that is only returned has not escaped: the caller's trace follows it.
   if (functions_.parameter_returned(function) == parameter) {
     std::erase_if(found, [&](const handling& handling) {
       return std::ranges::any_of(code.events, [&](const event& other) {

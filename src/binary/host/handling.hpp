@@ -38,12 +38,12 @@ struct handling {
   effect what = effect::escape;
   std::uint64_t site = 0;
   upload_source source = {};
-  bool is_in_frame = false;  ///< It only lies in a frame, into which some pointer may lead.
+  bool is_in_frame = false;  ///< It escapes only in that a pointer to its stack frame does.
 };
 
 class handling_finder {
  public:
-  /// Whether an address that may have other uses too is put down to the likeliest.
+  /// Whether an address that may have other uses too is assumed to have the likeliest one.
   enum class guessing : std::uint8_t { where_likely, never };
 
   handling_finder(tracer& functions, callees& names, guessing guesses = guessing::where_likely)

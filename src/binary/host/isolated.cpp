@@ -10,7 +10,8 @@ namespace cbank::binary {
 namespace {
 
 /// A pattern's file can also be the binary, which may have been renamed since. The runtime refuses
-/// a pattern that names nothing, so what does not end as a source file does is taken for that.
+/// a pattern that names nothing, so a file name without a source file's ending is assumed to mean
+/// the binary.
 bool names_the_binary(std::string_view pattern, const binary_file& file) {
   const symbols::variable_pattern parsed(pattern);
   if (!parsed.has_file()) return true;

@@ -71,8 +71,8 @@ call_table make_table() {
   add({role::never_returns},
       {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail", "__cxa_throw",
        "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev", "cbank_abort"});
-  // What a thread's handle, a condition, a barrier or a future waits with, and what a loop polls
-  // with.
+  // Joins, condition variables, barriers and futures wait in these, and polling loops sleep in
+  // them.
   add({role::wait},
       {"pthread_join", "pthread_cond_wait", "pthread_cond_timedwait", "pthread_cond_clockwait",
        "pthread_barrier_wait", "sem_wait", "sem_timedwait", "sem_clockwait", "thrd_join",

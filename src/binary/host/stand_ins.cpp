@@ -33,7 +33,8 @@ stand_in_survey::stand_in_survey(std::span<const stand_in> all, tools with)
                                                  .size = own_size != 0 ? own_size : variable.size,
                                                  .is_const = host_.is_read_only(variable.address)}};
     if (host_.is_exported(variable.address)) made.facts.use = host_use::perhaps_written;
-    // Only a constant's inside is of interest, and chance would often point into a large array.
+    // Addresses inside a variable matter only for constants. A large `__device__` array would draw
+    // many chance matches.
     extents.push_back(
         {variable.address,
          variable.address + (variable.constant ? std::min(variable.size, bank_capacity) : 0)});

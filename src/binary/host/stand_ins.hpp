@@ -60,7 +60,7 @@ class stand_in_survey {
   const host_image& host_;
   handling_finder handlings_;
   std::map<std::uint64_t, entry> entries_;
-  std::vector<std::uint64_t> host_only_;  ///< The entries that are no stand-in, but a C++ file's.
+  std::vector<std::uint64_t> host_only_;  ///< Declared in C++ files, so without a device copy.
   std::vector<symbol_use> uses_;
 };
 

@@ -102,7 +102,7 @@ class use_reader {
   }
 
  private:
-  /// To register a stub is not to launch it.
+  /// A registration takes a stub's address, which must not count as a launch.
   liveness::reference_set references_of_registrations() const {
     liveness::reference_set all;
     for (const registration& call : calls_) all.emplace(call.caller, call.host_address);

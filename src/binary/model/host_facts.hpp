@@ -84,13 +84,13 @@ struct library_declaration {
 /// A first address, and the one after the last.
 using code_extent = std::pair<std::uint64_t, std::uint64_t>;
 
-/// Where a thread can be, if the call that it is in has surely uploaded a copy.
+/// The places in host code that a thread can reach only after its current call has uploaded a copy.
 struct upload_reach {
   bool empty() const { return calls.empty() && tail_callers.empty(); }
 
   /// Sorted: call instructions, before which their function has uploaded.
   std::vector<code_extent> calls = {};
-  /// Functions that upload, and then leave for a use by a jump.
+  /// Functions that upload, and then launch or read back through a tail call.
   std::vector<code_extent> tail_callers = {};
 };
 
@@ -109,9 +109,9 @@ struct stand_in_facts {
 
   std::uint64_t address = 0;
   host_use use = host_use::none;
-  std::string function =
-      {};                 ///< One function that has that use, mangled; empty in a stripped file.
-  std::string unit = {};  ///< Under `-rdc`, the source file that registers it.
+  /// One function that has that use, mangled; empty in a stripped file.
+  std::string function = {};
+  std::string unit = {};                ///< Under `-rdc`, the source file that registers it.
   std::vector<host_site> writers = {};  ///< The live code that uploads it, or else that may.
   std::uint64_t size = 0;               ///< Of its symbol, or else as it is registered; or 0.
   std::uint64_t longest_upload = 0;     ///< Among those of a fixed length.
@@ -126,7 +126,7 @@ struct stand_in_facts {
   std::vector<upload_then_launch> sequences = {};  ///< Those that are `per_call`.
   std::vector<upload_then_launch> handovers = {};  ///< The other kinds.
   upload_reach after_upload = {};
-  bool has_cached_upload = false;  ///< Static state can skip one.
+  bool has_cached_upload = false;  ///< Static state can skip an upload.
   bool is_isolated = false;        ///< A CBANK_ISOLATE line of the same file names it.
   address_reach address_goes = address_reach::nowhere;
 };

@@ -51,7 +51,7 @@ report::severity level_of(const binary::upload_then_launch& found) {
              : report::severity::warning;
 }
 
-/// The least is the gravest.
+/// Sorts the gravest first.
 auto rank_of(const binary::upload_then_launch& found) {
   return std::tuple(-static_cast<int>(level_of(found)), found.kind, found.held);
 }
@@ -91,7 +91,7 @@ std::set<caveat> caveats_of(const binary::upload_then_launch& found) {
 report::finding describe(const binary::binary_file& file, const std::string& entry,
                          const step_map& steps) {
   // The largest constant leads, as it is the likeliest to hold the call's own data. An object's
-  // are mostly a row of sizes, and then the first that it uploads does.
+  // constants often have equal sizes, and then the first that it uploads leads.
   std::vector<const step_map::value_type*> order;
   for (const auto& named : steps) order.push_back(&named);
   std::ranges::sort(order, {}, [](const auto* named) {

@@ -19,7 +19,7 @@ void find_non_reentrant(const binary::binary_file& file, findings& into);
 /// Whether a `cbank::set` of one copy can reach the other.
 bool share_a_runtime(const copy& a, const copy& b);
 
-/// Whether host-access already names the cause of a copy's staying unwritten or unread.
+/// Whether a host-access finding already explains why a copy is not written or not read.
 bool mistakes_stand_in(const copy& copy);
 
 inline void find_upload_faults(const named_copies& group, findings& into) {

@@ -50,8 +50,9 @@ use_set uses_of_indirect_calls(std::span<const device_function> functions, call_
   return all;
 }
 
-/// Only the caller knows whether a function runs at all, and how often. It has its own record of
-/// the faults in the calls that it could follow.
+/// A callee's faults count as mild here, since only the caller knows whether it runs, and how
+/// often. Where the caller could follow the call, it has recorded the same faults with their true
+/// weight.
 void soften_faults(use_set& all) {
   for (auto& [index, use] : all.uses) {
     for (fault& found : use.faults) found.mild = true;

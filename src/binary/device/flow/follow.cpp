@@ -11,7 +11,7 @@
 namespace cbank::binary {
 namespace {
 
-// These keep the time in proportion to the code.
+// A budget for following functions again, which keeps the time in proportion to the code.
 constexpr std::size_t first_spare_steps = 1 << 16;
 constexpr std::size_t spare_steps_per_step = 4;
 
@@ -19,8 +19,8 @@ constexpr std::size_t spare_steps_per_step = 4;
 constexpr std::uint64_t turns_of_a_loop = 32;
 constexpr std::uint64_t most_work = std::uint64_t{1} << 48;
 
-/// A divergent read takes up to 32 turns, so one in this many instructions is a quarter of the
-/// time.
+/// A divergent read costs up to 32 instructions. So one such read for this many other instructions
+/// takes a quarter of the kernel's time.
 constexpr std::uint64_t work_for_a_read = 96;
 
 }  // namespace

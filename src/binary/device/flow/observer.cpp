@@ -117,9 +117,10 @@ void observer::load_fixed(const pending_load& load) {
   }
 }
 
-/// `table[i - 1]` points just before the table, and a loop that is unrolled backwards has a run of
-/// such reads. At the last element of a table an index has no room to grow, so a run that leads up
-/// to the next table is that one's, unless it covers the first from its start or counts down.
+/// Guesses the table that each indexed load is meant for. The fixed part of `table[i - 1]` points
+/// into the constant before the table, and an unrolled loop has a run of such loads. So a run that
+/// ends exactly where the next table starts is given to that next table, unless it also covers the
+/// first table from its start, or its index counts down.
 void observer::load_indexed(std::span<const pending_load> loads) {
   const use_recorder& recorder = at_.recorder;
   while (!loads.empty()) {
@@ -153,7 +154,7 @@ void observer::load_table(const pending_load& load, std::uint32_t table) {
   const auto start = static_cast<std::int64_t>(recorder.at(table).offset);
   const std::int64_t within = fixed_part(load.address) - start;
   read(load, table, within, certain ? certainty::definite : certainty::likely);
-  // Another table is believed only where the same element of it would be read.
+  // A branch may choose another table. Count it only if the same element of it would be read.
   for (const std::uint32_t distance : at_.values.choices_of(load.address)) {
     const std::uint64_t other = static_cast<std::uint32_t>(start) + distance;
     const auto found = recorder.table_from(other, load.by->size);

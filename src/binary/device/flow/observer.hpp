@@ -23,7 +23,7 @@ class observer {
     const use_recorder& recorder;
     const arithmetic& values;
     std::uint32_t function;
-    bool given_addresses;  ///< By its caller, which may also pass what decides its branches.
+    bool given_addresses;  ///< Its caller passes addresses, and perhaps what guards their use.
   };
 
   observer(const setting& where, summary& into);

@@ -47,7 +47,7 @@ summary follower::pass::run() {
   const bool settled = code_.unordered ? follow_unordered() : follow_in_order();
   for (auto& [key, result] : found_.results) {
     if (result.unset) result = {};
-    // Not every caller is followed, and an address that is returned to such a one is lost.
+    // Not every caller is followed, so an address that is returned may be lost.
     if (!given_addresses_ || result.origin == value::several) {
       watch_.escape(code_.steps.back(), result);
     }
@@ -77,7 +77,7 @@ const summary* follower::pass::callee_of(const call_site& call, const state& reg
   for (const port& parameter : callee.code.parameters) {
     const port* passed = find_port(call.arguments, parameter.key);
     const value argument = passed != nullptr ? registers[passed->reg] : value{};
-    // Plain numbers would make each call a case of its own.
+    // Drop plain numbers, or the callee would be analysed again for each value.
     arguments.push_back(is_address(argument) ? argument : value{.lanes = argument.lanes});
   }
   return owner_.summarise(call.callee, arguments);

@@ -82,7 +82,7 @@ void use_recorder::lose_bank(use_set& into, std::uint64_t offset, code_site site
 }
 
 bool is_out_of_bounds(const variable& constant, std::int64_t offset, std::uint32_t size) {
-  // The size of an `extern` array is its definition's to say.
+  // An `extern` array's size is known only where it is defined.
   if (!constant.in_bank() || constant.size == 0) return false;
   const auto begin = static_cast<std::uint64_t>(offset);
   return begin >= constant.size || begin + size > round_up(constant.size, constant.alignment);

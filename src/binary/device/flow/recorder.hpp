@@ -1,4 +1,4 @@
-// Puts the accesses that code makes down to variables, by name or by place in the bank.
+// Attributes each access in the code to a variable, by name or by offset in the bank.
 #pragma once
 
 #include <optional>

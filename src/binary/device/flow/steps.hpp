@@ -41,13 +41,13 @@ enum class operation : std::uint8_t {
   merge,          ///< Each bit from the same bit of a and b.
   select,         ///< a or b.
   mix,            ///< Any bit from any bit of a and b.
-  clobber,        ///< Unknown, and perhaps not written at all.
+  clobber,        ///< Either a, or something unknown.
   load_constant,  ///< `size` bytes at a, in the constant bank.
   load,           ///< `size` bytes at a, in any memory.
   // These only use their operands.
   store,  ///< To the address a.
-  /// The load that gave a may differ between lanes and is no fault: it copies a table to shared
-  /// memory, which is the cure for such loads, or it picks a function, and then lanes take turns.
+  /// The load that gave a is not reported as divergent. Either it copies a table to shared memory,
+  /// which is the cure for divergent loads, or it picks a function, whose calls diverge anyway.
   allow_divergence,
   escape,  ///< The value a goes where it cannot be followed.
   call,    ///< `target` is an index into `routine::calls`.

@@ -125,7 +125,8 @@ value arithmetic::multiply(const value& a, const value& b, bool wide) {
   return product;
 }
 
-/// A division by a small number compiles to a wide product and a shift, which leave some lanes.
+/// A division by a small number compiles to a wide product and a shift, whose result still differs
+/// between lanes.
 value arithmetic::shift(operation direction, const value& a, const value& b) {
   if (!b.is_number()) return derived(a, b, a.lanes == every_bit || b.lanes != 0 ? every_bit : 0);
   if (b.number >= 32) {
@@ -149,7 +150,7 @@ value arithmetic::join(const value& first, const value& second, meeting cause) {
   if (first.unset || second.unset) return first.unset ? second : first;
   if (first == second) return first;
   value result = common_origin(first, second);
-  // The first fixed part stands, so a pointer that a loop advances keeps the table it started in.
+  // Keep the first fixed part, so a pointer that a loop advances keeps the table it started in.
   const bool gains_origin = first.origin == value::nowhere && second.origin != value::nowhere;
   result.number = gains_origin ? second.number : first.number;
   const std::uint32_t distance = second.number - first.number;
@@ -165,8 +166,8 @@ value arithmetic::join(const value& first, const value& second, meeting cause) {
   if (result.origin >= 0 || result.origin != first.origin) return result;
 
   result.choices = first.choices;
-  // What a branch leaves behind is often dead, so only whole addresses count, and indices that are
-  // scaled alike.
+  // A register that a branch leaves behind is often dead. So two values count as a choice of tables
+  // only if both are whole addresses, or both are indices with the same scale.
   const bool alike = !first.exact && !second.exact && first.zeros == second.zeros &&
                      (first.zeros > 0 || (first.number != 0 && second.number != 0));
   const bool whole = (first.exact && (second.exact || second.choices != 0)) ||

@@ -20,8 +20,8 @@ struct value {
 
   std::int32_t origin = nowhere;  ///< Or the index of a variable.
   std::uint32_t number = 0;
-  /// The bits that are known to differ between the lanes of a warp. Doubt clears a bit. Only a wide
-  /// product has more than 32.
+  /// The bits that are known to differ between the lanes of a warp. A bit is clear if in doubt.
+  /// Only a wide product has more than 32.
   std::uint64_t lanes = 0;
   std::uint16_t choices = 0;  ///< What else it may be; see `arithmetic::choices_of`.
   std::uint8_t zeros = 0;     ///< The unknown part is a multiple of 2 to this power.

@@ -100,7 +100,7 @@ bool lowering::lower_memory(std::string_view name) {
     write(unknown, operation::load, value(1), unknown, transfer_size(0));
     emit({.action = operation::store, .size = transfer_size(0), .a = value(1)});
     effect_from(2, operation::escape);
-    // Each lane gets its own ticket.
+    // The result is unrelated to the address, so nothing is known of it.
     result(operation::copy, unknown);
   } else if (name == "cp" && has("tensor")) {
     // The map is the address that comes with coordinates.

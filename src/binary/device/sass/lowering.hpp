@@ -117,7 +117,8 @@ class lowering {
   std::array<std::uint32_t, register_names> slots_{};
   std::map<std::size_t, std::bitset<register_names>> callees_;  ///< What each writes.
   std::bitset<register_names> written_by_callees_;
-  /// Escapes whose operand is still a register's name, as few of those registers are ever used.
+  /// The escapes of unknown instructions. Their operands stay register names until `run` ends, so
+  /// that a register that nothing else uses gets no slot.
   std::vector<std::size_t> guessed_escapes_;
 };
 

@@ -82,7 +82,7 @@ bool lowering::lower_memory() {
       compute(scratch_2, operation::load, store_address(), unknown, 4);
       effect(operation::store, store_address());
       effect(operation::escape, field(b_field, false));
-      // Each lane gets its own ticket.
+      // The result is unrelated to the address, so nothing is known of it.
       result(operation::copy, unknown);
       clobber(8, 1);
       return true;

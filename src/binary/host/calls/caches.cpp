@@ -1,6 +1,6 @@
-// A cache shows in two things: a test of static state against something else decides on the upload,
-// and what is uploaded is also stored in static state that the same function looks at. A flag has
-// neither, and a set of the devices that have been served lacks the second.
+// A cached upload has two signs. A comparison of static state with another value decides whether to
+// upload, and the function also stores the uploaded value in static state that it reads. An
+// "uploaded" flag has neither sign, and a set of initialised devices lacks the second.
 #include "binary/host/calls/caches.hpp"
 
 #include <algorithm>
@@ -55,7 +55,7 @@ class cache_search {
       climb(upload, outer, made->site, source.seen_from(*made, with_.functions.trace_of(outer)));
   }
 
-  /// It is given the symbol, so it lies below the chain.
+  /// Such a helper gets the symbol as an argument, so it is not part of the chain.
   bool is_caching_helper(std::uint64_t function, int depth) const {
     if (depth == 0 || with_.names.meaning_of(function).what != role::unknown) return false;
     const trace& code = with_.functions.trace_of(function);
@@ -98,7 +98,7 @@ class cache_search {
       const role what = with_.names.meaning_of(made.target).what;
       if (what != role::unknown && what != role::host_copy) return false;
       if (keeps(made.arguments[0], made.inputs_of(1, typical_object_bytes), made.site)) return true;
-      // A test in a function of its own.
+      // The comparison and the store may be in a helper.
       const input_set given = made.vectors | made.inputs_of(0, typical_object_bytes);
       return depth != 0 && (given & uploaded) != 0 &&
              (with_.names.outcome_of(made.target).result & static_inputs) != 0 &&

@@ -1,5 +1,5 @@
 // Finds the uploads that are skipped when the value equals the last one, where all callers share
-// that last value. An upload that happens only once is none of them.
+// that last value. An upload that happens only once does not count.
 #pragma once
 
 #include "binary/host/calls/chains.hpp"

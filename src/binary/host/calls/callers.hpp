@@ -13,9 +13,9 @@ struct caller {
 
 struct ways_in {
   std::vector<caller> calls;
-  /// The calls that are given its address, or before which that is taken.
+  /// The calls that are given its address, or that come just after code takes it.
   std::vector<caller> mentions;
-  std::vector<std::uint64_t> places;  ///< In data that is not the linker's.
+  std::vector<std::uint64_t> places;  ///< Where data points to it, apart from the GOT.
   std::set<std::uint64_t> takers;  ///< The functions that take its address, with or without a call.
 };
 
@@ -26,7 +26,7 @@ class caller_index {
 
   void search_for(const std::set<std::uint64_t>& wanted);
 
-  /// To a function that has been searched for.
+  /// `search_for` must have been given the function.
   const ways_in& ways_to(std::uint64_t function) const { return found_.at(function); }
 
   /// The functions that may name an address within the ranges.

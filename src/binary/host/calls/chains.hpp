@@ -1,4 +1,5 @@
-// The functions that lead to one variable's uploads, and what each is sure of.
+// The functions that lead to one variable's uploads, and where in each an upload has surely
+// happened.
 #pragma once
 
 #include "binary/host/calls/launchers.hpp"
@@ -6,12 +7,13 @@
 
 namespace cbank::binary::host {
 
-/// Each variable reads a function once more. By function, the calls that have been read so.
+/// How many calls have been analysed in each function. A function is analysed again for each
+/// variable, so the total is limited.
 using effort_map = std::unordered_map<std::uint64_t, std::size_t>;
 
 class upload_chain {
  public:
-  /// `uses` are the stubs of the variable's readers, and its stand-in for what reads it back.
+  /// `uses` are the stubs of the variable's readers, and its stand-in, which marks read-backs.
   upload_chain(outcome_set uses, tracer& functions, callees& names, launcher_index& launchers,
                effort_map& spent)
       : uses_(std::move(uses)),
@@ -25,7 +27,7 @@ class upload_chain {
   const std::set<std::uint64_t>& frontier() const { return frontier_; }
   void climb(const caller_index& callers);
 
-  // Of a complete chain.
+  // These need a complete chain.
   bool has(std::uint64_t function) const { return links_.contains(function); }
   /// Null for a function outside it.
   const upload_flow* flow_in(std::uint64_t function);
@@ -37,8 +39,8 @@ class upload_chain {
     upload_map uploads;
     std::map<std::uint64_t, std::uint64_t> callees;  ///< Those of the chain, by site.
     bool has_later_use = false;                      ///< A use can follow one of its uploads.
-    bool is_before_use = false;                      ///< One of them has had no use in a callee.
-    bool passes_unused = false;                      ///< One of them can leave it without any.
+    bool is_before_use = false;  ///< An upload is still unused when it gets here.
+    bool passes_unused = false;  ///< An upload can still be unused when it returns.
     bool is_under_way = false;
     std::optional<upload_flow> flow;
   };
@@ -60,8 +62,8 @@ class upload_chain {
 
 struct uploaded_variable {
   std::span<const upload_site> uploads;
-  std::span<const std::uint64_t>
-      readers;          ///< Their stubs, the surest first. There is one at least.
+  /// The stubs of the kernels that read it, the surest first. Never empty.
+  std::span<const std::uint64_t> readers;
   upload_chain& chain;  ///< Complete.
 };
 

@@ -1,7 +1,8 @@
-// Each upload is carried up the calls to the library's entry points, unless static state can skip
-// it or its bytes turn out to be fixed. On the way it notes the functions that make an object from
-// what they upload. Then each reader is carried up, through functions that do not upload, to an
-// entry point too. The newer object wins if that one is a call on such an object.
+// Each upload is followed up the call graph to the library's entry points, unless static state can
+// skip it or its bytes turn out to be fixed. On the way it notes the functions that make an object
+// from what they upload. Then each kernel that reads the constant is followed up to an entry point
+// too, through functions that do not upload. If that entry point is a call on such an object, the
+// kernel reads the newest object's value, not its own.
 #include "binary/host/calls/handovers.hpp"
 
 #include <algorithm>

@@ -6,8 +6,7 @@
 
 namespace cbank::binary::host {
 
-/// Those that are `newer_object_wins`, or where there is none, those that are
-/// `setter_and_launcher`.
+/// Returns the `newer_object_wins` sequences, or if there are none, the `setter_and_launcher` ones.
 std::vector<sequence> find_handovers(const uploaded_variable& variable,
                                      const launcher_index& launchers, const call_tools& with);
 

@@ -1,5 +1,5 @@
-// It works upwards from the stubs, a level at a time, so that only the code that leads to one is
-// read.
+// The search goes up the call graph from the kernels' stubs, a level at a time, so that it reads
+// only code that leads to a launch.
 #include "binary/host/calls/launchers.hpp"
 
 #include <algorithm>
@@ -15,8 +15,8 @@ constexpr std::uint64_t largest_class = 4096;
 
 }  // namespace
 
-// A virtual table's functions lie side by side, after a word that is none. No class has more than
-// `largest_class` bytes of them, but a list of constructors may.
+// A virtual table's functions lie side by side, after a word that is not a function. No class has
+// more than `largest_class` bytes of them, but a list of constructors may.
 std::uint64_t start_of_run(const host_image& host, std::uint64_t place) {
   const auto holds_function = [&](std::uint64_t at) {
     const std::optional<std::uint64_t> target = host.pointer_at(at);

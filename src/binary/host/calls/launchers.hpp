@@ -21,7 +21,7 @@ class launcher_index {
   const outcome_set& reached_by(const call& made) const;
   /// Through virtual calls, which are matched by their offset alone.
   outcome_set perhaps_reached_by(const call& made) { return through_objects(made, 3); }
-  /// The calls that `reached_by` takes to lead to a function on the way to an outcome.
+  /// The calls that may lead to a function. Empty unless it leads to a launch or a read-back.
   std::span<const caller> ways_to(std::uint64_t function) const;
 
  private:
@@ -41,7 +41,7 @@ class launcher_index {
   std::map<std::uint64_t, std::vector<caller>> table_users_;    ///< By the function in the table.
   std::map<std::uint64_t, std::set<std::uint64_t>> by_offset_;  ///< Functions, in any table.
   std::map<std::pair<std::uint64_t, int>, outcome_set> virtual_;
-  std::set<std::uint64_t> grown_;  ///< The functions whose callers have not been told.
+  std::set<std::uint64_t> grown_;  ///< Those with outcomes not yet passed on to callers.
 };
 
 }  // namespace cbank::binary::host

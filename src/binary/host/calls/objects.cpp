@@ -9,7 +9,7 @@ namespace {
 
 constexpr input_set other_than_this = parameter_inputs & ~1U;
 
-/// Without its namespace. Empty unless the function is a constructor.
+/// The class that a constructor makes, without its namespace. Empty for any other function.
 std::string class_made_by(std::string_view function) {
   const std::string name = function.starts_with("_ZN") ? symbols::short_name(function) : "";
   const std::size_t last = name.rfind("::");
@@ -46,7 +46,8 @@ bool fills_from_arguments(const trace& code, const upload_source& uploaded) {
          });
 }
 
-/// As its result or through a parameter. What it also keeps in a static variable is the library's.
+/// Whether it returns heap memory, as its result or through a parameter. Memory that it also keeps
+/// in a static variable belongs to the library, and does not count.
 bool hands_out_allocation(const trace& code) {
   bool is_handed_out = false;
   const event* store = nullptr;

@@ -11,8 +11,8 @@ namespace cbank::binary::host {
 bool makes_object_from(const upload_source& uploaded, std::uint64_t function,
                        const call_tools& with);
 
-/// By the name of the class where both have one, and else by its reading through its first
-/// parameter.
+/// Whether `function` works on an object that `maker` makes. If both have C++ names, its name must
+/// mention the class. Otherwise it must read through its first parameter.
 bool is_call_on_object(std::uint64_t function, std::uint64_t maker, const call_tools& with);
 
 }  // namespace cbank::binary::host

@@ -45,8 +45,8 @@ holding_sites sites_of(const trace& code, role take, role release, callees& name
 bool is_held(const trace& code, std::uint64_t first, std::uint64_t last, role take, role release,
              callees& names) {
   holding_sites sites = sites_of(code, take, release, names);
-  // A guard that assigns to a `std::unique_lock` has code to unlock as well. That it keeps the lock
-  // shows in a later release, which nothing else accounts for.
+  // A guard that assigns to a `std::unique_lock` has code to unlock as well. A later release with
+  // no other lock before it shows that the guard kept the lock.
   if (sites.takes.empty() && std::ranges::any_of(sites.releases, [&](std::uint64_t site) {
         return sites_after(code, last).contains(site);
       })) {

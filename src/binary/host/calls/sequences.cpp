@@ -1,4 +1,4 @@
-// Each upload is carried up the call graph, a level at a time. It first looks for a function in
+// Each upload is followed up the call graph, a level at a time. It first looks for a function in
 // which a launch of a reader can follow it, and then for an exported function. On the way it is
 // dropped if static state can skip it. If its bytes turn out to be fixed, it counts only beside
 // another upload of other fixed bytes.
@@ -169,7 +169,7 @@ void complete(chain_map& chains, caller_index& callers) {
   }
 }
 
-/// Says of each sequence what the file's own threads make of it, where they are all that can meet.
+/// Finds which sequences the file's own threads can overlap, where no other threads can.
 void follow_threads(variable_map& variables, audience called_by, const call_tools& with) {
   std::vector<sequence*> all;
   std::vector<thread_question> questions;
@@ -243,8 +243,8 @@ void find_sequences(std::span<const symbol_use> uses, variable_map& variables, t
       mark_overlaps_on_streams(uploaded.uploads, variable.sequences, with);
     } else if (variable.device_bytes == 0) {
       variable.handovers = find_handovers(uploaded, launchers, with);
-      // A setter is then one step of a call that has been found, or one that may be the program's
-      // own.
+      // Separate setters are not reported then: they are part of a per-call sequence that is
+      // reported already, or this object may be linked into a program with a single caller.
       if (!variable.sequences.empty() || called_by == audience::unknown) {
         std::erase_if(variable.handovers, [](const sequence& found) {
           return found.kind == sharing::setter_and_launcher;

@@ -1,5 +1,5 @@
-// Finds the per-call variables: those that one call sets for the kernels that it then launches. The
-// files beside it are asked about the rest.
+// Finds the per-call variables: those that one call sets for the kernels that it then launches. It
+// also runs the other searches of this folder.
 #pragma once
 
 #include "binary/host/audience.hpp"

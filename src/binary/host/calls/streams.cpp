@@ -1,6 +1,7 @@
-// A queued upload is carried up the calls while its stream is a parameter. Where it is a variable
-// instead, two uploads overlap if their streams differ and nothing between them may order streams.
-// A blocking upload is never one of them, since ordinary streams wait for it and it for them.
+// An asynchronous upload is followed up the call graph while its stream is a parameter. Where it is
+// a variable instead, two uploads overlap if their streams differ and nothing between them may
+// order streams. A blocking upload is never one of them, since ordinary streams wait for it and it
+// for them.
 #include "binary/host/calls/streams.hpp"
 
 #include <algorithm>

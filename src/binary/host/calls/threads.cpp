@@ -1,8 +1,8 @@
-// Each question is carried up the calls, and from a thread's body to the call that starts it. Two
-// calls overlap if some function starts one of them and then makes or starts the other, with no
-// wait that could come between. So a lone worker is spared, and so are threads that run one after
-// another. Threads that select devices are taken to have a copy each, unless the number is the
-// same.
+// Each upload-and-launch is followed up the call graph, and from a thread's body to the call that
+// starts it. Two calls overlap if some function starts one of them and then makes or starts the
+// other, with no wait that could come between. So a lone worker is not reported, nor are threads
+// that run one after another. Threads that select a device are taken to have a copy each, unless
+// they select the same fixed device.
 #include "binary/host/calls/threads.hpp"
 
 #include <algorithm>
@@ -218,7 +218,8 @@ class thread_search {
     }
   }
 
-  /// What is taken at a site belongs to a thread if one of the next few calls starts one.
+  /// A function whose address is taken at a site runs on a new thread if one of the next few calls
+  /// starts a thread.
   void hand_over(trail trail, std::uint64_t body, std::uint64_t site_in_body = 0) {
     constexpr int most_calls = 4;
     const std::vector<call>& calls = code_of(trail).calls;
@@ -241,8 +242,8 @@ class thread_search {
     add(trail);
   }
 
-  /// Within the body of an OpenMP region. A test that can skip it may be one for the thread's
-  /// number, unless it belongs to a loop whose rounds are shared out.
+  /// Whether several threads run `site`, in the body of an OpenMP region. A branch around it may be
+  /// a test of the thread's number, so it must be unconditional or in a loop.
   bool is_run_by_many(std::uint64_t body, std::uint64_t site) const {
     const trace& code = with_.functions.trace_of(body);
     if (calls_any(code, trait::picks_one_thread, 0)) return false;

@@ -14,7 +14,7 @@ struct thread_question {
 };
 
 struct thread_answer {
-  /// If it can meet a call for the same variable, the least that both then hold.
+  /// Set if it can overlap a call for the same variable, to the weaker protection of the two.
   std::optional<protection> overlap = {};
   bool is_left_running = false;  ///< It is on a thread that outlasts the call into the file.
   bool has_c_entry = false;      ///< An exported function with a C name leads to it.

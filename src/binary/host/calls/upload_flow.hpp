@@ -8,17 +8,17 @@
 
 namespace cbank::binary::host {
 
-/// Where paths meet, the later one is kept.
+/// Where paths meet, the state that comes later in this list is kept.
 enum class upload_state : std::uint8_t {
-  unreached,  ///< But for exceptions, and after a call of CUDA has failed.
+  unreached,  ///< Only an exception or a failed CUDA call leads here.
   done,
   pending,
-  skipped,  ///< Some path leaves it out.
-  waited,   ///< Another thread may have had its turn since.
-  cached,   ///< Static state decides whether it is left out.
+  skipped,  ///< Some path skips the upload.
+  waited,   ///< It has blocked since, so another thread may have uploaded.
+  cached,   ///< Static state decides whether the upload is skipped.
 };
 
-/// What the calls that upload leave, by their sites.
+/// The state after each call that uploads, by its site.
 using upload_map = std::map<std::uint64_t, upload_state>;
 
 struct flow_options {
@@ -39,7 +39,7 @@ class upload_flow {
   upload_state before(const call& made) const {
     return before_[static_cast<std::size_t>(&made - code_.calls.data())];
   }
-  /// What a call of the function leaves: `done`, or `skipped` at least.
+  /// The state after a call of the function: `done`, `skipped` or worse.
   upload_state at_return() const;
 
   void add_calls_after_upload(std::vector<code_extent>& into) const;
@@ -58,7 +58,7 @@ class upload_flow {
   const upload_map& uploads_;
   callees& names_;
   flow_options options_;
-  std::vector<prospect> prospects_;      ///< Of an upload, from each block on, without going round.
+  std::vector<prospect> prospects_;      ///< Whether an upload follows each block, ignoring loops.
   std::vector<std::uint32_t> finished_;  ///< The order in which a depth-first walk left each block.
   std::vector<upload_state> before_;
   upload_state at_return_ = upload_state::unreached;

@@ -18,7 +18,8 @@ struct upload_site {
 struct variable_writes {
   std::vector<upload_site> uploads;
   std::vector<symbol_use> read_backs;
-  std::map<std::uint64_t, address_reach> addresses;  ///< Of those whose address is asked for.
+  /// By stand-in, for those that cudaGetSymbolAddress is given.
+  std::map<std::uint64_t, address_reach> addresses;
 };
 
 /// What a tracer must be told, for `find_writes`. `plain` is the tracer of `names`.

@@ -11,7 +11,7 @@ namespace {
 
 std::int64_t offset_of(const value& pointer) { return static_cast<std::int64_t>(pointer.number); }
 
-/// What is added to it depends on nothing, as a loop's counter does.
+/// Whether a loop steps the pointer along: its offset varies, but depends on no input.
 bool is_walked(const value& pointer) { return !pointer.exact && pointer.inputs == 0; }
 
 void sort_and_dedupe(std::vector<std::uint64_t>& numbers) {
@@ -203,7 +203,7 @@ call interpreter::describe_call(const step& step, const state& now) {
 }
 
 input_set interpreter::inputs_of_result(const call& made, const call_outcome& outcome) const {
-  // What is given a status is taken to check it.
+  // A function that is passed a CUDA status is assumed to check it, and to return a status.
   if (outcome.result == status_inputs || made.arguments[0].inputs == status_inputs)
     return status_inputs;
   const bool sees_static = std::ranges::any_of(std::span(made.arguments).first(2), [&](auto given) {
@@ -217,7 +217,8 @@ void interpreter::return_from(const call& made, state& now) {
   input_set given = known.what == role::unknown ? made.vectors : 0;
   const std::size_t count = known.what == role::host_copy ? 3 : rules_.argument_registers;
   for (std::size_t i = 1; i < count; ++i) given |= made.inputs_of(i, typical_object_bytes);
-  // What takes a stand-in first is an upload or its wrapper, even if it has no name in this file.
+  // A function whose first argument is a stand-in is an upload or its wrapper, even if it has no
+  // name in this file.
   const bool uploads = known.what == role::upload || functions_.is_stand_in(made.arguments[0]);
   // Any other callee may fill in what it is pointed to, from whatever else it is given.
   for (std::size_t i = 0; i < (known.what == role::unknown ? count : 1); ++i) {

@@ -26,7 +26,7 @@ inline constexpr input_set static_inputs = status_inputs << 1;  ///< A writable 
 /// How much of an object is looked at where its size is not known.
 inline constexpr std::uint64_t typical_object_bytes = 32;
 
-/// In rising order of interest: where paths meet, the later one is kept.
+/// In rising order of interest: where paths meet, the form that comes later here is kept.
 enum class form : std::uint8_t {
   unknown,
   number,
@@ -117,8 +117,8 @@ struct trace {
   std::vector<block> blocks;  ///< All three by address.
   std::vector<call> calls;
   std::vector<event> events;
-  std::vector<std::uint64_t>
-      produced;  ///< Sorted: every address that it takes, not as a mere base.
+  /// Sorted: every address that it takes, other than as a base to add to.
+  std::vector<std::uint64_t> produced;
   /// What lay in the frame when it was read at an unknown offset, or its address was stored.
   std::set<value> exposed;
   std::vector<std::vector<value>> choices{{}};

@@ -104,7 +104,8 @@ class solver {
  public:
   solver(const block_graph& graph, interpreter& machine, const convention& rules, trace& out)
       : graph_(graph), machine_(machine), rules_(rules), out_(out), nodes_(out.blocks.size()) {
-    // What the entry does not reach is entered by exceptions, and must not blur what it does reach.
+    // What the entry does not reach is entered by exceptions, and must not weaken what is known of
+    // the rest.
     for (std::uint32_t root = 0; root < nodes_.size(); ++root) {
       if (nodes_[root].root == unreached) walk(root);
     }
