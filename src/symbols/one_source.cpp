@@ -58,12 +58,13 @@ struct header {
   bool is_own;
 };
 
-/// For headers that are where they were written.
+/// For headers that are in their source tree, not installed.
 bool lie_in_one_place(const header& first, const header& second) {
   const parts a = first.path.names;
   const parts b = second.path.names;
   if (first.path.is_absolute && second.path.is_absolute) {
-    // Two checkouts, or one that only some files have remapped, begin apart and end alike.
+    // Two checkouts, or one that only some files have remapped, give paths with different roots and
+    // the same ending.
     return b.size() > 1 && a[0] != b[0] && ends_with(a, b.last(2));
   }
   if (!first.path.is_absolute && !second.path.is_absolute && first.is_own && second.is_own) {
@@ -93,15 +94,15 @@ bool have_one_source(const declaration_site& first, const declaration_site& seco
     return false;
   }
   if (a.public_name && b.public_name) {
-    const parts one = *a.public_name;
-    const parts other = *b.public_name;
-    if (one.size() > 1 && std::ranges::equal(one, other)) return true;
+    const parts a_name = *a.public_name;
+    const parts b_name = *b.public_name;
+    if (a_name.size() > 1 && std::ranges::equal(a_name, b_name)) return true;
     // One binary is seldom built with two installs.
     if (a.may_be_installed() && b.may_be_installed()) {
-      return std::ranges::equal(one, other) &&
+      return std::ranges::equal(a_name, b_name) &&
              (apart == nearness::two_binaries || lie_in_one_place(a, b));
     }
-    if (is_installed) return ends_with(one, other) || ends_with(other, one);
+    if (is_installed) return ends_with(a_name, b_name) || ends_with(b_name, a_name);
   }
   return is_installed || lie_in_one_place(a, b);
 }

@@ -67,7 +67,7 @@ known_call callees::meaning_of(std::uint64_t function) {
   return meanings_[function] = name.empty() ? meaning_from_code(function) : known_call_named(name);
 }
 
-bool callees::is_cudas(std::uint64_t function) {
+bool callees::is_cuda_function(std::uint64_t function) {
   const role what = meaning_of(function).what;
   const std::string_view name = functions_.image().name_of(function);
   if (what != role::unknown) return what != role::host_copy && what <= role::other_cuda;
@@ -86,16 +86,16 @@ call_outcome callees::outcome_of(std::uint64_t function) {
   call_outcome& known = entry->second;
   if (!is_new || function == 0) return known;
   const host_image& host = functions_.image();
-  // A query's status is its answer.
+  // The status of cudaStreamQuery and the like is an answer, not an error to check.
   if (host.name_of(function).find("Query") != std::string_view::npos) return known;
   const known_call meaning = meaning_of(function);
-  if (is_cudas(function))
+  if (is_cuda_function(function))
     return known = {status_inputs, meaning.what == role::address_query, meaning.does};
   known.does = meaning.does;
   const std::size_t size = host.function_at(function).code.size();
   if (size > largest_test) return known;
   const trace& code = functions_.trace_of(function);
-  // Unoptimised, the toolkit's templates stand before its functions.
+  // In unoptimised code, the toolkit's template wrappers are not inlined, so look through them.
   if (size <= largest_wrapper && code.calls.size() == 1 && code.blocks.size() == 1)
     return known = outcome_of(code.calls[0].target);
   if (std::ranges::any_of(code.events, [&](const event& access) {
@@ -118,8 +118,8 @@ bool callees::never_returns(std::uint64_t function) {
 }
 
 bool callees::search(std::uint64_t function, role wanted, int depth, std::size_t largest) {
-  if (const role own = meaning_of(function).what; own != role::unknown) return own == wanted;
-  if (wanted == role::wait && is_cudas(function)) return false;
+  if (const role what = meaning_of(function).what; what != role::unknown) return what == wanted;
+  if (wanted == role::wait && is_cuda_function(function)) return false;
   if (depth == 0 || functions_.image().function_at(function).code.size() > largest) return false;
   if (wanted == role::wait &&
       std::ranges::any_of(functions_.trace_of(function).blocks, &block::spins))
@@ -139,9 +139,9 @@ bool callees::leads_to(std::uint64_t function, role wanted, int depth) {
 
 bool callees::leads_to(std::uint64_t function, trait wanted, int depth) {
   constexpr std::size_t largest = 8192;
-  const known_call own = meaning_of(function);
-  if (own.does != trait::none || own.what != role::unknown) return own.does == wanted;
-  if (depth == 0 || is_cudas(function) ||
+  const known_call meaning = meaning_of(function);
+  if (meaning.does != trait::none || meaning.what != role::unknown) return meaning.does == wanted;
+  if (depth == 0 || is_cuda_function(function) ||
       functions_.image().function_at(function).code.size() > largest) {
     return false;
   }
@@ -156,11 +156,12 @@ bool callees::leads_to(std::uint64_t function, trait wanted, int depth) {
 bool callees::is_stub(std::uint64_t function) {
   if (names_any(role::stub_setup))
     return leads_to(function, role::stub_setup, 1) && !leads_to(function, role::launch_setup, 1);
-  // Without names, the arguments tell: the configuration is taken into four local variables, and
-  // given as numbers. The only other such call finds the kernel, for a static variable.
+  // In a stripped file, go by the arguments. A stub pops the launch configuration into four local
+  // variables, whereas a launch site pushes it as numbers. A stub's only other unnamed call to CUDA
+  // looks the kernel up into a static variable.
   bool takes_configuration = false;
   for (const call& made : functions_.trace_of(function).calls) {
-    if (meaning_of(made.target).what != role::unknown || !is_cudas(made.target)) continue;
+    if (meaning_of(made.target).what != role::unknown || !is_cuda_function(made.target)) continue;
     if (std::ranges::count(std::span(made.arguments).first(4), form::stack, &value::kind) == 4) {
       takes_configuration = true;
     } else if (made.arguments[0].kind != form::address && !leads_to(made.target, role::launch, 1)) {

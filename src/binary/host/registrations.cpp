@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "symbols/fatbin_headers.hpp"
 
 namespace cbank::binary {
@@ -39,9 +40,9 @@ class collector {
   }
 
   std::vector<registration> finish() {
-    for (registration& one : found_) {
-      const auto link = links_.find(one.unit);
-      one.module = link == links_.end() ? one.unit : link->second;
+    for (registration& registration : found_) {
+      const auto link = links_.find(registration.unit);
+      registration.module = link == links_.end() ? registration.unit : link->second;
     }
     return std::move(found_);
   }
@@ -94,7 +95,7 @@ class collector {
   const wrapper_map& wrappers_;
   host::tracer& tracer_;
   bool has_device_link_ =
-      std::ranges::any_of(wrappers_, [](const auto& one) { return one.second.device_link; });
+      std::ranges::any_of(wrappers_, [](const auto& entry) { return entry.second.device_link; });
   std::vector<registration> found_;
   std::set<std::uint64_t> callbacks_;
   std::map<std::uint64_t, std::uint64_t> links_;  // From a unit's fatbin to its device link's.
@@ -113,13 +114,13 @@ std::string_view registered_symbol(const host_image& host, const host::call& cal
 }
 
 wrapper_map read_wrappers(const host_image& host, std::uint64_t address, byte_view bytes) {
-  constexpr std::uint32_t magic = symbols::fatbin_headers::wrapper_magic;
-  constexpr std::uint32_t linked_version = 2;
+  using symbols::fatbin_headers::linked_wrapper_version;
+  using symbols::fatbin_headers::wrapper_magic;
   wrapper_map wrappers;
   for (std::size_t at = 0; at + 24 <= bytes.size(); at += 8) {
-    if (load<std::uint32_t>(bytes, at) != magic) continue;
+    if (load<std::uint32_t>(bytes, at) != wrapper_magic) continue;
     wrappers[address + at] = {host.pointer_at(address + at + 8).value_or(0),
-                              load<std::uint32_t>(bytes, at + 4) == linked_version};
+                              load<std::uint32_t>(bytes, at + 4) == linked_wrapper_version};
   }
   return wrappers;
 }

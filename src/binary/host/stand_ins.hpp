@@ -37,32 +37,30 @@ class stand_in_survey {
 
   stand_in_survey(std::span<const stand_in> all, tools with);
 
-  const stand_in_facts& handle_of(std::uint64_t address) const {
-    return entries_.at(address).handle;
-  }
+  const stand_in_facts& facts_of(std::uint64_t address) const { return entries_.at(address).facts; }
   const std::vector<symbol_use>& uses() const { return uses_; }
   host_site site_at(std::uint64_t address) const;
 
  private:
   struct entry {
     stand_in variable = {};
-    stand_in_facts handle = {};
+    stand_in_facts facts = {};
     std::vector<std::uint64_t> upload_sites = {};
     std::uint64_t escape_site = 0;
   };
 
-  void raise(entry& one, host_use use, std::uint64_t site);
-  void see_data(entry& one, std::uint64_t place);
+  void raise(entry& surveyed, host_use use, std::uint64_t site);
+  void see_data(entry& surveyed, std::uint64_t place);
   void see_function(std::uint64_t function, const range_set& ranges);
-  void see_handling(entry& one, const handling& found, std::uint64_t function);
-  void see_access(entry& one, const handling& found, host_access::kind what);
+  void see_handling(entry& surveyed, const handling& found, std::uint64_t function);
+  void see_access(entry& surveyed, const handling& found, host_access::kind what);
   void see_other_declarations();
 
   tools with_;
   const host_image& host_;
   handling_finder handlings_;
   std::map<std::uint64_t, entry> entries_;
-  std::vector<std::uint64_t> host_only_;  ///< The entries that are no stand-in, but a C++ file's.
+  std::vector<std::uint64_t> host_only_;  ///< Declared in C++ files, so without a device copy.
   std::vector<symbol_use> uses_;
 };
 

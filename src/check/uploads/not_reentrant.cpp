@@ -19,19 +19,20 @@ using binary::sharing;
 struct step {
   const binary::module* home;
   std::string_view symbol;
-  const binary::stand_in_facts* handle;
+  const binary::stand_in_facts* stand_in;
   const binary::upload_then_launch* found;
 };
 
 /// By the constant's name, its gravest upload.
 using step_map = std::map<std::string, step>;
 
-binary::source_line line_of_read(const step& own) {
-  for (const binary::image& code : own.home->images) {
-    const auto reader = std::ranges::find(code.kernels, own.found->kernel, &binary::kernel::symbol);
+binary::source_line line_of_read(const step& upload) {
+  for (const binary::image& code : upload.home->images) {
+    const auto reader =
+        std::ranges::find(code.kernels, upload.found->kernel, &binary::kernel::symbol);
     if (reader == code.kernels.end()) continue;
     for (const binary::use& read : reader->uses) {
-      if (code.variables[read.variable].symbol == own.symbol && read.where.known())
+      if (code.variables[read.variable].symbol == upload.symbol && read.where.known())
         return read.where;
     }
   }
@@ -39,8 +40,8 @@ binary::source_line line_of_read(const step& own) {
 }
 
 /// To name a variable in CBANK_ISOLATE cures every kind but a cached upload, which it breaks.
-bool is_fault(const binary::stand_in_facts& handle, const binary::upload_then_launch& found) {
-  return found.can_overlap && handle.is_isolated == (found.kind == sharing::cached_upload);
+bool is_fault(const binary::stand_in_facts& stand_in, const binary::upload_then_launch& found) {
+  return found.can_overlap && stand_in.is_isolated == (found.kind == sharing::cached_upload);
 }
 
 report::severity level_of(const binary::upload_then_launch& found) {
@@ -50,7 +51,7 @@ report::severity level_of(const binary::upload_then_launch& found) {
              : report::severity::warning;
 }
 
-/// The least is the gravest.
+/// Sorts the gravest first.
 auto rank_of(const binary::upload_then_launch& found) {
   return std::tuple(-static_cast<int>(level_of(found)), found.kind, found.held);
 }
@@ -90,12 +91,12 @@ std::set<caveat> caveats_of(const binary::upload_then_launch& found) {
 report::finding describe(const binary::binary_file& file, const std::string& entry,
                          const step_map& steps) {
   // The largest constant leads, as it is the likeliest to hold the call's own data. An object's
-  // are mostly a row of sizes, and then the first that it uploads does.
+  // constants often have equal sizes, and then the first that it uploads leads.
   std::vector<const step_map::value_type*> order;
   for (const auto& named : steps) order.push_back(&named);
   std::ranges::sort(order, {}, [](const auto* named) {
     const binary::upload_then_launch& found = *named->second.found;
-    return std::tuple(rank_of(found), ~named->second.handle->size,
+    return std::tuple(rank_of(found), ~named->second.stand_in->size,
                       found.kind == sharing::newer_object_wins ? found.upload_address : 0,
                       std::string_view(named->first));
   });
@@ -107,14 +108,14 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
                         .level = level_of(*first.found),
                         .symbol = order.front()->first};
   for (const auto* named : order) {
-    const auto& [name, its] = *named;
+    const auto& [name, upload] = *named;
     names.push_back(name);
     if (found.evidence.size() == most_rows) continue;
-    const std::string& uploader = its.found->upload.function;
+    const std::string& uploader = upload.found->upload.function;
     found.evidence.push_back({name,
-                              uploader.empty() ? binary::label_of(file, *its.home)
+                              uploader.empty() ? binary::label_of(file, *upload.home)
                                                : "uploaded in " + name_of_host(uploader),
-                              "read by " + symbols::short_name(its.found->kernel)});
+                              "read by " + symbols::short_name(upload.found->kernel)});
   }
   shorten(found, order.size(), "constants");
   found.other_symbols.assign(names.begin() + 1, names.end());
@@ -136,14 +137,14 @@ void find_non_reentrant(const binary::binary_file& file, findings& into) {
   // Overloads, and the instances of a template, are one entry point.
   std::map<std::string, step_map> by_entry;
   for (const binary::module& home : file.modules) {
-    for (const auto& [symbol, handle] : home.handles) {
-      for (const auto* list : {&handle.sequences, &handle.handovers}) {
+    for (const auto& [symbol, stand_in] : home.handles) {
+      for (const auto* list : {&stand_in.sequences, &stand_in.handovers}) {
         for (const binary::upload_then_launch& found : *list) {
-          if (!is_fault(handle, found)) continue;
+          if (!is_fault(stand_in, found)) continue;
           const std::string entry = found.entry.empty()
                                         ? fmt::format("the function at {:#x}", found.entry_address)
                                         : symbols::short_name(found.entry);
-          const step next{&home, symbol, &handle, &found};
+          const step next{&home, symbol, &stand_in, &found};
           step& kept =
               by_entry[entry].try_emplace(symbols::source_name(symbol), next).first->second;
           if (rank_of(found) < rank_of(*kept.found)) kept = next;

@@ -10,9 +10,10 @@
 namespace cbank::check {
 namespace {
 
-bool is_read(const copy* one) { return !one->readers.empty() || one->may_be_read; }
+bool is_read(const copy* copy) { return !copy->readers.empty() || copy->may_be_read; }
 
-void judge(const std::string& name, const std::vector<const copy*>& sharing, findings& into) {
+void check_shared_stand_in(const std::string& name, const std::vector<const copy*>& sharing,
+                           findings& into) {
   const binary::host_use use = sharing.front()->handle->use;
   // Copies that keep their common initial value do no harm.
   if (use < binary::host_use::perhaps_written || std::ranges::none_of(sharing, is_read)) return;
@@ -26,13 +27,13 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
   const std::vector<binary::host_site>& writers = sharing.front()->handle->writers;
   locate(found, *sharing.front()->file,
          writers.empty() ? binary::source_line{} : writers.front().where);
-  for (const copy* one : sharing) {
+  for (const copy* copy : sharing) {
     found.evidence.push_back(
-        {one->module_label(), one->handle->unit, describe_readers(one->readers)});
+        {copy->module_label(), copy->handle->unit, describe_readers(copy->readers)});
   }
   shorten(found, sharing.size(), "copies");
   const auto read =
-      std::ranges::count_if(sharing, [](const copy* one) { return !one->readers.empty(); });
+      std::ranges::count_if(sharing, [](const copy* copy) { return !copy->readers.empty(); });
   if (read < 2 || use != binary::host_use::written) {
     found.level = report::severity::warning;
     found.facts.caveats.insert(read < 2 ? caveat::one_copy_is_read : caveat::no_sure_upload);
@@ -44,12 +45,13 @@ void judge(const std::string& name, const std::vector<const copy*>& sharing, fin
 
 void find_split_links(const named_copies& group, findings& into) {
   std::map<std::pair<const binary::binary_file*, std::uint64_t>, std::vector<const copy*>>
-      by_handle;
-  for (const copy& one : group.copies) {
-    if (one.handle != nullptr) by_handle[{one.file, one.handle->address}].push_back(&one);
+      by_stand_in;
+  for (const copy& copy : group.copies) {
+    if (copy.handle != nullptr) by_stand_in[{copy.file, copy.handle->address}].push_back(&copy);
   }
-  for (const auto& [handle, sharing] : by_handle) {
-    if (sharing.front()->home != sharing.back()->home) judge(group.name, sharing, into);
+  for (const auto& [stand_in, sharing] : by_stand_in) {
+    if (sharing.front()->home != sharing.back()->home)
+      check_shared_stand_in(group.name, sharing, into);
   }
 }
 

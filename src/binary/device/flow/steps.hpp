@@ -7,6 +7,9 @@
 
 namespace cbank::binary {
 
+/// The bytes of a `CUtensorMap`, which a tensor copy reads.
+inline constexpr std::uint8_t tensor_map_size = 128;
+
 struct operand {
   enum class kind : std::uint8_t {
     unknown,   ///< Any value that is the same across a warp, as far as is known.
@@ -38,14 +41,14 @@ enum class operation : std::uint8_t {
   merge,          ///< Each bit from the same bit of a and b.
   select,         ///< a or b.
   mix,            ///< Any bit from any bit of a and b.
-  blur,           ///< Unknown, and perhaps not written at all.
+  clobber,        ///< Either a, or something unknown.
   load_constant,  ///< `size` bytes at a, in the constant bank.
   load,           ///< `size` bytes at a, in any memory.
   // These only use their operands.
   store,  ///< To the address a.
-  /// The load that gave a may differ between lanes and is no fault: it copies a table to shared
-  /// memory, which is the cure for such loads, or it picks a function, and then lanes take turns.
-  excuse,
+  /// The load that gave a is not reported as divergent. Either it copies a table to shared memory,
+  /// which is the cure for divergent loads, or it picks a function, whose calls diverge anyway.
+  allow_divergence,
   escape,  ///< The value a goes where it cannot be followed.
   call,    ///< `target` is an index into `routine::calls`.
   // These end a block. `target` is a step number.

@@ -13,17 +13,17 @@ constexpr std::size_t most_choices = 15;
 value number(std::uint32_t known) { return {.number = known, .exact = true}; }
 
 bool is_negative(std::uint32_t known) { return static_cast<std::int32_t>(known) < 0; }
-bool is_variable(const value& one) { return one.origin >= 0; }
-bool is_bank(const value& one) {
-  return one.origin == value::bank || one.origin == value::minus_bank;
+bool is_variable(const value& held) { return held.origin >= 0; }
+bool is_bank(const value& held) {
+  return held.origin == value::bank || held.origin == value::minus_bank;
 }
 
 std::uint8_t zeros_in(std::uint32_t known) {
   return static_cast<std::uint8_t>(std::countr_zero(known));
 }
-std::uint8_t unknown_zeros(const value& one) { return one.exact ? 32 : one.zeros; }
-std::uint8_t all_zeros(const value& one) {
-  return one.origin == value::nowhere ? std::min(unknown_zeros(one), zeros_in(one.number)) : 0;
+std::uint8_t unknown_zeros(const value& held) { return held.exact ? 32 : held.zeros; }
+std::uint8_t all_zeros(const value& held) {
+  return held.origin == value::nowhere ? std::min(unknown_zeros(held), zeros_in(held.number)) : 0;
 }
 
 std::uint64_t spread(const value& a, const value& b) {
@@ -50,8 +50,9 @@ bool arithmetic::offer(value& into, choice_set more) {
 }
 
 value arithmetic::common_origin(const value& a, const value& b) {
-  const auto origin_of = [](const value& one) {
-    return value{.origin = one.origin, .choices = is_variable(one) ? one.choices : std::uint16_t{}};
+  const auto origin_of = [](const value& held) {
+    return value{.origin = held.origin,
+                 .choices = is_variable(held) ? held.choices : std::uint16_t{}};
   };
   if (a.origin == value::nowhere) return origin_of(b);
   value result = origin_of(a);
@@ -124,7 +125,8 @@ value arithmetic::multiply(const value& a, const value& b, bool wide) {
   return product;
 }
 
-/// A division by a small number compiles to a wide product and a shift, which leave some lanes.
+/// A division by a small number compiles to a wide product and a shift, whose result still differs
+/// between lanes.
 value arithmetic::shift(operation direction, const value& a, const value& b) {
   if (!b.is_number()) return derived(a, b, a.lanes == every_bit || b.lanes != 0 ? every_bit : 0);
   if (b.number >= 32) {
@@ -148,7 +150,7 @@ value arithmetic::join(const value& first, const value& second, meeting cause) {
   if (first.unset || second.unset) return first.unset ? second : first;
   if (first == second) return first;
   value result = common_origin(first, second);
-  // The first fixed part stands, so a pointer that a loop advances keeps the table it started in.
+  // Keep the first fixed part, so a pointer that a loop advances keeps the table it started in.
   const bool gains_origin = first.origin == value::nowhere && second.origin != value::nowhere;
   result.number = gains_origin ? second.number : first.number;
   const std::uint32_t distance = second.number - first.number;
@@ -164,8 +166,8 @@ value arithmetic::join(const value& first, const value& second, meeting cause) {
   if (result.origin >= 0 || result.origin != first.origin) return result;
 
   result.choices = first.choices;
-  // What a branch leaves behind is often dead, so only whole addresses count, and indices that are
-  // scaled alike.
+  // A register that a branch leaves behind is often dead. So two values count as a choice of tables
+  // only if both are whole addresses, or both are indices with the same scale.
   const bool alike = !first.exact && !second.exact && first.zeros == second.zeros &&
                      (first.zeros > 0 || (first.number != 0 && second.number != 0));
   const bool whole = (first.exact && (second.exact || second.choices != 0)) ||
@@ -205,7 +207,7 @@ value arithmetic::evaluate(operation action, const value& a, const value& b) {
       return result;
     }
     case operation::mix: return derived(a, b, spread(a, b));
-    case operation::blur: return derived(a, b, 0);
+    case operation::clobber: return derived(a, b, 0);
     // Lanes that load from different places are taken to get different data.
     default: return {.lanes = spread(a, b)};
   }

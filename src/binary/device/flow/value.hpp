@@ -20,8 +20,8 @@ struct value {
 
   std::int32_t origin = nowhere;  ///< Or the index of a variable.
   std::uint32_t number = 0;
-  /// The bits that are known to differ between the lanes of a warp. Doubt clears a bit. Only a wide
-  /// product has more than 32.
+  /// The bits that are known to differ between the lanes of a warp. A bit is clear if in doubt.
+  /// Only a wide product has more than 32.
   std::uint64_t lanes = 0;
   std::uint16_t choices = 0;  ///< What else it may be; see `arithmetic::choices_of`.
   std::uint8_t zeros = 0;     ///< The unknown part is a multiple of 2 to this power.
@@ -49,7 +49,7 @@ class arithmetic {
 
   /// Where the origin is a variable, the other variables that may take its place. Otherwise, what
   /// may be added to `number`, since machine code knows a table only by its offset.
-  std::span<const std::uint32_t> choices_of(const value& one) const { return sets_[one.choices]; }
+  std::span<const std::uint32_t> choices_of(const value& held) const { return sets_[held.choices]; }
 
  private:
   using choice_set = std::vector<std::uint32_t>;

@@ -24,8 +24,6 @@ inline constexpr unsigned first_argument = 4;
 inline constexpr unsigned first_preserved = 16;
 inline constexpr unsigned last_argument = 19;
 
-inline constexpr std::uint8_t tensor_map_size = 128;
-
 inline constexpr operand unknown{};
 inline constexpr operand zero = operand::number(0);
 
@@ -53,7 +51,6 @@ class lowering {
   unsigned name_at(unsigned position, bool shared) const;
   operand named(unsigned name);
   operand field(unsigned position, bool shared);
-  bool is_uniform() const;
   operand place(const reference& at);
   const reference* patch() const;
   /// The value of one word at a fixed place in a bank.
@@ -74,8 +71,8 @@ class lowering {
   void result(operation action, operand first, operand second = unknown);
   /// Gives the registers after the target, which hold the rest of a wide result, the same lanes.
   void widen(unsigned size);
-  void blur(unsigned size, unsigned skip);
-  void emit(step one);
+  void clobber(unsigned size, unsigned skip);
+  void emit(step step);
   void effect(operation action, operand on, std::uint8_t size = 0);
   void transfer(operation action, bool conditional, std::size_t to = 0);
 
@@ -100,6 +97,7 @@ class lowering {
   // memory.cpp
   void lower_fixed_read(const bank_operand& source);
   void lower_constant_load(const bank_operand& source);
+  operand address_from(operand base, bool short_form);
   operand load_address();
   operand store_address();
   bool lower_memory();
@@ -119,7 +117,8 @@ class lowering {
   std::array<std::uint32_t, register_names> slots_{};
   std::map<std::size_t, std::bitset<register_names>> callees_;  ///< What each writes.
   std::bitset<register_names> written_by_callees_;
-  /// Escapes whose operand is still a register's name, as few of those registers are ever used.
+  /// The escapes of unknown instructions. Their operands stay register names until `run` ends, so
+  /// that a register that nothing else uses gets no slot.
   std::vector<std::size_t> guessed_escapes_;
 };
 
