@@ -78,29 +78,29 @@ class bank {
   __attribute__((always_inline)) explicit bank(const Name& name, const More&... more) {
     const cbank_bank_name names[] = {detail::bank_name_of(name), detail::bank_name_of(more)...};
     detail::check(cbank_bank_create(cbank_bank_needs_linking_with_cbank_banks(), names,
-                                    1 + sizeof...(More), &own_));
+                                    1 + sizeof...(More), &bank_));
   }
 
-  bank(bank&& other) noexcept : own_(other.release()) {}
+  bank(bank&& other) noexcept : bank_(other.release()) {}
   CBANK_DETAIL_CALLS bank& operator=(bank&& other) noexcept {
     cbank_bank* const taken = other.release();
-    cbank_bank_destroy(own_);
-    own_ = taken;
+    cbank_bank_destroy(bank_);
+    bank_ = taken;
     return *this;
   }
   /// Waits for the bank's work. Its scopes must have ended. Its graphs keep its values.
-  CBANK_DETAIL_CALLS ~bank() { cbank_bank_destroy(own_); }
+  CBANK_DETAIL_CALLS ~bank() { cbank_bank_destroy(bank_); }
 
-  explicit operator bool() const noexcept { return own_ != nullptr; }
+  explicit operator bool() const noexcept { return bank_ != nullptr; }
 
  private:
   cbank_bank* release() noexcept {
-    cbank_bank* const own = own_;
-    own_ = nullptr;
-    return own;
+    cbank_bank* const released = bank_;
+    bank_ = nullptr;
+    return released;
   }
 
-  cbank_bank* own_ = nullptr;
+  cbank_bank* bank_ = nullptr;
 };
 
 /// While it lives, this thread's launches, symbol copies and `cbank::set` use the bank's constants.
@@ -110,15 +110,15 @@ class bank::scope {
   /// Throws unless the bank's device is the current one.
   CBANK_DETAIL_KEEP("give the scope a name, or it ends at once")
   CBANK_DETAIL_CALLS explicit scope(const bank& entered) {
-    detail::check(cbank_scope_enter(entered.own_, &own_));
+    detail::check(cbank_scope_enter(entered.bank_, &scope_));
   }
   explicit scope(const bank&&) = delete;
   scope(const scope&) = delete;
   scope& operator=(const scope&) = delete;
-  CBANK_DETAIL_CALLS ~scope() { cbank_scope_leave(own_); }
+  CBANK_DETAIL_CALLS ~scope() { cbank_scope_leave(scope_); }
 
  private:
-  cbank_scope* own_ = nullptr;
+  cbank_scope* scope_ = nullptr;
 };
 
 }  // namespace cbank

@@ -12,7 +12,7 @@ namespace cbank {
 namespace detail {
 
 /// Null in a binary without cudart, which has no plain constants either.
-static int find_size(std::size_t* bytes, const void* symbol)
+static int find_size(std::size_t* bytes, const void* stand_in)
     __attribute__((weakref("cudaGetSymbolSize"), unused));
 
 }  // namespace detail

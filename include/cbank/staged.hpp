@@ -29,8 +29,8 @@ class staged {
 
   __device__ __forceinline__ T operator[](unsigned index) const {
     // The lane's share of the address comes first, so that it is computed once a kernel.
-    const unsigned char* const own = bytes_ + lane() % Copies * sizeof(T);
-    return *reinterpret_cast<const T*>(own + index * unsigned{Copies * sizeof(T)});
+    const unsigned char* const of_lane = bytes_ + lane() % Copies * sizeof(T);
+    return *reinterpret_cast<const T*>(of_lane + index * unsigned{Copies * sizeof(T)});
   }
 
   __host__ __device__ static constexpr std::size_t size() { return N; }

@@ -113,14 +113,14 @@ def _numbers_from_python(source: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[
         try:
             if dtype.kind in "iu" and number == int(number.real):
                 number = int(number.real)
-            one = np.asarray(number)
-            if one.dtype == object:
+            scalar = np.asarray(number)
+            if scalar.dtype == object:
                 if dtype.kind not in "fc":
                     raise OverflowError
-                one = np.asarray(complex(number) if isinstance(item, Complex) else float(number))
+                scalar = np.asarray(complex(number) if isinstance(item, Complex) else float(number))
         except (OverflowError, ValueError):
             raise _does_not_fit(item, dtype) from None
-        result[index] = _cast(one, dtype)
+        result[index] = _cast(scalar, dtype)
     return result
 
 

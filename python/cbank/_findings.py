@@ -37,7 +37,7 @@ class Finding:
 
     def __str__(self) -> str:
         line = f"{self.severity}[{self.rule}]: {self.message}"
-        return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
+        return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ def check(
         Report,
         document,
         findings=[
-            build(Finding, one, related=[build(Place, place) for place in one["related"]])
-            for one in document["findings"]
+            build(Finding, finding, related=[build(Place, place) for place in finding["related"]])
+            for finding in document["findings"]
         ],
         cures=[build(Cure, cure) for cure in document["cures"]],
     )

@@ -27,8 +27,8 @@ class lease:  # It is used as a function, like contextlib's.
         try:
             if len(constants) == 1 and isinstance(constants[0], Constant):
                 handles: object = byref(constants[0]._handle)
-            elif constants and all(isinstance(one, Constant) for one in constants):
-                handles = (c_void_p * len(constants))(*(one._handle for one in constants))
+            elif constants and all(isinstance(constant, Constant) for constant in constants):
+                handles = (c_void_p * len(constants))(*(constant._handle for constant in constants))
             else:
                 raise Refusal("it takes a stream, and then one or more whole constants")
             on = _streams.by_default() if self._stream is None else _streams.handle_of(self._stream)
@@ -60,5 +60,5 @@ class lease:  # It is used as a function, like contextlib's.
                 _native.check(status)
 
     def _error(self, refusal: Refusal) -> Exception:
-        names = [one.name for one in self._constants if isinstance(one, Constant)]
+        names = [constant.name for constant in self._constants if isinstance(constant, Constant)]
         return refusal.about("lease", ", ".join(names))

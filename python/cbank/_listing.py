@@ -75,22 +75,16 @@ def ls(*paths: PathLike) -> Listing:
         document,
         svg=svg,
         modules=[
-            build(Module, one, images=[_image(image) for image in one["images"]])
-            for one in document["modules"]
+            build(Module, module, images=[_image(image) for image in module["images"]])
+            for module in document["modules"]
         ],
     )
 
 
 def _image(members: dict[str, Any]) -> Image:
-    return build(
-        Image,
-        members,
-        constants=[
-            build(
-                Variable,
-                one,
-                writers=one["writers"] and [build(Writer, writer) for writer in one["writers"]],
-            )
-            for one in members["constants"]
-        ],
-    )
+    return build(Image, members, constants=[_variable(variable) for variable in members["constants"]])
+
+
+def _variable(members: dict[str, Any]) -> Variable:
+    writers = members["writers"]
+    return build(Variable, members, writers=writers and [build(Writer, writer) for writer in writers])

@@ -44,7 +44,7 @@ def test_check_gives_what_the_command_prints(wheel, monkeypatch):
 
 def test_check_takes_the_commands_options(wheel, tmp_path):
     assert not cbank.check(wheel, ignore="private-copy")
-    assert {one.rule for one in cbank.check(wheel, budget=1, ignore=["private-copy", "unused"])} == {"bank-overflow"}
+    assert {finding.rule for finding in cbank.check(wheel, budget=1, ignore=["private-copy", "unused"])} == {"bank-overflow"}
     python("-m", "cbank", "check", "--write-baseline", tmp_path / "accepted", wheel)
     assert not cbank.check(wheel, baseline=tmp_path / "accepted")
 

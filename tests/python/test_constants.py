@@ -48,27 +48,27 @@ def test_an_unset_constant_takes_the_first_modules_initialiser():
 
 
 def test_each_constant_is_its_own():
-    one, other, module = cbank.Constant("x", "i4"), cbank.Constant("x", "i4"), ObjectCode(x=4)
-    one.attach(module)
-    one.set(1)
-    other.set(2)
-    assert (one.get(), other.get(), module.read("x", "i4")[0]) == (1, 2, 1)
+    first, second, module = cbank.Constant("x", "i4"), cbank.Constant("x", "i4"), ObjectCode(x=4)
+    first.attach(module)
+    first.set(1)
+    second.set(2)
+    assert (first.get(), second.get(), module.read("x", "i4")[0]) == (1, 2, 1)
     for duplicate in (copy.copy, pickle.dumps):
         with pytest.raises(cbank.Error, match="cannot be copied"):
-            duplicate(one)
+            duplicate(first)
 
 
 def test_two_constants_cannot_share_a_variable():
-    one, other, module = cbank.Constant("x", "i4"), cbank.Constant("x", "i4"), ObjectCode(x=4)
-    one.attach(module)
-    one.set(1)
-    other.set(2)
+    first, second, module = cbank.Constant("x", "i4"), cbank.Constant("x", "i4"), ObjectCode(x=4)
+    first.attach(module)
+    first.set(1)
+    second.set(2)
     with pytest.raises(cbank.ArgumentError, match=r"attach\(x\): another Constant .*cbank.Bank"):
-        other.attach(module)
+        second.attach(module)
     assert module.read("x", "i4")[0] == 1
-    one.cycle = one
-    del one
-    other.attach(module)
+    first.cycle = first
+    del first
+    second.attach(module)
     assert module.read("x", "i4")[0] == 2
 
 

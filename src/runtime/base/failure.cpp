@@ -68,8 +68,8 @@ void print_warnings(const std::string& lines) {
 
 void print_last_failure() noexcept {
   thread_local std::size_t last_printed = 0;
-  const std::size_t this_one = std::hash<std::string_view>{}(kept_failure.message);
-  if (std::exchange(last_printed, this_one) != this_one && !is_set("CBANK_QUIET", "1"))
+  const std::size_t hash = std::hash<std::string_view>{}(kept_failure.message);
+  if (std::exchange(last_printed, hash) != hash && !is_set("CBANK_QUIET", "1"))
     std::fprintf(stderr, "%s\n", kept_failure.message);
 }
 

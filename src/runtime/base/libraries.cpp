@@ -16,13 +16,14 @@ std::vector<std::string> libraries_holding(std::vector<const void*> addresses) {
   std::ranges::sort(addresses);
   std::vector<std::string> paths;
   for_each_binary([&](const loaded_binary& binary) {
-    const auto holds_one = [&](const ElfW(Phdr) & segment) {
+    const auto holds_any = [&](const ElfW(Phdr) & segment) {
       const std::uintptr_t begin = binary.base + segment.p_vaddr;
-      const auto next = std::ranges::lower_bound(addresses, reinterpret_cast<const void*>(begin));
-      return segment.p_type == PT_LOAD && next != addresses.end() &&
-             reinterpret_cast<std::uintptr_t>(*next) < begin + segment.p_memsz;
+      const auto nearest =
+          std::ranges::lower_bound(addresses, reinterpret_cast<const void*>(begin));
+      return segment.p_type == PT_LOAD && nearest != addresses.end() &&
+             reinterpret_cast<std::uintptr_t>(*nearest) < begin + segment.p_memsz;
     };
-    if (*binary.path != '\0' && std::ranges::any_of(binary.segments, holds_one))
+    if (*binary.path != '\0' && std::ranges::any_of(binary.segments, holds_any))
       paths.emplace_back(binary.path);
   });
   return paths;

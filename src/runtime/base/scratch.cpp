@@ -15,7 +15,8 @@ using thread_arena = std::pmr::unsynchronized_pool_resource;
 // call cbank::set. A pthread key is cleaned up after every other thread_local, and not at exit.
 struct arena_key {
   arena_key() {
-    if (pthread_key_create(&key, [](void* own) { delete static_cast<thread_arena*>(own); }) != 0)
+    if (pthread_key_create(&key, [](void* arena) { delete static_cast<thread_arena*>(arena); }) !=
+        0)
       throw std::bad_alloc();
     is_made = true;
   }
@@ -26,13 +27,13 @@ struct arena_key {
 
 thread_arena& arena_of_thread() {
   const pthread_key_t key = immortal<arena_key>().key;
-  auto* own = static_cast<thread_arena*>(pthread_getspecific(key));
-  if (own == nullptr) {
-    own = new thread_arena({.max_blocks_per_chunk = 1, .largest_required_pool_block = 1U << 20U},
-                           std::pmr::new_delete_resource());
-    pthread_setspecific(key, own);
+  auto* arena = static_cast<thread_arena*>(pthread_getspecific(key));
+  if (arena == nullptr) {
+    arena = new thread_arena({.max_blocks_per_chunk = 1, .largest_required_pool_block = 1U << 20U},
+                             std::pmr::new_delete_resource());
+    pthread_setspecific(key, arena);
   }
-  return *own;
+  return *arena;
 }
 
 /// Finds the thread's pool only when the stack has run out, which is rare.

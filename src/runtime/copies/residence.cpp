@@ -31,13 +31,14 @@ void refuse_outdated_graphs(residence& state) {
   std::unique_lock lock(state.mutex);
   const std::vector<graph_token> outdated = state.outdated;
   lock.unlock();
-  if (std::ranges::any_of(outdated, [](const auto& one) { return one.has_graphs_after_grace(); })) {
+  if (std::ranges::any_of(outdated,
+                          [](const auto& graphs) { return graphs.has_graphs_after_grace(); })) {
     fail(errc::capture,
          "a graph that writes it would miss the copy in a library that has been loaded since the "
          "capture. Destroy that graph and capture another, or load the library first");
   }
   lock.lock();
-  std::erase_if(state.outdated, [](const graph_token& one) { return !one.has_graphs(); });
+  std::erase_if(state.outdated, [](const graph_token& graphs) { return !graphs.has_graphs(); });
   state.has_outdated = !state.outdated.empty();
 }
 
@@ -47,14 +48,14 @@ void claim(std::span<claimed> all, context& current, bool capturing, const queue
     // cudart unloads modules during the exit, and tells nobody. Only it knows which are left.
     if (is_exiting()) with_name_of(*wanted.constant, [&] { resolve(*wanted.constant, current); });
   }
-  for (std::size_t next = 0; next < all.size();) {
-    if (try_claim(all[next], writer)) {
-      ++next;
+  for (std::size_t done = 0; done < all.size();) {
+    if (try_claim(all[done], writer)) {
+      ++done;
       continue;
     }
     // Resolving takes the loader's lock, whose holder may be waiting for one of these.
     for (claimed& wanted : all) wanted.copies.reset();
-    for (const claimed& wanted : all.subspan(std::exchange(next, 0))) {
+    for (const claimed& wanted : all.subspan(std::exchange(done, 0))) {
       with_name_of(*wanted.constant,
                    [&] { refresh(*wanted.constant, *wanted.state, current, capturing); });
     }
@@ -78,10 +79,10 @@ void wait_for(const snapshots& users) {
   }
 }
 
-void residence::replace_copies(copy_list next) {
+void residence::replace_copies(copy_list replacement) {
   std::erase_if(older, [](const auto& snapshot) { return snapshot.expired(); });
   older.push_back(copies);
-  copies = std::make_shared<copy_list>(std::move(next));
+  copies = std::make_shared<copy_list>(std::move(replacement));
 }
 
 snapshots residence::take_users() {

@@ -58,7 +58,7 @@ struct residence : context_state {
   }
 
   // Hold the lock for these two.
-  void replace_copies(copy_list next);
+  void replace_copies(copy_list replacement);
   /// The snapshots that calls have taken so far. Later calls get another.
   snapshots take_users();
 

@@ -80,10 +80,10 @@ void require_one_link(std::span<const variable_ref> sharers, context& current) {
   }
   std::set<long> built;
   for (const variable_ref& copy : in_files) {
-    for (const char* next = copy->home->original.cudart->architectures; *next != '\0';) {
+    for (const char* number = copy->home->original.cudart->architectures; *number != '\0';) {
       char* end = nullptr;
-      built.insert(std::strtol(next, &end, 10) / 10);
-      next = *end != '\0' ? end + 1 : end;
+      built.insert(std::strtol(number, &end, 10) / 10);
+      number = *end != '\0' ? end + 1 : end;
     }
   }
   std::string list;
@@ -120,10 +120,10 @@ copy_list find_copies(std::span<const variable_ref> in_files, context& current, 
 
 /// A file is among these only when it is leaving, and then its serial is all that counts.
 void add_modules(std::span<const variable_ref> all, const context& current, copy_list& copies) {
-  for (const variable_ref& next : all) {
-    if (next->stand_in != nullptr) {
-      copies.push_back({device_copy::place::file, next->serial, 0});
-    } else if (const auto copy = copy_in(static_cast<cbank_attachment&>(*next->home), current)) {
+  for (const variable_ref& source : all) {
+    if (source->stand_in != nullptr) {
+      copies.push_back({device_copy::place::file, source->serial, 0});
+    } else if (const auto copy = copy_in(static_cast<cbank_attachment&>(*source->home), current)) {
       copies.push_back(*copy);
     }
   }

@@ -70,16 +70,16 @@ class device_values final : public store {
   }
 
   std::size_t last_length(record& table) override {
-    return ask(table, [&](locked_table& own) {
-      if (!own->table.graphs_differ()) return own->table.last().length;
-      own.lock.unlock();
+    return ask(table, [&](locked_table& locked) {
+      if (!locked->table.graphs_differ()) return locked->table.last().length;
+      locked.lock.unlock();
       context& current = current_context();
       return descriptor_now(claim_to_read(table, current, false), current).length;
     });
   }
 
   std::size_t greatest_length(record& table) override {
-    return ask(table, [](locked_table& own) { return own->table.greatest_length(); });
+    return ask(table, [](locked_table& locked) { return locked->table.greatest_length(); });
   }
 
   void reserve(record& table, std::size_t bytes, cbank_where to) override {
@@ -144,8 +144,8 @@ class device_values final : public store {
     // A table that no device has seen is empty, and saying so must not start CUDA.
     if (!has_device_state(table)) return 0;
     residence* const state = &residence_of(table, current_context());
-    locked_table own(table, *state);
-    return state->generation == table.generation ? question(own) : 0;
+    locked_table locked(table, *state);
+    return state->generation == table.generation ? question(locked) : 0;
   }
 };
 

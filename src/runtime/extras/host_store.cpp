@@ -89,13 +89,13 @@ class host_values final : public store {
   void write(std::span<const update> updates, cbank_where) override {
     block_list dropped;  // One write's source may lie in a block that another drops.
     const std::scoped_lock lock(locks().host_values);
-    for (const update& one : updates) {
-      with_name_of(*one.constant, [&] { prepare(one, state_of(*one.constant)); });
+    for (const update& change : updates) {
+      with_name_of(*change.constant, [&] { prepare(change, state_of(*change.constant)); });
     }
-    for (const update& one : updates) {
-      host_state& state = state_of(*one.constant);
-      apply(one, state);
-      one.apply_to(state.holds, dropped);
+    for (const update& change : updates) {
+      host_state& state = state_of(*change.constant);
+      apply(change, state);
+      change.apply_to(state.holds, dropped);
     }
   }
 

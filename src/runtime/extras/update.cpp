@@ -73,16 +73,16 @@ void sort_and_check(std::span<update> updates) {
   };
   if (!std::ranges::is_sorted(updates, before)) std::ranges::sort(updates, before);
   const update* previous = nullptr;
-  for (const update& next : updates) {
+  for (const update& write : updates) {
     // An empty range writes nothing, unless it empties a table.
-    if (next.bytes == 0 && !next.is_whole_table()) continue;
-    if (previous != nullptr && previous->constant == next.constant && overlap(*previous, next)) {
-      with_name_of(*next.constant, [&] {
-        fail(errc::overlap, "two writes overlap at byte ", next.offset,
+    if (write.bytes == 0 && !write.is_whole_table()) continue;
+    if (previous != nullptr && previous->constant == write.constant && overlap(*previous, write)) {
+      with_name_of(*write.constant, [&] {
+        fail(errc::overlap, "two writes overlap at byte ", write.offset,
              ", and the writes of a batch have no order");
       });
     }
-    previous = &next;
+    previous = &write;
   }
 }
 

@@ -75,11 +75,11 @@ upload::upload(std::span<const update> updates, const queue& target)
   }
 }
 
-void upload::prepare(step& next) {
-  const update& write = *next.write;
+void upload::prepare(step& part) {
+  const update& write = *part.write;
   check_pointers(write, target_.owner);
   if (write.is_whole_table()) {
-    const auto room = room_for(write.bytes, *next.constant, target_);
+    const auto room = room_for(write.bytes, *part.constant, target_);
     if (!room) {
       target_.refuse_capture(text("the table must grow to ",
                                   counted(write.source.count, write.target),
@@ -87,35 +87,35 @@ void upload::prepare(step& next) {
     }
     storage_.push_back(room.value_or(0));
   } else if (write.constant->is_table()) {
-    storage_to_write(write, *next.constant, target_, storage_);
+    storage_to_write(write, *part.constant, target_, storage_);
   }
-  next.storage_count = storage_.size() - next.first_storage;
+  part.storage_count = storage_.size() - part.first_storage;
 }
 
-void upload::add_transfers(const step& next, std::pmr::vector<transfer>& transfers) const {
-  const update& write = *next.write;
+void upload::add_transfers(const step& part, std::pmr::vector<transfer>& transfers) const {
+  const update& write = *part.write;
   if (write.bytes == 0) return;
   const auto add = [&](CUdeviceptr base) {
     transfers.push_back({base + write.offset, unified(write.source.data), write.bytes});
   };
   if (write.constant->is_table()) {
-    std::ranges::for_each(std::span(storage_).subspan(next.first_storage, next.storage_count), add);
+    std::ranges::for_each(std::span(storage_).subspan(part.first_storage, part.storage_count), add);
   } else {
-    std::ranges::for_each(*next.constant->copies, add, &device_copy::address);
+    std::ranges::for_each(*part.constant->copies, add, &device_copy::address);
   }
 }
 
 void upload::copy(bool read_now) {
   std::size_t most = storage_.size();
-  for (const step& next : steps_) most += next.constant->copies->size();
+  for (const step& part : steps_) most += part.constant->copies->size();
   std::pmr::vector<transfer> transfers(room_);
   transfers.reserve(most);
   std::pmr::forward_list<descriptor_write> descriptors(room_);
-  for (const step& next : steps_) {
-    add_transfers(next, transfers);
-    if (!next.write->is_whole_table()) continue;
-    const descriptor table{storage_[next.first_storage], next.write->source.count};
-    descriptors.emplace_front(table, *next.constant, target_).add_transfers(transfers);
+  for (const step& part : steps_) {
+    add_transfers(part, transfers);
+    if (!part.write->is_whole_table()) continue;
+    const descriptor table{storage_[part.first_storage], part.write->source.count};
+    descriptors.emplace_front(table, *part.constant, target_).add_transfers(transfers);
   }
   if (read_now) {
     target_.upload(transfers);
@@ -123,16 +123,16 @@ void upload::copy(bool read_now) {
     target_.copy(transfers);
   }
   for (descriptor_write& table : descriptors) table.finish();
-  for (const step& next : steps_) {
-    const update& write = *next.write;
+  for (const step& part : steps_) {
+    const update& write = *part.write;
     if (!write.constant->is_table())
-      note_shared_write(*next.constant, {write.offset, write.offset + write.bytes}, target_);
+      note_shared_write(*part.constant, {write.offset, write.offset + write.bytes}, target_);
   }
 }
 
 bool upload::has_owners() const noexcept {
-  return std::ranges::any_of(constants_,
-                             [](const claimed& next) { return next->has_owners(*next.constant); });
+  return std::ranges::any_of(
+      constants_, [](const claimed& constant) { return constant->has_owners(*constant.constant); });
 }
 
 void give_blocks_to_graph(const update& write, const queue& target) {
@@ -144,10 +144,10 @@ void give_blocks_to_graph(const update& write, const queue& target) {
 
 // A graph writes the copies that exist now, and would miss those of a later module.
 void upload::note_graph() const {
-  for (const step& next : steps_) {
-    if (next.write->constant->is_table() && !next.write->is_whole_table()) continue;
-    std::unique_lock lock((*next.constant)->mutex);
-    std::shared_ptr<void> token = (*next.constant)->graphs.join();
+  for (const step& part : steps_) {
+    if (part.write->constant->is_table() && !part.write->is_whole_table()) continue;
+    std::unique_lock lock((*part.constant)->mutex);
+    std::shared_ptr<void> token = (*part.constant)->graphs.join();
     lock.unlock();
     target_.give_to_graph({{}, std::move(token)});
   }
@@ -155,17 +155,17 @@ void upload::note_graph() const {
 
 void upload::submit(bool read_now) {
   if (target_.capturing) note_graph();
-  const bool has_blocks = std::ranges::any_of(steps_, [](const step& next) {
-    return !next.write->held.empty() || holds_blocks(*next.constant);
+  const bool has_blocks = std::ranges::any_of(steps_, [](const step& part) {
+    return !part.write->held.empty() || holds_blocks(*part.constant);
   });
   if (!has_blocks) {
     copy(read_now);
     return;
   }
-  for (const step& next : steps_) wait_for_uploads(targets_of(next.write->held), target_);
+  for (const step& part : steps_) wait_for_uploads(targets_of(part.write->held), target_);
   if (target_.capturing) {
     for (const claimed& constant : constants_) confirm_holds(constant, target_.owner);
-    for (const step& next : steps_) give_blocks_to_graph(*next.write, target_);
+    for (const step& part : steps_) give_blocks_to_graph(*part.write, target_);
     copy(read_now);
     return;
   }
@@ -176,17 +176,17 @@ void upload::submit(bool read_now) {
     copy(read_now);
   } catch (...) {
     // Some copies may have the new pointers, and some the old.
-    for (const step& next : steps_) extras_of(*next.constant).holds.add(next.write->held);
+    for (const step& part : steps_) extras_of(*part.constant).holds.add(part.write->held);
     throw;
   }
-  for (const step& next : steps_) {
-    block_holds& holds = extras_of(*next.constant).holds;
+  for (const step& part : steps_) {
+    block_holds& holds = extras_of(*part.constant).holds;
     if (read_now) {
-      next.write->apply_to(holds, *dropped);
+      part.write->apply_to(holds, *dropped);
       continue;
     }
     // The source may yet change, so only a pointer that is seen in it replaces another.
-    for (const held_range& seen : next.write->held) {
+    for (const held_range& seen : part.write->held) {
       holds.overwrite(seen.begin, seen.end, {&seen, 1}, *dropped);
     }
   }
@@ -197,8 +197,8 @@ void upload::submit(bool read_now) {
 bool try_short_upload(const update& write, const queue& target) {
   const bool is_plain = !write.constant->is_table() && write.source.type.visit == nullptr &&
                         write.held.empty() && write.bytes != 0;
-  ring* const own = is_plain ? target.ring_for(write.bytes) : nullptr;
-  if (own == nullptr) return false;
+  ring* const staging = is_plain ? target.ring_for(write.bytes) : nullptr;
+  if (staging == nullptr) return false;
   const claimed constant = claim_to_write(*write.constant, target);
   if (constant.copies->size() != 1 || holds_blocks(constant) ||
       constant->has_owners(*write.constant)) {
@@ -206,7 +206,7 @@ bool try_short_upload(const update& write, const queue& target) {
   }
   transfer only{constant.copies->front().address + write.offset, unified(write.source.data),
                 write.bytes};
-  if (!target.upload_through(*own, {&only, 1}, write.bytes)) return false;
+  if (!target.upload_through(*staging, {&only, 1}, write.bytes)) return false;
   note_shared_write(constant, {write.offset, write.offset + write.bytes}, target);
   return true;
 }

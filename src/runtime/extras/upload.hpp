@@ -33,8 +33,8 @@ class upload {
     std::size_t storage_count;
   };
 
-  void prepare(step& next);
-  void add_transfers(const step& next, std::pmr::vector<transfer>& transfers) const;
+  void prepare(step& part);
+  void add_transfers(const step& part, std::pmr::vector<transfer>& transfers) const;
   void copy(bool read_now);
   void note_graph() const;
 

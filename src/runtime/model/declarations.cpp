@@ -16,8 +16,9 @@ namespace {
 /// Files end in reverse order, so the search ends at once.
 template <class Pointer, class Item>
 void remove_recent(std::vector<Pointer>& list, const Item* ending) {
-  const auto found = std::ranges::find(list | std::views::reverse, ending,
-                                       [](const Pointer& item) { return std::to_address(item); });
+  const auto found =
+      std::ranges::find(list | std::views::reverse, ending,
+                        [](const Pointer& element) { return std::to_address(element); });
   list.erase(std::prev(found.base()));
 }
 

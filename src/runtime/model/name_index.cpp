@@ -22,20 +22,20 @@ layout layout_of(const cbank_declaration& declaration) {
 /// The first record in the ring that starts at `first` for which `wanted` holds, or null.
 template <class Wanted>
 record* find_namesake(record* first, Wanted wanted) {
-  for (record* one = first; one != nullptr;
-       one = one->namesake != first ? one->namesake : nullptr) {
-    if (wanted(*one)) return one;
+  for (record* candidate = first; candidate != nullptr;
+       candidate = candidate->namesake != first ? candidate->namesake : nullptr) {
+    if (wanted(*candidate)) return candidate;
   }
   return nullptr;
 }
 
 void find_rivals(record& constant) {
-  record* one = &constant;
+  record* member = &constant;
   do {
-    one->rival =
-        find_namesake(one, [&](record& other) { return &other != one && other.declarations != 0; });
-    one = one->namesake;
-  } while (one != &constant);
+    member->rival = find_namesake(
+        member, [&](record& other) { return &other != member && other.declarations != 0; });
+    member = member->namesake;
+  } while (member != &constant);
 }
 
 }  // namespace
@@ -98,7 +98,8 @@ void name_index::note_change(record& constant) {
 }
 
 record* name_index::find(std::string_view name) const {
-  return find_namesake(public_.find(name), [](record& one) { return one.declarations != 0; });
+  return find_namesake(public_.find(name),
+                       [](record& candidate) { return candidate.declarations != 0; });
 }
 
 }  // namespace cbank::runtime

@@ -25,8 +25,8 @@ class name_table {
     if (2 * (count_ + names) < slots_.size()) return;
     const std::vector<slot> old =
         std::exchange(slots_, std::vector<slot>(std::bit_ceil(2 * (count_ + names) + 1)));
-    for (const slot one : old) {
-      if (one.ordinal != 0) place(one);
+    for (const slot entry : old) {
+      if (entry.ordinal != 0) place(entry);
     }
   }
 
@@ -38,10 +38,10 @@ class name_table {
   record* find(std::string_view name) const noexcept {
     const std::uint32_t hash = hash_of(name);
     for (std::size_t at = hash; !slots_.empty(); ++at) {
-      const slot one = slots_[at & (slots_.size() - 1)];
-      if (one.ordinal == 0) break;
-      if (one.hash != hash) continue;
-      if (record* const found = records_[one.ordinal - 1].get(); found->name() == name)
+      const slot entry = slots_[at & (slots_.size() - 1)];
+      if (entry.ordinal == 0) break;
+      if (entry.hash != hash) continue;
+      if (record* const found = records_[entry.ordinal - 1].get(); found->name() == name)
         return found;
     }
     return nullptr;
@@ -63,10 +63,10 @@ class name_table {
     return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
   }
 
-  void place(slot one) noexcept {
-    std::size_t at = one.hash;
+  void place(slot entry) noexcept {
+    std::size_t at = entry.hash;
     while (slots_[at & (slots_.size() - 1)].ordinal != 0) ++at;
-    slots_[at & (slots_.size() - 1)] = one;
+    slots_[at & (slots_.size() - 1)] = entry;
   }
 
   const std::vector<std::unique_ptr<record>>& records_;

@@ -91,8 +91,8 @@ std::vector<runtime> other_runtimes() {
 }
 
 /// `known_others` points here while one thread looks again, which sends the others to the lock.
-constinit const std::vector<runtime> being_made;
-constexpr const std::vector<runtime>* outdated = &being_made;
+constinit const std::vector<runtime> placeholder;
+constexpr const std::vector<runtime>* outdated = &placeholder;
 std::atomic<const std::vector<runtime>*> known_others{nullptr};
 
 [[gnu::cold]] const std::vector<runtime>* look_again() {
@@ -108,8 +108,8 @@ std::atomic<const std::vector<runtime>*> known_others{nullptr};
   return known_others;
 }
 
-std::string path_of(const runtime& one) {
-  const std::vector<std::string> paths = libraries_holding({one.state});
+std::string path_of(const runtime& other) {
+  const std::vector<std::string> paths = libraries_holding({other.state});
   return paths.empty() ? "the program" : paths.front();
 }
 
@@ -125,9 +125,9 @@ void announce_runtime() noexcept {
 }
 
 void require_sole_holder(const record& constant) {
-  const bool has_news = (cbank_runtime_state & other_arrived) != 0;
+  const bool has_new_runtime = (cbank_runtime_state & other_arrived) != 0;
   const std::vector<runtime>* others = known_others;
-  if (has_news || others == outdated) others = look_again();
+  if (has_new_runtime || others == outdated) others = look_again();
   if (others == nullptr || constant.is_private) return;
   for (const runtime& other : *others) {
     const std::string& name = constant.name();

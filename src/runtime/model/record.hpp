@@ -128,11 +128,11 @@ std::string names_of(Constants constants) {
   constexpr std::size_t long_enough = 200;
   std::string names;
   const record* previous = nullptr;
-  for (const record* next : constants) {
-    if (next == previous) continue;
+  for (const record* constant : constants) {
+    if (constant == previous) continue;
     if (names.size() > long_enough) return names + ", ...";
-    names += text(previous != nullptr ? ", " : "", next->name());
-    previous = next;
+    names += text(previous != nullptr ? ", " : "", constant->name());
+    previous = constant;
   }
   return names;
 }

@@ -86,10 +86,10 @@ bank::~bank() {
 }
 
 void bank::start_values(record& constant, bool& has_waited) {
-  const queue own(books->where->own_stream());
+  const queue on(books->where->own_stream());
   const bank* const enclosing = bank_in(*books, constant);
   owner* const outer = enclosing != nullptr ? enclosing->values.get() : nullptr;
-  owned seen(constant, own, bank_chain(&outer, outer != nullptr ? 1 : 0));
+  owned seen(constant, on, bank_chain(&outer, outer != nullptr ? 1 : 0));
   account& variable = seen.variable();
   holding start{variable.generation};
   start.leases = std::make_shared<residence>();
@@ -97,13 +97,13 @@ void bank::start_values(record& constant, bool& has_waited) {
   if (is_on_device && !std::exchange(has_waited, true)) wait_for_context();
   if (variable.is_state) {
     start.state = seen.copy_of_cell();
-    own.wait();
+    on.wait();
   }
   piece whole;
   if (is_on_device && !variable.is_state) {
     whole.bytes.resize(constant.size);
     seen.read(false, [&](CUdeviceptr from) {
-      download(whole.bytes.data(), from, constant.size, own.stream);
+      download(whole.bytes.data(), from, constant.size, on.stream);
     });
   }
 
@@ -146,8 +146,8 @@ void bank::end() {
   context_scope inside(books->where->handle);
   std::vector<std::shared_ptr<site>> sites;
   std::unique_lock lock(books->mutex);
-  for (auto& [key, own] : values->tenancies) {
-    if (std::shared_ptr<site> where = own.where.lock()) sites.push_back(std::move(where));
+  for (auto& [key, tenant] : values->tenancies) {
+    if (std::shared_ptr<site> where = tenant.where.lock()) sites.push_back(std::move(where));
   }
   for (const auto& where : sites) {
     for (const load_ref& in : where->exposed) {
@@ -158,8 +158,8 @@ void bank::end() {
   sweep(*books);
   lock.lock();
   const bool has_graphs = values.use_count() != 1;
-  for (auto& [constant, own] : values->holdings) {
-    if (!has_graphs) own = {own.generation};
+  for (auto& [constant, held] : values->holdings) {
+    if (!has_graphs) held = {held.generation};
   }
   for (const auto& where : sites) {
     const load_ref home = std::exchange(values->settle_in(where).home, nullptr);

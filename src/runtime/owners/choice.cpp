@@ -8,8 +8,8 @@ namespace {
 /// The first of the view's owners that has this kind of load at the site.
 site_load* special_load(const site& where, const view& values, load_ref tenancy::* kind) {
   const auto of = [&](const owner* tenant) {
-    const tenancy* const own = tenant != nullptr ? tenant->find(where) : nullptr;
-    return own != nullptr ? (own->*kind).get() : nullptr;
+    const tenancy* const tenant_loads = tenant != nullptr ? tenant->find(where) : nullptr;
+    return tenant_loads != nullptr ? (tenant_loads->*kind).get() : nullptr;
   };
   for (const owner* bank : values.banks) {
     if (site_load* const found = of(bank)) return found;
@@ -22,8 +22,8 @@ site_load* special_load(const site& where, const view& values, load_ref tenancy:
 
 site_load* pointer_target(const site& where, const view& values) {
   if (where.by_pointer == nullptr) return nullptr;
-  site_load* const own = special_load(where, values, &tenancy::by_pointer);
-  return own != nullptr ? own : where.by_pointer.get();
+  site_load* const special = special_load(where, values, &tenancy::by_pointer);
+  return special != nullptr ? special : where.by_pointer.get();
 }
 
 // Any code may use the state of the code outside, and knows only the original's address.
@@ -38,7 +38,7 @@ site_load* fixed_anchor(const site& where, const view& values) {
   site_load* const original = where.original.get();
   if (needs_original(where, values)) return original;
   if (site_load* const target = pointer_target(where, values)) return target;
-  if (site_load* const own = special_load(where, values, &tenancy::by_address)) return own;
+  if (site_load* const special = special_load(where, values, &tenancy::by_address)) return special;
   const bool is_unseen = where.has_given_original || (where.has_isolated && original->is_exposed);
   return is_unseen ? original : nullptr;
 }
@@ -78,10 +78,10 @@ offer chooser::judge(const need& wanted, site_load& in, bool is_anchored) const 
   for_each_named(wanted, [&](std::size_t index, const account& variable) {
     if (!variable.is_state) {
       found.is_exclusive = found.is_exclusive || lacks_value(wanted, in, index);
-    } else if (const cell& own = *wanted.values.cell_of(variable); own.in != &in) {
+    } else if (const cell& state = *wanted.values.cell_of(variable); state.in != &in) {
       found.is_exclusive = true;
       evicts = evicts || !in.slots[index].state.expired();
-      is_moving = is_moving || own.is_moving;
+      is_moving = is_moving || state.is_moving;
     }
   });
   for_each_stale(wanted, in, [&](std::size_t, const account& variable) {
@@ -113,13 +113,13 @@ offer chooser::best_for(const need& wanted) const {
   offer best;
   const auto is_ready = [&](site_load& in) {
     if (in.is_original() ? !banks.empty() : in.is_exposed && !follows(in, banks)) return false;
-    const offer next = judge(wanted, in, false);
-    if (next.fit < best.fit || (next.fit == best.fit && in.last_use < best.load->last_use))
-      best = next;
-    return next.fit == fitness::ready;
+    const offer offered = judge(wanted, in, false);
+    if (offered.fit < best.fit || (offered.fit == best.fit && in.last_use < best.load->last_use))
+      best = offered;
+    return offered.fit == fitness::ready;
   };
-  const tenancy* const own = banks.empty() ? nullptr : banks.front()->find(where);
-  if (own != nullptr && own->home != nullptr && is_ready(*own->home)) return best;
+  const tenancy* const tenant = banks.empty() ? nullptr : banks.front()->find(where);
+  if (tenant != nullptr && tenant->home != nullptr && is_ready(*tenant->home)) return best;
   // First those that this stream has used, so that each stream stays with one load.
   for (const bool has_used : {true, false}) {
     for (const load_ref& in : where.pool) {

@@ -237,8 +237,8 @@ CUdeviceptr route_address(const void* symbol, CUdeviceptr address) {
       note_shared_address(copies, *found->registered, *bound.state);
       return address;
     }
-    const queue own(bound, bound.state->own_stream());
-    return owned(constant, own).give_address(found->code);
+    const queue on(bound, bound.state->own_stream());
+    return owned(constant, on).give_address(found->code);
   });
 }
 

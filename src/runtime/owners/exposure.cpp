@@ -32,8 +32,8 @@ site_load* load_for(const site& where, const view& values, site_load* anchor) {
   if (anchor != nullptr) return anchor;
   if (site_load* const fixed = fixed_anchor(where, values)) return fixed;
   if (values.banks.empty()) return where.original.get();
-  const tenancy* const own = values.banks.front()->find(where);
-  site_load* const home = own != nullptr ? own->home.get() : nullptr;
+  const tenancy* const tenant = values.banks.front()->find(where);
+  site_load* const home = tenant != nullptr ? tenant->home.get() : nullptr;
   if (home != nullptr && follows(*home, values.banks)) return home;
   for (const load_ref& in : where.exposed) {
     if (follows(*in, values.banks)) return in.get();
@@ -57,7 +57,7 @@ void complete(ledger& books, const std::shared_ptr<site>& where, const view& val
   for (const auto& [constant, index] : shared)
     pauses.try_emplace(index, *where->members[index].of->copies);
 
-  const queue own(books.where->own_stream());
+  const queue on(books.where->own_stream());
   mark_list arriving(room);
   lock.lock();
   for (const auto& [constant, index] : shared) {
@@ -65,11 +65,11 @@ void complete(ledger& books, const std::shared_ptr<site>& where, const view& val
     if (in.slots[index].writes != variable.writes) variable.arriving.list_open(0, arriving);
   }
   lock.unlock();
-  for (const mark_ref& place : arriving) follow(*place, own);
-  if (!arriving.empty()) own.wait();
+  for (const mark_ref& place : arriving) follow(*place, on);
+  if (!arriving.empty()) on.wait();
   need wanted{.where = where, .values = values, .anchor = &in};
-  use(books, {&wanted, 1}, own, room).finish();
-  own.wait();
+  use(books, {&wanted, 1}, on, room).finish();
+  on.wait();
 
   for (const auto& [index, paused] : pauses) {
     paused.add_extra(where->members[index].declared->serial, in.slots[index].address);
@@ -141,11 +141,12 @@ exposure expose(ledger& books, const std::shared_ptr<site>& where, const view& v
 
 load_ref lend(ledger& books, const std::shared_ptr<site>& where, const view& values) {
   std::unique_lock lock(books.mutex);
-  tenancy& own = (values.banks.empty() ? values.outside : values.banks.front())->settle_in(where);
+  tenancy& tenant =
+      (values.banks.empty() ? values.outside : values.banks.front())->settle_in(where);
   // A bank keeps its own load even where others have had the original's address.
-  if (own.by_address == nullptr && own.home != nullptr &&
-      (!own.home->is_exposed || follows(*own.home, values.banks))) {
-    own.by_address = own.home;
+  if (tenant.by_address == nullptr && tenant.home != nullptr &&
+      (!tenant.home->is_exposed || follows(*tenant.home, values.banks))) {
+    tenant.by_address = tenant.home;
   }
   lock.unlock();
   const exposure lent = expose(books, where, values);

@@ -61,45 +61,46 @@ void use::plan_shared(const need& wanted) {
 void use::plan_cells(const need& wanted) {
   for_each_named(wanted, [&](std::size_t index, const account& variable) {
     if (!variable.is_state) return;
-    const cell_ref& own = wanted.values.cell_of(variable);
-    if (own->in == wanted.chosen) return;
+    const cell_ref& state = wanted.values.cell_of(variable);
+    if (state->in == wanted.chosen) return;
     const auto leave = [&](const cell_ref& moving, site_load& from) {
       if (!std::exchange(moving->is_moving, true))
         leaving_.push_back({moving, &from, index, variable.constant.size});
     };
     if (const cell_ref other = wanted.chosen->slots[index].state.lock())
       leave(other, *wanted.chosen);
-    if (own->in != nullptr) leave(own, *own->in);
-    coming_.push_back({own, wanted.chosen, index, variable.constant.size});
-    own->is_moving = true;
+    if (state->in != nullptr) leave(state, *state->in);
+    coming_.push_back({state, wanted.chosen, index, variable.constant.size});
+    state->is_moving = true;
   });
 }
 
 void use::park(const cell_move& leaving) {
-  cell& own = *leaving.moving;
-  if (own.parking == nullptr)
-    own.parking = std::make_shared<memory>(on_.owner.resources.take_device(leaving.bytes, on_.key));
+  cell& state = *leaving.moving;
+  if (state.parking == nullptr)
+    state.parking =
+        std::make_shared<memory>(on_.owner.resources.take_device(leaving.bytes, on_.key));
   mark_ref parked = prepare_mark(on_);
-  kept_.push_back(own.parking);
+  kept_.push_back(state.parking);
   slot& copy = leaving.load->slots[leaving.index];
-  driver().cuMemcpyAsync(unified(own.parking->get()), copy.address, leaving.bytes, on_.stream);
+  driver().cuMemcpyAsync(unified(state.parking->get()), copy.address, leaving.bytes, on_.stream);
   require_recorded(record_mark(*parked, on_));
   const std::scoped_lock lock(books_.mutex);
-  own.parked = std::move(parked);
-  own.in = nullptr;
+  state.parked = std::move(parked);
+  state.in = nullptr;
   copy.state.reset();
 }
 
 void use::place(const cell_move& coming) {
-  cell& own = *coming.moving;
+  cell& state = *coming.moving;
   slot& copy = coming.load->slots[coming.index];
-  if (own.parked != nullptr) {
-    follow(*own.parked, on_);
-    kept_.push_back(own.parking);
-    driver().cuMemcpyAsync(copy.address, unified(own.parking->get()), coming.bytes, on_.stream);
+  if (state.parked != nullptr) {
+    follow(*state.parked, on_);
+    kept_.push_back(state.parking);
+    driver().cuMemcpyAsync(copy.address, unified(state.parking->get()), coming.bytes, on_.stream);
   }
   const std::scoped_lock lock(books_.mutex);
-  own.in = coming.load;
+  state.in = coming.load;
   copy.state = coming.moving;
 }
 

@@ -55,11 +55,11 @@ bool repeats_last(const plain_upload& request, const habit& known, std::size_t i
   const auto position = std::ranges::find(where.named, index);
   if (where.layout != known.layout || position == where.named.end() || !where.exposed.empty())
     return false;
-  const holding* const own =
+  const holding* const held =
       known.viewers[static_cast<std::size_t>(position - where.named.begin())].own;
-  if (own == nullptr || own->last_upload != where.members[index].of->uploads) return false;
-  bool is_same = own->last_bytes == request.bytes;
-  own->own.runs().for_each_part(request.bytes, [&](byte_range part, const piece_ref* last) {
+  if (held == nullptr || held->last_upload != where.members[index].of->uploads) return false;
+  bool is_same = held->last_bytes == request.bytes;
+  held->own.runs().for_each_part(request.bytes, [&](byte_range part, const piece_ref* last) {
     is_same = is_same && last != nullptr && !(*last)->must_be_kept() &&
               std::memcmp((*last)->bytes.data() + (part.begin - (*last)->offset),
                           static_cast<const std::byte*>(request.source) +

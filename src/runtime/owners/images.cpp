@@ -44,12 +44,12 @@ void list_code(const char* container, std::vector<code>& all) {
   if (outer.magic != container_magic) return;
   const char* at = container + outer.header_size;
   for (const char* const end = at + outer.entries_size; at + sizeof(entry_header) <= end;) {
-    code next{};
-    std::memcpy(&next.header, at, sizeof next.header);
-    if (next.header.header_size < sizeof next.header) return;
-    next.payload = at + next.header.header_size;
-    at = next.payload + next.header.padded_size;
-    if (next.is_readable() && at <= end) all.push_back(next);
+    code entry{};
+    std::memcpy(&entry.header, at, sizeof entry.header);
+    if (entry.header.header_size < sizeof entry.header) return;
+    entry.payload = at + entry.header.header_size;
+    at = entry.payload + entry.header.padded_size;
+    if (entry.is_readable() && at <= end) all.push_back(entry);
   }
 }
 
@@ -106,13 +106,13 @@ std::optional<std::vector<std::string>> local_symbols_in(const void* image) {
   if (all.empty()) return std::nullopt;
   // The code for each GPU comes from the same source.
   if (!has_units && !std::ranges::all_of(all, &code::is_packed))
-    std::erase_if(all, [](const code& next) { return next.is_packed(); });
+    std::erase_if(all, [](const code& entry) { return entry.is_packed(); });
   std::set<std::string> found;
   std::string unpacked;
-  for (const code& next : all) {
-    if (next.is_packed() && !unpack(next, unpacked)) return std::nullopt;
+  for (const code& entry : all) {
+    if (entry.is_packed() && !unpack(entry, unpacked)) return std::nullopt;
     add_symbols(
-        next.is_packed() ? unpacked : std::string_view(next.payload, next.header.padded_size),
+        entry.is_packed() ? unpacked : std::string_view(entry.payload, entry.header.padded_size),
         found);
   }
   return std::vector<std::string>(found.begin(), found.end());

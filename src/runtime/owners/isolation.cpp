@@ -45,33 +45,34 @@ void change(const cbank_binary& binary, Change apply) {
 }
 
 /// It works on a copy, without the lock.
-void match(isolated_binary& own) {
-  named_variables all = own.chosen;
-  own.mistake.reset();
-  for (const std::string& pattern : own.patterns) {
+void match(isolated_binary& isolated) {
+  named_variables all = isolated.chosen;
+  isolated.mistake.reset();
+  for (const std::string& pattern : isolated.patterns) {
     try {
       const cbank_bank_name name{{}, pattern.c_str()};
-      named_variables found = choose_variables(*own.binary, {&name, 1});
+      named_variables found = choose_variables(*isolated.binary, {&name, 1});
       all.constants.merge(found.constants);
       all.copies.insert(all.copies.end(), found.copies.begin(), found.copies.end());
     } catch (failure& caught) {
-      if (own.mistake || (caught.code == errc::unknown_name && !own.is_complete)) continue;
+      if (isolated.mistake || (caught.code == errc::unknown_name && !isolated.is_complete))
+        continue;
       caught.subject = text("CBANK_ISOLATE(\"", printable(pattern), "\")");
-      own.mistake = caught;
+      isolated.mistake = caught;
     }
   }
-  own.names = std::make_shared<const named_variables>(std::move(all));
+  isolated.names = std::make_shared<const named_variables>(std::move(all));
 }
 
 /// Hold the lock.
-void publish(isolated_binary& own, isolated_binary&& matched) {
-  own.matched = matched.changes;
-  own.names = std::move(matched.names);
-  own.mistake = std::move(matched.mistake);
-  own.binary->has_wrong_isolation = own.mistake.has_value();
+void publish(isolated_binary& isolated, isolated_binary&& matched) {
+  isolated.matched = matched.changes;
+  isolated.names = std::move(matched.names);
+  isolated.mistake = std::move(matched.mistake);
+  isolated.binary->has_wrong_isolation = isolated.mistake.has_value();
   const std::uint64_t count = ++known().matchings;
-  for (record* constant : own.names->constants) constant->is_isolated = true;
-  for (const variable_ref& copy : own.names->copies) {
+  for (record* constant : isolated.names->constants) constant->is_isolated = true;
+  for (const variable_ref& copy : isolated.names->copies) {
     copy->home->isolation = count;
     copy->home->has_owners = true;
   }
@@ -83,8 +84,8 @@ template <class Test>
 void name_isolated(ledger& books, Test is_wanted) {
   std::vector<std::shared_ptr<const named_variables>> wanted;
   std::unique_lock lock(known().mutex);
-  for (const auto& [binary, own] : known().all) {
-    if (own.names != nullptr && is_wanted(own)) wanted.push_back(own.names);
+  for (const auto& [binary, isolated] : known().all) {
+    if (isolated.names != nullptr && is_wanted(isolated)) wanted.push_back(isolated.names);
   }
   const std::uint64_t count = known().matchings;
   lock.unlock();
@@ -123,17 +124,17 @@ void isolate(cbank_binary& binary, std::span<const char* const> patterns) {
     const std::scoped_lock lock(known().mutex);
     known().all[&binary].binary = &binary;
   }
-  change(binary, [&](isolated_binary& own) {
+  change(binary, [&](isolated_binary& isolated) {
     for (const char* pattern : patterns)
-      own.patterns.emplace_back(pattern != nullptr ? pattern : "");
+      isolated.patterns.emplace_back(pattern != nullptr ? pattern : "");
   });
 }
 
 void isolate(cbank_binary& binary, named_variables chosen) {
   isolate(binary, std::span<const char* const>());
-  change(binary, [&](isolated_binary& own) {
-    own.chosen = std::move(chosen);
-    own.is_complete = true;
+  change(binary, [&](isolated_binary& isolated) {
+    isolated.chosen = std::move(chosen);
+    isolated.is_complete = true;
   });
 }
 
@@ -150,17 +151,19 @@ void note_registration(const cbank_binary& binary) {
 }
 
 void note_complete(const cbank_binary& binary) {
-  change(binary, [](isolated_binary& own) { own.is_complete = true; });
+  change(binary, [](isolated_binary& isolated) { isolated.is_complete = true; });
 }
 
 void settle_isolation() {
   if (!is_due.load(std::memory_order_acquire)) return;
-  const auto is_stale = [](const auto& next) { return next.second.matched != next.second.changes; };
+  const auto is_stale = [](const auto& entry) {
+    return entry.second.matched != entry.second.changes;
+  };
   for (std::unique_lock lock(known().mutex);;) {
     // Another thread may be in the middle of a library's constructors.
-    const auto found = std::ranges::find_if(known().all, [&](const auto& next) {
-      return is_stale(next) &&
-             (next.second.is_complete || next.second.loader == std::this_thread::get_id());
+    const auto found = std::ranges::find_if(known().all, [&](const auto& entry) {
+      return is_stale(entry) &&
+             (entry.second.is_complete || entry.second.loader == std::this_thread::get_id());
     });
     if (found == known().all.end()) {
       is_due = std::ranges::any_of(known().all, is_stale);
@@ -196,13 +199,15 @@ std::shared_ptr<site> site_for(ledger& books, module& code) {
   std::shared_ptr<site> where = books.site_of(code);
   if (where->isolation >= code.isolation) return where;
   lock.unlock();
-  name_isolated(books, [&](const isolated_binary& own) { return own.binary == code.binary; });
+  name_isolated(books,
+                [&](const isolated_binary& isolated) { return isolated.binary == code.binary; });
   return where;
 }
 
 void isolate_in(ledger& books, record& constant) {
-  name_isolated(
-      books, [&](const isolated_binary& own) { return own.names->constants.contains(&constant); });
+  name_isolated(books, [&](const isolated_binary& isolated) {
+    return isolated.names->constants.contains(&constant);
+  });
 }
 
 }  // namespace cbank::runtime

@@ -84,18 +84,19 @@ kernel_target catalogued_target(site& where, site_load& in, const kernel& wanted
                                 const void* original) {
   if (where.lone_copy) return {original};
   CUfunction function = function_in(where, in, wanted);
-  loaded_kernel& own = in.kernels[wanted.index];
-  if (function != nullptr && !own.is_catalogued) {
+  loaded_kernel& loaded = in.kernels[wanted.index];
+  if (function != nullptr && !loaded.is_catalogued) {
     kernel* const named = &where.code->kernels[wanted.index];
     const std::uint64_t context = where.books.lock()->where->id;
     const void* const for_cudart = in.is_original() ? function : wanted.stub;
     catalogue::instance().add_handle(function, {named, for_cudart, context, in.weak_from_this()});
-    if (own.handle != nullptr)
-      catalogue::instance().add_handle(own.handle,
+    if (loaded.handle != nullptr)
+      catalogue::instance().add_handle(loaded.handle,
                                        {named, wanted.stub, no_context, in.weak_from_this()});
-    own.is_catalogued = true;
+    loaded.is_catalogued = true;
   }
-  return in.is_original() ? kernel_target{original} : kernel_target{original, function, own.handle};
+  return in.is_original() ? kernel_target{original}
+                          : kernel_target{original, function, loaded.handle};
 }
 
 void for_each_argument_pointer(ledger& books, site& where, bank_chain banks, const kernel& wanted,
@@ -105,8 +106,9 @@ void for_each_argument_pointer(ledger& books, site& where, bank_chain banks, con
   std::unique_lock lock(books.mutex);
   std::shared_ptr<const std::vector<std::size_t>> sizes = where.parameters[wanted.index];
   // To ask the original may load its kernel, and so wait for the device.
-  const tenancy* const own = banks.empty() ? nullptr : banks.front()->find(where);
-  const load_ref asked = own != nullptr && own->home != nullptr ? own->home : where.pool.back();
+  const tenancy* const tenant = banks.empty() ? nullptr : banks.front()->find(where);
+  const load_ref asked =
+      tenant != nullptr && tenant->home != nullptr ? tenant->home : where.pool.back();
   lock.unlock();
   if (sizes == nullptr) {
     sizes = std::make_shared<const std::vector<std::size_t>>(

@@ -26,16 +26,16 @@ void look_up_contents(const site& where, site_load& fresh) {
   }
   fresh.kernels = std::vector<loaded_kernel>(where.code->kernels.size());
   for (const kernel& declared : where.code->kernels) {
-    loaded_kernel& own = fresh.kernels[declared.index];
+    loaded_kernel& loaded = fresh.kernels[declared.index];
     // The device linker drops what no kernel uses, and the host still registers it.
     if (where.is_shadowed[declared.index] ||
-        !succeeds_unless(CUDA_ERROR_NOT_FOUND, driver().cuLibraryGetKernel, &own.handle,
+        !succeeds_unless(CUDA_ERROR_NOT_FOUND, driver().cuLibraryGetKernel, &loaded.handle,
                          library_of(fresh), declared.symbol)) {
       continue;
     }
     CUfunction function = nullptr;
-    driver().cuKernelGetFunction(&function, own.handle);
-    own.function = function;
+    driver().cuKernelGetFunction(&function, loaded.handle);
+    loaded.function = function;
   }
 }
 
@@ -71,7 +71,7 @@ struct settings_lock : std::mutex {};
 
 // Reading the original, not replaying calls, assumes nothing about what a reset or another device
 // does to an attribute.
-void copy_settings(const kernel& wanted, CUfunction original, loaded_kernel& own) {
+void copy_settings(const kernel& wanted, CUfunction original, loaded_kernel& loaded) {
   const relaxed_capture relaxed;
   const std::scoped_lock lock(immortal<settings_lock>());  // Else an older value could come last.
   const std::uint64_t settings = wanted.settings;
@@ -84,12 +84,12 @@ void copy_settings(const kernel& wanted, CUfunction original, loaded_kernel& own
                          original)) {
       break;
     }
-    driver().cuFuncGetAttribute(&present, which, own.function.load());
-    if (present != right) driver().cuFuncSetAttribute(own.function.load(), which, right);
+    driver().cuFuncGetAttribute(&present, which, loaded.function.load());
+    if (present != right) driver().cuFuncSetAttribute(loaded.function.load(), which, right);
   }
   if (const int preference = wanted.cache_preference; preference >= 0)
-    driver().cuFuncSetCacheConfig(own.function.load(), static_cast<CUfunc_cache>(preference));
-  own.settings = settings;
+    driver().cuFuncSetCacheConfig(loaded.function.load(), static_cast<CUfunc_cache>(preference));
+  loaded.settings = settings;
 }
 
 CUfunction original_function(site& where, const kernel& wanted) {
@@ -161,10 +161,10 @@ void trim_spare_loads(ledger& books, site& where) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the driver is loaded, since it made the load.
 void unload(site_load& ending) noexcept {
-  for (loaded_kernel& own : ending.kernels) {
-    if (!own.is_catalogued) continue;
-    catalogue::instance().remove_handle(own.handle);
-    catalogue::instance().remove_handle(own.function);
+  for (loaded_kernel& loaded : ending.kernels) {
+    if (!loaded.is_catalogued) continue;
+    catalogue::instance().remove_handle(loaded.handle);
+    catalogue::instance().remove_handle(loaded.function);
   }
   driver().cuLibraryUnload.attempt(library_of(ending));
 }
@@ -182,10 +182,10 @@ void leave_copies(ledger& books, site& where, site_load& leaving) {
 
 CUfunction function_in(site& where, site_load& in, const kernel& wanted) {
   if (in.is_original()) return original_function(where, wanted);
-  loaded_kernel& own = in.kernels[wanted.index];
-  if (own.function != nullptr && own.settings != wanted.settings)
-    copy_settings(wanted, original_function(where, wanted), own);
-  return own.function;
+  loaded_kernel& loaded = in.kernels[wanted.index];
+  if (loaded.function != nullptr && loaded.settings != wanted.settings)
+    copy_settings(wanted, original_function(where, wanted), loaded);
+  return loaded.function;
 }
 
 }  // namespace cbank::runtime

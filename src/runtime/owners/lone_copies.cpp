@@ -64,9 +64,9 @@ std::shared_ptr<site> lone_site(ledger& books, const std::shared_ptr<account>& v
 }
 
 void fill_now(ledger& books, std::span<need> needs, scratch& room) {
-  const queue own(books.where->own_stream());
-  use(books, needs, own, room).finish();
-  own.wait();
+  const queue on(books.where->own_stream());
+  use(books, needs, on, room).finish();
+  on.wait();
 }
 
 }  // namespace
@@ -154,9 +154,9 @@ std::shared_ptr<site> attached_site(ledger& books, const module& code) {
 
 void fill_unseen_modules(ledger& books, const owner& bank, const view& values) {
   if (!books.has_attached) return;
-  for (const auto& [named, own] : bank.holdings) {
+  for (const auto& [named, held] : bank.holdings) {
     record& constant = *named;
-    if (!constant.takes_modules || constant.generation != own.generation) continue;
+    if (!constant.takes_modules || constant.generation != held.generation) continue;
     const claimed copies = claim_to_read(constant, *books.where, false);
     follow_copies(books, copies);
     scratch room;

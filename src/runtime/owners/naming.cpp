@@ -30,17 +30,17 @@ class naming {
     if (newcomers_.empty() && sites_.empty()) return;
     const std::scoped_lock alone(books_.changing);
     std::unique_lock lock(books_.mutex);
-    std::erase_if(newcomers_, [](const auto& next) { return next.second.of->is_named; });
-    for (const auto& [constant, next] : newcomers_) {
-      for (const account::membership& part : next.of->sites) sites_.insert(part.where);
+    std::erase_if(newcomers_, [](const auto& entry) { return entry.second.of->is_named; });
+    for (const auto& [constant, arrival] : newcomers_) {
+      for (const account::membership& part : arrival.of->sites) sites_.insert(part.where);
     }
     lock.unlock();
     for (const auto& where : sites_) route_launches(*where);
-    for (const auto& [constant, next] : newcomers_) pauses_.emplace_front(*next.of->copies);
+    for (const auto& [constant, arrival] : newcomers_) pauses_.emplace_front(*arrival.of->copies);
     // Every write has arrived then, and every kernel that has no mark has ended.
     wait_for_context();
-    for (auto& [constant, next] : newcomers_) {
-      if (!next.is_state) next.bytes = read_value(next);
+    for (auto& [constant, arrival] : newcomers_) {
+      if (!arrival.is_state) arrival.bytes = read_value(arrival);
     }
     for (const auto& where : sites_) look_for_pointers(where);
     publish();
@@ -80,13 +80,13 @@ class naming {
     for (backoff wait; where.code->unrouted != 0;) wait();
   }
 
-  piece_ref read_value(const newcomer& next) const {
-    residence& state = *next.of->copies;
-    piece whole{.bytes = std::vector<std::byte>(next.of->constant.size)};
+  piece_ref read_value(const newcomer& arrival) const {
+    residence& state = *arrival.of->copies;
+    piece whole{.bytes = std::vector<std::byte>(arrival.of->constant.size)};
     std::unique_lock lock(state.mutex);
     const std::shared_ptr<const copy_list> copies = state.copies;
     lock.unlock();
-    const CUdeviceptr from = next.address != 0 ? next.address : copies->front().address;
+    const CUdeviceptr from = arrival.address != 0 ? arrival.address : copies->front().address;
     download(whole.bytes.data(), from, whole.bytes.size(), books_.where->own_stream());
     lock.lock();
     if (state.extension_owner) whole.needs = state.extension_owner->hand_over();
@@ -134,32 +134,33 @@ class naming {
     }
   }
 
-  void name(const newcomer& next) {
-    account& variable = *next.of;
+  void name(const newcomer& arrival) {
+    account& variable = *arrival.of;
     const bool is_written_unseen = variable.is_changing();
     variable.is_named = variable.constant.was_named = true;
-    variable.is_state = next.is_state;
+    variable.is_state = arrival.is_state;
     variable.uploads = 1;
     holding& outside = books_.outside->hold(variable);
-    if (next.is_state) {
+    if (arrival.is_state) {
       variable.latest_cell = std::make_shared<cell>();
       if (!variable.constant.is_isolated) outside.state = variable.latest_cell;
     } else {
-      if (variable.writes == 0 && next.address != 0 && !next.bytes->must_be_kept())
-        variable.initial = next.bytes;
-      variable.latest.assign(variable.whole(), next.bytes);
-      if (start_with(outside.own, next.bytes, variable.uploaded))
+      if (variable.writes == 0 && arrival.address != 0 && !arrival.bytes->must_be_kept())
+        variable.initial = arrival.bytes;
+      variable.latest.assign(variable.whole(), arrival.bytes);
+      if (start_with(outside.own, arrival.bytes, variable.uploaded))
         variable.uploaded.assign(variable.whole(), true);
       if (variable.constant.is_isolated) outside.own = {};
     }
     for (const auto& [where, index] : variable.sites) {
       where->named.push_back(index);
       slot& original = where->original->slots[index];
-      if (next.is_state) {
+      if (arrival.is_state) {
         variable.latest_cell->in = where->original.get();
         original.state = variable.latest_cell;
-      } else if (original.address == next.address || !where->members[index].declared->is_unread) {
-        original.holds.assign(variable.whole(), next.bytes);
+      } else if (original.address == arrival.address ||
+                 !where->members[index].declared->is_unread) {
+        original.holds.assign(variable.whole(), arrival.bytes);
       }
       if (!is_written_unseen) continue;
       if (variable.has_given_address || variable.constant.is_isolated)
@@ -173,12 +174,12 @@ class naming {
     std::vector<std::pair<site*, std::string>> in_turns;
     std::vector<std::pair<residence*, CUdeviceptr>> leaving;
     std::unique_lock lock(books_.mutex);
-    for (const auto& [constant, next] : newcomers_) {
-      name(next);
-      for (const auto& [where, index] : next.of->sites) {
+    for (const auto& [constant, arrival] : newcomers_) {
+      name(arrival);
+      for (const auto& [where, index] : arrival.of->sites) {
         for (const load_ref& in : where->exposed) {
           if (std::exchange(in->slots[index].is_joined, false))
-            leaving.emplace_back(next.of->copies.get(), in->slots[index].address);
+            leaving.emplace_back(arrival.of->copies.get(), in->slots[index].address);
         }
       }
     }
@@ -200,12 +201,12 @@ class naming {
     }
     lock.unlock();
     auto paused = pauses_.begin();
-    for (const auto& [constant, next] : newcomers_ | std::views::reverse) {
+    for (const auto& [constant, arrival] : newcomers_ | std::views::reverse) {
       for (const auto& [copies, address] : leaving) {
-        if (copies == next.of->copies.get()) paused->remove_extra(address);
+        if (copies == arrival.of->copies.get()) paused->remove_extra(address);
       }
       ++paused;
-      next.of->copies->owned = next.of->generation;
+      arrival.of->copies->owned = arrival.of->generation;
     }
     for (const auto& [where, why] : in_turns) tell_of_turns(*where, why);
   }
@@ -235,7 +236,7 @@ bool start_with(value& own, const piece_ref& whole, const byte_map<bool>& upload
   const byte_range all{0, whole->bytes.size()};
   const auto is_set = [&](byte_range gap) {
     return std::ranges::any_of(std::span(whole->bytes).subspan(gap.begin, gap.size()),
-                               [](std::byte next) { return next != std::byte{0}; });
+                               [](std::byte byte) { return byte != std::byte{0}; });
   };
   if (uploaded.find_gap(all, is_set)) return own.assign(all, whole), true;
   uploaded.for_each(all, [&](byte_range part, bool) { own.assign(part, whole); });

@@ -43,10 +43,10 @@ class node_owners {
       if (books == nullptr || used.banks.empty() || books->where->has_ended()) continue;
       {
         const std::scoped_lock lock(books->mutex);
-        const auto next = books->sites.find(&code);
-        if (next == books->sites.end()) continue;
+        const auto found = books->sites.find(&code);
+        if (found == books->sites.end()) continue;
         std::ranges::copy_if(used.banks, std::back_inserter(kept_), [&](const auto& bank) {
-          return bank->find(*next->second) != nullptr;
+          return bank->find(*found->second) != nullptr;
         });
       }
       if (!kept_.empty()) return books;
@@ -87,8 +87,8 @@ CUdeviceptr route_side(const node_call& call, const copy_side& side, bool is_wri
       return 0;
     }
     require_inside(*part);
-    const queue own(owners.bound, current.own_stream());
-    owned named(constant, own, owners.banks);
+    const queue on(owners.bound, current.own_stream());
+    owned named(constant, on, owners.banks);
     const graph_copy copy = named.copy_for_graph(part->code, written);
     node_use& used = uses.emplace_back(use_of(copy.in, copy.banks));
     used.copied = &constant;
@@ -109,24 +109,25 @@ void route_kernel_node(const node_call& call, const void* name, void** arguments
   std::vector<node_use> uses;
   for (const kernel* named : meaning.kernels) {
     require_right_isolation(named->home->binary);
-    with_subject(
-        [&] { return symbols::source_name(named->symbol); },
-        [&] {
-          const node_owners owners(call, *named->home, elsewhere, room);
-          ledger& books = ledger_of(*owners.bound.state);
-          std::shared_ptr<site> where = named->stub != nullptr ? site_for(books, *named->home)
-                                                               : attached_site(books, *named->home);
-          if (where == nullptr || !runs_on(books, *where, *named)) return;
-          site_load* anchor = nullptr;
-          for_each_argument_pointer(books, *where, owners.banks, *named, arguments,
-                                    [&](const copy_address& found) {
-                                      if (found.where == where) anchor = found.in.get();
-                                    });
-          const exposure in = expose(books, where, books.view_of(owners.banks), anchor);
-          const kernel_target own = catalogued_target(*where, *in.load, *named, meaning.original);
-          if (own.function != nullptr) target = own;
-          uses.push_back(use_of(in, owners.banks));
-        });
+    with_subject([&] { return symbols::source_name(named->symbol); },
+                 [&] {
+                   const node_owners owners(call, *named->home, elsewhere, room);
+                   ledger& books = ledger_of(*owners.bound.state);
+                   std::shared_ptr<site> where = named->stub != nullptr
+                                                     ? site_for(books, *named->home)
+                                                     : attached_site(books, *named->home);
+                   if (where == nullptr || !runs_on(books, *where, *named)) return;
+                   site_load* anchor = nullptr;
+                   for_each_argument_pointer(books, *where, owners.banks, *named, arguments,
+                                             [&](const copy_address& found) {
+                                               if (found.where == where) anchor = found.in.get();
+                                             });
+                   const exposure in = expose(books, where, books.view_of(owners.banks), anchor);
+                   const kernel_target in_load =
+                       catalogued_target(*where, *in.load, *named, meaning.original);
+                   if (in_load.function != nullptr) target = in_load;
+                   uses.push_back(use_of(in, owners.banks));
+                 });
   }
   perform(target);
   bind(call, std::move(uses));

@@ -10,9 +10,9 @@ void keep_overtaken(ledger& books, std::pmr::vector<record*>& constants) {
     const auto found = books.accounts.find(constant);
     if (found == books.accounts.end()) return true;
     const account& variable = *found->second;
-    const holding* const own = thread->find(variable);
-    return own == nullptr || (variable.is_state ? own->state == variable.latest_cell
-                                                : own->last_upload == variable.uploads);
+    const holding* const held = thread->find(variable);
+    return held == nullptr || (variable.is_state ? held->state == variable.latest_cell
+                                                 : held->last_upload == variable.uploads);
   });
 }
 

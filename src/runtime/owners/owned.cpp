@@ -135,10 +135,10 @@ CUdeviceptr owned::give_address(const module* code) {
   const owner* const asker = values.owner_of(*variable_);
   load_ref in;
   if (variable_->is_state && asker == values.thread) {
-    const queue own(books_.where->own_stream());
+    const queue internal(books_.where->own_stream());
     need wanted{.where = part.where, .values = values, .only = variable_.get(), .only_fills = true};
-    use(books_, {&wanted, 1}, own, room_).finish();
-    if (wanted.chosen != nullptr) own.wait();
+    use(books_, {&wanted, 1}, internal, room_).finish();
+    if (wanted.chosen != nullptr) internal.wait();
     const std::scoped_lock lock(books_.mutex);
     site_load* const now = values.cell_of(*variable_)->in;
     in = now != nullptr ? now->shared_from_this() : part.where->original;

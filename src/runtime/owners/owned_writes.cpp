@@ -134,12 +134,12 @@ bool owned::take_cell(bool is_overwritten) {
   std::unique_lock lock(books_.mutex);
   if (writer.hold(*variable_).state != nullptr) return false;
   // That of a thread that has ended, or the first of all.
-  cell_ref own = variable_->latest_cell.use_count() == 1 ? variable_->latest_cell : nullptr;
-  const bool is_empty = own == nullptr && is_overwritten;
+  cell_ref state = variable_->latest_cell.use_count() == 1 ? variable_->latest_cell : nullptr;
+  const bool is_empty = state == nullptr && is_overwritten;
   lock.unlock();
-  if (own == nullptr) own = is_empty ? std::make_shared<cell>() : copy_of_cell();
+  if (state == nullptr) state = is_empty ? std::make_shared<cell>() : copy_of_cell();
   lock.lock();
-  writer.hold(*variable_).state = std::move(own);
+  writer.hold(*variable_).state = std::move(state);
   return is_empty;
 }
 

@@ -4,7 +4,7 @@
 
 namespace cbank::runtime {
 
-void note_upload(account& variable, holding& own, byte_range bytes, const piece_ref& fresh,
+void note_upload(account& variable, holding& held, byte_range bytes, const piece_ref& fresh,
                  bool is_private) {
   if (variable.copies->extension != nullptr && fresh->needs == nullptr) {
     if (variable.opaque.size() == variable.opaque.capacity()) {
@@ -13,11 +13,11 @@ void note_upload(account& variable, holding& own, byte_range bytes, const piece_
     }
     variable.opaque.push_back(fresh);
   }
-  own.own.assign(bytes, fresh);
-  own.has_uploaded = true;
-  own.is_whole = own.is_whole || bytes == variable.whole();
-  own.last_upload = ++variable.uploads;
-  own.last_bytes = is_private ? byte_range{} : bytes;
+  held.own.assign(bytes, fresh);
+  held.has_uploaded = true;
+  held.is_whole = held.is_whole || bytes == variable.whole();
+  held.last_upload = ++variable.uploads;
+  held.last_bytes = is_private ? byte_range{} : bytes;
   if (is_private) return;
   variable.latest.assign(bytes, fresh);
   variable.uploaded.assign(bytes, true);
@@ -76,8 +76,8 @@ stamp view::stamp_of(const account& variable) const noexcept {
 }
 
 const cell_ref& view::cell_of(const account& variable) const noexcept {
-  const holding* const own = holding_of(variable);
-  return own != nullptr && own->state != nullptr ? own->state : variable.latest_cell;
+  const holding* const held = holding_of(variable);
+  return held != nullptr && held->state != nullptr ? held->state : variable.latest_cell;
 }
 
 }  // namespace cbank::runtime

@@ -32,14 +32,14 @@ struct holding {
 /// Equal stamps stand for equal bytes: an owner's id, and a count of uploads.
 using stamp = std::pair<std::uint64_t, std::uint64_t>;
 
-/// Of what an owner sees now. `own` may be null.
-inline stamp stamp_of(std::uint64_t owner_id, const holding* own,
+/// The stamp of what an owner sees now. `held` may be null.
+inline stamp stamp_of(std::uint64_t owner_id, const holding* held,
                       const account& variable) noexcept {
-  return {owner_id, own != nullptr && own->is_whole ? own->last_upload : variable.uploads};
+  return {owner_id, held != nullptr && held->is_whole ? held->last_upload : variable.uploads};
 }
 
 /// Makes `fresh` the owner's value, and unless it is private the latest of anyone.
-void note_upload(account& variable, holding& own, byte_range bytes, const piece_ref& fresh,
+void note_upload(account& variable, holding& held, byte_range bytes, const piece_ref& fresh,
                  bool is_private);
 
 /// The loads of one site that are special to an owner.

@@ -35,9 +35,9 @@ const variable* registered_in(const cbank_binary& binary, const void* stand_in) 
   return found;
 }
 
-class chooser_of_names {
+class variable_chooser {
  public:
-  explicit chooser_of_names(const cbank_binary& binary) : binary_(binary) {}
+  explicit variable_chooser(const cbank_binary& binary) : binary_(binary) {}
 
   void add_target(const cbank_target& target) {
     const auto require_whole = [&](bool is_whole, const std::string& name) {
@@ -48,14 +48,14 @@ class chooser_of_names {
       require_whole(constant.is_table() || part->bytes == constant.size, constant.name());
       if (constant.is_private) {
         for (const variable_ref& copy : catalogue::instance().variables_of(constant).in_files) {
-          if (const variable* const own = registered_in(binary_, copy->stand_in))
-            add_with_namesakes(*own);
+          if (const variable* const in_binary = registered_in(binary_, copy->stand_in))
+            add_with_namesakes(*in_binary);
         }
       }
       return add_declared(constant);
     }
     const variable* const plain = registered_in(binary_, target.object);
-    if (plain == nullptr) fail_for_stranger(target.object);
+    if (plain == nullptr) fail_for_unregistered(target.object);
     require_whole(
         target.extent == cbank_any_extent || target.extent * target.element_size >= plain->size,
         plain->name());
@@ -98,12 +98,12 @@ class chooser_of_names {
     return *catalogue::instance().registered(registered.stand_in)->constant;
   }
 
-  void add_copy(const variable& own) {
-    if (catalogue::instance().registered(own.stand_in)->twin != nullptr) {
-      fail(errc::linking, "several modules have a copy of ", own.name(),
+  void add_copy(const variable& copy) {
+    if (catalogue::instance().registered(copy.stand_in)->twin != nullptr) {
+      fail(errc::linking, "several modules have a copy of ", copy.name(),
            " behind one host address, and CUDA can reach only one of them");
     }
-    if (!own.is_unread) result.copies.emplace_back(own.home->shared_from_this(), &own);
+    if (!copy.is_unread) result.copies.emplace_back(copy.home->shared_from_this(), &copy);
   }
 
   void add_declared(record& constant) {
@@ -111,45 +111,46 @@ class chooser_of_names {
     with_name_of(constant, [&] {
       if (constant.is_table()) fail(errc::invalid_argument, tables_stay_shared);
       for (const variable_ref& copy : catalogue::instance().variables_of(constant).in_files) {
-        if (const variable* const own = registered_in(binary_, copy->stand_in)) add_copy(*own);
+        if (const variable* const in_binary = registered_in(binary_, copy->stand_in))
+          add_copy(*in_binary);
       }
     });
   }
 
-  void add(const variable& own) {
-    if (own.kind == variable_kind::managed) {
-      fail(errc::bank, own.name(),
+  void add(const variable& copy) {
+    if (copy.kind == variable_kind::managed) {
+      fail(errc::bank, copy.name(),
            " is __managed__, and the host has only one of it. Leave it out, and its module's "
            "kernels take turns");
     }
-    record& constant = constant_of(own);
+    record& constant = constant_of(copy);
     if (constant.made_by != origin::plain) return add_declared(constant);
-    if (result.constants.insert(&constant).second) add_copy(own);
+    if (result.constants.insert(&constant).second) add_copy(copy);
   }
 
   /// Without -rdc, each file that includes a variable's header has a copy.
-  void add_with_namesakes(const variable& own) {
-    add(own);
+  void add_with_namesakes(const variable& copy) {
+    add(copy);
     std::optional<std::string> name;
     for (const variable_ref& other : all_) {
-      if (other->size != own.size || other->kind != own.kind || other.get() == &own) continue;
-      if (!name) name = own.name();
+      if (other->size != copy.size || other->kind != copy.kind || other.get() == &copy) continue;
+      if (!name) name = copy.name();
       const bool is_namesake =
-          std::strcmp(other->symbol, own.symbol) == 0 || other->name() == *name;
+          std::strcmp(other->symbol, copy.symbol) == 0 || other->name() == *name;
       if (is_namesake && !constant_of(*other).is_table()) add(*other);
     }
   }
 
-  [[noreturn]] void fail_for_stranger(const void* address) const {
-    const std::string own = name_of(binary_);
+  [[noreturn]] void fail_for_unregistered(const void* address) const {
+    const std::string binary_name = name_of(binary_);
     const bool is_in_library = !libraries_holding({address}).empty();
     if (catalogue::instance().registered(address) != nullptr ||
-        (is_in_library && binary_holding(address) != own)) {
+        (is_in_library && binary_holding(address) != binary_name)) {
       fail(errc::linking, "a name belongs to ", binary_holding(address),
-           ", and a bank covers only the binary that makes it, which is ", own, ". ",
+           ", and a bank covers only the binary that makes it, which is ", binary_name, ". ",
            cure_for_libraries);
     }
-    fail(errc::not_enrolled, "a name is no __constant__ or __device__ variable that ", own,
+    fail(errc::not_enrolled, "a name is no __constant__ or __device__ variable that ", binary_name,
          " has registered with CUDA. Name a variable whole, and put text in cbank::matching");
   }
 
@@ -187,16 +188,16 @@ std::string named_variables::label() const {
 
 named_variables choose_variables(const cbank_binary& binary,
                                  std::span<const cbank_bank_name> names) {
-  chooser_of_names among(binary);
+  variable_chooser chosen(binary);
   for (const cbank_bank_name& name : names) {
     if (name.pattern == nullptr) {
-      among.add_target(name.target);
+      chosen.add_target(name.target);
     } else {
       with_subject([&] { return text("matching(\"", printable(name.pattern), "\")"); },
-                   [&] { among.add_matches(name.pattern); });
+                   [&] { chosen.add_matches(name.pattern); });
     }
   }
-  return std::move(among.result);
+  return std::move(chosen.result);
 }
 
 std::uint64_t require_no_foreign_copy(const cbank_binary& binary, const record& constant) {

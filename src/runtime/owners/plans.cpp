@@ -11,7 +11,7 @@ const account* missed_write(const plan::load_use& writer, const plan::load_use& 
   for (const auto& [constant, bytes] : writer.writes) {
     const auto& members = writer.where->members;
     const auto member = std::ranges::find(
-        members, constant, [](const site::member& next) { return &next.of->constant; });
+        members, constant, [](const site::member& candidate) { return &candidate.of->constant; });
     if (member == members.end() ||
         std::ranges::count(other.writes, constant, &std::pair<record*, byte_range>::first) != 0) {
       continue;

@@ -35,15 +35,16 @@ std::shared_ptr<const plan> plan_of(CUgraphExec executable) {
 }
 
 /// Code that keeps one graph, and uploads before each replay, would run on the first bank's values.
-void refuse_other_uploads(ledger& books, const site& where, bank_chain own, bank_chain callers) {
-  const view of_graph = books.view_of(own);
+void refuse_other_uploads(ledger& books, const site& where, bank_chain graphs_banks,
+                          bank_chain callers) {
+  const view of_graph = books.view_of(graphs_banks);
   const view of_caller = books.view_of(callers);
   const std::scoped_lock lock(books.mutex);
   for (const std::size_t index : where.named) {
     const account& variable = *where.members[index].of;
     const owner* const keeper = of_graph.owner_of(variable);
     const owner* const caller = of_caller.owner_of(variable);
-    if (keeper == caller || std::ranges::count(own, keeper) == 0 ||
+    if (keeper == caller || std::ranges::count(graphs_banks, keeper) == 0 ||
         std::ranges::count(callers, caller) == 0 || !of_caller.holding_of(variable)->has_uploaded) {
       continue;
     }
@@ -73,13 +74,14 @@ class replay {
     {
       use held(books_, needs_, on_, room_);
       perform();
-      for (upload& next : uploads_) next.fresh = next.to.note_written(held, *next.in, next.bytes);
+      for (upload& write : uploads_)
+        write.fresh = write.to.note_written(held, *write.in, write.bytes);
       held.finish();
     }
-    for (upload& next : uploads_) {
-      if (next.fresh == nullptr) continue;
-      owned(next.to.variable().constant, on_, next.to.values().banks)
-          .spread(next.fresh, next.bytes, next.where);
+    for (upload& write : uploads_) {
+      if (write.fresh == nullptr) continue;
+      owned(write.to.variable().constant, on_, write.to.values().banks)
+          .spread(write.fresh, write.bytes, write.where);
     }
   }
 
@@ -96,23 +98,24 @@ class replay {
 
   void add(const plan::load_use& used) {
     if (!used.where->lone_copy) site_for(books_, *used.where->code);
-    const bank_chain own = chain_of(used.banks, room_);
+    const bank_chain graphs_banks = chain_of(used.banks, room_);
     const bank_chain callers = banks_for(*used.where->code, room_);
-    if (!own.empty() && !callers.empty()) refuse_other_uploads(books_, *used.where, own, callers);
-    owner** const both = room_.array<owner*>(own.size() + callers.size());
-    std::ranges::copy(callers, std::ranges::copy(own, both).out);
-    const bank_chain banks(both, own.size() + callers.size());
+    if (!graphs_banks.empty() && !callers.empty())
+      refuse_other_uploads(books_, *used.where, graphs_banks, callers);
+    owner** const both = room_.array<owner*>(graphs_banks.size() + callers.size());
+    std::ranges::copy(callers, std::ranges::copy(graphs_banks, both).out);
+    const bank_chain banks(both, graphs_banks.size() + callers.size());
 
     need wanted{.where = used.where, .values = books_.view_of(banks), .anchor = used.in.get()};
     if (used.runs_kernel) require_pointers_fit(books_, wanted);
     for (const auto& [constant, bytes] : used.writes) {
       if (!residence_of(*constant, on_.owner).has_owners(*constant)) continue;
       wanted.writes = true;
-      upload& next = uploads_.emplace_back(*constant, on_, banks);
-      next.in = used.in.get();
-      next.where = used.where.get();
-      next.bytes = bytes;
-      next.to.prepare_replay();
+      upload& write = uploads_.emplace_back(*constant, on_, banks);
+      write.in = used.in.get();
+      write.where = used.where.get();
+      write.bytes = bytes;
+      write.to.prepare_replay();
     }
     // A graph that only passes shared uploads on to this load does not use it.
     if (used.runs_kernel || wanted.writes || used.writes.empty())

@@ -26,8 +26,8 @@ void fill_attached(const bank& changed) {
   ledger& books = *changed.books;
   if (!books.has_attached || changed.binary.closed || books.where->has_ended()) return;
   std::vector<owner*> banks;
-  find_bank([&](const bank& next) {
-    if (next.books == changed.books) banks.push_back(next.values.get());
+  find_bank([&](const bank& entered) {
+    if (entered.books == changed.books) banks.push_back(entered.values.get());
     return false;
   });
   context_scope inside(books.where->handle);
@@ -73,7 +73,7 @@ const cbank_scope* innermost_scope() noexcept {
 
 bank* bank_for(record& constant) {
   bank* const found =
-      find_bank([&](const bank& next) { return next.values->holdings.contains(&constant); });
+      find_bank([&](const bank& entered) { return entered.values->holdings.contains(&constant); });
   if (found != nullptr) found->require_usable();
   return found;
 }
@@ -83,29 +83,29 @@ bank_chain banks_for(const module& code, scratch& room) {
   find_bank([&](const bank&) { return ++depth, false; });
   owner** const chain = room.array<owner*>(depth);
   std::size_t count = 0;
-  find_bank([&](const bank& next) {
+  find_bank([&](const bank& entered) {
     const auto is_taken = [&](record* constant) {
       return std::any_of(chain, chain + count,
                          [&](const owner* inner) { return inner->holdings.contains(constant); });
     };
-    if (std::ranges::all_of(next.names_in(code), is_taken)) return false;
-    next.require_usable();
-    chain[count++] = next.values.get();
+    if (std::ranges::all_of(entered.names_in(code), is_taken)) return false;
+    entered.require_usable();
+    chain[count++] = entered.values.get();
     return false;
   });
   return {chain, count};
 }
 
 bank* bank_in(const ledger& books, record& constant) noexcept {
-  return find_bank([&](const bank& next) {
-    return next.books.get() == &books && next.values->holdings.contains(&constant);
+  return find_bank([&](const bank& entered) {
+    return entered.books.get() == &books && entered.values->holdings.contains(&constant);
   });
 }
 
 residence& leases_for(record& constant, const context& where) {
-  const bank* const own = bank_for(constant);
-  return own != nullptr ? *own->values->holdings.at(&constant).leases
-                        : residence_of(constant, where);
+  const bank* const innermost_bank = bank_for(constant);
+  return innermost_bank != nullptr ? *innermost_bank->values->holdings.at(&constant).leases
+                                   : residence_of(constant, where);
 }
 
 }  // namespace cbank::runtime

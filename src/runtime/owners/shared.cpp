@@ -92,14 +92,14 @@ void note_shared_write(const claimed& constant, byte_range bytes, const queue& w
     problem = std::current_exception();
   }
   const CUresult status = record_or_lose(arrival, writer);
-  mark_list crowd;
+  mark_list to_poll;
   lock.lock();
   count_upload(variable, bytes);
-  if (variable.arriving.add(std::move(arrival))) variable.arriving.list_open(stream, crowd);
+  if (variable.arriving.add(std::move(arrival))) variable.arriving.list_open(stream, to_poll);
   lock.unlock();
   if (problem) std::rethrow_exception(problem);
   require_recorded(status);
-  poll(crowd);
+  poll(to_poll);
 }
 
 void note_shared_address(const claimed& constant, const variable& given, context& current) {

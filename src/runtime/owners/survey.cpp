@@ -87,11 +87,11 @@ class surveyor {
   }
 
   bool is_original(CUmodule home) const {
-    const auto own = std::ranges::find_if(variables, [](const found_variable& known) {
+    const auto unmerged = std::ranges::find_if(variables, [](const found_variable& known) {
       return catalogue::instance().registered(known.declared->stand_in)->twin == nullptr;
     });
-    const found_variable& witness = own != variables.end() ? *own : variables.front();
-    return find_in(home, witness.declared->symbol).address == witness.address;
+    const found_variable& sample = unmerged != variables.end() ? *unmerged : variables.front();
+    return find_in(home, sample.declared->symbol).address == sample.address;
   }
 
   void look_for_local_state() {

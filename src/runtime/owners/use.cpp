@@ -87,12 +87,12 @@ use::obstacle use::choose(std::span<need> needs, mark_list& open, bool is_first_
     hold(*best.load, best.is_exclusive, wanted.writes);
     found.is_in_use = found.is_in_use || best.fit == fitness::in_use || !hold_cells(wanted);
   }
-  for (const held_load& own : held_) {
-    if (!own.load->has_writer && (!own.is_exclusive || own.load->readers == 0)) continue;
+  for (const held_load& taken : held_) {
+    if (!taken.load->has_writer && (!taken.is_exclusive || taken.load->readers == 0)) continue;
     found.is_in_use = true;
-    if (!own.is_exclusive || own.load->readers == 0) continue;
-    awaited_.push_back(own.load);
-    ++own.load->waiting_writers;
+    if (!taken.is_exclusive || taken.load->readers == 0) continue;
+    awaited_.push_back(taken.load);
+    ++taken.load->waiting_writers;
   }
   return found;
 }
@@ -109,15 +109,16 @@ bool use::hold_cells(const need& wanted) {
   bool are_still = true;
   for_each_named(wanted, [&](std::size_t, const account& variable) {
     if (!variable.is_state) return;
-    const cell& own = *wanted.values.cell_of(variable);
-    const auto known = std::ranges::find(cells_, &own, [](const auto& pair) { return pair.first; });
+    const cell& state = *wanted.values.cell_of(variable);
+    const auto known =
+        std::ranges::find(cells_, &state, [](const auto& pair) { return pair.first; });
     if (known != cells_.end() && known->second != wanted.chosen) {
       fail(errc::bank, "it needs one owner's ", variable.constant.name(),
            " in two loads at once. Name that variable in each bank too");
     }
-    cells_.emplace_back(&own, wanted.chosen);
-    are_still = are_still && !own.is_moving;
-    if (own.in != nullptr && own.in != wanted.chosen) hold(*own.in, true, false);
+    cells_.emplace_back(&state, wanted.chosen);
+    are_still = are_still && !state.is_moving;
+    if (state.in != nullptr && state.in != wanted.chosen) hold(*state.in, true, false);
   });
   return are_still;
 }
@@ -125,17 +126,17 @@ bool use::hold_cells(const need& wanted) {
 void use::take(std::span<const need> needs) {
   if (held_.empty()) return;
   is_held_ = true;
-  for (const held_load& own : held_) {
-    own.load->has_writer = own.is_exclusive;
-    own.load->readers += own.is_exclusive ? 0 : 1;
+  for (const held_load& taken : held_) {
+    taken.load->has_writer = taken.is_exclusive;
+    taken.load->readers += taken.is_exclusive ? 0 : 1;
   }
-  for (const held_load& own : held_) {
-    site_load& in = *own.load;
+  for (const held_load& taken : held_) {
+    site_load& in = *taken.load;
     if (in.written != nullptr && in.written->has_passed) in.written.reset();
-    if (own.is_exclusive) {
+    if (taken.is_exclusive) {
       in.marks.list_open(stream_, earlier_);
       if (in.written != nullptr && in.written->stream == stream_) in.written.reset();
-      marks_filling_ = marks_filling_ || !own.is_written_later;
+      marks_filling_ = marks_filling_ || !taken.is_written_later;
     } else if (in.written != nullptr) {
       earlier_.push_back(in.written);
     }
@@ -169,12 +170,12 @@ CUresult use::release() noexcept {
   for (const auto* moves : {&leaving_, &coming_}) {
     for (const cell_move& move : *moves) move.moving->is_moving = false;
   }
-  for (const held_load& own : held_) {
-    site_load& in = *own.load;
-    if (own.is_exclusive && is_filled_) {
+  for (const held_load& taken : held_) {
+    site_load& in = *taken.load;
+    if (taken.is_exclusive && is_filled_) {
       in.marks.clear();
-      in.written = filled_ != nullptr && !own.is_written_later ? filled_ : end_;
-    } else if (own.is_exclusive) {
+      in.written = filled_ != nullptr && !taken.is_written_later ? filled_ : end_;
+    } else if (taken.is_exclusive) {
       // Some copies may have been queued, and some waits not.
       for (slot& copy : in.slots) {
         copy.is_unsure = true;
@@ -185,7 +186,7 @@ CUresult use::release() noexcept {
       in.marks.add(in.written);
     }
     in.has_writer = false;
-    in.readers -= own.is_exclusive ? 0 : 1;
+    in.readers -= taken.is_exclusive ? 0 : 1;
     if (in.marks.add(end_)) in.marks.list_open(stream_, earlier_);
   }
   lock.unlock();

@@ -52,30 +52,30 @@ bool current_is_green() {
   return green != nullptr;
 }
 
-context_name find_root(context_name one) {
+context_name find_root(context_name name) {
   const relaxed_capture relaxed;
-  context_scope scope(one.handle);
+  context_scope scope(name.handle);
   if (current_is_green()) {
     CUdevice device = 0;
     CUcontext primary = nullptr;
     driver().cuCtxGetDevice(&device);
     driver().cuDevicePrimaryCtxRetain(&primary, device);
     driver().cuDevicePrimaryCtxRelease(device);  // The green context retains it too.
-    one = name_of(primary);
+    name = name_of(primary);
   }
   scope.restore();
-  return one;
+  return name;
 }
 
-/// The primary context if `one` is green, else `one`.
-context_name root_of(context_name one) {
+/// The primary context if `name` is a green one, else `name`.
+context_name root_of(context_name name) {
   auto& known = immortal<known_contexts>();
   std::unique_lock lock(known.mutex);
-  if (const auto root = known.roots.find(one.id); root != known.roots.end()) return root->second;
+  if (const auto root = known.roots.find(name.id); root != known.roots.end()) return root->second;
   lock.unlock();
-  const context_name root = find_root(one);
+  const context_name root = find_root(name);
   lock.lock();
-  known.roots.emplace(one.id, root);
+  known.roots.emplace(name.id, root);
   return root;
 }
 
@@ -87,12 +87,12 @@ std::vector<std::shared_ptr<context>> all_known() {
 
 void drop_ended_contexts() {
   auto& known = immortal<known_contexts>();
-  for (const auto& one : all_known()) {
-    if (!one->has_ended()) continue;
-    for (record* constant : catalogue::instance().known()) drop_state(*constant, one->id);
-    *one->dropped = true;
+  for (const auto& state : all_known()) {
+    if (!state->has_ended()) continue;
+    for (record* constant : catalogue::instance().known()) drop_state(*constant, state->id);
+    *state->dropped = true;
     const std::scoped_lock erasing(known.mutex);
-    std::erase(known.all, one);
+    std::erase(known.all, state);
     known.roots.clear();
   }
 }
@@ -193,34 +193,34 @@ bool knows_a_context() {
   return !known.all.empty();
 }
 
-bool is_current(context_name one) {
+bool is_current(context_name wanted) {
   const std::optional<context_name> name = current_name();
-  return name && name->id == one.id;
+  return name && name->id == wanted.id;
 }
 
-bool is_inside(CUcontext other, const context& one) {
-  return other == one.handle || root_of(name_of(other)).id == one.id;
+bool is_inside(CUcontext other, const context& state) {
+  return other == state.handle || root_of(name_of(other)).id == state.id;
 }
 
 // cuCtxSynchronize invalidates every capture in the context. CUDA says only that freeing memory may
 // wait; that it waits for every stream, and spares captures, rests on experiment.
 void wait_for_context() {
   const relaxed_capture relaxed;
-  CUdeviceptr brief = 0;
-  const CUresult status = driver().cuMemAlloc.attempt(&brief, 1U);
+  CUdeviceptr byte = 0;
+  const CUresult status = driver().cuMemAlloc.attempt(&byte, 1U);
   if (status == CUDA_ERROR_OUT_OF_MEMORY) {
     driver().cuCtxSynchronize();  // `release` must work on a full device.
     return;
   }
   if (status != CUDA_SUCCESS) fail_call(driver().cuMemAlloc.name, status);
-  driver().cuMemFree(brief);
+  driver().cuMemFree(byte);
 }
 
 void for_each_known_context(const std::function<void(context&)>& work) {
-  for (const auto& one : all_known()) {
-    if (one->has_ended()) continue;
-    context_scope scope(one->handle);
-    work(*one);
+  for (const auto& state : all_known()) {
+    if (state->has_ended()) continue;
+    context_scope scope(state->handle);
+    work(*state);
     scope.restore();
   }
 }

@@ -74,10 +74,10 @@ std::uint64_t current_context_id();
 /// Whether any call has reached a device yet.
 bool knows_a_context();
 
-bool is_current(context_name one);
+bool is_current(context_name wanted);
 
-/// Whether `other` is `one`, or a green context inside it.
-bool is_inside(CUcontext other, const context& one);
+/// Whether `other` is the context of `state`, or a green context inside it.
+bool is_inside(CUcontext other, const context& state);
 
 /// Waits for all work in the current context, and leaves other threads' captures valid.
 void wait_for_context();

@@ -29,10 +29,10 @@ event pool::take_event(stream_key user) {
   for (;;) {
     if (event spare = events_->take(true)) return spare;
     const relaxed_capture relaxed;
-    const bool leads = sweep(user);
+    const bool is_busiest = sweep(user);
     const auto [spare, total] = events_->count();
     if (2 * spare > total) continue;
-    if (event last = leads ? event() : events_->take(false)) return last;
+    if (event last = is_busiest ? event() : events_->take(false)) return last;
     const context_scope scope(home_);
     for (std::size_t i = 0; i < std::max<std::size_t>(total, 16); ++i) {
       CUevent fresh = nullptr;
@@ -50,12 +50,12 @@ memory pool::take(shelves& kind, std::size_t bytes, stream_key user) {
   for (;;) {
     if (memory spare = blocks.take(size < large)) return spare;
     const relaxed_capture relaxed;
-    const bool leads = sweep(user);
+    const bool is_busiest = sweep(user);
     const auto [spare, total] = blocks.count();
     if (2 * spare > total) continue;
     const bool at_limit = kind.pinned && total * size >= staging_limit;
-    const bool makes_do = !leads || at_limit || size >= large;
-    if (memory last = makes_do ? blocks.take(false) : memory()) return last;
+    const bool takes_reserve = !is_busiest || at_limit || size >= large;
+    if (memory last = takes_reserve ? blocks.take(false) : memory()) return last;
     if (at_limit && wait_for_one_of(blocks, user)) continue;
     const std::size_t slab =
         size >= large || at_limit ? size : std::max({first_slab, size, total * size});
@@ -151,13 +151,13 @@ bool pool::sweep(stream_key user) {
     return false;
   });
   if (problem != CUDA_SUCCESS) fail_call(driver().cuEventQuery.name, problem);
-  std::size_t own = 0;
+  std::size_t of_user = 0;
   std::size_t most = 0;
   for (const auto& [stream, count] : busy_) {
-    if (stream == user) own = count;
+    if (stream == user) of_user = count;
     most = std::max(most, count);
   }
-  return 2 * own >= most;
+  return 2 * of_user >= most;
 }
 
 bool pool::wait_for_one_of(const shelf<std::byte*>& staging, stream_key user) {

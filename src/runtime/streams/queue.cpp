@@ -20,8 +20,8 @@ constexpr std::size_t worth_a_side_stream = 3;
 
 stream_key key_of(CUstream stream, binding bound) {
   if (stream == CU_STREAM_PER_THREAD) {
-    thread_local const char own = 0;
-    return &own;
+    thread_local const char thread_key = 0;
+    return &thread_key;
   }
   // A green context has a legacy stream of its own.
   if (stream == CU_STREAM_LEGACY && bound.current.id != bound.state->id)
@@ -37,22 +37,22 @@ std::size_t pack(std::span<transfer> transfers, Visit visit) {
   transfer previous{};
   std::size_t offset = 0;
   std::size_t size = 0;
-  for (transfer& next : transfers) {
-    const bool is_first = next.from != previous.from || next.bytes != previous.bytes;
+  for (transfer& copy : transfers) {
+    const bool is_first = copy.from != previous.from || copy.bytes != previous.bytes;
     if (is_first) {
       offset = (size + alignment - 1) / alignment * alignment;
-      size = offset + next.bytes;
+      size = offset + copy.bytes;
     }
-    previous = next;
-    visit(next, offset, is_first);
+    previous = copy;
+    visit(copy, offset, is_first);
   }
   return size;
 }
 
 void move_sources(std::span<transfer> transfers, std::byte* block) {
-  pack(transfers, [&](transfer& next, std::size_t offset, bool is_first) {
-    if (is_first) std::memcpy(block + offset, reinterpret_cast<const void*>(next.from), next.bytes);
-    next.from = unified(block + offset);
+  pack(transfers, [&](transfer& copy, std::size_t offset, bool is_first) {
+    if (is_first) std::memcpy(block + offset, reinterpret_cast<const void*>(copy.from), copy.bytes);
+    copy.from = unified(block + offset);
   });
 }
 
@@ -114,7 +114,7 @@ void give_to_graph(CUgraph graph, kept_alive what) {
   auto kept = std::make_unique<kept_alive>(std::move(what));
   CUuserObject object = nullptr;
   driver().cuUserObjectCreate(
-      &object, kept.get(), +[](void* own) { delete static_cast<kept_alive*>(own); }, 1U,
+      &object, kept.get(), +[](void* data) { delete static_cast<kept_alive*>(data); }, 1U,
       unsigned{CU_USER_OBJECT_NO_DESTRUCTOR_SYNC});
   static_cast<void>(kept.release());  // NOLINT(bugprone-unused-return-value): `object` owns it.
   try {
@@ -157,8 +157,8 @@ queue::queue(binding bound, CUstream user_stream, std::uint64_t its_id)
 void queue::upload(std::span<transfer> transfers) const {
   if (transfers.empty()) return;
   const std::size_t bytes = pack(transfers, [](auto&&...) {});
-  if (ring* const own = ring_for(bytes)) {
-    if (upload_through(*own, transfers, bytes)) return;
+  if (ring* const stream_ring = ring_for(bytes)) {
+    if (upload_through(*stream_ring, transfers, bytes)) return;
   } else if (bytes <= ring::largest && !capturing) {
     owner.small_uploads.count(id());
   }
@@ -184,9 +184,10 @@ ring* queue::ring_for(std::size_t bytes) const {
   return bytes <= ring::largest && !capturing ? owner.small_uploads.find(id()) : nullptr;
 }
 
-bool queue::upload_through(ring& own, std::span<transfer> transfers, std::size_t bytes) const {
-  const std::unique_lock held(own, std::try_to_lock);
-  std::byte* const staging = held ? own.take(bytes, stream) : nullptr;
+bool queue::upload_through(ring& stream_ring, std::span<transfer> transfers,
+                           std::size_t bytes) const {
+  const std::unique_lock held(stream_ring, std::try_to_lock);
+  std::byte* const staging = held ? stream_ring.take(bytes, stream) : nullptr;
   if (staging == nullptr) return false;
   move_sources(transfers, staging);
   copy(transfers);
@@ -210,8 +211,8 @@ void queue::copy(std::span<const transfer> transfers) const {
   } else if (transfers.size() >= worth_a_side_stream && can_batch_aside()) {
     batch_aside(transfers);
   } else {
-    for (const transfer& next : transfers)
-      driver().cuMemcpyAsync(next.to, next.from, next.bytes, stream);
+    for (const transfer& part : transfers)
+      driver().cuMemcpyAsync(part.to, part.from, part.bytes, stream);
   }
 }
 

@@ -44,7 +44,7 @@ class queue {
   /// The stream's ring, if it has one, and an upload of `bytes` may use it.
   ring* ring_for(std::size_t bytes) const;
   /// `upload` through that ring. For one copy it needs no turn. False if the ring has no room now.
-  bool upload_through(ring& own, std::span<transfer> transfers, std::size_t bytes) const;
+  bool upload_through(ring& stream_ring, std::span<transfer> transfers, std::size_t bytes) const;
 
   /// Copies that do not overlap, from memory that is read in stream order.
   void copy(std::span<const transfer> transfers) const;

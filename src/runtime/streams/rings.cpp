@@ -4,7 +4,7 @@ namespace cbank::runtime {
 
 void ring::equip(std::byte* staging, pool& events) {
   staging_ = staging;
-  for (event& one : done_) one = events.take_event(nullptr);
+  for (event& marker : done_) marker = events.take_event(nullptr);
 }
 
 bool ring::turn_over(CUstream stream) {
@@ -30,9 +30,9 @@ void rings::count(std::uint64_t stream) {
   constexpr std::size_t busy = 256;
   if (given_.load(std::memory_order_relaxed) == most) return;
   const std::scoped_lock lock(mutex_);
-  tally& own = tallies_[stream % tallies_.size()];
-  own = {stream, own.stream == stream ? own.uploads + 1 : 1};
-  if (own.uploads < busy || given_ == most || find(stream) != nullptr) return;
+  tally& counted = tallies_[stream % tallies_.size()];
+  counted = {stream, counted.stream == stream ? counted.uploads + 1 : 1};
+  if (counted.uploads < busy || given_ == most || find(stream) != nullptr) return;
   streams_[given_] = stream;
   ++given_;
 }

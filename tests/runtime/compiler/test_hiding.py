@@ -15,23 +15,23 @@ TOUR = UMBRELLA + """
 #include <vector>
 struct node { node* next; };
 CBANK_POINTERS(node, next);
-CBANK_CONSTANT(int, one);
+CBANK_CONSTANT(int, scalar);
 CBANK_CONSTANT(int[2], pair);
 CBANK_CONSTANT(node, head);
 CBANK_TABLE(int, rows);
 
 __attribute__((used)) static void tour(std::vector<int>& ints, std::vector<node>& nodes) {
   const auto to = cbank::host;
-  cbank::set(one, 1, to);
-  cbank::set(one, 1L, to);
+  cbank::set(scalar, 1, to);
+  cbank::set(scalar, 1L, to);
   cbank::batch named(to);
-  named.set(one, 1).set(one, 1L).set(rows, ints).set(pair, {1, 2}).discard();
+  named.set(scalar, 1).set(scalar, 1L).set(rows, ints).set(pair, {1, 2}).discard();
   cbank::set(rows, ints, to);
   cbank::set(rows, {1, 2}, to);
   cbank::set(rows, {ints.data(), 1}, to);
-  cbank::batch(to).set(one, 1).set(one, 1L).set(rows, ints).set(pair, {1, 2})
+  cbank::batch(to).set(scalar, 1).set(scalar, 1L).set(rows, ints).set(pair, {1, 2})
       .set(cbank::slice(pair, 0, 1), {ints.data(), 1}).commit();
-  cbank::get(one, to);
+  cbank::get(scalar, to);
   cbank::get(rows, ints, to);
   cbank::reserve(rows, 1, to);
   cbank::release(rows, to);
@@ -40,22 +40,22 @@ __attribute__((used)) static void tour(std::vector<int>& ints, std::vector<node>
   root = cbank::deep_copy(nodes[0], to);
   all = cbank::deep_copy(nodes, to);
   CBANK_REF(pair) first = cbank::ref_to(pair, 0);
-  cbank::handle_of(one).name();
-  cbank::find("one").size();
-  cbank::find(std::string("one")).copies();
+  cbank::handle_of(scalar).name();
+  cbank::find("scalar").size();
+  cbank::find(std::string("scalar")).copies();
   cbank::list();
   cbank::last_error();
 #if CBANK_HAS_CUDA
-  const void* symbol = &one;
+  const void* symbol = &scalar;
   cbank::preload();
-  cbank::address(one);
+  cbank::address(scalar);
   cbank::copy_to_sync(symbol, &ints, 1);
-  cbank::copy_from(&ints, one, 1);
-  cbank::lease(nullptr, one, symbol).release();
-  cbank::attachment link = cbank::attach(one, static_cast<CUlib_st*>(nullptr));
+  cbank::copy_from(&ints, scalar, 1);
+  cbank::lease(nullptr, scalar, symbol).release();
+  cbank::attachment link = cbank::attach(scalar, static_cast<CUlib_st*>(nullptr));
   link = cbank::attach(rows, static_cast<CUmod_st*>(nullptr));
   link.release();
-  cbank::bank own(one, symbol, cbank::matching("*"));
+  cbank::bank own(scalar, symbol, cbank::matching("*"));
   own = cbank::bank();
   cbank::bank::scope in(own);
 #endif
@@ -91,7 +91,7 @@ class Hiding(unittest.TestCase):
             symbols = defined_symbols(path)
             sections = output("readelf", "-rW", path).split("Relocation section '.rela.text.")[1:]
         hidden = {name for name, seen in symbols.items() if seen == "HIDDEN" and "cbank" in name}
-        callers = {text.split("'")[0] for text in (one.split("\n\n")[0] for one in sections)
+        callers = {text.split("'")[0] for text in (section.split("\n\n")[0] for section in sections)
                    if any(name in hidden or name.startswith("cbank_")
                           for name in re.findall(r" (\w+) [-+] \w+$", text, re.MULTILINE))}
         self.assertGreater(len(callers), 25)

@@ -47,6 +47,6 @@ struct reader {
 };
 
 /// Each file calls this before main, or when it is loaded. The test program exports it.
-void add_reader(reader one) noexcept;
+void add_reader(reader file) noexcept;
 
 }  // namespace probe

@@ -14,9 +14,9 @@ cbank::owned_value<holder> holder_of(float value, cudaStream_t on) {
   return cbank::deep_copy(holder{&value}, on);
 }
 
-float value_behind(const holder& one) {
+float value_behind(const holder& root) {
   float value = 0;
-  fetch(&value, one.value, sizeof value);
+  fetch(&value, root.value, sizeof value);
   return value;
 }
 
@@ -167,7 +167,7 @@ TEST(deep_copy, from_before_a_reset_is_refused) {
   later.set(holders[0], stale);
   EXPECT_CUDA(cudaDeviceReset());
   std::vector<cbank::owned_value<holder>> fresh(1100);  // CUDA gives the old addresses out again.
-  for (auto& one : fresh) one = holder_of(5, nullptr);
+  for (auto& copy : fresh) copy = holder_of(5, nullptr);
   constexpr const char* cause = "went with a device reset";
   EXPECT_REFUSED(cbank::set(holders[0], stale), bad_pointer, cause);
   EXPECT_REFUSED(cbank::set(holders[0], copied), bad_pointer, cause);
@@ -176,7 +176,7 @@ TEST(deep_copy, from_before_a_reset_is_refused) {
   EXPECT_REFUSED(later.commit(), bad_pointer, cause);
   EXPECT_EQ(cbank::copy_to(holders, stale.data(), 8), cudaErrorInvalidValue);
   EXPECT_EQ(cbank::get(holders[0]).value, nullptr);
-  for (const auto& one : fresh) cbank::set(holders[0], one);
+  for (const auto& copy : fresh) cbank::set(holders[0], copy);
   EXPECT_CUDA(cudaDeviceSynchronize());
 }
 

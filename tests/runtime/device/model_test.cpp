@@ -60,7 +60,7 @@ class model {
   template <class T>
   std::vector<T> values(std::size_t count) {
     std::vector<T> made(count);
-    for (T& one : made) one = static_cast<T>(below(1000));
+    for (T& number : made) number = static_cast<T>(below(1000));
     return made;
   }
 
@@ -150,12 +150,12 @@ class model {
       capture();
       return;
     }
-    const auto one = std::next(graphs_.begin(), static_cast<int>(below(graphs_.size())));
+    const auto picked = std::next(graphs_.begin(), static_cast<int>(below(graphs_.size())));
     if (below(4) != 0) {
-      one->captured.launch(on_);
-      one->does(now_);
+      picked->captured.launch(on_);
+      picked->does(now_);
     }
-    if (below(4) == 0) graphs_.erase(one);
+    if (below(4) == 0) graphs_.erase(picked);
   }
 
   /// Each owner goes at once, and the next deep copy would take its memory.
@@ -227,7 +227,7 @@ class model {
     if (below(8) == 0) {
       // Enough to use every free block of the pool.
       std::vector<cbank::owned_value<holder>> others(300);
-      for (auto& one : others) one = copy_of(-1);
+      for (auto& copy : others) copy = copy_of(-1);
     }
     for (std::size_t slot = 0; slot < 2; ++slot) {
       float value = 0;

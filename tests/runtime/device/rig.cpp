@@ -18,11 +18,11 @@ thread_local reader* loading = nullptr;
 
 }  // namespace
 
-void add_reader(reader one) noexcept {
+void add_reader(reader file) noexcept {
   if (loading != nullptr) {
-    *loading = one;
+    *loading = file;
   } else {
-    linked().push_back(one);
+    linked().push_back(file);
   }
 }
 
@@ -76,9 +76,9 @@ plugin::plugin() {
 
 plugin::~plugin() { EXPECT_EQ(dlclose(library_), 0); }
 
-view seen_by(const reader& one, cudaStream_t on) {
+view seen_by(const reader& file, cudaStream_t on) {
   const pinned<view> out;
-  one.look(out.get(), on);
+  file.look(out.get(), on);
   EXPECT_CUDA(cudaStreamSynchronize(on));
   return out[0];
 }

@@ -103,7 +103,7 @@ class plugin {
   void* library_;
 };
 
-view seen_by(const reader& one, cudaStream_t on);
+view seen_by(const reader& file, cudaStream_t on);
 
 /// What every file's kernel sees. The test fails if they disagree.
 view seen(cudaStream_t on);

@@ -83,13 +83,13 @@ TEST(table, takes_raw_bytes_within_its_length) {
 TEST(buffer, is_one_for_all_files) {
   const stream on;
   cbank::set(counts, {0, 100}, on);
-  for (const reader& one : readers()) one.count(on);
+  for (const reader& file : readers()) file.count(on);
   const int files = static_cast<int>(readers().size());
   std::vector<int> read;
   cbank::get(counts, read, on);
   EXPECT_EQ(read, (std::vector<int>{files, 100 + files}));
-  int one[1] = {};
-  EXPECT_REFUSED(cbank::get(counts, one, on), out_of_range, "room for 1 of 2 ints");
-  cbank::get(cbank::slice(counts, 1, 1), one, on);
-  EXPECT_EQ(one[0], 100 + files);
+  int single[1] = {};
+  EXPECT_REFUSED(cbank::get(counts, single, on), out_of_range, "room for 1 of 2 ints");
+  cbank::get(cbank::slice(counts, 1, 1), single, on);
+  EXPECT_EQ(single[0], 100 + files);
 }

@@ -13,7 +13,7 @@ TEST(the_legacy_stream, orders_a_set_against_blocking_streams_both_ways) {
   EXPECT_CUDA(cudaStreamCreate(&later));
   const pinned<int> wrong;
   const auto verify_all = [&](int expected, cudaStream_t on) {
-    for (const reader& one : readers()) one.verify(expected, wrong.get(), on);
+    for (const reader& file : readers()) file.verify(expected, wrong.get(), on);
   };
   cbank::set(pattern, std::vector<int>(256, 0));
   verify_all(0, earlier);

@@ -60,7 +60,7 @@ cbank::owned_value<held::link> leading_to(int weight) {
 /// Would take the place of any block that was freed too early.
 std::vector<cbank::owned_value<held::link>> churn() {
   std::vector<cbank::owned_value<held::link>> copies(100);
-  for (auto& one : copies) one = leading_to(-1);
+  for (auto& copy : copies) copy = leading_to(-1);
   return copies;
 }
 

@@ -87,8 +87,8 @@ TEST(refs, are_checked_where_they_are_made) {
   EXPECT_REFUSED(cbank::ref_to(scene::materials, -1), out_of_range, "index -1");
   cbank::release(scene::palette, host);
   EXPECT_REFUSED(cbank::ref_to(scene::palette, 0), out_of_range, "Set a table before");
-  scene::sphere one{};
-  EXPECT_REFUSED(one.surface = cbank::ref_to(scene::spare_materials, 0), invalid_argument,
+  scene::sphere ball{};
+  EXPECT_REFUSED(ball.surface = cbank::ref_to(scene::spare_materials, 0), invalid_argument,
                  "CBANK_REF(scene::materials)");
 }
 

@@ -147,7 +147,7 @@ TEST(handles, are_equal_in_every_file) {
 
 TEST(handles, are_listed_by_name) {
   std::vector<std::string> names;
-  for (const cbank::handle one : cbank::list()) names.emplace_back(one.name());
+  for (const cbank::handle constant : cbank::list()) names.emplace_back(constant.name());
   EXPECT_TRUE(std::ranges::is_sorted(names));
   EXPECT_EQ(std::ranges::count(names, "sim::transition"), 1);
   EXPECT_EQ(std::ranges::count(names, "(anonymous namespace)::own"), 3);

@@ -17,8 +17,8 @@ std::vector<lean::file>& files() {
 
 }  // namespace
 
-int lean::add(file one) noexcept {
-  files().push_back(one);
+int lean::add(file added) noexcept {
+  files().push_back(added);
   return 0;
 }
 
@@ -30,8 +30,8 @@ TEST(lean, files_agree_on_every_constant) {
     for (const lean::file& reader : files()) EXPECT_EQ(reader.count(), value);
   }
   std::map<std::string, std::size_t> copies;
-  for (const cbank::handle one : cbank::list()) {
-    EXPECT_TRUE(copies.emplace(one.name(), one.copies()).second) << one.name();
+  for (const cbank::handle constant : cbank::list()) {
+    EXPECT_TRUE(copies.emplace(constant.name(), constant.copies()).second) << constant.name();
   }
   EXPECT_EQ(copies.size(), CUDA_FILES == 0 ? 4 : 5);
   for (const auto& [name, count] : copies) {

@@ -34,6 +34,6 @@ struct file {
   void (*overflow)();  ///< Makes a call that fails.
 };
 
-int add(file one) noexcept;
+int add(file added) noexcept;
 
 }  // namespace lean

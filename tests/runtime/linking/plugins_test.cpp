@@ -100,10 +100,11 @@ TEST(linking, static_runtimes_stand_apart_from_each_other_and_the_shared_one) {
   const plugin second("static_again", RTLD_GLOBAL);
   const plugin shared("plain", RTLD_GLOBAL);
   int value = 0;
-  for (const plugin* one : {&first, &second, &shared}) EXPECT_STREQ((*one)->set_host(++value), "");
-  for (const plugin* one : {&shared, &second, &first}) {
-    EXPECT_EQ((*one)->host_value(), value--);
-    EXPECT_EQ((*one)->copies(), 2);
+  for (const plugin* library : {&first, &second, &shared})
+    EXPECT_STREQ((*library)->set_host(++value), "");
+  for (const plugin* library : {&shared, &second, &first}) {
+    EXPECT_EQ((*library)->host_value(), value--);
+    EXPECT_EQ((*library)->copies(), 2);
   }
 }
 
@@ -150,7 +151,8 @@ TEST_F(on_gpu, each_library_resolves_through_its_own_cudart) {
   const plugin again("rdc_again");
   EXPECT_EQ(rdc->device_sum(), 14);
   EXPECT_STREQ(hidden->set_device(10), "");
-  for (const plugin* one : {&plain, &hidden, &rdc, &again}) EXPECT_EQ((*one)->device_sum(), 20);
+  for (const plugin* library : {&plain, &hidden, &rdc, &again})
+    EXPECT_EQ((*library)->device_sum(), 20);
 }
 
 TEST_F(on_gpu, each_static_runtime_writes_its_own_library) {
@@ -158,9 +160,10 @@ TEST_F(on_gpu, each_static_runtime_writes_its_own_library) {
   const plugin second("static_again", RTLD_GLOBAL);
   const plugin shared("plain", RTLD_GLOBAL);
   int value = 0;
-  for (const plugin* one : {&first, &second, &shared})
-    EXPECT_STREQ((*one)->set_device(++value), "");
-  for (const plugin* one : {&shared, &second, &first}) EXPECT_EQ((*one)->device_sum(), 2 * value--);
+  for (const plugin* library : {&first, &second, &shared})
+    EXPECT_STREQ((*library)->set_device(++value), "");
+  for (const plugin* library : {&shared, &second, &first})
+    EXPECT_EQ((*library)->device_sum(), 2 * value--);
 }
 
 TEST_F(on_gpu, two_device_links_fail_with_the_fix) {

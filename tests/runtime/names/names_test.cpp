@@ -23,8 +23,8 @@ CBANK_SHARE(either_way);
 }  // namespace kit
 
 TEST(names, from_two_sources_are_an_error_with_both_places) {
-  const auto expect_places = [](const char* one, const char* other) {
-    const std::string place = "[^ ]*(" + std::string(one) + "|" + other + "):[0-9]+";
+  const auto expect_places = [](const char* first_file, const char* second_file) {
+    const std::string place = "[^ ]*(" + std::string(first_file) + "|" + second_file + "):[0-9]+";
     EXPECT_THAT(cbank::last_error(),
                 ContainsRegex("in " + place + " and in " + place + "\\. .*CBANK_LOCAL"));
   };

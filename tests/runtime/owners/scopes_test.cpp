@@ -15,16 +15,16 @@ TEST_F(scopes, start_with_the_values_at_creation_and_then_go_their_own_way) {
   const stream on;
   const int queued = 5;
   EXPECT_CUDA(upload(first().gain, &queued, on));
-  const bank one(first().gain);
-  const bank other(first().gain);
+  const bank earlier(first().gain);
+  const bank later(first().gain);
   EXPECT_CUDA(upload(first().gain, 6));
   {
-    const bank::scope in(one);
+    const bank::scope in(earlier);
     EXPECT_EQ(look().gain, 5);
     EXPECT_CUDA(upload(first().gain, 7));
   }
-  EXPECT_EQ(look(one).gain, 7);
-  EXPECT_EQ(look(other).gain, 5);
+  EXPECT_EQ(look(earlier).gain, 7);
+  EXPECT_EQ(look(later).gain, 5);
   EXPECT_EQ(look().gain, 6);
 }
 
@@ -45,11 +45,11 @@ TEST_F(scopes, nest_and_the_innermost_that_names_a_variable_wins) {
 }
 
 TEST_F(scopes, may_end_out_of_order_or_on_another_thread) {
-  const bank one(first().gain);
-  const bank other(first().gain);
-  std::optional<bank::scope> outer(one);
+  const bank earlier(first().gain);
+  const bank later(first().gain);
+  std::optional<bank::scope> outer(earlier);
   EXPECT_CUDA(upload(first().gain, 10));
-  std::optional<bank::scope> inner(other);
+  std::optional<bank::scope> inner(later);
   EXPECT_CUDA(upload(first().gain, 20));
   outer.reset();
   EXPECT_EQ(look().gain, 20);

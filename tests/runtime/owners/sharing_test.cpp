@@ -16,18 +16,18 @@ using probe::stream;
 using sharing = fixture;
 
 TEST_F(sharing, brings_an_upload_to_every_bank) {
-  const bank one(first().gain);
-  const bank other(first().gain);
+  const bank earlier(first().gain);
+  const bank later(first().gain);
   EXPECT_CUDA(upload(first().bias, 10));
-  EXPECT_EQ(look(one).bias + look(other).bias, 20);
+  EXPECT_EQ(look(earlier).bias + look(later).bias, 20);
   {
     const stream on;
     const int value = 30;
-    const bank::scope in(one);
+    const bank::scope in(earlier);
     EXPECT_CUDA(upload(first().bias, &value, on));
     EXPECT_EQ(look(first(), on).bias, 30);
   }
-  EXPECT_EQ(look().bias + look(other).bias, 60);
+  EXPECT_EQ(look().bias + look(later).bias, 60);
   EXPECT_EQ(look(bank(first().gain)).bias, 30);
 }
 
@@ -36,11 +36,11 @@ TEST_F(sharing, reads_each_kind_of_source_when_cuda_does) {
   const pinned<int> source;
   void* on_device = nullptr;
   EXPECT_CUDA(cudaMalloc(&on_device, sizeof(int)));
-  const bank one(first().gain);
-  const bank other(first().gain);
+  const bank earlier(first().gain);
+  const bank later(first().gain);
   const auto biases = [&] {
     on.wait();
-    return look().bias + look(one).bias + look(other).bias;
+    return look().bias + look(earlier).bias + look(later).bias;
   };
   source[0] = 10;
   EXPECT_CUDA(upload(first().bias, source.get(), on));
@@ -70,8 +70,8 @@ TEST_F(sharing, brings_sets_and_tables_to_every_load) {
     cbank::set(pitch, 5);
     cbank::set(steps, std::vector<int>(1000, 1));
   }
-  for (const reading& one : {look(own), look(own, second()), look()}) {
-    EXPECT_EQ(one.pitch + one.steps, 1005);
+  for (const reading& seen : {look(own), look(own, second()), look()}) {
+    EXPECT_EQ(seen.pitch + seen.steps, 1005);
   }
   cbank::release(steps);
   EXPECT_EQ(look(own).steps, 0);
@@ -197,7 +197,7 @@ TEST_F(sharing, misses_no_upload_while_banks_come_and_go) {
   }
   writer.request_stop();
   writer.join();
-  for (const bank& one : all) EXPECT_EQ(look(one).bias + look(one).pitch, 2 * done);
+  for (const bank& sharer : all) EXPECT_EQ(look(sharer).bias + look(sharer).pitch, 2 * done);
 }
 
 TEST_F(sharing, gives_back_the_memory_of_ended_banks) {

@@ -19,8 +19,8 @@ std::vector<std::unique_ptr<CUlib_st>>& originals() {
 
 CUkernel kernel_named(const void* name) {
   for (const auto& library : originals()) {
-    for (auto& [symbol, one] : library->kernels) {
-      if (one.pattern.code->stub == name || &one == name) return &one;
+    for (auto& [symbol, kernel] : library->kernels) {
+      if (kernel.pattern.code->stub == name || &kernel == name) return &kernel;
     }
   }
   return nullptr;
@@ -68,7 +68,7 @@ void* __cudaRegisterFatBinary(const fatbin* wrapper) {
 
 void __cudaUnregisterFatBinary(void* module) {
   const locked lock;
-  std::erase_if(originals(), [&](const auto& one) { return one.get() == module; });
+  std::erase_if(originals(), [&](const auto& library) { return library.get() == module; });
 }
 
 // The image says all.
@@ -83,7 +83,7 @@ cudaError_t cudaLaunchKernel(const void* name, dim3, dim3, void** arguments, siz
   if (const locked gpu; gpu->resolve(stream)->owner != gpu->started())
     return fail(cudaErrorInvalidResourceHandle);
   return with_kernel("cudaLaunchKernel", name,
-                     [&](CUkern_st& one) { launch(one.function(), arguments, stream); });
+                     [&](CUkern_st& kernel) { launch(kernel.function(), arguments, stream); });
 }
 
 // Only a launch that the driver has refused comes here.
@@ -92,22 +92,24 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t*, const void*, void**) 
 }
 
 cudaError_t cudaGetKernel(cudaKernel_t* out, const void* name) {
-  return with_kernel("cudaGetKernel", name, [&](CUkern_st& one) { *out = &one; });
+  return with_kernel("cudaGetKernel", name, [&](CUkern_st& kernel) { *out = &kernel; });
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* out, const void* name) {
-  return with_kernel("cudaGetFuncBySymbol", name, [&](CUkern_st& one) { *out = one.function(); });
+  return with_kernel("cudaGetFuncBySymbol", name,
+                     [&](CUkern_st& kernel) { *out = kernel.function(); });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* name, cudaFuncAttribute which, int value) {
   const int for_the_driver = which == shared_memory_mode - 1 ? shared_memory_mode : int{which};
-  return with_kernel("cudaFuncSetAttribute", name,
-                     [&](CUkern_st& one) { one.function()->attributes[for_the_driver] = value; });
+  return with_kernel("cudaFuncSetAttribute", name, [&](CUkern_st& kernel) {
+    kernel.function()->attributes[for_the_driver] = value;
+  });
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* name, cudaFuncCache preference) {
   return with_kernel("cudaFuncSetCacheConfig", name,
-                     [&](CUkern_st& one) { one.function()->cache_preference = preference; });
+                     [&](CUkern_st& kernel) { kernel.function()->cache_preference = preference; });
 }
 
 cudaError_t cudaGetSymbolAddress(void** out, const void* stand_in) {

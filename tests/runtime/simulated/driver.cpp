@@ -21,8 +21,8 @@ struct bookkeeping {
 thread_local bool is_off_the_books = false;
 
 bookkeeping& books() {
-  static auto* const one = new bookkeeping();
-  return *one;
+  static auto* const instance = new bookkeeping();
+  return *instance;
 }
 
 void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }

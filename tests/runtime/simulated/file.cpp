@@ -73,11 +73,11 @@ file::file(int (*resolve)(void**, const void*))
 
 file::~file() {
   cbank_close_file(&module_);
-  for (const symbol& one : symbols_) {
+  for (const symbol& declared : symbols_) {
     const locked gpu;
-    images().erase(one.stand_in.data());
+    images().erase(declared.stand_in.data());
     for (CUctx_st& context : gpu->contexts) {
-      if (const auto copy = context.symbols.extract(one.stand_in.data()))
+      if (const auto copy = context.symbols.extract(declared.stand_in.data()))
         gpu->release(copy.mapped());
     }
   }

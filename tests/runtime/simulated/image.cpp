@@ -19,7 +19,7 @@ CUfunction CUkern_st::function() {
 }
 
 CUlib_st::CUlib_st(const image& loaded, bool by_cudart) : code(loaded), is_original(by_cudart) {
-  for (const image::kernel& one : code.kernels) kernels[one.symbol].pattern = {this, &one};
+  for (const image::kernel& kernel : code.kernels) kernels[kernel.symbol].pattern = {this, &kernel};
 }
 
 CUlib_st::CUlib_st(std::shared_ptr<const image> own) : CUlib_st(*own, false) {

@@ -39,8 +39,8 @@ TEST(a_trimmed_copy, is_never_written_or_read_while_another_is) {
   simulated::file unread;
   simulated::file read;
   unread.trim();
-  for (simulated::file* one : {&unread, &read})
-    one->declare<skewed::only_cbank_tag>(skewed::only, 0);
+  for (simulated::file* file : {&unread, &read})
+    file->declare<skewed::only_cbank_tag>(skewed::only, 0);
   cbank::set(skewed::only, 5);
   EXPECT_EQ(cbank::get(skewed::only), 5);
   EXPECT_EQ(cbank::address(skewed::only), read.on_device(skewed::only));
@@ -57,8 +57,8 @@ TEST(a_trimmed_copy, holds_the_value_if_no_other_can) {
   simulated::file unread;
   simulated::file foreign("1000");
   unread.trim();
-  for (simulated::file* one : {&unread, &foreign})
-    one->declare<skewed::only_cbank_tag>(skewed::only, 0);
+  for (simulated::file* file : {&unread, &foreign})
+    file->declare<skewed::only_cbank_tag>(skewed::only, 0);
   cbank::set(skewed::only, 6);
   EXPECT_EQ(cbank::get(skewed::only), 6);
 }

@@ -20,8 +20,8 @@ CUgraphNode_st copy_node(void* to, const void* from, std::size_t bytes) {
 }
 
 machine& machine::instance() {
-  static auto* const one = new machine();
-  return *one;
+  static auto* const instance = new machine();
+  return *instance;
 }
 
 CUcontext& machine::current() {
@@ -47,9 +47,9 @@ CUcontext machine::started() {
 
 void machine::reset(CUcontext context) {
   wait_for(context);
-  std::erase_if(allocations, [&](const auto& one) { return one.second.owner == context; });
-  std::erase_if(events, [&](const auto& one) { return one.second->owner == context; });
-  std::erase_if(streams_, [&](const auto& one) { return one->owner == context; });
+  std::erase_if(allocations, [&](const auto& entry) { return entry.second.owner == context; });
+  std::erase_if(events, [&](const auto& entry) { return entry.second->owner == context; });
+  std::erase_if(streams_, [&](const auto& stream) { return stream->owner == context; });
   *context = {context->device};
 }
 
@@ -98,13 +98,14 @@ const allocation* machine::find(const void* address, std::size_t bytes) const {
 
 std::size_t machine::bytes_in_use(bool pinned) const {
   std::size_t bytes = 0;
-  for (const auto& [begin, one] : allocations) bytes += one.pinned == pinned ? one.size : 0;
+  for (const auto& [begin, allocated] : allocations)
+    bytes += allocated.pinned == pinned ? allocated.size : 0;
   return bytes;
 }
 
 CUstream machine::new_stream() {
   auto reused = std::ranges::find_if(
-      streams_, [](const auto& one) { return one->destroyed && one->queue.empty(); });
+      streams_, [](const auto& stream) { return stream->destroyed && stream->queue.empty(); });
   if (reused == streams_.end()) reused = streams_.insert(reused, std::make_unique<CUstream_st>());
   const bool is_green = current()->primary != nullptr;
   (*reused)->owner = is_green ? current()->primary : current();
@@ -202,20 +203,22 @@ void machine::wait_until(const std::function<bool()>& finished) {
 
 void machine::wait_for(CUcontext context) {
   wait_until([&] {
-    return std::ranges::all_of(
-        streams_, [&](const auto& one) { return one->owner != context || one->queue.empty(); });
+    return std::ranges::all_of(streams_, [&](const auto& stream) {
+      return stream->owner != context || stream->queue.empty();
+    });
   });
 }
 
 void machine::invalidate_captures(CUcontext context) {
-  for (const auto& one : streams_) {
-    if (one->owner == context && one->capture) one->capture->invalidated = true;
+  for (const auto& stream : streams_) {
+    if (stream->owner == context && stream->capture) stream->capture->invalidated = true;
   }
 }
 
 bool machine::is_forbidden() const {
   return capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED &&
-         std::ranges::any_of(streams_, [](const auto& one) { return one->capture != nullptr; });
+         std::ranges::any_of(streams_,
+                             [](const auto& stream) { return stream->capture != nullptr; });
 }
 
 }  // namespace simulated

@@ -25,14 +25,14 @@ std::shared_ptr<const image> image_from_ptx(const char* ptx) {
     const std::size_t name = line.find(".b8 ");
     if (name == std::string::npos) continue;
     std::istringstream rest(line.substr(name + 4));
-    image::variable& one = code->variables.emplace_back();
+    image::variable& variable = code->variables.emplace_back();
     std::size_t size = 0;
-    std::getline(rest, one.symbol, '[') >> size;
+    std::getline(rest, variable.symbol, '[') >> size;
     rest.ignore(static_cast<std::streamsize>(line.size()), '{');
     for (int value = 0; rest >> value; rest.ignore()) {
-      one.initial.push_back(static_cast<std::byte>(value));
+      variable.initial.push_back(static_cast<std::byte>(value));
     }
-    one.initial.resize(size);
+    variable.initial.resize(size);
   }
   return code;
 }

@@ -52,7 +52,7 @@ class simulated_reader {
 
   static void count(cudaStream_t stream) {
     launch(stream, [all = own->on_device(counts)] {
-      for (int& one : *all) ++one;
+      for (int& counter : *all) ++counter;
     });
   }
 

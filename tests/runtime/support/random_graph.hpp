@@ -29,18 +29,18 @@ class random_graph {
     for (float& sample : samples_) sample = static_cast<float>(below(1000));
     for (auto& array : arrays_) array.resize(1 + below(6));
     for (auto& array : arrays_) {
-      for (node& one : array) {
-        one.weight = static_cast<float>(below(1000));
-        if (below(4) != 0) one.next = part_of(any_array()).data;
+      for (node& filled : array) {
+        filled.weight = static_cast<float>(below(1000));
+        if (below(4) != 0) filled.next = part_of(any_array()).data;
         if (below(2) != 0) {
           const auto [data, count] = part_of(samples_);
-          one.samples = data;
-          one.sample_count = static_cast<int>(count);
+          filled.samples = data;
+          filled.sample_count = static_cast<int>(count);
         }
         if (below(3) == 0) {
           const auto [data, count] = part_of(any_array());
-          one.children = data;
-          one.child_count = static_cast<unsigned>(count);
+          filled.children = data;
+          filled.child_count = static_cast<unsigned>(count);
         }
       }
     }

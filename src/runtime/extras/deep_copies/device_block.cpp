@@ -39,9 +39,9 @@ void check_pointers(const update& write, context& current) {
 }
 
 void wait_for_uploads(const block_list& blocks, const queue& reader) {
-  for (const auto& one : blocks) {
-    if (one->place != reader.owner.id) continue;
-    CUevent uploaded = static_cast<const device_block&>(*one).uploaded.get();
+  for (const auto& needed : blocks) {
+    if (needed->place != reader.owner.id) continue;
+    CUevent uploaded = static_cast<const device_block&>(*needed).uploaded.get();
     if (reader.capturing) {
       // A graph cannot depend on work from outside it.
       const relaxed_capture relaxed;

@@ -53,9 +53,9 @@ std::vector<held_range> held_ranges(const cbank_objects& source, std::size_t off
   if (source.type.visit == nullptr && !block::any_exists()) return {};
   collector found(block_owner::origin_of(source.data));
   found.scan({static_cast<const std::byte*>(source.data), source.count * source.type.size}, offset);
-  for_each_pointer(source, "", [&](const pointer& one) {
-    const std::size_t at = offset + (one.slot - reinterpret_cast<std::uintptr_t>(source.data));
-    if (at % word != 0) found.note(one.target, at);  // In a packed struct.
+  for_each_pointer(source, "", [&](const pointer& declared) {
+    const std::size_t at = offset + (declared.slot - reinterpret_cast<std::uintptr_t>(source.data));
+    if (at % word != 0) found.note(declared.target, at);  // In a packed struct.
   });
   return std::move(found.ranges);
 }

@@ -46,14 +46,14 @@ class seen_objects {
 template <class Region>
 void sort_by_address(std::vector<Region>& regions) {
   std::uintptr_t differing = 0;
-  for (const Region& one : regions) differing |= one.begin ^ regions.front().begin;
+  for (const Region& range : regions) differing |= range.begin ^ regions.front().begin;
   std::vector<Region> sorted(regions.size());
   for (unsigned shift = 0; differing != 0; shift += 8, differing >>= 8U) {
     if ((differing & 0xFFU) == 0) continue;
-    std::array<std::size_t, 256> next{};
-    for (const Region& one : regions) ++next[one.begin >> shift & 0xFFU];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
-    for (const Region& one : regions) sorted[next[one.begin >> shift & 0xFFU]++] = one;
+    std::array<std::size_t, 256> starts{};
+    for (const Region& range : regions) ++starts[range.begin >> shift & 0xFFU];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
+    for (const Region& range : regions) sorted[starts[range.begin >> shift & 0xFFU]++] = range;
     regions.swap(sorted);
   }
 }
@@ -67,9 +67,9 @@ class object_graph::walk {
       : regions{graph.roots_}, graph_(graph), root_type_(roots.type), stays_(stays) {
     align_for(roots.type, "a root");
     for (todo_.push_back({roots, 0, "a root"}); !todo_.empty(); todo_.pop_front()) {
-      const job& next = todo_.front();
-      for_each_pointer(next.objects, next.member,
-                       [&](const pointer& found) { follow(found, next.region); });
+      const job& oldest = todo_.front();
+      for_each_pointer(oldest.objects, oldest.member,
+                       [&](const pointer& found) { follow(found, oldest.region); });
     }
   }
 
@@ -135,14 +135,15 @@ object_graph::object_graph(const cbank_objects& roots,
 void object_graph::lay_out(std::vector<region> regions) {
   sort_by_address(regions);
   shifts_.resize(regions.size());
-  for (const region& one : regions) {
-    if (pieces_.empty() || one.begin > pieces_.back().end) {
+  for (const region& range : regions) {
+    if (pieces_.empty() || range.begin > pieces_.back().end) {
       // A piece keeps its address modulo the alignment, and so does everything inside it.
-      pieces_.push_back({one.begin, one.begin, size_ + ((one.begin - size_) & (alignment_ - 1))});
+      pieces_.push_back(
+          {range.begin, range.begin, size_ + ((range.begin - size_) & (alignment_ - 1))});
     }
     piece& last = pieces_.back();
-    last.end = std::max(last.end, one.end);
-    shifts_[one.number] = last.offset - last.begin;
+    last.end = std::max(last.end, range.end);
+    shifts_[range.number] = last.offset - last.begin;
     size_ = last.offset + (last.end - last.begin);
     if (size_ > max_bytes) fail(errc::out_of_memory, "the objects pass the limit of 1 TiB");
   }
@@ -150,17 +151,18 @@ void object_graph::lay_out(std::vector<region> regions) {
 
 void object_graph::write(std::byte* image, std::uintptr_t base) const {
   std::size_t written = 0;
-  for (const piece& one : pieces_) {
-    std::memset(image + written, 0, one.offset - written);
-    std::memcpy(image + one.offset, reinterpret_cast<const void*>(one.begin), one.end - one.begin);
-    written = one.offset + (one.end - one.begin);
+  for (const piece& part : pieces_) {
+    std::memset(image + written, 0, part.offset - written);
+    std::memcpy(image + part.offset, reinterpret_cast<const void*>(part.begin),
+                part.end - part.begin);
+    written = part.offset + (part.end - part.begin);
   }
-  for (const link& one : links_) {
+  for (const link& edge : links_) {
     std::uintptr_t address = 0;
-    std::memcpy(&address, reinterpret_cast<const void*>(one.slot), sizeof address);
+    std::memcpy(&address, reinterpret_cast<const void*>(edge.slot), sizeof address);
     // A pointer to no objects becomes null: a host address must not reach the device.
-    address = one.to != nowhere ? base + address + shifts_[one.to] : 0;
-    std::memcpy(image + (one.slot + shifts_[one.from]), &address, sizeof address);
+    address = edge.to != nowhere ? base + address + shifts_[edge.to] : 0;
+    std::memcpy(image + (edge.slot + shifts_[edge.from]), &address, sizeof address);
   }
 }
 

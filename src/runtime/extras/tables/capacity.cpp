@@ -43,8 +43,8 @@ void empty_in_place(record& constant, const queue& target) {
 void reserve_on(const queue& target, record& constant, std::size_t bytes) {
   {
     const claimed table = claim_to_read(constant, target.owner, target.capturing);
-    const locked_table own(table);
-    if (bytes <= own->storage.capacity()) return;
+    const locked_table locked(table);
+    if (bytes <= locked->storage.capacity()) return;
   }
   target.refuse_capture("a graph cannot allocate a table. Reserve before the capture");
   const claimed table = claim_to_write(constant, target);
@@ -63,12 +63,12 @@ void release_on(const queue& target, record& constant) {
   const relaxed_capture relaxed;
   residence* const state = claim_to_write(constant, target).state;
   if (is_in_graphs(constant, *state)) return empty_in_place(constant, target);
-  locked_table own(constant, *state);
-  std::vector<allocation> retired = own->storage.retire();
-  own->table.clear();
+  locked_table locked(constant, *state);
+  std::vector<allocation> retired = locked->storage.retire();
+  locked->table.clear();
   block_list dropped;
-  own->holds.overwrite(0, max_bytes, {}, dropped);
-  own.lock.unlock();
+  locked->holds.overwrite(0, max_bytes, {}, dropped);
+  locked.lock.unlock();
   try {
     state->wait_for_users();
     wait_for_context();
@@ -77,12 +77,12 @@ void release_on(const queue& target, record& constant) {
       const pause alone(*state);
       wait_for_context();
       const turn writing(target.owner.writers, target.key);
-      own.lock.lock();
+      locked.lock.lock();
       const claimed table{&constant, state, state->copies};
       // Empty, unless another thread has set it since. An older call may have overwritten that.
-      const descriptor now = own->table.last();
-      own->table.doubt();
-      own.lock.unlock();
+      const descriptor now = locked->table.last();
+      locked->table.doubt();
+      locked.lock.unlock();
       publish(now, table, target);
       driver().cuStreamSynchronize(target.stream);
     }
@@ -90,9 +90,9 @@ void release_on(const queue& target, record& constant) {
       target.owner.resources.free_whole(retired.back().address);
   } catch (...) {
     // Kernels may still see the old table.
-    if (!own.lock) own.lock.lock();
-    own->storage.restore(retired);
-    for (const auto& needed : dropped) own->holds.add({{{0, 1, needed, false}}});
+    if (!locked.lock) locked.lock.lock();
+    locked->storage.restore(retired);
+    for (const auto& needed : dropped) locked->holds.add({{{0, 1, needed, false}}});
     throw;
   }
   dropped.clear();
@@ -102,12 +102,13 @@ void release_on(const queue& target, record& constant) {
 void discard_in(context& current, record& constant) {
   auto* const state = static_cast<residence*>(find_state(constant, current.id));
   if (state == nullptr) return;
-  locked_table own(constant, *state);
-  const std::vector<allocation> retired = own->storage.retire();
-  const graph_token graphs = std::exchange(own->storage.graphs, {});
-  own->storage.graphs_in_place = {};
-  own.lock.unlock();
-  for (const allocation& next : retired) current.resources.free_whole_after(graphs, next.address);
+  locked_table locked(constant, *state);
+  const std::vector<allocation> retired = locked->storage.retire();
+  const graph_token graphs = std::exchange(locked->storage.graphs, {});
+  locked->storage.graphs_in_place = {};
+  locked.lock.unlock();
+  for (const allocation& storage : retired)
+    current.resources.free_whole_after(graphs, storage.address);
 }
 
 }  // namespace cbank::runtime

@@ -30,15 +30,16 @@ struct outlook {
 
 outlook look_ahead(const selection& slice, const claimed& table, const queue& user) {
   const std::uint64_t capture = user.capturing ? user.id() : 0;
-  const locked_table own(table);
-  const table_state& state = own->table;
+  const locked_table locked(table);
+  const table_state& state = locked->table;
   if (const auto written = user.capturing ? state.written_by(capture) : std::nullopt)
     return {written};
   if (!state.graphs_differ()) return {state.last()};
   outlook open{std::nullopt, state.possibilities()};
   open.surely_fits = std::ranges::all_of(
-      open.with_room, [&](const possibility& one) { return fits(slice, one.shortest); });
-  std::erase_if(open.with_room, [&](const possibility& one) { return !fits(slice, one.longest); });
+      open.with_room, [&](const possibility& possible) { return fits(slice, possible.shortest); });
+  std::erase_if(open.with_room,
+                [&](const possibility& possible) { return !fits(slice, possible.longest); });
   return open;
 }
 
@@ -51,11 +52,12 @@ CUdeviceptr checked(const selection& slice, descriptor table) {
 void note_graph(const claimed& table, const queue& user) {
   if (!user.capturing) return;
   const std::uint64_t capture = user.id();
-  locked_table own(table);
-  const bool is_in_place = !own->table.written_by(capture);
-  auto tokens = std::make_shared<std::array<std::shared_ptr<void>, 2>>(std::array{
-      own->storage.graphs.join(), is_in_place ? own->storage.graphs_in_place.join() : nullptr});
-  own.lock.unlock();
+  locked_table locked(table);
+  const bool is_in_place = !locked->table.written_by(capture);
+  auto tokens = std::make_shared<std::array<std::shared_ptr<void>, 2>>(
+      std::array{locked->storage.graphs.join(),
+                 is_in_place ? locked->storage.graphs_in_place.join() : nullptr});
+  locked.lock.unlock();
   user.give_to_graph({{}, std::move(tokens)});
 }
 
@@ -78,8 +80,8 @@ CUdeviceptr storage_to_read(const selection& slice, const claimed& table, const 
 
 descriptor descriptor_after(const claimed& table, const queue& reader) {
   {
-    const locked_table own(table);
-    if (!own->table.graphs_differ()) return own->table.last();
+    const locked_table locked(table);
+    if (!locked->table.graphs_differ()) return locked->table.last();
   }
   reader.wait();  // A copy to pageable memory would wait too, but inside the driver's locks.
   return read_descriptor(table, reader.stream);
@@ -87,8 +89,8 @@ descriptor descriptor_after(const claimed& table, const queue& reader) {
 
 descriptor descriptor_now(const claimed& table, context& current) {
   {
-    const locked_table own(table);
-    table_state& state = own->table;
+    const locked_table locked(table);
+    table_state& state = locked->table;
     if (!state.graphs_differ() || state.has_queued_write()) return state.last();
   }
   return read_descriptor(table, current.own_stream());
@@ -107,7 +109,7 @@ void storage_to_write(const selection& slice, const claimed& table, const queue&
   if (ahead.known) {
     all.push_back(checked(slice, *ahead.known));
   } else if (ahead.surely_fits || (writer.capturing && !ahead.with_room.empty())) {
-    for (const possibility& one : ahead.with_room) all.push_back(one.storage);
+    for (const possibility& possible : ahead.with_room) all.push_back(possible.storage);
   } else {
     all.push_back(checked(slice, writer.capturing ? descriptor_now(table, writer.owner)
                                                   : descriptor_after(table, writer)));
@@ -116,36 +118,36 @@ void storage_to_write(const selection& slice, const claimed& table, const queue&
 }
 
 std::optional<CUdeviceptr> room_for(std::size_t bytes, const claimed& table, const queue& writer) {
-  locked_table own(table);
-  const allocation best = own->storage.best_for(bytes);
+  locked_table locked(table);
+  const allocation best = locked->storage.best_for(bytes);
   if (bytes <= best.bytes) return best.address;
   if (writer.capturing) return std::nullopt;
-  const graph_token in_place = own->storage.graphs_in_place;
-  own.lock.unlock();
+  const graph_token in_place = locked->storage.graphs_in_place;
+  locked.lock.unlock();
   if (in_place.has_graphs_after_grace()) {
     fail(errc::capture,
          "it must grow, and a graph that writes or reads a slice would stay with the old storage. "
          "Call cbank::reserve before the capture, or destroy the graph first");
   }
   const allocation fresh = allocation::grown(writer.owner.resources, best.bytes, bytes);
-  own.lock.lock();
-  own->storage.add(fresh);
+  locked.lock.lock();
+  locked->storage.add(fresh);
   return fresh.address;
 }
 
 descriptor_write::descriptor_write(descriptor value, const claimed& table, const queue& writer)
     : value_(value), table_(table), writer_(writer) {
-  locked_table own(table_);
-  if (!writer_.capturing && own->table.holds(value_)) return;
+  locked_table locked(table_);
+  if (!writer_.capturing && locked->table.holds(value_)) return;
   stream_id_ = writer_.id();
   if (!writer_.capturing) {
-    open_ = own->table.begin_write(value_, stream_id_);
+    open_ = locked->table.begin_write(value_, stream_id_);
     return;
   }
-  own->storage.use(value_.data);
-  std::shared_ptr<void> token = own->table.capture(value_, stream_id_);
-  std::shared_ptr<void> user = own->storage.graphs.join();
-  own.lock.unlock();
+  locked->storage.use(value_.data);
+  std::shared_ptr<void> token = locked->table.capture(value_, stream_id_);
+  std::shared_ptr<void> user = locked->storage.graphs.join();
+  locked.lock.unlock();
   writer_.give_to_graph({{}, std::move(token)});
   writer_.give_to_graph({{}, std::move(user)});
 }
@@ -172,10 +174,10 @@ void descriptor_write::finish() {
 
 void descriptor_write::end(event done) noexcept {
   open_ = false;
-  const locked_table own(table_);
+  const locked_table locked(table_);
   // Where `release` has taken the storage meanwhile, it also puts the copies right.
-  const bool counts = done && own->storage.use(value_.data);
-  own->table.end_write(value_, stream_id_, counts ? std::move(done) : event());
+  const bool counts = done && locked->storage.use(value_.data);
+  locked->table.end_write(value_, stream_id_, counts ? std::move(done) : event());
 }
 
 }  // namespace cbank::runtime

@@ -5,17 +5,17 @@
 namespace cbank::runtime {
 namespace {
 
-void widen(table_state::possibility& one, std::size_t length) {
-  one.shortest = std::min(one.shortest, length);
-  one.longest = std::max(one.longest, length);
+void widen(table_state::possibility& possible, std::size_t length) {
+  possible.shortest = std::min(possible.shortest, length);
+  possible.longest = std::max(possible.longest, length);
 }
 
 }  // namespace
 
 bool table_state::graphs_differ() const noexcept {
-  return std::ranges::any_of(captured_, [&](const graph_write& one) {
-    return one.leaves.storage != last_.data || one.leaves.shortest != last_.length ||
-           one.leaves.longest != last_.length;
+  return std::ranges::any_of(captured_, [&](const graph_write& write) {
+    return write.leaves.storage != last_.data || write.leaves.shortest != last_.length ||
+           write.leaves.longest != last_.length;
   });
 }
 
@@ -33,19 +33,19 @@ std::vector<table_state::possibility> table_state::possibilities() const {
 
 std::size_t table_state::greatest_length() const noexcept {
   std::size_t length = last_.length;
-  for (const graph_write& one : captured_) length = std::max(length, one.leaves.longest);
+  for (const graph_write& write : captured_) length = std::max(length, write.leaves.longest);
   return length;
 }
 
 std::shared_ptr<void> table_state::capture(descriptor written, std::uint64_t capture_id) {
-  auto one = std::ranges::find(captured_, written.data,
-                               [](const graph_write& known) { return known.leaves.storage; });
-  if (one == captured_.end()) {
+  auto write = std::ranges::find(captured_, written.data,
+                                 [](const graph_write& known) { return known.leaves.storage; });
+  if (write == captured_.end()) {
     const possibility only{written.data, written.length, written.length};
-    one = captured_.insert(one, graph_write{only, {}});
+    write = captured_.insert(write, graph_write{only, {}});
   }
-  std::shared_ptr<void> graphs = one->graphs.join();
-  widen(one->leaves, written.length);
+  std::shared_ptr<void> graphs = write->graphs.join();
+  widen(write->leaves, written.length);
   capture_id_ = capture_id;
   capture_wrote_ = written;
   return graphs;
@@ -61,15 +61,15 @@ bool table_state::holds(descriptor wanted) {
 }
 
 bool table_state::begin_write(descriptor wanted, std::uint64_t stream) {
-  const auto is_own = [&](const queued_write& one) { return one.stream == stream; };
+  const auto is_own = [&](const queued_write& write) { return write.stream == stream; };
   if (last_ == wanted && is_certain() && std::ranges::any_of(queued_, is_own)) return false;
 
   queued_.reserve(queued_.size() + writers_ + 1);
   // CUDA ends a graph only after its last launch has run, so this write replaces what it left.
-  std::erase_if(captured_, [](const graph_write& one) { return !one.graphs.has_graphs(); });
+  std::erase_if(captured_, [](const graph_write& write) { return !write.graphs.has_graphs(); });
   contested_ = (writers_ != 0 && (contested_ || latest_begun_ != wanted)) ||
-               std::ranges::any_of(queued_, [&](const queued_write& one) {
-                 return !is_own(one) && one.value != wanted;
+               std::ranges::any_of(queued_, [&](const queued_write& write) {
+                 return !is_own(write) && write.value != wanted;
                });
   latest_begun_ = wanted;
   settled_ = false;
@@ -87,16 +87,16 @@ void table_state::end_write(descriptor written, std::uint64_t stream, event done
   }
   last_ = written;
   settled_ = !contested_;
-  std::erase_if(queued_, [&](const queued_write& one) { return one.stream == stream; });
+  std::erase_if(queued_, [&](const queued_write& write) { return write.stream == stream; });
   queued_.push_back({stream, written, std::move(done)});
 }
 
 bool table_state::has_queued_write() {
   if (queued_.empty()) return false;
   const relaxed_capture relaxed;
-  std::erase_if(queued_, [&](const queued_write& one) {
+  std::erase_if(queued_, [&](const queued_write& write) {
     // An error leaves the write counted, and the next copy reports it.
-    const bool has_run = driver().cuEventQuery.attempt(one.done.get()) == CUDA_SUCCESS;
+    const bool has_run = driver().cuEventQuery.attempt(write.done.get()) == CUDA_SUCCESS;
     landed_ = landed_ || (has_run && settled_);
     return has_run;
   });

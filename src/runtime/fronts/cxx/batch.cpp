@@ -29,9 +29,9 @@ struct cbank_batch {
   void grow(std::size_t bytes) {
     aligned_bytes larger = allocate_on_host(bytes);
     std::memcpy(larger.get(), values.get(), used);
-    for (update& one : updates) {
-      one.source.data =
-          larger.get() + (static_cast<const std::byte*>(one.source.data) - values.get());
+    for (update& write : updates) {
+      write.source.data =
+          larger.get() + (static_cast<const std::byte*>(write.source.data) - values.get());
     }
     values = std::move(larger);
     capacity = bytes;
@@ -104,7 +104,8 @@ int cbank_batch_commit(cbank_batch* batch, const cbank_where& to) noexcept {
     if (batch->updates.empty()) return;
     // A library may have come or gone since the writes were added.
     if (batch->checked_at != catalogue::instance().changes()) {
-      for (const update& one : batch->updates) catalogue::instance().require_usable(*one.constant);
+      for (const update& write : batch->updates)
+        catalogue::instance().require_usable(*write.constant);
     }
     sort_and_check(batch->updates);
     write_all(batch->updates, to);

@@ -23,8 +23,8 @@ CUdeviceptr first_byte_of(const selection& source, context& current) {
     if (source.target.sliced) require_inside(source, table.length);
     return table.data;
   }
-  const queue own(current.own_stream());
-  return owned(constant, own).give_address(nullptr);
+  const queue on(current.own_stream());
+  return owned(constant, on).give_address(nullptr);
 }
 
 }  // namespace

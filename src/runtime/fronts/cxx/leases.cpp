@@ -39,8 +39,8 @@ record& plain_variable(const void* object, cbank_size_finder find_size) {
 
 record& constant_of(const cbank_target& target, cbank_size_finder find_size) {
   if (find_size == nullptr) return *plan_selection(target).constant;
-  const std::optional<selection> own = try_selection(target);
-  return own ? *own->constant : plain_variable(target.object, find_size);
+  const std::optional<selection> declared = try_selection(target);
+  return declared ? *declared->constant : plain_variable(target.object, find_size);
 }
 
 }  // namespace

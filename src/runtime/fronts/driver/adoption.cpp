@@ -48,10 +48,10 @@ int function_itself(void** function, const void* stub) {
 }
 
 void tell_of_source_turns(const module& code, std::string_view why) {
-  for (const variable& own : code.variables) {
-    const auto& seen = *static_cast<const seen_variable*>(own.stand_in);
+  for (const variable& registered : code.variables) {
+    const auto& seen = *static_cast<const seen_variable*>(registered.stand_in);
     if (seen.treated >= treatment::per_call)
-      tell(isolate::note_kind::turns, label_of(seen.home), own.name(), why);
+      tell(isolate::note_kind::turns, label_of(seen.home), registered.name(), why);
   }
 }
 
@@ -73,11 +73,11 @@ void list_kernels(source& home) {
 }
 
 /// Without a plan, a variable may be of either kind. To take it for state is right for both.
-variable_kind kind_for(const seen_variable& own) {
-  if (own.planned == nullptr || own.planned->kind == isolate::variable_kind::state)
+variable_kind kind_for(const seen_variable& seen) {
+  if (seen.planned == nullptr || seen.planned->kind == isolate::variable_kind::state)
     return variable_kind::device;
-  return own.planned->kind == isolate::variable_kind::managed ? variable_kind::managed
-                                                              : variable_kind::constant;
+  return seen.planned->kind == isolate::variable_kind::managed ? variable_kind::managed
+                                                               : variable_kind::constant;
 }
 
 /// Hold the source's lock. A source without a plan becomes one module for each of its variables
@@ -87,16 +87,16 @@ void register_variables(source& home, const std::vector<seen_variable*>& variabl
     fail(errc::cuda, "the program uses a form of ", unknown, " that is newer than cbank");
   const relaxed_capture relaxed;
   std::vector<variable> found;
-  for (seen_variable* own : variables) {
+  for (seen_variable* seen : variables) {
     // The host reaches a managed variable without a copy, and only its presence matters.
-    const lookup copy = kind_for(*own) == variable_kind::managed
+    const lookup copy = kind_for(*seen) == variable_kind::managed
                             ? lookup{.size = 1}
-                            : find_variable(home.original, nullptr, own->symbol.c_str());
+                            : find_variable(home.original, nullptr, seen->symbol.c_str());
     if (copy)
-      found.push_back({.stand_in = own,
-                       .symbol = own->symbol.c_str(),
+      found.push_back({.stand_in = seen,
+                       .symbol = seen->symbol.c_str(),
                        .size = copy.size,
-                       .kind = kind_for(*own)});
+                       .kind = kind_for(*seen)});
   }
   if (home.registrations.empty()) list_kernels(home);
 
@@ -105,29 +105,30 @@ void register_variables(source& home, const std::vector<seen_variable*>& variabl
   cbank_binary& binary = all.add_binary(
       {nullptr, find_address, nullptr, is_library ? function_of_kernel : function_itself, ""});
   all.add_module(binary, &home, home.planned != nullptr ? home.image : nullptr);
-  for (const variable& own : found) all.add_variable(binary, &home, own);
+  for (const variable& registered : found) all.add_variable(binary, &home, registered);
   for (const auto& [handle, symbol] : home.kernels)
     all.add_kernel(binary, &home, handle, symbol.c_str());
   // The program may have set any of these already.
-  for (kernel& own : binary.modules.front()->kernels) {
-    own.attributes = (std::uint64_t{2} << CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE) -
-                     (std::uint64_t{1} << CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-    ++own.settings;
+  for (kernel& added : binary.modules.front()->kernels) {
+    added.attributes =
+        (std::uint64_t{2} << CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE) -
+        (std::uint64_t{1} << CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    ++added.settings;
   }
   named_variables isolated;
-  for (const variable& own : binary.modules.front()->variables) {
-    const auto& seen = *static_cast<const seen_variable*>(own.stand_in);
+  for (const variable& registered : binary.modules.front()->variables) {
+    const auto& seen = *static_cast<const seen_variable*>(registered.stand_in);
     all.registered(&seen);
     if (seen.treated < treatment::per_call) continue;
-    isolated.constants.insert(own.constant);
-    isolated.copies.emplace_back(binary.modules.front(), &own);
+    isolated.constants.insert(registered.constant);
+    isolated.copies.emplace_back(binary.modules.front(), &registered);
   }
   listener_for_turns = tell_of_source_turns;
   isolate(binary, std::move(isolated));
   home.registrations.push_back(&binary);
   home.contexts.clear();
   ++adoptions;
-  for (seen_variable* own : variables) own->registered = all.registered(own);
+  for (seen_variable* seen : variables) seen->registered = all.registered(seen);
   for (const auto& [handle, symbol] : home.kernels) note_kernel(handle, {&home, handle});
   home.is_adopted = has_adopted = true;
 }
@@ -136,24 +137,24 @@ void register_variables(source& home, const std::vector<seen_variable*>& variabl
 /// whether the program may use one through its address, unseen.
 bool catch_up_on(module& code, ledger& books, context& current) {
   bool is_used_unseen = false;
-  for (const variable& own : code.variables) {
-    const auto& seen = *static_cast<const seen_variable*>(own.stand_in);
-    if (own.kind == variable_kind::managed) continue;
+  for (const variable& registered : code.variables) {
+    const auto& seen = *static_cast<const seen_variable*>(registered.stand_in);
+    if (registered.kind == variable_kind::managed) continue;
     const address_reach reach =
         seen.planned != nullptr ? seen.planned->address_goes : address_reach::nowhere;
     is_used_unseen |= reach == address_reach::anywhere;
     const bool may_be_passed =
         reach != address_reach::nowhere && seen.treated >= treatment::per_call;
     if (!seen.was_unseen && !may_be_passed) continue;
-    const claimed copies = claim_to_read(*own.constant, current, false);
+    const claimed copies = claim_to_read(*registered.constant, current, false);
     std::unique_lock lock(books.mutex);
-    account& uploads = *books.account_of(*own.constant, *copies.state);
+    account& uploads = *books.account_of(*registered.constant, *copies.state);
     if (seen.was_unseen && !uploads.is_named) count_write(uploads, uploads.whole(), false);
     const load_ref original = books.site_of(code)->original;
     lock.unlock();
     if (!may_be_passed) continue;
     // So a kernel that is given the address after all still gets its thread's bytes there.
-    list_address(copies.copies->front().address, *own.constant, original, true);
+    list_address(copies.copies->front().address, *registered.constant, original, true);
     note_named_address();
   }
   return is_used_unseen;
@@ -199,14 +200,14 @@ void adopt_if_needed(seen_variable& uploaded, bool for_bank) {
     return;
   }
   std::vector<seen_variable*> variables;
-  for (auto& [symbol, own] : home.variables) {
-    if (home.planned != nullptr ? own.planned != nullptr : &own == &uploaded)
-      variables.push_back(&own);
+  for (auto& [symbol, seen] : home.variables) {
+    if (home.planned != nullptr ? seen.planned != nullptr : &seen == &uploaded)
+      variables.push_back(&seen);
   }
   try {
     register_variables(home, variables);
   } catch (const failure& caught) {
-    for (seen_variable* own : variables) own->treated = treatment::shared;
+    for (seen_variable* seen : variables) seen->treated = treatment::shared;
     give_up_on(home, caught.cause);
   }
 }
@@ -252,8 +253,8 @@ void note_kernel_in_graph(const void* handle) {
 }
 
 named_variables names_of(const seen_variable& chosen) {
-  const variable& own = *chosen.registered;
-  return {{own.constant}, {variable_ref(own.home->shared_from_this(), &own)}};
+  const variable& registered = *chosen.registered;
+  return {{registered.constant}, {variable_ref(registered.home->shared_from_this(), &registered)}};
 }
 
 void end_source(source& ending) noexcept {

@@ -65,10 +65,10 @@ _Unwind_Reason_Code see_frame(_Unwind_Context* frame, void* given) {
     return address >= code.first && address < code.second;
   };
   std::optional<std::uint64_t> called;
-  std::erase_if(wanted.outside, [&](const seen_variable* own) {
-    const auto& [calls, tail_callers] = own->planned->after_upload;
-    const auto next = std::ranges::upper_bound(calls, here, {}, &binary::code_extent::second);
-    if (next != calls.end() && holds(*next, here)) return true;
+  std::erase_if(wanted.outside, [&](const seen_variable* seen) {
+    const auto& [calls, tail_callers] = seen->planned->after_upload;
+    const auto nearest = std::ranges::upper_bound(calls, here, {}, &binary::code_extent::second);
+    if (nearest != calls.end() && holds(*nearest, here)) return true;
     // This frame has called such a function, which has left by its jump.
     if (back == 0 || inner >= wanted.size) return false;
     return std::ranges::any_of(tail_callers, [&](const binary::code_extent& function) {
@@ -85,8 +85,8 @@ void forget_ended_calls(std::span<seen_variable* const> variables, context& in, 
   if (variables.empty() || !variables.front()->home.has_several_uploaders) return;
   scratch room;
   std::pmr::vector<record*> constants(room);
-  const auto constant_of = [](const seen_variable* own) {
-    const variable* const known = own->registered;
+  const auto constant_of = [](const seen_variable* seen) {
+    const variable* const known = seen->registered;
     return known != nullptr ? known->constant : nullptr;
   };
   std::ranges::transform(variables, std::back_inserter(constants), constant_of);
@@ -96,17 +96,18 @@ void forget_ended_calls(std::span<seen_variable* const> variables, context& in, 
   const planned_binary& binary = *variables.front()->home.binary;
   search wanted{binary.base, binary.size, std::pmr::vector<seen_variable*>(room)};
   std::ranges::copy_if(variables, std::back_inserter(wanted.outside),
-                       [&](const seen_variable* own) {
-                         return std::ranges::count(constants, constant_of(own)) != 0;
+                       [&](const seen_variable* seen) {
+                         return std::ranges::count(constants, constant_of(seen)) != 0;
                        });
   _Unwind_Backtrace(see_frame, &wanted);
   if (wanted.outside.empty()) return;
   constants.clear();
-  for (seen_variable* own : wanted.outside) {
-    constants.push_back(constant_of(own));
+  for (seen_variable* seen : wanted.outside) {
+    constants.push_back(constant_of(seen));
     // Its upload has served no launch, so it was probably meant for this one.
-    if (use == next_use::reading && last_unused_upload == own && own->handovers.exchange(-1) != -1)
-      tell_of_contention(*own);
+    if (use == next_use::reading && last_unused_upload == seen &&
+        seen->handovers.exchange(-1) != -1)
+      tell_of_contention(*seen);
   }
   forget_own_values(books, constants);
 }

@@ -56,10 +56,10 @@ void examine(source& home) {
   if (found == plan.modules.end()) return;
   home.planned = &*found;
   for (const isolate::planned_variable& planned : found->variables) {
-    seen_variable& own = home.variable_named(planned.symbol);
-    own.planned = &planned;
-    own.treated = treatment_of(own);
-    if (own.treated == treatment::per_call) home.per_call.push_back(&own);
+    seen_variable& seen = home.variable_named(planned.symbol);
+    seen.planned = &planned;
+    seen.treated = treatment_of(seen);
+    if (seen.treated == treatment::per_call) home.per_call.push_back(&seen);
   }
 }
 

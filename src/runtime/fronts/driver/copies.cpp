@@ -39,14 +39,15 @@ class located_side {
   copy_side for_runtime(bool writes, bool has_gaps) const {
     if (!is_registered()) return {.address = first, .bytes = bytes};
     copy_side side{.symbol = where.of, .offset = first - where.bytes.begin, .bytes = bytes};
-    in_its_context([&](context& its) {
-      prepare_in(where.of->home, its);
-      side.in = &its;
+    in_its_context([&](context& owner) {
+      prepare_in(where.of->home, owner);
+      side.in = &owner;
       if (where.of->treated == treatment::per_call &&
           (!writes || has_gaps || bytes != where.bytes.size()))
-        forget_ended_calls({&where.of, 1}, its,
+        forget_ended_calls({&where.of, 1}, owner,
                            writes ? next_use::writing_a_part : next_use::reading);
-      if (writes && is_in_object_bank() && suits_a_bank(*where.of)) take_into_bank(*where.of, its);
+      if (writes && is_in_object_bank() && suits_a_bank(*where.of))
+        take_into_bank(*where.of, owner);
     });
     if (where.in.id == current_context_id()) side.in = nullptr;
     return side;
@@ -113,13 +114,14 @@ operand operand_of(CUmemorytype type, const void* const& host, CUdeviceptr& devi
 }
 
 template <class Parameters>
-std::pair<operand, operand> operands_of(Parameters& own) {
-  operand to = operand_of(own.dstMemoryType, const_cast<const void*&>(own.dstHost), own.dstDevice);
-  operand from = operand_of(own.srcMemoryType, own.srcHost, own.srcDevice);
-  to.pitch = own.dstPitch;
-  to.offset = own.dstY * own.dstPitch + own.dstXInBytes;
-  from.pitch = own.srcPitch;
-  from.offset = own.srcY * own.srcPitch + own.srcXInBytes;
+std::pair<operand, operand> operands_of(Parameters& parameters) {
+  operand to = operand_of(parameters.dstMemoryType, const_cast<const void*&>(parameters.dstHost),
+                          parameters.dstDevice);
+  operand from = operand_of(parameters.srcMemoryType, parameters.srcHost, parameters.srcDevice);
+  to.pitch = parameters.dstPitch;
+  to.offset = parameters.dstY * parameters.dstPitch + parameters.dstXInBytes;
+  from.pitch = parameters.srcPitch;
+  from.offset = parameters.srcY * parameters.srcPitch + parameters.srcXInBytes;
   return {to, from};
 }
 
@@ -179,23 +181,24 @@ CUresult copy(const driver_call& call, const copy_place& place, operand to, oper
 
 CUresult copy_rows(const driver_call& call, const copy_place& place, const CUDA_MEMCPY2D*& how) {
   if (how == nullptr) return call();
-  CUDA_MEMCPY2D own = *how;
-  how = &own;
-  const auto [to, from] = operands_of(own);
-  return copy(call, place, to, from, {own.WidthInBytes, own.Height});
+  CUDA_MEMCPY2D parameters = *how;
+  how = &parameters;
+  const auto [to, from] = operands_of(parameters);
+  return copy(call, place, to, from, {parameters.WidthInBytes, parameters.Height});
 }
 
 template <class Parameters>
 CUresult copy_volume(const driver_call& call, const copy_place& place, const Parameters*& how) {
   if (how == nullptr) return call();
-  Parameters own = *how;
-  how = &own;
-  auto [to, from] = operands_of(own);
-  to.height = own.dstHeight;
-  to.offset += own.dstZ * own.dstHeight * own.dstPitch;
-  from.height = own.srcHeight;
-  from.offset += own.srcZ * own.srcHeight * own.srcPitch;
-  return copy(call, place, to, from, {own.WidthInBytes, own.Height, own.Depth});
+  Parameters parameters = *how;
+  how = &parameters;
+  auto [to, from] = operands_of(parameters);
+  to.height = parameters.dstHeight;
+  to.offset += parameters.dstZ * parameters.dstHeight * parameters.dstPitch;
+  from.height = parameters.srcHeight;
+  from.offset += parameters.srcZ * parameters.srcHeight * parameters.srcPitch;
+  return copy(call, place, to, from,
+              {parameters.WidthInBytes, parameters.Height, parameters.Depth});
 }
 
 template CUresult copy_volume(const driver_call&, const copy_place&, const CUDA_MEMCPY3D*&);
@@ -204,9 +207,10 @@ template CUresult copy_volume(const driver_call&, const copy_place&, const CUDA_
 CUresult memset_node(const driver_call& call, const copy_place& place,
                      const CUDA_MEMSET_NODE_PARAMS*& how) {
   if (how == nullptr) return call();
-  CUDA_MEMSET_NODE_PARAMS own = *how;
-  how = &own;
-  return copy(call, place, {&own.dst, own.pitch}, {}, {own.width * own.elementSize, own.height});
+  CUDA_MEMSET_NODE_PARAMS parameters = *how;
+  how = &parameters;
+  return copy(call, place, {&parameters.dst, parameters.pitch}, {},
+              {parameters.width * parameters.elementSize, parameters.height});
 }
 
 // A batch has no order, so its copies may go one by one.
@@ -244,29 +248,30 @@ CUresult copy_volumes(const driver_call& call, CUstream stream, CUDA_MEMCPY3D_BA
   const auto is_pointer = [](const CUmemcpy3DOperand& side) {
     return side.type == CU_MEMCPY_OPERAND_TYPE_POINTER;
   };
-  const auto has_variable = [&](const CUDA_MEMCPY3D_BATCH_OP& next) {
-    return (is_pointer(next.dst) && is_variable(next.dst.op.ptr.ptr)) ||
-           (is_pointer(next.src) && is_variable(next.src.op.ptr.ptr));
+  const auto has_variable = [&](const CUDA_MEMCPY3D_BATCH_OP& operation) {
+    return (is_pointer(operation.dst) && is_variable(operation.dst.op.ptr.ptr)) ||
+           (is_pointer(operation.src) && is_variable(operation.src.op.ptr.ptr));
   };
   const std::span given(all, all != nullptr ? count : 0);
   if (std::ranges::none_of(given, has_variable)) return call();
   count = 1;
-  for (CUDA_MEMCPY3D_BATCH_OP own : given) {
-    all = &own;
+  for (CUDA_MEMCPY3D_BATCH_OP operation : given) {
+    all = &operation;
     // Against an array, the extent counts its elements.
     std::size_t element = 1;
-    for (const CUmemcpy3DOperand& side : {own.dst, own.src}) {
+    for (const CUmemcpy3DOperand& side : {operation.dst, operation.src}) {
       if (!is_pointer(side)) element = element_bytes(side.op.array.array);
     }
     const auto describe = [&](CUmemcpy3DOperand& side) {
       if (!is_pointer(side)) return operand{};
       auto& [address, row, layer, hint] = side.op.ptr;
-      return operand{&address, element * (row != 0 ? row : own.extent.width),
-                     layer != 0 ? layer : own.extent.height};
+      return operand{&address, element * (row != 0 ? row : operation.extent.width),
+                     layer != 0 ? layer : operation.extent.height};
     };
-    const extent size{element * own.extent.width, own.extent.height, own.extent.depth};
+    const extent size{element * operation.extent.width, operation.extent.height,
+                      operation.extent.depth};
     if (const CUresult status =
-            copy(call, on(call, stream), describe(own.dst), describe(own.src), size))
+            copy(call, on(call, stream), describe(operation.dst), describe(operation.src), size))
       return status;
   }
   return CUDA_SUCCESS;

@@ -35,7 +35,7 @@ struct form {
 };
 
 struct listed_form {
-  form* its;
+  form* driver_form;
   void* entry_point;
 };
 
@@ -106,20 +106,23 @@ CUresult look_up(const char* name, void** out, int version, cuuint64_t flags,
 #undef CBANK_FORM
   const bool per_thread = (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0;
   const listed_form* best = nullptr;
-  for (const listed_form& next : all) {
-    if (std::string_view(next.its->name) != name || next.its->version > version ||
-        (next.its->per_thread && !per_thread))
+  for (const listed_form& listed : all) {
+    if (std::string_view(listed.driver_form->name) != name ||
+        listed.driver_form->version > version || (listed.driver_form->per_thread && !per_thread))
       continue;
-    if (best == nullptr || next.its->version >= best->its->version) best = &next;
+    if (best == nullptr || listed.driver_form->version >= best->driver_form->version)
+      best = &listed;
   }
   if (best == nullptr) return status;
   // A name may have passed to another call, as cuGraphInstantiate has.
-  const auto is_answer = [&](const listed_form& next) { return next.its->real() == *out; };
+  const auto is_answer = [&](const listed_form& listed) {
+    return listed.driver_form->real() == *out;
+  };
   const listed_form* const same = is_answer(*best) ? best : std::ranges::find_if(all, is_answer);
   if (same != all.end()) {
     *out = same->entry_point;
   } else {
-    unknown_form = best->its->name;
+    unknown_form = best->driver_form->name;
   }
   return status;
 }

@@ -13,20 +13,20 @@ bool follows_graphs() { return has_adopted && !is_bypassed(); }
 
 /// A later version has the kernel as a CUfunction, or as a CUkernel with a context.
 template <class Parameters>
-CUresult kernel_node_in(const driver_call& call, const copy_place& place, Parameters& own) {
-  if constexpr (requires { own.kern; }) {
-    if (own.func == nullptr) {
-      auto* const given = reinterpret_cast<CUfunction>(own.kern);
+CUresult kernel_node_in(const driver_call& call, const copy_place& place, Parameters& parameters) {
+  if constexpr (requires { parameters.kern; }) {
+    if (parameters.func == nullptr) {
+      auto* const given = reinterpret_cast<CUfunction>(parameters.kern);
       CUfunction chosen = given;
       const auto make = [&] {
-        if (chosen != given) own.func = chosen;
+        if (chosen != given) parameters.func = chosen;
         return call();
       };
       return kernel_node({call.name, call.default_stream, std::ref(make)}, place.node, chosen,
-                         own.kernelParams, own.ctx);
+                         parameters.kernelParams, parameters.ctx);
     }
   }
-  return kernel_node(call, place.node, own.func, own.kernelParams, nullptr);
+  return kernel_node(call, place.node, parameters.func, parameters.kernelParams, nullptr);
 }
 
 }  // namespace
@@ -34,9 +34,9 @@ CUresult kernel_node_in(const driver_call& call, const copy_place& place, Parame
 template <class Parameters>
 CUresult set_kernel_node(const driver_call& call, const copy_place& place, const Parameters*& how) {
   if (how == nullptr) return call();
-  Parameters own = *how;
-  how = &own;
-  return kernel_node_in(call, place, own);
+  Parameters parameters = *how;
+  how = &parameters;
+  return kernel_node_in(call, place, parameters);
 }
 
 template CUresult set_kernel_node(const driver_call&, const copy_place&,
@@ -46,21 +46,24 @@ template CUresult set_kernel_node(const driver_call&, const copy_place&,
 
 CUresult set_node(const driver_call& call, const copy_place& place, CUgraphNodeParams*& how) {
   if (how == nullptr) return call();
-  CUgraphNodeParams own = *how;
-  const CUDA_MEMCPY3D* volume = &own.memcpy.copyParams;
+  CUgraphNodeParams parameters = *how;
+  const CUDA_MEMCPY3D* volume = &parameters.memcpy.copyParams;
   const auto copy_back = [&] {
-    own.memcpy.copyParams = *volume;
+    parameters.memcpy.copyParams = *volume;
     return call();
   };
-  switch (own.type) {
-    case CU_GRAPH_NODE_TYPE_KERNEL: return how = &own, kernel_node_in(call, place, own.kernel);
+  switch (parameters.type) {
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+      return how = &parameters, kernel_node_in(call, place, parameters.kernel);
     case CU_GRAPH_NODE_TYPE_MEMCPY:
-      return how = &own,
+      return how = &parameters,
              copy_volume({call.name, call.default_stream, std::ref(copy_back)}, place, volume);
     case CU_GRAPH_NODE_TYPE_MEMSET:
-      return how = &own, copy(call, place, {&own.memset.dst, own.memset.pitch}, {},
-                              {own.memset.width * own.memset.elementSize, own.memset.height});
-    case CU_GRAPH_NODE_TYPE_GRAPH: return child_node(call, place, own.graph.graph);
+      return how = &parameters,
+             copy(call, place, {&parameters.memset.dst, parameters.memset.pitch}, {},
+                  {parameters.memset.width * parameters.memset.elementSize,
+                   parameters.memset.height});
+    case CU_GRAPH_NODE_TYPE_GRAPH: return child_node(call, place, parameters.graph.graph);
     default: return call();  // It may write to the program's parameters.
   }
 }

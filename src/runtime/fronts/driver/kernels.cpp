@@ -20,9 +20,9 @@ class stream_context {
  public:
   explicit stream_context(CUstream stream) {
     if (current_context_id() != no_context) return;
-    CUcontext its = nullptr;
-    driver().cuStreamGetCtx(stream, &its);
-    scope_.emplace(its);
+    CUcontext owner = nullptr;
+    driver().cuStreamGetCtx(stream, &owner);
+    scope_.emplace(owner);
   }
 
  private:
@@ -70,13 +70,13 @@ CUresult launch_original(const driver_call& call, CUfunction kernel, CUstream st
 
 CUresult launch_on_each_device(const driver_call& call, const CUDA_LAUNCH_PARAMS* all,
                                unsigned count) {
-  for (const CUDA_LAUNCH_PARAMS& next : std::span(all, all != nullptr ? count : 0)) {
-    const kernel_handle known = adopted_kernel(next.function);
+  for (const CUDA_LAUNCH_PARAMS& on_device : std::span(all, all != nullptr ? count : 0)) {
+    const kernel_handle known = adopted_kernel(on_device.function);
     if (known.home == nullptr) continue;
     noting([&] {
-      CUcontext its = nullptr;
-      driver().cuStreamGetCtx(next.hStream, &its);
-      const context_scope inside(its);
+      CUcontext owner = nullptr;
+      driver().cuStreamGetCtx(on_device.hStream, &owner);
+      const context_scope inside(owner);
       keep_to_original(*known.home, current_context());
     });
   }

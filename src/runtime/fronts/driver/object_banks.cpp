@@ -25,9 +25,9 @@ thread_local std::vector<object_bank*>* entered_banks = nullptr;
 bool is_in_object_bank() noexcept { return entered_banks != nullptr; }
 
 void take_into_bank(seen_variable& uploaded, const context& current) {
-  object_bank& own = *entered_banks->back();
-  std::unique_lock lock(own.mutex);
-  if (own.parts.contains({current.id, &uploaded})) return;
+  object_bank& innermost = *entered_banks->back();
+  std::unique_lock lock(innermost.mutex);
+  if (innermost.parts.contains({current.id, &uploaded})) return;
   lock.unlock();
   // It starts with what the thread sees in the outer banks.
   const bank_scopes outer(&uploaded.home, current);
@@ -35,16 +35,16 @@ void take_into_bank(seen_variable& uploaded, const context& current) {
       uploaded.home.shared_from_this(),
       std::make_shared<bank>(*uploaded.registered.load()->home->binary, names_of(uploaded))};
   lock.lock();
-  own.parts.try_emplace({current.id, &uploaded}, fresh);
+  innermost.parts.try_emplace({current.id, &uploaded}, fresh);
   lock.unlock();
 }
 
 bank_scopes::bank_scopes(const source* home, const context& current) {
   if (entered_banks == nullptr) return;
   std::vector<std::shared_ptr<bank>> wanted;
-  for (object_bank* own : *entered_banks) {
-    const std::scoped_lock lock(own->mutex);
-    for (const auto& [key, part] : own->parts) {
+  for (object_bank* entered : *entered_banks) {
+    const std::scoped_lock lock(entered->mutex);
+    for (const auto& [key, part] : entered->parts) {
       if (key.first == current.id && !part.home->has_ended &&
           (home == nullptr || part.home.get() == home))
         wanted.push_back(part.values);
@@ -52,7 +52,7 @@ bank_scopes::bank_scopes(const source* home, const context& current) {
   }
   entered_.reserve(wanted.size());
   try {
-    for (std::shared_ptr<bank>& next : wanted) entered_.push_back(enter(std::move(next)));
+    for (std::shared_ptr<bank>& values : wanted) entered_.push_back(enter(std::move(values)));
   } catch (...) {
     leave_all();
     throw;
@@ -72,15 +72,15 @@ void cbank_layer_bank_destroy(void* ending) {
   if (!is_exiting() && !inherited_cuda()) delete static_cast<object_bank*>(ending);
 }
 
-void cbank_layer_bank_enter(void* own) {
+void cbank_layer_bank_enter(void* handle) {
   if (entered_banks == nullptr) entered_banks = new std::vector<object_bank*>();
-  entered_banks->push_back(static_cast<object_bank*>(own));
+  entered_banks->push_back(static_cast<object_bank*>(handle));
 }
 
 /// Returns 0 if the thread is not in that bank.
-int cbank_layer_bank_leave(void* own) {
+int cbank_layer_bank_leave(void* handle) {
   if (entered_banks == nullptr) return 0;
-  const auto found = std::find(entered_banks->rbegin(), entered_banks->rend(), own);
+  const auto found = std::find(entered_banks->rbegin(), entered_banks->rend(), handle);
   if (found == entered_banks->rend()) return 0;
   entered_banks->erase(std::next(found).base());
   if (entered_banks->empty()) delete std::exchange(entered_banks, nullptr);

@@ -49,7 +49,7 @@ bool append_note(const std::string& line) {
 
 void print(const std::vector<std::string>& lines) {
   for (std::string line : lines) {
-    std::ranges::replace_if(line, [](char next) { return next < ' ' || next > '~'; }, '?');
+    std::ranges::replace_if(line, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
     print_warnings(text("cbank isolate: ", line, "\n"));
   }
 }

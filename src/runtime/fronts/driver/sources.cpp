@@ -62,10 +62,11 @@ const source_ref& source_of(void* handle, int kind) {
 /// Hold the lock.
 void drop(source& ending) {
   ending.has_ended = true;
-  std::erase_if(program().sources, [&](const auto& next) { return next.second.get() == &ending; });
+  std::erase_if(program().sources,
+                [&](const auto& entry) { return entry.second.get() == &ending; });
   std::erase_if(program().placements,
-                [&](const auto& next) { return &next.second.where.of->home == &ending; });
-  std::erase_if(program().kernels, [&](const auto& next) { return next.second.home == &ending; });
+                [&](const auto& entry) { return &entry.second.where.of->home == &ending; });
+  std::erase_if(program().kernels, [&](const auto& entry) { return entry.second.home == &ending; });
   ++changes;
 }
 
@@ -173,10 +174,10 @@ std::vector<source_ref> forget_ended_contexts() {
   std::vector<source_ref> ended;
   const std::scoped_lock lock(program().mutex);
   std::set<std::uint64_t> contexts;
-  std::erase_if(program().placements, [&](const auto& next) {
-    if (buffer_id(next.first) == next.second.buffer) return false;
-    contexts.insert(next.second.where.in.id);
-    source& home = next.second.where.of->home;
+  std::erase_if(program().placements, [&](const auto& entry) {
+    if (buffer_id(entry.first) == entry.second.buffer) return false;
+    contexts.insert(entry.second.where.in.id);
+    source& home = entry.second.where.of->home;
     if (home.original.kind == CBANK_MODULE && !home.has_ended.exchange(true))
       ended.push_back(home.shared_from_this());
     return true;
@@ -184,7 +185,7 @@ std::vector<source_ref> forget_ended_contexts() {
   if (contexts.empty()) return ended;
   for (const source_ref& gone : ended) drop(*gone);
   std::erase_if(program().kernels,
-                [&](const auto& next) { return contexts.contains(next.second.context); });
+                [&](const auto& entry) { return contexts.contains(entry.second.context); });
   ++changes;
   return ended;
 }

@@ -155,8 +155,8 @@ void attributes_hold_for_every_load() {
   allow(large);
   CUDA(cudaFuncSetCacheConfig(staged<int>, cudaFuncCachePreferShared));
   const cbank::bank after(level);
-  for (const cbank::bank* one : {&before, &after}) {
-    const cbank::bank::scope in(*one);
+  for (const cbank::bank* entered : {&before, &after}) {
+    const cbank::bank::scope in(*entered);
     CHECK(fits(large) && !fits(large + 1024));
   }
   {

@@ -71,21 +71,21 @@ void add_any(graph& to, adding& what) {
 }
 
 /// Each way to change the node leaves it reading `expected`.
-void change_kernel_node(graph& one, int expected) {
+void change_kernel_node(graph& changed, int expected) {
   adding next[] = {adding(1), adding(2), adding(3), adding(4)};
-  for (adding& each : next)
-    each.kernel.kernelParams = each.any.kernel.kernelParams = each.arguments;
-  CUDA(cudaGraphKernelNodeSetParams(one.node, &next[0].kernel));
-  CHECK(one.run() == expected + 1);
-  CUDA(cudaGraphNodeSetParams(one.node, &next[1].any));
-  CHECK(one.run() == expected + 2);
-  CUDA(cudaGraphExecKernelNodeSetParams(one.executable, one.node, &next[2].kernel));
-  CHECK(one.run_again() == expected + 3);
-  CUDA(cudaGraphExecNodeSetParams(one.executable, one.node, &next[3].any));
-  CHECK(one.run_again() == expected + 4);
+  for (adding& change : next)
+    change.kernel.kernelParams = change.any.kernel.kernelParams = change.arguments;
+  CUDA(cudaGraphKernelNodeSetParams(changed.node, &next[0].kernel));
+  CHECK(changed.run() == expected + 1);
+  CUDA(cudaGraphNodeSetParams(changed.node, &next[1].any));
+  CHECK(changed.run() == expected + 2);
+  CUDA(cudaGraphExecKernelNodeSetParams(changed.executable, changed.node, &next[2].kernel));
+  CHECK(changed.run_again() == expected + 3);
+  CUDA(cudaGraphExecNodeSetParams(changed.executable, changed.node, &next[3].any));
+  CHECK(changed.run_again() == expected + 4);
 
   cudaKernelNodeParams read{};
-  CUDA(cudaGraphKernelNodeGetParams(one.node, &read));
+  CUDA(cudaGraphKernelNodeGetParams(changed.node, &read));
   CHECK(read.func == next[0].kernel.func && *static_cast<int*>(read.kernelParams[1]) == 2);
 }
 
@@ -115,9 +115,9 @@ void kernel_nodes() {
     CUDA(cudaGraphGetNodes(captured.source, &captured.node, &count));
     CUDA(cudaStreamDestroy(stream));
   }
-  for (graph* one : {&built, &general, &captured}) {
-    CHECK(one->run() == 207);
-    change_kernel_node(*one, 200);
+  for (graph* in_bank : {&built, &general, &captured}) {
+    CHECK(in_bank->run() == 207);
+    change_kernel_node(*in_bank, 200);
   }
   change_kernel_node(plain, 100);
   const cbank::bank::scope in(second);

@@ -9,14 +9,14 @@
 simulated::registered::registered(image given)
     : wrapper(std::move(given)), handle(__cudaRegisterFatBinary(&wrapper)) {
   const image& code = wrapper.code;
-  for (const image::kernel& one : code.kernels) {
-    __cudaRegisterFunction(handle, one.stub, nullptr, one.symbol.c_str(), -1, nullptr, nullptr,
-                           nullptr, nullptr, nullptr);
+  for (const image::kernel& kernel : code.kernels) {
+    __cudaRegisterFunction(handle, kernel.stub, nullptr, kernel.symbol.c_str(), -1, nullptr,
+                           nullptr, nullptr, nullptr, nullptr);
   }
-  for (const image::variable& one : code.variables) {
-    if (one.stand_in == nullptr) continue;
-    __cudaRegisterVar(handle, one.stand_in, nullptr, one.symbol.c_str(), 0,
-                      initial_bytes(one.stand_in)->size(), one.constant ? 1 : 0, 0);
+  for (const image::variable& variable : code.variables) {
+    if (variable.stand_in == nullptr) continue;
+    __cudaRegisterVar(handle, variable.stand_in, nullptr, variable.symbol.c_str(), 0,
+                      initial_bytes(variable.stand_in)->size(), variable.constant ? 1 : 0, 0);
   }
 }
 

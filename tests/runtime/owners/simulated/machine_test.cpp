@@ -77,10 +77,10 @@ TEST_F(machine, gives_attributes_to_earlier_and_later_loads) {
   EXPECT_CUDA(cudaSetDevice(1));
   EXPECT_CUDA(cudaFuncSetAttribute(first().look, which, 5));
   EXPECT_CUDA(cudaSetDevice(0));
-  for (const bank* one : {&earlier, &later}) {
-    EXPECT_EQ(function_in(*one)->attributes[which], 70'000);
-    EXPECT_EQ(function_in(*one)->attributes[simulated::shared_memory_mode], 2);
-    EXPECT_EQ(function_in(*one)->cache_preference, cudaFuncCachePreferL1);
+  for (const bank* tested : {&earlier, &later}) {
+    EXPECT_EQ(function_in(*tested)->attributes[which], 70'000);
+    EXPECT_EQ(function_in(*tested)->attributes[simulated::shared_memory_mode], 2);
+    EXPECT_EQ(function_in(*tested)->cache_preference, cudaFuncCachePreferL1);
   }
 }
 

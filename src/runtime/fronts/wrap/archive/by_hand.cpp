@@ -6,9 +6,9 @@
 
 namespace {
 
-int find_address(void** address, const void* symbol) {
+int find_address(void** address, const void* stand_in) {
   return cbank::detail::keeping_last_error(
-      [=] { return __real_cudaGetSymbolAddress(address, symbol); });
+      [=] { return __real_cudaGetSymbolAddress(address, stand_in); });
 }
 
 int find_function(void** function, const void* kernel) {

@@ -33,7 +33,7 @@ class wrapped_call {
       : name(its_name),
         default_stream(null_stream),
         is_driver(of_driver),
-        make_([](void* own) { return (*static_cast<Real*>(own))(); }),
+        make_([](void* closure) { return (*static_cast<Real*>(closure))(); }),
         real_(&real) {}
 
   cudaError_t operator()() const { return make_(real_); }
@@ -47,8 +47,8 @@ class wrapped_call {
   cudaError_t through(Make make, Route route) const {
     cudaError_t status = cudaSuccess;
     auto keep = [&](void* first, void* second) { return status = make(first, second); };
-    const auto call_back = [](void* own, void* first, void* second) -> int {
-      return (*static_cast<decltype(keep)*>(own))(first, second);
+    const auto call_back = [](void* closure, void* first, void* second) -> int {
+      return (*static_cast<decltype(keep)*>(closure))(first, second);
     };
     const cbank_real_call call{name, call_back, &keep};
     const int outcome = route(&call);

@@ -69,20 +69,22 @@ inline cbank_copy_side side_of(const cudaPitchedPtr& memory, cudaPos first, cuda
 }
 
 template <class Parameters>
-cudaError_t copy_volume_in(const wrapped_call& call, const copy_place& place, Parameters& own) {
-  const bool is_in_bytes = own.srcArray == nullptr && own.dstArray == nullptr;
-  return copy_between(call, place, &own.dstPtr.ptr, const_cast<const void**>(&own.srcPtr.ptr),
-                      {side_of(own.dstPtr, own.dstPos, own.extent, is_in_bytes),
-                       side_of(own.srcPtr, own.srcPos, own.extent, is_in_bytes),
-                       !is_in_bytes || own.extent.height * own.extent.depth > 1});
+cudaError_t copy_volume_in(const wrapped_call& call, const copy_place& place,
+                           Parameters& parameters) {
+  const bool is_in_bytes = parameters.srcArray == nullptr && parameters.dstArray == nullptr;
+  return copy_between(
+      call, place, &parameters.dstPtr.ptr, const_cast<const void**>(&parameters.srcPtr.ptr),
+      {side_of(parameters.dstPtr, parameters.dstPos, parameters.extent, is_in_bytes),
+       side_of(parameters.srcPtr, parameters.srcPos, parameters.extent, is_in_bytes),
+       !is_in_bytes || parameters.extent.height * parameters.extent.depth > 1});
 }
 
 template <class Parameters>
 cudaError_t copy_volume(const wrapped_call& call, const copy_place& place, const Parameters*& how) {
   if (how == nullptr) return call();
-  Parameters own = *how;
-  how = &own;
-  return copy_volume_in(call, place, own);
+  Parameters parameters = *how;
+  how = &parameters;
+  return copy_volume_in(call, place, parameters);
 }
 
 inline cudaError_t set_volume(const wrapped_call& call, const copy_place& place, cudaPitchedPtr& to,

@@ -11,27 +11,27 @@ extern "C" [[gnu::weak]] cudaError_t cudaExecutionCtxGetDevice(int*,
 namespace cbank::wrap {
 
 inline bool is_of_another_device(void* context) {
-  int its = 0;
+  int device = 0;
   int current = 0;
   return context != nullptr && cudaExecutionCtxGetDevice != nullptr &&
-         cudaExecutionCtxGetDevice(&its, static_cast<cudaExecutionContext_st*>(context)) ==
+         cudaExecutionCtxGetDevice(&device, static_cast<cudaExecutionContext_st*>(context)) ==
              cudaSuccess &&
-         cudaGetDevice(&current) == cudaSuccess && its != current;
+         cudaGetDevice(&current) == cudaSuccess && device != current;
 }
 
-/// `own` is the wrapper's copy of the parameters.
+/// `parameters` is the wrapper's copy, which this may change.
 inline cudaError_t kernel_node_in(const wrapped_call& call, const cbank_node& node,
-                                  any_node::kernel_parameters& own) {
+                                  any_node::kernel_parameters& parameters) {
   if (node.node == nullptr) return call();
-  const auto [name, grid, block, shared, arguments, extra] = own.first;
+  const auto [name, grid, block, shared, arguments, extra] = parameters.first;
   const cbank_kernel_node kernel{{static_cast<CUfunction>(name), grid.x, grid.y, grid.z, block.x,
                                   block.y, block.z, shared, arguments, extra},
-                                 own.context != nullptr,
-                                 is_of_another_device(own.context)};
+                                 parameters.context != nullptr,
+                                 is_of_another_device(parameters.context)};
   bool is_added = false;
   const auto make = [&, given = name](void* original, void* other) {
-    own.first.func = other != nullptr ? other : original;
-    if (own.first.func != given) own.function_type = 0;
+    parameters.first.func = other != nullptr ? other : original;
+    if (parameters.first.func != given) parameters.function_type = 0;
     const cudaError_t status = call();
     is_added = node.graph != nullptr && status == cudaSuccess;
     return status;
@@ -46,23 +46,23 @@ inline cudaError_t kernel_node_in(const wrapped_call& call, const cbank_node& no
 inline cudaError_t kernel_node(const wrapped_call& call, const copy_place& place,
                                const cudaKernelNodeParams*& how) {
   if (how == nullptr) return call();
-  any_node::kernel_parameters own{*how};
-  how = &own.first;
-  return kernel_node_in(call, place.node, own);
+  any_node::kernel_parameters parameters{*how};
+  how = &parameters.first;
+  return kernel_node_in(call, place.node, parameters);
 }
 
 inline cudaError_t memset_node_in(const wrapped_call& call, const copy_place& place,
-                                  cudaMemsetParams& own) {
-  return copy_rows(call, place, &own.dst, own.pitch, nullptr, 0, own.width * own.elementSize,
-                   own.height);
+                                  cudaMemsetParams& parameters) {
+  return copy_rows(call, place, &parameters.dst, parameters.pitch, nullptr, 0,
+                   parameters.width * parameters.elementSize, parameters.height);
 }
 
 inline cudaError_t memset_node(const wrapped_call& call, const copy_place& place,
                                const cudaMemsetParams*& how) {
   if (how == nullptr) return call();
-  cudaMemsetParams own = *how;
-  how = &own;
-  return memset_node_in(call, place, own);
+  cudaMemsetParams parameters = *how;
+  how = &parameters;
+  return memset_node_in(call, place, parameters);
 }
 
 inline cudaError_t child_node(const wrapped_call& call, const copy_place& place,
@@ -74,12 +74,15 @@ inline cudaError_t child_node(const wrapped_call& call, const copy_place& place,
 
 inline cudaError_t set_node(const wrapped_call& call, const copy_place& place, any_node*& how) {
   if (how == nullptr) return call();
-  any_node own = *how;
-  switch (own.type) {
-    case cudaGraphNodeTypeKernel: return how = &own, kernel_node_in(call, place.node, own.kernel);
-    case cudaGraphNodeTypeMemcpy: return how = &own, copy_volume_in(call, place, own.memcpy.copy);
-    case cudaGraphNodeTypeMemset: return how = &own, memset_node_in(call, place, own.memset);
-    case cudaGraphNodeTypeGraph: return child_node(call, place, own.child);
+  any_node parameters = *how;
+  switch (parameters.type) {
+    case cudaGraphNodeTypeKernel:
+      return how = &parameters, kernel_node_in(call, place.node, parameters.kernel);
+    case cudaGraphNodeTypeMemcpy:
+      return how = &parameters, copy_volume_in(call, place, parameters.memcpy.copy);
+    case cudaGraphNodeTypeMemset:
+      return how = &parameters, memset_node_in(call, place, parameters.memset);
+    case cudaGraphNodeTypeGraph: return child_node(call, place, parameters.child);
     default: return call();  // It may write to the program's parameters.
   }
 }

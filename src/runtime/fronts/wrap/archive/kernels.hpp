@@ -47,16 +47,16 @@ inline cudaError_t launch(const wrapped_call& call, const void*& kernel, cudaLau
                            extra,
                            call.is_driver};
   const void* refused = nullptr;
-  cudaError_t truth = cudaErrorInvalidDeviceFunction;
+  cudaError_t retried = cudaErrorInvalidDeviceFunction;
   const cudaError_t status = call.through(renaming(call, kernel), [&](const cbank_real_call* real) {
     const int outcome = cbank_route_launch(real, &whole, &refused);
     // Only cudart can leave the true reason for cudaGetLastError. An older one does not know an
     // extra load's kernel.
     if (refused != nullptr && !call.is_driver)
-      truth = __real_cudaLaunchKernelExC(&how, refused, arguments);
-    return truth != cudaErrorInvalidDeviceFunction ? CBANK_OK : outcome;
+      retried = __real_cudaLaunchKernelExC(&how, refused, arguments);
+    return retried != cudaErrorInvalidDeviceFunction ? CBANK_OK : outcome;
   });
-  return truth != cudaErrorInvalidDeviceFunction ? truth : status;
+  return retried != cudaErrorInvalidDeviceFunction ? retried : status;
 }
 
 inline cudaError_t launch_on_each_device(const wrapped_call& call, const launch_on_one_device* all,
