@@ -9,8 +9,8 @@
 
 #if CBANK_HAS_CUDA
 
-/// The executable or shared library that calls it. Only cbank::banks defines it, and the linker
-/// quotes its name where that is missing.
+/// Returns the executable or shared library that calls it. Only cbank::banks defines it, so the
+/// name is what the linker's error says to a user who has not linked that.
 extern "C" CBANK_DETAIL_HIDDEN cbank_binary* cbank_bank_needs_linking_with_cbank_banks() noexcept;
 
 /// Only a file with CBANK_ISOLATE defines it. cbank::banks makes the linker look for it, which
@@ -22,8 +22,8 @@ extern "C" CBANK_DETAIL_HIDDEN inline void cbank_isolating_file() {}
 #define CBANK_ISOLATE(...) \
   CBANK_DETAIL_ISOLATE(CBANK_DETAIL_JOIN(cbank_isolate_, __COUNTER__), __VA_ARGS__)
 
-// It runs before the constructors that may upload or launch. `cbank check` reads the record in the
-// file, and finds it by its first word.
+// The priority runs it before the constructors that may upload or launch. `cbank check` finds
+// `record` in the built file by the mark at its start.
 #define CBANK_DETAIL_ISOLATE(function, ...)                                                   \
   __attribute__((constructor(101))) static void function() {                                  \
     static const char* const record[] = {reinterpret_cast<const char*>(cbank_isolation_mark), \

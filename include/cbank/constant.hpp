@@ -51,7 +51,8 @@
                 "it plainly and add CBANK_SHARE(" #name ")");                                      \
   CBANK_DETAIL_OBJECT(scope, type, name, 0, nullptr, __VA_ARGS__)
 
-// The stand-in stands in for its own initialiser, so enrolment leaves it as it is.
+// There is no second object with the initialiser. The stand-in is passed in its place, so enrolment
+// leaves the stand-in as it is.
 #define CBANK_DETAIL_SHARE(label, ...)                                                            \
   CBANK_DETAIL_CHECK_TYPE(decltype(__VA_ARGS__), #__VA_ARGS__);                                   \
   CBANK_DETAIL_PROBE(CBANK_DETAIL_JOIN(label, _probe), __VA_ARGS__)                               \

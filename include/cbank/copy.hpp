@@ -3,7 +3,7 @@
 // Replacements for cudaMemcpyToSymbol, cudaMemcpyFromSymbol and their Async forms. `name` is a
 // constant, a table, a handle, a plain `__constant__` or `__device__` variable, which goes to CUDA
 // unchanged, or the address of any of these as a `const void*`. `cbank::last_error` explains a
-// failure. One that CUDA's own call would not have had is also printed.
+// failure. If CUDA's own call would have succeeded, the message is also printed.
 
 #include <cbank/destination.hpp>
 #include <cbank/detail/symbol.hpp>
@@ -27,11 +27,12 @@ cbank_where queued(basic_destination<Default, false, false> stream) noexcept {
   return {sizeof(cbank_where), CBANK_STREAM, stream.raw().stream};
 }
 
-// All that follows is static: a plain `__constant__` and the last error belong to the calling
-// file's cudart. And they are templates, or a file that copies nothing would need a cudart too.
+// The functions below are static, because a plain `__constant__` and the last error belong to the
+// calling file's cudart. They are templates, so that a file that copies nothing needs no cudart.
 
-/// Turns the runtime's status into CUDA's, and leaves that for `cudaGetLastError`. Nothing sets the
-/// last error but a failed call, so this makes one that fails alike. Which do rests on experiment.
+/// Turns the runtime's status into CUDA's, and leaves that for `cudaGetLastError`. Only a failed
+/// call sets the last error, so this makes a wrong call that fails with the same status. Which call
+/// gives which status rests on experiment.
 static inline cudaError_t to_cuda(int status, const cbank_where& where) noexcept {
   if (status == CBANK_OK) return cudaSuccess;
   const auto error = static_cast<cudaError_t>(cbank_last_failure()->cuda_status);
@@ -47,7 +48,7 @@ static inline cudaError_t to_cuda(int status, const cbank_where& where) noexcept
     left = cudaMemcpyAsync(nullptr, nullptr, 1, no_direction, stream);
   if (error == cudaErrorStreamCaptureUnsupported && where.place == CBANK_BLOCKING)
     left = cudaStreamSynchronize(stream);
-  // This meets whatever is wrong with the stream or the device, and else a null pointer.
+  // This fails with the stream's or the device's error if there is one, and else for its nulls.
   if (left == cudaSuccess)
     static_cast<void>(cudaMemcpyAsync(nullptr, nullptr, 1, cudaMemcpyDefault, stream));
   return error;

@@ -11,7 +11,7 @@ namespace cbank {
 #if !defined(__CUDACC__)
 namespace detail {
 
-/// Null in a binary without cudart, which has no plain constants either.
+/// A weak reference, so it is null in a binary without cudart. That has no plain constants either.
 static int find_size(std::size_t* bytes, const void* stand_in)
     __attribute__((weakref("cudaGetSymbolSize"), unused));
 

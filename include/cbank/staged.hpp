@@ -28,7 +28,7 @@ class staged {
   }
 
   __device__ __forceinline__ T operator[](unsigned index) const {
-    // The lane's share of the address comes first, so that it is computed once a kernel.
+    // The lane's part of the address is added first, so that a kernel computes it only once.
     const unsigned char* const of_lane = bytes_ + lane() % Copies * sizeof(T);
     return *reinterpret_cast<const T*>(of_lane + index * unsigned{Copies * sizeof(T)});
   }

@@ -99,7 +99,7 @@ class Foreign(NamedTuple):
         )
 
     def _gather(self, out: NDArray[Any], address: int, stream: int) -> None:
-        """Copies all memory between the elements, or if that is far more than they are, each half."""
+        """Copies the whole span of the elements at once. A span that is mostly gaps goes in halves."""
         reaches = [(length - 1) * stride for length, stride in zip(out.shape, self.strides)]
         before = -sum(reach for reach in reaches if reach < 0)
         size = sum(map(abs, reaches)) + out.itemsize

@@ -85,7 +85,7 @@ class Attachments:
                 _native.check(_native.detach(link))
 
     def end(self, declaration: Declaration) -> None:
-        """For a constant, this order makes no CUDA call."""
+        """A constant ends before its attachments, because ending those then makes no CUDA call."""
         if self._table is None:
             declaration.end()
         for link, _owner in self._links.values():

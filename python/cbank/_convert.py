@@ -18,7 +18,7 @@ ANY_LENGTH = -1
 
 
 def element_type(dtype: Any) -> tuple[np.dtype[Any], tuple[int, ...]]:
-    """A type that device code can have, without its own extents, and those."""
+    """Splits a dtype into its element type and extents. It refuses a type that device code lacks."""
     try:
         whole = np.dtype(dtype)
     except (TypeError, ValueError) as problem:

@@ -19,7 +19,7 @@ readers: dict[type, Callable[[Any], int]] = {}
 class _Thread(threading.local):
     leased: int | None = None
     may_have_strayed = False
-    """Whether a call in the lease has had no stream, so that its launch may have had none either."""
+    """Whether a call in the lease has named no stream. Its launch may then be on a current stream."""
 
 
 this_thread = _Thread()

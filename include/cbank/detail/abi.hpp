@@ -35,7 +35,7 @@ struct cbank_failure {
   char message[1024];
 };
 
-/// From a copy, in place of a failure: the target is a plain variable, for CUDA's own call.
+/// A copy's status when its target is a plain variable. The caller then makes CUDA's own call.
 constexpr int cbank_is_plain = -1;
 
 /// Stands for a table's extent, which only the runtime knows.
@@ -79,11 +79,11 @@ struct cbank_objects {
   cbank_type type;
 };
 
-/// What a write's spelling has promised, beyond its types.
+/// How the caller wrote the source, where that decides what is an error.
 enum cbank_spelling : unsigned char {
   cbank_as_range,   ///< It may be shorter than the target.
   cbank_as_list,    ///< In braces: it must fill the target.
-  cbank_as_string,  ///< The same, since it has no terminator.
+  cbank_as_string,  ///< It must fill the target too, since no terminator is written.
   cbank_as_misfit,  ///< The number `given`, which the target's type cannot hold.
 };
 

@@ -37,8 +37,9 @@
 #endif
 #define CBANK_DETAIL_EXPORT __attribute__((visibility("default")))
 
-// For each function that calls the runtime, however indirectly. The linker must swap it neither for
-// another binary's, which may have another runtime, nor for one that fails in the other way.
+// CBANK_DETAIL_CALLS marks each function that calls the runtime, however indirectly. The linker
+// must not merge it with another binary's, which may have another runtime. Nor may it merge one
+// that throws with one that aborts.
 #if defined(__cpp_exceptions) || defined(__EXCEPTIONS)
 #define CBANK_DETAIL_THROWS 1
 #define CBANK_DETAIL_CALLS CBANK_DETAIL_HIDDEN
@@ -54,7 +55,8 @@
 #define CBANK_DETAIL_NVCC(...)
 #endif
 
-// Around templates that have it: nvcc warns of a visibility on an instance for a local type.
+// These go around templates with CBANK_DETAIL_CALLS: nvcc warns about the visibility attribute when
+// one is instantiated for a local type.
 #define CBANK_DETAIL_BEGIN_TEMPLATES \
   CBANK_DETAIL_NVCC(nv_diagnostic push) CBANK_DETAIL_NVCC(nv_diag_suppress 1407)
 #define CBANK_DETAIL_END_TEMPLATES CBANK_DETAIL_NVCC(nv_diagnostic pop)

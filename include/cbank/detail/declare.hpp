@@ -17,7 +17,7 @@
 namespace cbank {
 namespace detail {
 
-/// `value`, which the compiler looks up only once it knows `Deferred`. Most tags are never used.
+/// `cbank::value`, but instantiated only when a tag's `get` is. Most tags are never used.
 template <class Deferred, class T>
 CBANK_DETAIL_INLINE const T& value_when(const T& name) noexcept {
   return cbank::value(name);
@@ -102,8 +102,8 @@ CBANK_HOST_DEVICE constexpr bool has_loose_alignment(const char* type) {
 
 #define CBANK_DETAIL_TAG_KEY(name) CBANK_DETAIL_TYPE_KEY(void(name##_cbank_tag*))
 
-// For each new typeid, gcc walks over every name in the namespace. The enrolling function's own
-// name is free, but only gcc spells it in full: clang leaves out inline namespaces.
+// A typeid for each constant is slow in gcc, which walks the whole namespace for each. So there the
+// key is the enrolling function's name. clang cannot use that, as it leaves out inline namespaces.
 #if defined(__clang__)
 #define CBANK_DETAIL_KEY CBANK_DETAIL_TAG_KEY
 #else

@@ -55,7 +55,8 @@ struct source_place {
 template <class Pointer, Pointer Variable>
 struct named {};
 
-/// A pointer needs its own alignment, except in a packed struct, where none is an initialiser.
+/// A type that is less aligned than a pointer holds none. A packed struct may, but not as its
+/// initialiser, and this flag is only about initialisers.
 template <class T, class Element = std::remove_all_extents_t<T>>
 using pointer_flag =
     std::integral_constant<unsigned,

@@ -25,7 +25,7 @@ struct unrestricted<T* __restrict__> : identity<T*> {};
 template <class T>
 using bare = typename unrestricted<meta::remove_cv_t<meta::remove_reference_t<T>>>::type;
 
-/// `address(pointer)` drops `volatile` and `__restrict__`, which no one named cast does.
+/// `address(pointer)` drops `volatile` and `__restrict__`, which no single named cast does.
 using address = const void*;
 
 template <bool Condition>

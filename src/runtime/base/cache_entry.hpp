@@ -1,6 +1,6 @@
 #pragma once
 
-// A thread's small caches, in which a key has one place and drives out what was there.
+// Small direct-mapped caches, of which each thread has its own.
 
 #include <array>
 #include <bit>

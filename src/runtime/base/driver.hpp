@@ -41,7 +41,7 @@ struct entry_point {
   bool is_exclusive = false;
 };
 
-/// Like calling `entry`, but returns false for the one status that is an answer.
+/// Like calling `entry`, but returns false for the status `answer`, in place of throwing.
 template <class Function, class... Arguments>
 bool succeeds_unless(CUresult answer, const entry_point<Function>& entry, Arguments... arguments) {
   const CUresult status = entry.attempt(arguments...);
@@ -55,7 +55,7 @@ struct driver_api {
 #include "runtime/base/driver_calls.def"
 };
 
-/// The layer in front of the driver has this name itself, and changes it.
+/// The layer of `cbank isolate` is itself called libcuda.so.1, so it puts the real driver here.
 inline std::atomic<const char*> driver_library{"libcuda.so.1"};
 
 /// Throws if there is no driver or no GPU.

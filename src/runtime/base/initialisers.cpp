@@ -20,10 +20,10 @@ struct replaced_entry {
   void (*then)();
 };
 
-/// A constructor may load another library, whose own then all run first.
+/// A stack, because a constructor may load another library, whose constructors then all run first.
 struct pending_entries {
-  std::mutex
-      mutex;  ///< The loader's lock orders these too, but the thread sanitizer cannot see it.
+  /// The loader's lock would do, but the thread sanitizer cannot see that one.
+  std::mutex mutex;
   std::vector<replaced_entry> stack;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
 // The runtime calls cudart through the program's own files. Where those link cbank::banks, the call
-// comes back through a wrapper, which must not take it for the program's. So do the calls that a
-// static cudart makes to itself, if lld or mold has linked it.
+// comes back through a wrapper, which must not mistake it for one of the program's. The same
+// happens to the calls that a static cudart makes to itself, if lld or mold has linked it.
 
 namespace cbank::runtime {
 

@@ -1,11 +1,10 @@
 #pragma once
 
 // Lets a call that loads or allocates pass the threads that launch.
-//
-// The driver holds such a call up until no thread is inside a launch or a copy, and prefers those.
-// Beside eight busy threads, each took 2 to 50 ms in place of 0.1 (seen, not documented). So while
-// one is under way, the calls that cbank::banks wraps stand back. They do so for a few milliseconds
-// at most: the other call may be waiting for a kernel, and that kernel for them.
+// The driver holds such a call up until no thread is inside a launch or a copy, and lets new ones
+// go first. Beside eight busy threads, each took 2 to 50 ms in place of 0.1 (seen, not documented).
+// So while one is under way, the program's launches and copies wait. They wait a few milliseconds
+// at most, since the call may be waiting for a kernel that in turn waits for one of them.
 
 #include <atomic>
 #include <chrono>

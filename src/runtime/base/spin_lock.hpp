@@ -9,7 +9,7 @@
 
 namespace cbank::runtime {
 
-/// Each call waits once: not at all at first, and later for longer.
+/// Call it once for each failed try. It spins at first, then yields, and in the end sleeps.
 class backoff {
  public:
   void operator()() noexcept {

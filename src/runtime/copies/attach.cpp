@@ -15,7 +15,7 @@
 namespace cbank::runtime {
 namespace {
 
-/// Those that the program has yet to end. One may outlast its constant.
+/// The attachments that the program has not ended yet. One may outlast its constant.
 struct open_attachments {
   std::mutex mutex;
   std::map<const cbank_attachment*, std::shared_ptr<cbank_attachment>> all;
@@ -145,8 +145,8 @@ std::shared_ptr<cbank_attachment> leave(const cbank_attachment* ending) {
   return std::move(share.mapped());
 }
 
-/// If it has the last copy, the value moves out first. CUDA does not promise that an unload waits
-/// for the copies that are still queued.
+/// Moves the value to the spare copy if the module has the last one. It then waits for queued
+/// writes, since CUDA does not promise that an unload does.
 void vacate(cbank_attachment& leaving) {
   const own_call own;
   const relaxed_capture relaxed;

@@ -15,7 +15,7 @@ namespace cbank::runtime {
 
 struct fill_plan {
   std::vector<CUdeviceptr> late;
-  CUdeviceptr source = 0;  ///< Zero for the host's: a table's descriptor, or the initialiser.
+  CUdeviceptr source = 0;  ///< Zero to fill from the host, with a descriptor or the initialiser.
   bool written = false;    ///< Whether the last write still stands afterwards.
 };
 

@@ -17,7 +17,8 @@ void edit_copies(residence& state, Edit edit) {
   state.replace_copies(std::move(copies));
 }
 
-/// What an extension has, or else the constant's initialiser. Only the call that fills may ask.
+/// Puts the bytes to fill from in `host_source`: a table's descriptor, or else the initialiser.
+/// Only the call that has paused the constant may do this.
 CUdeviceptr keep_host_source(const record& constant, residence& state, const resolution& found) {
   const std::scoped_lock lock(state.mutex);
   state.host_source.resize(constant.size);

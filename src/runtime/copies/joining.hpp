@@ -33,8 +33,8 @@ class pause {
   std::shared_ptr<const copy_list> coming_;
 };
 
-/// A graph writes the copies that were there at its capture. `late` names the one that it would
-/// miss, and the cure.
+/// Fails if any of the graphs exists, since a graph writes only the copies that were there at its
+/// capture. `late` goes into the message, and names the new copy and the fix.
 void refuse_graphs(const graph_token& graphs, errc kind, std::string_view late);
 
 /// Makes the copies those that the catalogue has now, and fills the new ones.

@@ -53,7 +53,8 @@ void claim(std::span<claimed> all, context& current, bool capturing, const queue
       ++done;
       continue;
     }
-    // Resolving takes the loader's lock, whose holder may be waiting for one of these.
+    // Let go first: resolving takes the loader's lock, and a dlclose that holds it may be waiting
+    // for one of these snapshots.
     for (claimed& wanted : all) wanted.copies.reset();
     for (const claimed& wanted : all.subspan(std::exchange(done, 0))) {
       with_name_of(*wanted.constant,

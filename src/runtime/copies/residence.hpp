@@ -52,7 +52,7 @@ void wait_for(const snapshots& users);
 
 struct residence : context_state {
   void wait_for_users() override;
-  /// For what may outlive the context.
+  /// A reference for a holder that may outlive the context.
   std::shared_ptr<residence> shared() {
     return std::static_pointer_cast<residence>(shared_from_this());
   }
@@ -62,7 +62,8 @@ struct residence : context_state {
   /// The snapshots that calls have taken so far. Later calls get another.
   snapshots take_users();
 
-  /// From then on a call that writes has to ask whose value it is. It changes only in a pause.
+  /// Whether a bank or isolation has named it, so that writes must go through `owned`. This changes
+  /// only in a pause.
   bool has_owners(const record& constant) const noexcept { return owned == constant.generation; }
   std::atomic<std::uint64_t> owned{~std::uint64_t{0}};  ///< The generation that has owners.
   /// Whether other loads take the value from these copies, and need to know when it has arrived.
@@ -80,7 +81,7 @@ struct residence : context_state {
   std::atomic<bool> has_outdated{false};
   bool paused = false;  ///< A call is adding or removing copies, and the others wait for it.
   std::condition_variable resumed;
-  std::vector<std::byte> host_source;  ///< Of a fill, whose copies stay queued if it fails.
+  std::vector<std::byte> host_source;  ///< Kept, since a failed fill may leave copies queued.
   lease_state lease;
   /// It is set once, and can then be read without the lock.
   std::atomic<residence_extension*> extension{nullptr};

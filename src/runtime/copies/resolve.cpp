@@ -118,7 +118,8 @@ copy_list find_copies(std::span<const variable_ref> in_files, context& current, 
   return copies;
 }
 
-/// A file is among these only when it is leaving, and then its serial is all that counts.
+/// Adds the copies of attached modules. `all` may also have the variables of files that are
+/// closing, for which only the serial is needed.
 void add_modules(std::span<const variable_ref> all, const context& current, copy_list& copies) {
   for (const variable_ref& source : all) {
     if (source->stand_in != nullptr) {

@@ -12,7 +12,7 @@ namespace cbank::runtime {
 
 enum class write_kind : std::uint8_t {
   set,            ///< From host memory, which is read at once. In a bank, the value stays there.
-  copy,           ///< The same, but for all who have no value, like CUDA's own.
+  copy,           ///< The same, but owners without a value see it too, as with CUDA's copy.
   copy_in_order,  ///< Of one range of pinned or device memory, which is read in stream order.
 };
 

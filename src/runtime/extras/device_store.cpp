@@ -35,8 +35,8 @@ void on_each(cbank_where to, Work work) {
   });
 }
 
-/// Memory at no address that an owner from before a reset still points to. Such an owner's
-/// pointers can then be told from good ones.
+/// Device memory that does not overlap a deep copy from before a reset. A stale `cbank::owned` can
+/// then be told from a good one by its pointers.
 memory take_unclaimed(const queue& target, std::size_t bytes) {
   for (;;) {
     memory fresh = target.owner.resources.take_device(bytes, target.key);

@@ -1,4 +1,4 @@
-// Takes the place of cuda/ in a build without the toolkit.
+// Takes the place of device_store.cpp in a build without the toolkit.
 
 #include "runtime/extras/store.hpp"
 

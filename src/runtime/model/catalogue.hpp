@@ -51,8 +51,8 @@ class catalogue {
  public:
   static catalogue& instance();
 
-  /// `file` is written under the lock, since the thread sanitizer does not see the loader order one
-  /// library's end before another's start at the same address.
+  /// `file` is written under the lock for the thread sanitizer's sake. It cannot see that the
+  /// loader unloads one library before it loads another at the same address.
   void declare(const cbank_declaration& declaration, module*& file);
   /// From now on a file's device copies are only read, to fill others. Returns its constants.
   std::vector<record*> begin_closing(module*& file);
@@ -61,7 +61,7 @@ class catalogue {
   /// Returns the constants whose last declaration was there.
   std::vector<record*> end_file(module*& file);
 
-  /// A constant of no file's. `initial` may be null.
+  /// Makes a constant that no file declares, for cbank_constant_declare. `initial` may be null.
   record& declare(std::string name, layout shape, const void* initial);
   /// Ends one of those.
   void forget(record& constant);
@@ -75,7 +75,7 @@ class catalogue {
   void add_module(cbank_binary& binary, const void* key, const void* image);
   void add_variable(cbank_binary& binary, const void* key, variable fresh);
   void add_kernel(cbank_binary& binary, const void* key, const void* stub, const char* symbol);
-  /// It takes the place of what the handle has meant for that module, or in another context.
+  /// Replaces what the handle meant before, if that was for the same module or another context.
   void add_handle(const void* handle, kernel_name meaning);
   void remove_handle(const void* handle);
   /// Forgets all its modules, and waits for the calls that are writing their plain variables.
@@ -104,7 +104,7 @@ class catalogue {
   /// More than one if the linker has merged several modules' stubs, or a module is attached twice.
   std::vector<kernel_name> kernels_named(const void* name);
 
-  /// Stands for a plain variable in a lease. Null until `add_plain`, unless it is registered.
+  /// A plain variable's record, for a lease. Null until `add_plain`, unless it is registered.
   record* plain(const void* stand_in);
   record& add_plain(const void* stand_in);
 
@@ -122,7 +122,7 @@ class catalogue {
   void read_host(const record& constant, std::size_t offset, std::span<std::byte> out);
 
  private:
-  /// What lies behind one stand-in.
+  /// What is known about one stand-in.
   struct entry {
     std::uint64_t serial = 0;
     record* declared = nullptr;
@@ -144,7 +144,7 @@ class catalogue {
 
   std::shared_mutex& mutex_ = locks().catalogue;
   std::vector<variable*> queue_;
-  bool mirroring_ = false;  ///< Some stand-in may need more than its own file's initialiser.
+  bool mirroring_ = false;  ///< A new stand-in may need the host value, not its initialiser.
   std::uint64_t last_serial_ = 0;
   std::atomic<std::uint64_t> arrivals_{0};
   std::atomic<std::uint64_t> changes_{1};

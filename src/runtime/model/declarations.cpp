@@ -13,7 +13,7 @@
 namespace cbank::runtime {
 namespace {
 
-/// Files end in reverse order, so the search ends at once.
+/// It searches from the back, because files end in the reverse order of their arrival.
 template <class Pointer, class Item>
 void remove_recent(std::vector<Pointer>& list, const Item* ending) {
   const auto found =

@@ -45,7 +45,7 @@ struct variable {
 
   cbank_record* constant = nullptr;  ///< Null until the catalogue has needed it.
   std::uint64_t serial = 0;          ///< Equal for those that share a stand-in; never reused.
-  variable* twin = nullptr;  ///< Another module's, whose stand-in the linker has merged with it.
+  variable* twin = nullptr;          ///< The next module's variable that has the same stand-in.
 };
 
 /// It keeps the variable's module from being freed, though not from being unloaded.
@@ -82,7 +82,7 @@ struct cbank_module : std::enable_shared_from_this<cbank_module> {
 
   /// Whether a variable here has owners, in any context. Until then its launches need no routing.
   std::atomic<bool> has_owners{false};
-  std::atomic<int> unrouted{0};  ///< The launches under way that have found it so.
+  std::atomic<int> unrouted{0};  ///< The calls under way that have found no owners.
   /// Changes when more of its variables are isolated. Zero while none is.
   std::atomic<std::uint64_t> isolation{0};
 };
@@ -97,7 +97,7 @@ struct cbank_attachment : cbank_module {
   };
 
   std::string symbol;
-  std::uint64_t generation = 0;  ///< Its constant's. It does nothing in a later one.
+  std::uint64_t generation = 0;  ///< Its constant's. Once that changes, it has no effect.
   std::mutex mutex;              ///< Guards the rest.
   bool has_ended = false;
   std::vector<placement> placements;

@@ -18,10 +18,10 @@ class name_index {
  public:
   /// Call before `record_for`, with at least the number of declarations to come.
   void expect(std::size_t declarations);
-  /// The declaration's name, for `record_for`. It starts to fetch what that will need.
+  /// Returns the declaration's name for `record_for`, and prefetches that name's slot.
   std::string look_ahead(const cbank_declaration& declaration) const;
   record& record_for(const cbank_declaration& declaration, std::string name);
-  /// One that no other declaration joins.
+  /// A record that no other declaration will share.
   record& private_record(std::string name, layout shape, origin made_by);
   /// Call when a record has gained its first declaration, or lost its last.
   void note_change(record& constant);

@@ -42,7 +42,7 @@ std::string spelled_name(std::string_view function) {
   return name;
 }
 
-/// As gcc and clang spell it.
+/// gcc spells a struct without a name with "._", and clang with "$_".
 bool is_unnamed(const std::string& type) {
   return type.find("._") != std::string::npos || type.find("$_") != std::string::npos;
 }
@@ -50,7 +50,7 @@ bool is_unnamed(const std::string& type) {
 }  // namespace
 
 std::string type_name(const char* mangled) {
-  // No mangled type starts so. Link-time optimisation may have added to a local symbol.
+  // No mangled type starts with _Z. Link-time optimisation may have given a local symbol a suffix.
   const bool is_symbol = std::string_view(mangled).starts_with("_Z");
   std::string name = mangled;
   if (is_symbol) name.resize(name.rfind("EPKcv") + 5);
@@ -67,7 +67,7 @@ std::string type_name(const char* mangled) {
 }
 
 std::string constant_name(const char* key) {
-  if (std::string_view(key).ends_with(')')) return spelled_name(key);  // No mangled name ends so.
+  if (std::string_view(key).ends_with(')')) return spelled_name(key);  // Mangled names never do.
   constexpr std::string_view before = "void (";
   constexpr std::string_view after = "_cbank_tag*)";
   const std::string name = type_name(key);

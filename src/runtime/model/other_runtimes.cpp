@@ -23,7 +23,7 @@ __attribute__((used)) bool cbank_runtime_holds(const char* name, std::size_t len
   try {
     return cbank::runtime::catalogue::instance().find({name, length}) != nullptr;
   } catch (...) {
-    return true;  // With two types.
+    return true;  // It has the name, with declarations that do not agree.
   }
 }
 }
@@ -90,7 +90,7 @@ std::vector<runtime> other_runtimes() {
   return all;
 }
 
-/// `known_others` points here while one thread looks again, which sends the others to the lock.
+/// `known_others` points here while a thread rebuilds the list, so that others wait for the lock.
 constinit const std::vector<runtime> placeholder;
 constexpr const std::vector<runtime>* outdated = &placeholder;
 std::atomic<const std::vector<runtime>*> known_others{nullptr};

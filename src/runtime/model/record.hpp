@@ -89,14 +89,15 @@ struct cbank_record {
   // Guarded by the catalogue.
   std::size_t declarations = 0;  ///< It is loaded while it has any. A call counts as one.
   std::vector<cbank::runtime::variable*> variables;
-  /// One of each that `have_one_source` can tell apart.
+  /// Its declarations, but only one of those that `are_interchangeable`.
   std::vector<const cbank::runtime::variable*> sources;
   std::string clash;                 ///< Why its declarations are not one constant, or empty.
   std::vector<std::byte> own_bytes;  ///< The host value of one that a call has made.
   /// The initialiser, once a stand-in may have lost it, or if a call has given one.
   std::vector<std::byte> first_value;
   std::vector<std::byte> followed;  ///< Under CBANK_SHARE, what cbank has put in the stand-ins.
-  cbank_record* namesake = this;  ///< The next in a ring of the public name's records, one a type.
+  /// The records of one public name, one for each type, form a ring. This is the next.
+  cbank_record* namesake = this;
   const cbank_record* rival = nullptr;  ///< A loaded constant of the same name and another type.
   bool host_written = false;
   bool has_own_host_value = false;  ///< Until then it follows the writes to devices.
@@ -140,7 +141,7 @@ std::string names_of(Constants constants) {
 /// The constant's state in a context, or null. It lasts as long as the context.
 context_state* find_state(record& constant, std::uint64_t context);
 
-/// Adds `fresh`, unless another thread was first, and returns the state that stands.
+/// Adds `fresh`, unless another thread was first, and returns the state that the context now has.
 context_state& add_state(record& constant, std::shared_ptr<context_state> fresh);
 
 std::vector<std::shared_ptr<context_state>> states_of(record& constant);

@@ -46,8 +46,8 @@ struct account {
 
   // While it is shared.
   std::uint64_t writes = 0;
-  byte_range written = {};  ///< Around all of them.
-  mark_set arriving = {};   ///< After them.
+  byte_range written = {};  ///< One range that covers all those writes.
+  mark_set arriving = {};   ///< Recorded after those writes.
   graph_token graphs = {};  ///< Those that write it.
   bool has_given_address = false;
 
@@ -58,7 +58,7 @@ struct account {
   std::uint64_t uploads = 0;
   piece_ref initial = {};  ///< What a new load has, if that is known.
   value latest = {};
-  /// If its bytes may point into deep copies: the pieces that do not say into which.
+  /// The pieces that may point into deep copies without holding them. `may_be_stored` reads these.
   std::vector<std::weak_ptr<const piece>> opaque = {};
   cell_ref latest_cell = {};  ///< That of the last owner to upload.
 };

@@ -19,7 +19,7 @@ struct address_book {
   byte_map<listed_copy> copies;
 };
 
-// Around all given addresses.
+// One range that covers every address that the program was given, for a quick first test.
 std::atomic<CUdeviceptr> first_given{~CUdeviceptr{0}};
 std::atomic<CUdeviceptr> end_of_given{0};
 std::atomic<bool> has_named{false};

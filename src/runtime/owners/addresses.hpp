@@ -27,7 +27,7 @@ void note_named_address() noexcept;
 bool has_named_addresses() noexcept;
 
 std::optional<copy_address> find_address(CUdeviceptr address);
-/// The same, but at once empty for most addresses that the program was not given.
+/// The same, but it takes no lock for an address outside the range that the program was given.
 std::optional<copy_address> find_given_address(CUdeviceptr address);
 /// The same, for a variable that has owners.
 std::optional<copy_address> find_named_address(CUdeviceptr address);

@@ -26,7 +26,8 @@ site_load* pointer_target(const site& where, const view& values) {
   return special != nullptr ? special : where.by_pointer.get();
 }
 
-// Any code may use the state of the code outside, and knows only the original's address.
+// A `__device__` variable that belongs to the code outside every scope stays in the original load,
+// because any code may use it through the original's address.
 bool needs_original(const site& where, const view& values) {
   return !where.can_split || std::ranges::any_of(where.named, [&](std::size_t index) {
     const account& variable = *where.members[index].of;
@@ -43,7 +44,8 @@ site_load* fixed_anchor(const site& where, const view& values) {
   return is_unseen ? original : nullptr;
 }
 
-// Kernels of one owner may change its state together, on several streams.
+// A launch stays on the load where its owner's `__device__` variables are, since that owner's
+// kernels may be writing them on several streams at once.
 site_load* anchor_of(const need& wanted) {
   if (wanted.anchor != nullptr) return wanted.anchor;
   const site& where = *wanted.where;

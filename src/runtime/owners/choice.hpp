@@ -34,7 +34,7 @@ bool needs_original(const site& where, const view& values);
 site_load* fixed_anchor(const site& where, const view& values);
 /// The one load that the need can have now, or null if it has a choice.
 site_load* anchor_of(const need& wanted);
-/// Whether the load is exposed for exactly these banks.
+/// Whether the load is exposed, and gets the uploads of exactly these banks.
 bool follows(const site_load& in, bank_chain banks);
 
 /// Calls `visit(index, account)` for each named variable that the need is about.

@@ -15,7 +15,7 @@
 namespace cbank::runtime {
 namespace {
 
-/// A larger copy to other memory than a variable is taken for data.
+/// A larger copy is not searched for pointers to named variables, unless it goes to a variable.
 constexpr std::size_t largest_with_pointers = 4096;
 
 /// The queue for one side's work. CUDA lets a copy cross devices. Where the variable and the stream
@@ -27,7 +27,9 @@ class side_queue {
   const queue& operator*() const noexcept { return on_; }
   const queue* operator->() const noexcept { return &on_; }
 
-  /// Makes the program's own call. If it crosses and `is_ordered`, it falls into cbank's stream.
+  /// Makes the program's own call, in the caller's context. If it crosses contexts and
+  /// `is_ordered`, the host waits before and after, which orders it with the work on cbank's
+  /// stream.
   template <class Call>
   void perform(bool is_ordered, Call call) const {
     if (!crosses && !elsewhere_) return call();

@@ -11,7 +11,7 @@ namespace cbank::runtime {
 
 struct exposure {
   load_ref load;
-  std::shared_ptr<void> pin;  ///< The load stays exposed while this lives. Its end calls no CUDA.
+  std::shared_ptr<void> pin;  ///< Keeps the load exposed. Dropping it makes no CUDA call.
 };
 
 /// Exposes the load that the view should use, or `anchor`. That load has the view's values when

@@ -8,7 +8,7 @@
 namespace cbank::runtime {
 namespace {
 
-/// Counts a call under way. Make it under the ledger's lock.
+/// Counts a call while it is under way. Construct it under the ledger's lock.
 class counted_call {
  public:
   explicit counted_call(std::atomic<int>& count) noexcept : count_(count) { ++count_; }

@@ -15,7 +15,8 @@ namespace cbank::runtime {
 /// Hold the ledger's lock. `open` gets the marks that would change the answer if they had passed.
 bool can_grow(const ledger& books, const site& where, mark_list& open);
 
-/// Releases `lock`, which is the ledger's. Without `must`, a full device only ends the growth.
+/// Releases `lock`, which is the ledger's. If the device is out of memory it fails with `must`, and
+/// without it the pool just stops growing.
 void grow_pool(ledger& books, std::unique_lock<spin_lock>& lock, const std::shared_ptr<site>& where,
                bool must);
 

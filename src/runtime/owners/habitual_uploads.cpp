@@ -39,7 +39,8 @@ bool upload_without_owners(const plain_upload& request) {
   return static_cast<bool>(plain);
 }
 
-/// cudart makes the same call, after it has looked the variable up. It reports any failure.
+/// Calls the driver directly, as cudart would after looking the variable up. After a failure it
+/// makes the program's own call, so that cudart reports the error.
 void copy_as_cudart(const plain_upload& request, CUdeviceptr to) {
   if (request.blocks || request.is_by_driver ||
       driver().cuMemcpyAsync.attempt(to, unified(request.source), request.bytes.size(),

@@ -34,8 +34,8 @@ struct habit {
   site_load* in;
   std::uint64_t layout;
   bool is_bound;
-  /// It is the legacy stream's, for the load of a blocking stream, which is `stream`. CUDA orders
-  /// the two against each other, so one mark can speak for both.
+  /// Set in the legacy stream's copy of a blocking stream's habit, where `stream` is the blocking
+  /// one. CUDA orders the two streams against each other, so one mark serves both.
   bool is_borrowed;
   std::array<viewer, 16> viewers;  ///< Of the site's named variables.
 };

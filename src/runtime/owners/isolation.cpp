@@ -44,7 +44,7 @@ void change(const cbank_binary& binary, Change apply) {
   is_due = true;
 }
 
-/// It works on a copy, without the lock.
+/// Matches the patterns. Pass a copy of the entry, since this runs without the lock.
 void match(isolated_binary& isolated) {
   named_variables all = isolated.chosen;
   isolated.mistake.reset();

@@ -37,7 +37,7 @@ struct kernel_meaning {
 /// What a launch or a node has to run.
 struct kernel_target {
   const void* original;
-  CUfunction function = nullptr;  ///< Unless it is null, in place of that.
+  CUfunction function = nullptr;  ///< If it is not null, it runs in place of `original`.
   CUkernel handle = nullptr;      ///< The same kernel, if it is in an extra load.
 };
 
@@ -50,7 +50,8 @@ binding binding_for(const module& code);
 /// False if cudart takes another module's kernel for the stub.
 bool runs_on(ledger& books, const site& where, const kernel& wanted);
 
-/// Lets graphs' nodes and the program's handles lead back to the load.
+/// The kernel to run in this load. It enters the kernel's handles in the catalogue, so that a
+/// graph's node or a handle of the program's can be traced back to the load.
 kernel_target catalogued_target(site& where, site_load& in, const kernel& wanted,
                                 const void* original);
 

@@ -15,7 +15,8 @@
 namespace cbank::runtime {
 namespace {
 
-/// A graph or the program may write these without reaching a load that was exposed later.
+/// Captures a copy from the original for each shared variable that a graph or an address may write.
+/// Such a write would miss a load that was exposed later.
 void capture_changing(ledger& books, const site& where, site_load& in, const queue& on) {
   std::vector<std::size_t> changing;
   std::unique_lock lock(books.mutex);

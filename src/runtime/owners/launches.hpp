@@ -13,12 +13,12 @@ struct launch_call {
   const void* name;  ///< A stub or a handle.
   CUstream stream;   ///< Never null.
   void** arguments;
-  bool is_by_driver;  ///< Then a bank's handle keeps its bank outside every scope.
+  bool is_by_driver;  ///< If so, a handle taken in a bank uses it even outside its scope.
 };
 
 void route_launch(const launch_call& call, const launcher& perform);
 
-/// False for a wrong stream, of which the call itself will tell.
+/// False for an invalid stream, which the program's own call will then report.
 bool is_being_captured(CUstream stream);
 
 /// While it lives, a module that has no owners gets none. Take no lock of the runtime then.

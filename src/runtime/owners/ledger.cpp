@@ -48,7 +48,7 @@ owner* find_this_thread(std::uint64_t context) {
 
 bool is_in_use(const load_ref& in) { return in->has_writer || in->readers != 0; }
 
-/// Sites, accounts, owners and loads hold each other, and this lets go.
+/// Breaks the cycles of shared pointers among sites, accounts, owners and loads, and unloads.
 void close_site(ledger& books, site& ending) {
   std::unique_lock lock(books.mutex);
   ++ending.layout;

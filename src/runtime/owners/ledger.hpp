@@ -27,7 +27,7 @@ struct ledger : std::enable_shared_from_this<ledger> {
 
   /// With these banks, for this thread.
   view view_of(bank_chain banks);
-  /// This thread, which ends as an owner when it exits.
+  /// This thread as an owner. That ends when the thread exits.
   owner& this_thread();
 
   const std::shared_ptr<context> where;
@@ -59,7 +59,7 @@ void close_ended_ledgers();
 /// Frees the loads of a binary's modules, in every context.
 void close_sites_of(const cbank_binary& binary);
 
-/// If it is set, it hears in place of standard error.
+/// If it is set, `tell_of_turns` calls it, and prints nothing.
 inline std::atomic<void (*)(const module& code, std::string_view why)> listener_for_turns{nullptr};
 
 /// Under CBANK_VERBOSE=1, says once why the site's kernels take turns.

@@ -13,7 +13,7 @@ load_ref take_load(ledger& books, const std::shared_ptr<site>& where);
 void release_load(site& where, const load_ref& ended);
 /// Unloads the site's spare loads, but for one and those that the program may still name.
 void trim_spare_loads(ledger& books, site& where);
-/// A failure leaves the memory to the process's end, and nobody to tell.
+/// It ignores a failure, which only leaks the load until the process ends.
 void unload(site_load& ending) noexcept;
 
 /// Takes the load out of the lists of copies of the shared variables.

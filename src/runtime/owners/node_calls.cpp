@@ -33,7 +33,8 @@ class node_owners {
   binding bound;
 
  private:
-  /// Returns their ledger, or null if the node has no bank with a say in this module.
+  /// Keeps those of the node's present banks that name a variable of this module. Returns their
+  /// ledger, or null if there are none.
   std::shared_ptr<ledger> keep_present(const node_call& call, const module& code) {
     std::optional<std::vector<node_use>> present = uses_in(call.executable, *call.node);
     if (!present && !all_ledgers().empty()) present = uses_of(*call.node);
@@ -78,7 +79,7 @@ CUdeviceptr route_side(const node_call& call, const copy_side& side, bool is_wri
     const byte_range written = is_written ? part->bytes : byte_range{};
     if (const auto copies = claim_if_shared(constant, current, false)) {
       if (!is_written) return 0;
-      // A node has one destination, so it writes as an address does.
+      // A node has one destination and cannot reach other loads, so it counts as a kept address.
       note_shared_address(*copies, *part->registered, current);
       ledger& books = ledger_of(current);
       const std::scoped_lock lock(books.mutex);

@@ -11,7 +11,7 @@ namespace cbank::runtime {
 struct node_call {
   CUgraph graph = nullptr;           ///< Not null if the call adds the node.
   CUgraphExec executable = nullptr;  ///< Not null if it changes the node there alone.
-  const CUgraphNode* node;           ///< Of a new one, once the call is made.
+  const CUgraphNode* node;           ///< For a new node, it is valid only after the call.
 };
 
 void route_kernel_node(const node_call& call, const void* name, void** arguments,

@@ -126,8 +126,9 @@ cell_ref owned::copy_of_cell() {
 }
 
 // The address of a constant may go anywhere, and be read by any owner's kernels. So outside a bank
-// it is the original's, on which all then take turns. That of a thread's state is its cell's: code
-// takes it on each call to clear a counter, and must still overlap.
+// the caller gets the original's, and all owners then take turns on that load. For its own
+// `__device__` variable a thread gets the address of its cell: much code takes that on each call to
+// clear a counter, and its kernels should still overlap.
 CUdeviceptr owned::give_address(const module* code) {
   claim_.reset();
   const account::membership part = first_site(code);

@@ -17,7 +17,7 @@ class bank;
 /// Whether calls must go through `owned`. If not, claim the constant, and then ask its state again:
 /// another thread may have named it. Hold no claim here.
 bool is_owned(record& constant, context& current);
-/// Does both. Empty if calls must go through `owned`.
+/// Asks, claims and asks again in that way. Empty if calls must go through `owned`.
 std::optional<claimed> claim_if_shared(record& constant, context& current, bool capturing);
 
 struct owned_write {
@@ -60,8 +60,8 @@ class owned {
 
   /// Before a graph that writes the variable is launched.
   void prepare_replay();
-  /// After work that has written it in place, while `held` still has the load. Any result is for a
-  /// new object's `spread`.
+  /// Call after work that has written it in place, while `held` still has the load. If it returns a
+  /// piece, pass that to `spread` of a new `owned`, once the load is free.
   piece_ref note_written(use& held, site_load& in, byte_range written);
   /// Copies a new piece to the exposed loads that have to see it, and to free ones that may.
   void spread(const piece_ref& fresh, byte_range bytes, const site* tried = nullptr);

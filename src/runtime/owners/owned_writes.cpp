@@ -133,7 +133,7 @@ bool owned::take_cell(bool is_overwritten) {
   owner& writer = uploader();
   std::unique_lock lock(books_.mutex);
   if (writer.hold(*variable_).state != nullptr) return false;
-  // That of a thread that has ended, or the first of all.
+  // Take over the latest cell if nobody has it: its thread has ended, or it is the very first.
   cell_ref state = variable_->latest_cell.use_count() == 1 ? variable_->latest_cell : nullptr;
   const bool is_empty = state == nullptr && is_overwritten;
   lock.unlock();

@@ -24,7 +24,7 @@ void note_upload(account& variable, holding& held, byte_range bytes, const piece
 }
 
 // A library that is loaded again gets its old records, and may get the addresses of its old sites.
-// What an owner had of those has ended, and goes when it next adds something.
+// So `find` ignores what an owner had of those, and the next insertion removes it.
 
 holding* owner::find(const account& variable) noexcept {
   const auto found = holdings.find(&variable.constant);

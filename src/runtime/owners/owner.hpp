@@ -25,7 +25,7 @@ struct holding {
   bool is_whole = false;                   ///< `own` is known to have every byte.
   std::uint64_t last_upload = 0;           ///< The account's count then.
   byte_range last_bytes = {};              ///< Of that upload, if it became the latest.
-  std::shared_ptr<residence> leases = {};  ///< A bank takes turns apart from everyone else.
+  std::shared_ptr<residence> leases = {};  ///< A bank's leases are apart from all others.
   std::uint64_t reaches = 0;  ///< The record's version at which a bank could reach every copy.
 };
 

@@ -34,7 +34,8 @@ std::shared_ptr<const plan> plan_of(CUgraphExec executable) {
   return known.together;
 }
 
-/// Code that keeps one graph, and uploads before each replay, would run on the first bank's values.
+/// Refuses to launch one bank's graph in another bank that has uploaded. Code that keeps one graph,
+/// and uploads before each replay, would silently run on the first bank's values.
 void refuse_other_uploads(ledger& books, const site& where, bank_chain graphs_banks,
                           bank_chain callers) {
   const view of_graph = books.view_of(graphs_banks);
@@ -133,7 +134,7 @@ class replay {
 
 void route_instantiation(CUgraph graph, const std::function<CUgraphExec()>& perform) {
   executable_graph fresh;
-  // Until then no node can be one of cbank's concern.
+  // Without a ledger, no node can use a load that cbank knows.
   if (graph != nullptr && !all_ledgers().empty()) {
     for (CUgraphNode node : nodes_of(graph)) {
       if (std::vector<node_use> uses = uses_of(node); !uses.empty())

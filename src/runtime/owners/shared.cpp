@@ -66,7 +66,8 @@ void count_write(account& variable, byte_range bytes, bool has_reached_list) {
   }
 }
 
-// A write that sees no follower yet is one that the naming will wait for.
+// While no other load follows the variable, a write needs no mark: naming the variable waits for
+// the whole context.
 bool note_unfollowed_write(const claimed& constant, byte_range bytes, context& current) {
   if (constant->is_followed) return false;
   ledger& books = ledger_of(current);

@@ -11,7 +11,8 @@ namespace cbank::runtime {
 /// Call once the copies to the whole list are queued or captured, and with the claim still held.
 void note_shared_write(const claimed& constant, byte_range bytes, const queue& writer);
 
-/// The same without a queue, for a write that is not captured. False if it needs the other.
+/// The same without a queue, for a write that is not captured. If it returns false, it has done
+/// nothing, and the caller needs `note_shared_write`.
 bool note_unfollowed_write(const claimed& constant, byte_range bytes, context& current);
 
 /// The program or a graph's node has the address of the variable's original, and may write there

@@ -25,7 +25,7 @@ struct slot {
   // Of a named constant.
   byte_map<piece_ref> holds = {};
   bool is_unsure = false;  ///< The bytes may not be those that `holds` says.
-  stamp is_as = {};        ///< Of the last view all of whose bytes it has had.
+  stamp is_as = {};        ///< The stamp of the last view that it was filled for in full.
 
   // Of named state.
   std::weak_ptr<cell> state = {};
@@ -64,7 +64,7 @@ struct site_load : load, std::enable_shared_from_this<site_load> {
   bool is_lent = false;  ///< The program has had a handle or an address, so it is never unloaded.
   std::vector<std::shared_ptr<owner>> banks;  ///< Those whose values it follows.
   std::weak_ptr<void> pins;
-  std::uint64_t last_capture = 0;  ///< The id of one whose graph has a pin.
+  std::uint64_t last_capture = 0;  ///< The id of a capture whose graph has a pin already.
   std::shared_ptr<void> loan;      ///< The pin of the handles and addresses.
 
   bool is_pooled = false;
@@ -92,9 +92,9 @@ struct site {
 
   std::vector<std::size_t> named;  ///< Indices of members.
   std::uint64_t isolation = 0;     ///< The module's count, when it was last followed here.
-  /// Changes with all that decides which loads a view may use, but for its cells.
+  /// Changes whenever the loads that a view may use can differ, except when a cell moves.
   std::uint64_t layout = 0;
-  bool has_owners = false;  ///< All work on its loads since then has been marked.
+  bool has_owners = false;  ///< From then on, all work on its loads leaves a mark.
   bool has_isolated = false;
   bool can_split = false;  ///< Else every launch runs on the original.
   bool has_given_original = false;

@@ -55,7 +55,7 @@ void use::acquire(std::span<need> needs) {
       wait();
       has_polled = false;
     } else {
-      open.clear();  // A mark that nothing else holds is used again.
+      open.clear();  // A mark can be reused only if nothing else refers to it.
       return take(needs);
     }
   }
@@ -71,7 +71,8 @@ use::obstacle use::choose(std::span<need> needs, mark_list& open, bool is_first_
     if (wanted.where->is_closed) continue;
     const std::size_t open_before = open.size();
     const offer best = among.best_for(wanted);
-    // A shared variable's marks matter even then: they tell whether its copy will be the last.
+    // A ready load needs no polling, unless it has shared variables to fetch. Their marks tell
+    // whether the fetch has to be repeated at the next launch.
     if (best.fit == fitness::ready && best.load->shared_writes == wanted.where->shared_writes)
       open.resize(open_before);
     if (wanted.is_optional && best.fit != fitness::ready) continue;
@@ -104,7 +105,7 @@ void use::hold(site_load& in, bool is_exclusive, bool is_written_later) {
   known->is_written_later = known->is_written_later || is_written_later;
 }
 
-/// Adds the loads that the need's cells have to leave. False if one of them is on its way.
+/// Adds the loads that the need's cells have to leave. False if another call is moving one.
 bool use::hold_cells(const need& wanted) {
   bool are_still = true;
   for_each_named(wanted, [&](std::size_t, const account& variable) {
@@ -149,7 +150,7 @@ void use::take(std::span<const need> needs) {
     if (!wanted.is_filled) continue;
     plan_values(wanted);
     plan_shared(wanted);
-    // Where nothing else follows the copies, the last mark is as early as any.
+    // No kernel follows these copies, so the mark at the end serves as well as one after them.
     if (wanted.only != nullptr) marks_filling_ = false;
   }
 }

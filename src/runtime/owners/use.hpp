@@ -47,7 +47,7 @@ class use {
   struct obstacle {
     bool is_in_use = false;
     const need* wants_load = nullptr;
-    bool has_no_load = false;  ///< That need cannot even wait for one.
+    bool has_no_load = false;  ///< That need has no load at all to wait for.
   };
 
   void acquire(std::span<need> needs);

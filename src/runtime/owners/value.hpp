@@ -17,7 +17,7 @@ struct piece {
   CUdeviceptr address_of(std::size_t at) const noexcept {
     return unified(staged ? staged.get() : bytes.data()) + (at - offset);
   }
-  /// Whether a queued copy or kernel needs more of it than a call can read at once.
+  /// Whether it must stay alive while work is queued. Plain host bytes need not: they are staged.
   bool must_be_kept() const noexcept { return staged || needs != nullptr; }
 
   std::size_t offset = 0;  ///< In the constant.

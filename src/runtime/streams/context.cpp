@@ -131,7 +131,8 @@ context::context(context_name name)
   }
 }
 
-// CUDA frees a context's allocations with it, and has no other safe test for a dead handle.
+// CUDA has no safe test for a dead handle. But it frees a context's allocations with the context,
+// so this asks whether the sentinel is still allocated.
 bool context::has_ended() const { return buffer_id(unified(sentinel_)) != sentinel_id_; }
 
 void context::close() {

@@ -32,9 +32,9 @@ class context : public std::enable_shared_from_this<context> {
   /// to do so (seen, not documented). This keeps it, until a reset. The context is current.
   void outlast_cudart();
 
-  /// A stream that waits for nothing else, for the runtime's own reads.
+  /// A non-blocking stream, for the runtime's own reads and fills.
   CUstream own_stream() { return stream_in(stream_); }
-  /// One that batches for the legacy stream, between two events. Hold that stream's turn.
+  /// The legacy stream cannot batch, so its batches go here, between two events. Hold its turn.
   CUstream side_stream() { return stream_in(side_stream_); }
 
   const std::uint64_t id;
@@ -82,10 +82,10 @@ bool is_inside(CUcontext other, const context& state);
 /// Waits for all work in the current context, and leaves other threads' captures valid.
 void wait_for_context();
 
-/// Calls `work` with each living context that a call has reached current.
+/// Makes each living context that the runtime has used current in turn, and calls `work`.
 void for_each_known_context(const std::function<void(context&)>& work);
 
-/// Calls `work` with each visible device's primary context current.
+/// The same for each visible device's primary context.
 void for_each_device(const std::function<void()>& work);
 
 }  // namespace cbank::runtime

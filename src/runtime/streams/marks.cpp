@@ -7,7 +7,8 @@ namespace cbank::runtime {
 mark_ref prepare_mark(const queue& on, mark_ref spare) {
   const std::uint64_t stream = on.id();
   if (spare != nullptr && spare->done && spare.use_count() == 1) {
-    mark_ref(spare).reset();  // Unlike `use_count`, this orders what follows after its last user.
+    // `use_count` is a relaxed read. Dropping a reference synchronises with the mark's last user.
+    mark_ref(spare).reset();
   } else {
     spare = std::make_shared<mark>();
     spare->done = on.take_event();

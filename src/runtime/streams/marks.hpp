@@ -18,14 +18,14 @@ struct mark {
 
   std::uint64_t stream = ~std::uint64_t{0};  ///< Its id.
   event done;
-  bool is_lost = false;  ///< CUDA has refused to record it, so only the whole context can tell.
+  bool is_lost = false;  ///< It could not be recorded. To follow it, wait for the context.
   std::atomic<bool> has_passed{false};
 };
 
 using mark_ref = std::shared_ptr<mark>;
 using mark_list = std::pmr::vector<mark_ref>;
 
-/// One to record: `spare` itself, if nothing else has it.
+/// Returns a mark that is ready to record. It reuses `spare` if nothing else refers to that.
 mark_ref prepare_mark(const queue& on, mark_ref spare = nullptr);
 /// Returns CUDA's status. The mark is usable either way.
 CUresult record_mark(mark& place, const queue& on) noexcept;
@@ -49,7 +49,8 @@ class mark_set {
   /// Adds those that are not known to precede the stream.
   void list_open(std::uint64_t stream, mark_list& open) const;
 
-  /// Removes the stream's marks, and returns one of them. The caller then adds a later one.
+  /// Removes the marks that precede the stream, and returns the stream's own if there was one. The
+  /// caller then adds a later one.
   mark_ref take(std::uint64_t stream) noexcept;
   /// Returns true if there are so many now that the caller should poll them.
   bool add(mark_ref later);

@@ -135,7 +135,7 @@ bool pool::sweep(stream_key user) {
   busy_.clear();
   std::erase_if(polled_, [&](const in_flight& work) {
     if (work.after == passed) return true;
-    // A stream runs in order, so a stalled one costs a single question.
+    // A stream runs in order, so after its first unfinished event the rest need no query.
     const auto place = std::ranges::lower_bound(busy_, std::pair(work.stream, std::size_t{0}));
     if (place != busy_.end() && place->first == work.stream) {
       ++place->second;

@@ -52,8 +52,8 @@ class pool {
   /// Keeps `what` until the work that is now in `stream` has run.
   void keep(CUstream stream, stream_key key, event marker, kept_alive what);
 
-  /// The same until an event that is recorded already, and that `what` keeps. For good if it is
-  /// null.
+  /// Keeps `what` until `after` has passed, or for good if that is null. The event is recorded
+  /// already, and `what` keeps it alive.
   void keep_until(stream_key key, CUevent after, kept_alive what);
 
   /// The same for small uploads on the legacy stream. That stream is never destroyed, so one later
@@ -68,7 +68,7 @@ class pool {
   /// An allocation of its own, for a table. It returns CUDA's status.
   CUresult allocate_whole(CUdeviceptr* address, std::size_t bytes);
   void free_whole(CUdeviceptr address);
-  /// The same once these graphs have ended: now, or in a later one of these calls.
+  /// Frees it once these graphs have ended: at once, or in a later allocation, free or `trim`.
   void free_whole_after(const graph_token& graphs, CUdeviceptr address);
 
   /// Frees everything, whether or not it is in use.
@@ -106,7 +106,7 @@ class pool {
   std::map<CUdeviceptr, std::size_t, std::greater<>> device_slabs_;
   std::set<void*> pinned_slabs_;
   std::set<CUdeviceptr> whole_;
-  std::vector<std::pair<graph_token, CUdeviceptr>> unneeded_;  ///< But for graphs.
+  std::vector<std::pair<graph_token, CUdeviceptr>> unneeded_;  ///< Only graphs still use these.
   std::vector<CUevent> all_events_;
   std::atomic<bool> marker_is_due_{false};
 

@@ -216,8 +216,8 @@ void queue::copy(std::span<const transfer> transfers) const {
   }
 }
 
-// The first event follows all that the legacy stream follows, blocking streams too, and the wait
-// for the second precedes all that the legacy stream precedes.
+// Both events go through the legacy stream, so the batch is ordered against blocking streams just
+// as a copy on the legacy stream would be.
 void queue::batch_aside(std::span<const transfer> transfers) const {
   CUstream side = owner.side_stream();
   const auto order = [](CUstream earlier, const event& mark, CUstream later) {

@@ -28,7 +28,7 @@ class ring {
   bool try_lock() noexcept { return !busy_.test_and_set(std::memory_order_acquire); }
   void unlock() noexcept { busy_.clear(std::memory_order_release); }
 
-  /// Room that the caller's next copies on `stream` read, before it unlocks. Null if there is none.
+  /// Staging for copies that the caller queues on `stream` before it unlocks. Null if it is full.
   std::byte* take(std::size_t bytes, CUstream stream) {
     constexpr std::size_t line = 64;
     if (used_ + bytes > half && !turn_over(stream)) return nullptr;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Spare events or blocks of memory, which return by themselves.
+// Free lists of events or blocks of memory, and the handle that gives one back.
 
 #include <memory>
 #include <mutex>

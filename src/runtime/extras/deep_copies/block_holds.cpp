@@ -9,7 +9,8 @@
 namespace cbank::runtime {
 namespace {
 
-/// A block without memory, which stands for two. A run then holds one thing, and splits cheaply.
+/// Keeps two blocks alive, for bytes that may point into either. It has no memory itself. With it
+/// each run of bytes holds one block, and so is cheap to split.
 struct either : block {
   either(std::shared_ptr<block> earlier, const std::shared_ptr<block>& later)
       : block(later->place, 0, 0), latest(later.get()) {

@@ -17,8 +17,8 @@ class block_holds {
  public:
   bool empty() const noexcept { return empty_.load(std::memory_order_relaxed); }
 
-  /// The bytes from `begin` to `end` have been replaced, by some with the pointers `now`. Adds to
-  /// `dropped` what they held before.
+  /// The bytes from `begin` to `end` have been overwritten, and `now` are their new pointers. Adds
+  /// to `dropped` the blocks that they pointed into before.
   void overwrite(std::size_t begin, std::size_t end, std::span<const held_range> now,
                  block_list& dropped);
 

@@ -14,7 +14,7 @@
 
 namespace cbank::runtime {
 
-/// Bytes, from one pointer to another, whose pointers into blocks all lead to one.
+/// A range of bytes that starts and ends with a pointer, and points into no block but `target`.
 struct held_range {
   std::size_t begin;
   std::size_t end;

@@ -17,8 +17,8 @@ void publish(descriptor value, const claimed& table, const queue& target) {
   write.finish();
 }
 
-/// A graph that has just been destroyed should not keep the storage, nor a living one hold the
-/// caller up.
+/// Whether a graph still uses the storage. The grace is long enough to see the end of a graph that
+/// has just been destroyed, and short enough not to hold the caller up for a living one.
 bool is_in_graphs(record& constant, residence& state) {
   const graph_token graphs = locked_table(constant, state)->storage.graphs;
   if (graphs.has_graphs()) wait_for_context();  // A graph ends only after its last launch.

@@ -10,7 +10,7 @@
 
 namespace cbank::runtime {
 
-/// The descriptor after the work that is in the stream. If graphs leave it open, this waits.
+/// The descriptor after the work that is in the stream. If a graph may change it, this waits.
 descriptor descriptor_after(const claimed& table, const queue& reader);
 
 /// The descriptor after queued direct writes, and after the graphs that have run by now.

@@ -44,8 +44,8 @@ class table_state {
 
   /// Whether every copy holds `wanted` now, and will whatever is queued. It may ask CUDA.
   bool holds(descriptor wanted);
-  /// If it does not: whether work on `stream` needs `wanted` written. If so, `end_write` must
-  /// follow.
+  /// Call when `holds` is false. Returns whether work on `stream` needs `wanted` written, and then
+  /// `end_write` must follow.
   bool begin_write(descriptor wanted, std::uint64_t stream);
   /// `done` was recorded after the write, and is empty if that failed.
   void end_write(descriptor written, std::uint64_t stream, event done) noexcept;

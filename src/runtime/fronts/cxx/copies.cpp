@@ -44,7 +44,7 @@ memory_kind kind_of_other_side(const void* other, int kind) {
   return actual;
 }
 
-/// Ported code may ignore a status that was always success.
+/// Any other failure is printed, since ported code may ignore a status that was always success.
 bool is_refused_by_cuda_too(const cbank_failure& refusal) {
   switch (static_cast<errc>(refusal.code)) {
     case errc::cuda:

@@ -15,7 +15,8 @@ using cbank::errc;
 
 namespace {
 
-/// Runs `work`, and prints any failure. A library for another GPU has no kernel to get wrong.
+/// Runs `work`, and prints any failure. A lack of code for this GPU is not printed, since none of
+/// that library's kernels can run.
 template <class Work>
 void or_warn(const char* call, Work work) noexcept {
   const int status = guarded(call, work);

@@ -133,8 +133,8 @@ void register_variables(source& home, const std::vector<seen_variable*>& variabl
   home.is_adopted = has_adopted = true;
 }
 
-/// What has happened to a module's variables in this context before the runtime knew of it. Returns
-/// whether the program may use one through its address, unseen.
+/// Tells the ledger what happened to a module's variables in this context before it was adopted.
+/// Returns whether the program may use one through its address, unseen.
 bool catch_up_on(module& code, ledger& books, context& current) {
   bool is_used_unseen = false;
   for (const variable& registered : code.variables) {
@@ -168,7 +168,7 @@ std::vector<std::shared_ptr<module>> modules_of(source& home) {
   return all;
 }
 
-/// Returns whether a graph has one of them.
+/// Notes the functions that its kernels have in this context. Returns whether a graph has any.
 bool note_functions(source& home, const context& current) {
   bool is_in_graph = false;
   for (const auto& [handle, symbol] : home.kernels) {

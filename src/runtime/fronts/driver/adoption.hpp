@@ -9,10 +9,10 @@
 
 namespace cbank::runtime::layer {
 
-/// Until then, a launch needs no look-up.
+/// Until a source has been adopted, a launch needs no look-up.
 inline std::atomic<bool> has_adopted{false};
 
-/// Decides on the variable, and registers its source if that needs it. With `for_bank` it does.
+/// Decides on the variable, and registers its source if that is needed for isolation or `for_bank`.
 /// Its context is current. After a failure, the source stays as it is without cbank.
 void adopt_if_needed(seen_variable& uploaded, bool for_bank);
 
@@ -25,7 +25,7 @@ void keep_to_original(source& home, context& current);
 /// A graph has a kernel that the layer does not know yet.
 void note_kernel_in_graph(const void* handle);
 
-/// It is registered.
+/// The variable must be registered.
 named_variables names_of(const seen_variable& chosen);
 
 void end_source(source& ending) noexcept;

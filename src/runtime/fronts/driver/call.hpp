@@ -9,7 +9,7 @@
 
 namespace cbank::runtime::layer {
 
-/// The real driver's, or null.
+/// The real driver's function of that name and version, or null.
 void* real_function(const char* name, int version, bool per_thread) noexcept;
 
 /// A call that the program has got in a form which the table lacks, or null.

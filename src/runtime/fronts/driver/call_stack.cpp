@@ -69,7 +69,8 @@ _Unwind_Reason_Code see_frame(_Unwind_Context* frame, void* given) {
     const auto& [calls, tail_callers] = seen->planned->after_upload;
     const auto nearest = std::ranges::upper_bound(calls, here, {}, &binary::code_extent::second);
     if (nearest != calls.end() && holds(*nearest, here)) return true;
-    // This frame has called such a function, which has left by its jump.
+    // Or this frame has called a function that uploads and then makes a tail call, and so has no
+    // frame of its own any more.
     if (back == 0 || inner >= wanted.size) return false;
     return std::ranges::any_of(tail_callers, [&](const binary::code_extent& function) {
       if (!called) called = target_of_call(back) - wanted.base;

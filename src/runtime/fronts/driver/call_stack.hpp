@@ -18,7 +18,8 @@ enum class next_use : std::uint8_t { reading, writing_a_part };
 /// The variable that this thread has last uploaded, until it next launches.
 inline thread_local const seen_variable* last_unused_upload = nullptr;
 
-/// They are per-call variables of one source.
+/// Drops this thread's values whose uploading call has returned. `variables` are per-call variables
+/// of one source.
 void forget_ended_calls(std::span<seen_variable* const> variables, context& in, next_use use);
 
 }  // namespace cbank::runtime::layer

@@ -12,7 +12,7 @@ void decide(seen_variable& uploaded);
 /// Hold the source's lock.
 void give_up_on(source& home, const std::string& cause);
 
-/// Whether a bank may take an upload for its own. It has been decided.
+/// Whether a bank may make this variable its own. Call `decide` first.
 bool suits_a_bank(const seen_variable& uploaded);
 
 /// The path of the source's binary, or a few words.

@@ -165,7 +165,7 @@ source_ref forget_load(void* handle) {
   const std::scoped_lock lock(program().mutex);
   auto ending = program().sources.extract(handle);
   if (!ending) return nullptr;
-  // Most have had no question asked, and a program may unload thousands.
+  // `drop` scans every table, and a program may unload thousands of modules that are in none.
   if (ending.mapped()->has_aliases || !ending.mapped()->variables.empty()) drop(*ending.mapped());
   return ending.mapped();
 }

@@ -56,7 +56,7 @@ struct source : std::enable_shared_from_this<source> {
   std::atomic<bool> has_aliases{false};  ///< The program has asked a library for its module.
   /// Whether a variable of it is in the catalogue, so that all its calls go through the runtime.
   std::atomic<bool> is_adopted{false};
-  std::atomic<const void*> first_thread{nullptr};  ///< To upload.
+  std::atomic<const void*> first_thread{nullptr};  ///< The first that has uploaded.
   std::atomic<bool> has_several_uploaders{false};
 
   std::mutex mutex;  ///< Guards the rest. What an adopted source has is read without it.

@@ -93,7 +93,8 @@ inline cudaError_t set_volume(const wrapped_call& call, const copy_place& place,
                       {side_of(to, {}, extent, true), {}, extent.height * extent.depth > 1});
 }
 
-/// A batch has no order, so its copies may go one by one. Its sources may be free at its return.
+/// A batch has no order, so its copies may go one by one. It then waits for them, because the
+/// program may free a batch's sources as soon as the call returns.
 inline cudaError_t copy_batch(const wrapped_call& call, void* const* all_to,
                               const void* const* all_from, const size_t* bytes, size_t count,
                               void* given_stream) {
