@@ -40,7 +40,7 @@ class Constant(Value):
                     "out_of_range",
                 )
         except Refusal as refusal:
-            raise refusal.about(type(self).__name__, name) from None
+            raise refusal.to_error(type(self).__name__, name) from None
         setattr(options, "entry_bytes" if self._is_table else "bytes", self._size)
         declaration = Declaration(options)
         self._handle = declaration.handle
@@ -68,7 +68,7 @@ class Constant(Value):
             for loaded in _modules.all_loaded(module, kind):
                 self._modules.add(loaded, _encoded(self._name if symbol is None else symbol))
         except Refusal as refusal:
-            raise refusal.about("attach", self._name) from None
+            raise refusal.to_error("attach", self._name) from None
         except ArgumentError as error:
             is_packed = self._dtype.names and not self._dtype.isalignedstruct
             if error.code == "layout_mismatch" and is_packed:
@@ -81,7 +81,7 @@ class Constant(Value):
             for loaded in _modules.all_loaded(module, kind):
                 self._modules.remove(loaded)
         except Refusal as refusal:
-            raise refusal.about("detach", self._name) from None
+            raise refusal.to_error("detach", self._name) from None
 
     def __repr__(self) -> str:
         return f"cbank.{type(self).__name__}({self._name!r}, {self._dtype!r}, shape={self.shape})"
@@ -118,7 +118,7 @@ def find(name: str, dtype: DTypeLike | None = None, shape: ShapeLike | None = No
                 "layout_mismatch",
             )
     except Refusal as refusal:
-        raise refusal.about("find", name) from None
+        raise refusal.to_error("find", name) from None
     found._handle = handle
     found._modules = _found.setdefault(handle.value, Attachments(handle))
     return found

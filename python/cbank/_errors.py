@@ -36,7 +36,7 @@ class Refusal(Exception):
         self.code = code
         self.cuda_status = cuda_status
 
-    def about(self, call: str, name: object) -> Error:
+    def to_error(self, call: str, name: object) -> Error:
         return _error(self.code, f"cbank.{call}({name}): {self}", self.cuda_status)
 
 

@@ -46,12 +46,12 @@ class lease:  # It is used as a function, like contextlib's.
             raise
         self._held = held
         _this_thread.leased = on
-        _this_thread.may_have_strayed = False
+        _this_thread.has_omitted_stream = False
 
     def __exit__(self, *_: object) -> None:
         try:
-            if _this_thread.may_have_strayed:
-                _streams.wait_for_strays()
+            if _this_thread.has_omitted_stream:
+                _streams.wait_for_unleased_streams()
         except Refusal as refusal:
             raise self._error(refusal) from None
         finally:
@@ -61,4 +61,4 @@ class lease:  # It is used as a function, like contextlib's.
 
     def _error(self, refusal: Refusal) -> Exception:
         names = [constant.name for constant in self._constants if isinstance(constant, Constant)]
-        return refusal.about("lease", ", ".join(names))
+        return refusal.to_error("lease", ", ".join(names))

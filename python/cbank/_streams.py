@@ -18,7 +18,7 @@ readers: dict[type, Callable[[Any], int]] = {}
 
 class _Thread(threading.local):
     leased: int | None = None
-    may_have_strayed = False
+    has_omitted_stream = False
     """Whether a call in the lease has named no stream. Its launch may then be on a current stream."""
 
 
@@ -64,7 +64,7 @@ def by_default() -> int:
     """The stream of a call that names none. Kernels may be on any of the thread's current streams,
     so this first waits for the others, unless one is being captured."""
     streams = _candidates()
-    this_thread.may_have_strayed = True
+    this_thread.has_omitted_stream = True
     if len(streams) > 1:
         captured = [stream for stream in streams if _driver.is_capturing(stream)]
         if len(captured) > 1:
@@ -75,7 +75,7 @@ def by_default() -> int:
     return streams[0]
 
 
-def wait_for_strays() -> None:
+def wait_for_unleased_streams() -> None:
     """Waits for the current streams that the thread's lease does not cover."""
     _driver.wait_where_possible(_candidates()[1:])
 

@@ -76,7 +76,7 @@ class Value:
             else:
                 self._set_converted(value, where)
         except Refusal as refusal:
-            raise refusal.about("set", self._name) from refusal.__cause__
+            raise refusal.to_error("set", self._name) from refusal.__cause__
 
     def _set_converted(self, value: object, where: _native.Where) -> None:
         data = _convert.converted(value, self._dtype, self._shape)
@@ -126,14 +126,14 @@ class Value:
         try:
             return _where(stream)
         except Refusal as refusal:
-            raise refusal.about(call, self._name) from None
+            raise refusal.to_error(call, self._name) from None
 
     def __getitem__(self, key: object) -> "Part":
         """Some bytes that lie together: a field by its name, or elements and rows as in NumPy."""
         try:
             dtype, shape, offset = self._field(key) if isinstance(key, str) else self._elements(key)
         except Refusal as refusal:
-            raise refusal.about("Part", f"{self._name}[{_spelled(key)}]") from None
+            raise refusal.to_error("Part", f"{self._name}[{_spelled(key)}]") from None
         part = Part(self)
         name = f"{self._name}[{_spelled(key)}]"
         part._describe(name, self._handle, dtype, shape, (self._offset or 0) + offset)
@@ -171,7 +171,7 @@ class Value:
     def __reduce__(self) -> NoReturn:
         raise Refusal(
             "it belongs to this process and its modules, and cannot be copied or pickled"
-        ).about(type(self).__name__, self._name)
+        ).to_error(type(self).__name__, self._name)
 
 
 class Part(Value):

@@ -147,7 +147,7 @@ std::shared_ptr<cbank_attachment> leave(const cbank_attachment* ending) {
 
 /// Moves the value to the spare copy if the module has the last one. It then waits for queued
 /// writes, since CUDA does not promise that an unload does.
-void vacate(cbank_attachment& leaving) {
+void move_value_out(cbank_attachment& leaving) {
   const own_call own;
   const relaxed_capture relaxed;
   where_it_has_copies(leaving, [&](residence& state, context& inside, const device_copy&) {
@@ -200,7 +200,7 @@ void detach(cbank_attachment* ending) {
   with_name_of(constant_of(*ending), [&] {
     try {
       if (!inherited_cuda() && !is_exiting() && catalogue::instance().mark_leaving(*ending)) {
-        vacate(*ending);
+        move_value_out(*ending);
       }
     } catch (...) {
       withdraw(*ending);

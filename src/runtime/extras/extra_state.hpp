@@ -18,7 +18,7 @@ struct extra_state final : residence_extension {
     if (!is_table) return;
     const descriptor last = table.last();
     std::memcpy(bytes.data(), &last, sizeof last);
-    table.doubt();
+    table.mark_unsettled();
   }
 
   std::shared_ptr<void> hand_over() override {

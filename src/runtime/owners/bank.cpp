@@ -29,7 +29,7 @@ namespace {
 }  // namespace
 
 template <class Work>
-void bank::or_end(Work work) try {
+void bank::end_on_failure(Work work) try {
   work();
 } catch (failure& caught) {
   if (caught.subject.empty()) caught.subject = label;
@@ -43,7 +43,7 @@ bank::bank(cbank_binary& maker, std::span<const cbank_bank_name> names) : binary
   require_right_isolation(&binary);
   const relaxed_capture relaxed;
   const named_variables chosen = choose_variables(binary, names);
-  or_end([&] {
+  end_on_failure([&] {
     for (const auto& where : start(chosen)) take_home(where);
   });
 }
@@ -51,7 +51,7 @@ bank::bank(cbank_binary& maker, std::span<const cbank_bank_name> names) : binary
 bank::bank(cbank_binary& maker, const named_variables& chosen) : binary(maker) {
   settle_isolation();
   const relaxed_capture relaxed;
-  or_end([&] { start(chosen); });
+  end_on_failure([&] { start(chosen); });
 }
 
 std::set<std::shared_ptr<site>> bank::start(const named_variables& chosen) {
@@ -77,7 +77,7 @@ std::set<std::shared_ptr<site>> bank::start(const named_variables& chosen) {
   }
   std::erase_if(sites, [&](const auto& where) { return !names_.contains(where->code.get()); });
   const std::scoped_lock lock(books->mutex);
-  for (const auto& where : sites) values->settle_in(where);
+  for (const auto& where : sites) values->tenancy_at(where);
   return sites;
 }
 
@@ -125,7 +125,7 @@ void bank::start_values(record& constant, bool& has_waited) {
   values->holdings[&constant] = std::move(start);
   for (const account::membership& part : variable.sites) {
     if (site_load* const target = pointer_target(*part.where, seen.values()))
-      values->settle_in(part.where).by_pointer = target->shared_from_this();
+      values->tenancy_at(part.where).by_pointer = target->shared_from_this();
   }
 }
 
@@ -137,7 +137,7 @@ void bank::take_home(const std::shared_ptr<site>& where) {
   load_ref home = take_load(*books, where);
   lock.lock();
   home->is_home = true;
-  values->settle_in(where).home = std::move(home);
+  values->tenancy_at(where).home = std::move(home);
 }
 
 void bank::end() {
@@ -162,7 +162,7 @@ void bank::end() {
     if (!has_graphs) held = {held.generation};
   }
   for (const auto& where : sites) {
-    const load_ref home = std::exchange(values->settle_in(where).home, nullptr);
+    const load_ref home = std::exchange(values->tenancy_at(where).home, nullptr);
     if (home == nullptr) continue;
     home->is_home = false;
     release_load(*where, home);

@@ -37,7 +37,7 @@ class bank {
   /// Returns the sites of its variables.
   std::set<std::shared_ptr<site>> start(const named_variables& chosen);
   template <class Work>
-  void or_end(Work work);
+  void end_on_failure(Work work);
   void start_values(record& constant, bool& has_waited);
   void take_home(const std::shared_ptr<site>& where);
   void end();

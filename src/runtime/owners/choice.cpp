@@ -65,7 +65,7 @@ bool follows(const site_load& in, bank_chain banks) {
 bool lacks_value(const need& wanted, const site_load& in, std::size_t index) {
   const account& variable = *wanted.where->members[index].of;
   const slot& copy = in.slots[index];
-  if (!copy.is_unsure && copy.is_as == wanted.values.stamp_of(variable)) return false;
+  if (!copy.is_unsure && copy.filled_for == wanted.values.stamp_of(variable)) return false;
   bool lacks = false;
   for_each_change(in, copy, variable, wanted.values.value_of(variable),
                   [&](byte_range, const piece_ref&, bool differs) { lacks = lacks || differs; });

@@ -255,7 +255,7 @@ void note_stored_pointers(std::span<const std::byte> bytes) {
     {
       const std::scoped_lock lock(books.mutex);
       ++found.where->layout;
-      found.where->by_pointer = storer.settle_in(found.where).by_pointer = found.in;
+      found.where->by_pointer = storer.tenancy_at(found.where).by_pointer = found.in;
     }
     tell_of_turns(*found.where,
                   text("the program has stored a pointer to ", printable(found.constant->name())));

@@ -142,7 +142,7 @@ exposure expose(ledger& books, const std::shared_ptr<site>& where, const view& v
 load_ref lend(ledger& books, const std::shared_ptr<site>& where, const view& values) {
   std::unique_lock lock(books.mutex);
   tenancy& tenant =
-      (values.banks.empty() ? values.outside : values.banks.front())->settle_in(where);
+      (values.banks.empty() ? values.outside : values.banks.front())->tenancy_at(where);
   // A bank keeps its own load even where others have had the original's address.
   if (tenant.by_address == nullptr && tenant.home != nullptr &&
       (!tenant.home->is_exposed || follows(*tenant.home, values.banks))) {
@@ -151,7 +151,7 @@ load_ref lend(ledger& books, const std::shared_ptr<site>& where, const view& val
   lock.unlock();
   const exposure lent = expose(books, where, values);
   lock.lock();
-  (values.banks.empty() ? values.outside : values.banks.front())->settle_in(where).by_address =
+  (values.banks.empty() ? values.outside : values.banks.front())->tenancy_at(where).by_address =
       lent.load;
   ++where->layout;
   lent.load->is_lent = true;

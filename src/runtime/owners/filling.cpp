@@ -12,7 +12,7 @@ void use::note_copy(slot& to, byte_range bytes, const piece_ref& fresh) {
     if (old->needs != nullptr) kept_.push_back(old);
   });
   to.holds.assign(bytes, fresh);
-  to.is_as = {};
+  to.filled_for = {};
 }
 
 void use::plan_values(const need& wanted) {
@@ -20,7 +20,7 @@ void use::plan_values(const need& wanted) {
   for_each_named(wanted, [&](std::size_t index, const account& variable) {
     slot& copy = in.slots[index];
     const stamp seen_now = wanted.values.stamp_of(variable);
-    if (variable.is_state || (!copy.is_unsure && copy.is_as == seen_now)) return;
+    if (variable.is_state || (!copy.is_unsure && copy.filled_for == seen_now)) return;
     const auto plan = [&](byte_range part, const piece_ref& seen, bool differs) {
       note_copy(copy, part, seen);
       if (!differs) return;
@@ -33,7 +33,7 @@ void use::plan_values(const need& wanted) {
     };
     for_each_change(in, copy, variable, wanted.values.value_of(variable), plan);
     copy.is_unsure = false;
-    copy.is_as = seen_now;
+    copy.filled_for = seen_now;
   });
 }
 

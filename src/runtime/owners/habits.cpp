@@ -39,7 +39,7 @@ bool is_full(const habit& known) {
     if (variable.is_state) {
       const cell& state = own != nullptr && own->state ? *own->state : *variable.latest_cell;
       if (state.in != &in) return false;
-    } else if (copy.is_unsure || copy.is_as != stamp_of(owner_id, own, variable)) {
+    } else if (copy.is_unsure || copy.filled_for != stamp_of(owner_id, own, variable)) {
       return false;
     }
   }

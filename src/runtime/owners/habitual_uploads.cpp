@@ -102,10 +102,10 @@ bool upload_named(const plain_upload& request, habitual_use& held, std::size_t i
   if (is_read_now) read_into(*fresh, request.source, bytes.size());
   held.finish([&] {
     const auto seen = [&] { return stamp_of(writer.owner_id, writer.own, variable); };
-    const bool is_full = bytes == variable.whole() || copy.is_as == seen();
+    const bool is_full = bytes == variable.whole() || copy.filled_for == seen();
     note_upload(variable, *writer.own, bytes, fresh, false);
     copy.holds.assign(bytes, fresh);
-    copy.is_as = is_full ? seen() : stamp();
+    copy.filled_for = is_full ? seen() : stamp();
   });
   return true;
 }

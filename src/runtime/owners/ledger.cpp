@@ -23,7 +23,7 @@ struct thread_in_context {
 };
 
 /// A plain pointer, so that it can be read in any destructor.
-thread_local std::vector<thread_in_context>* this_threads = nullptr;
+thread_local std::vector<thread_in_context>* thread_owners = nullptr;
 
 /// Not a thread_local: to register its destructor takes the loader's lock, whose holder may be
 /// waiting for this call.
@@ -32,7 +32,7 @@ struct end_of_thread {
     stay_loaded();
     const auto end = [](void*) {
       ++own_holdings;
-      if (!inherited_cuda()) delete std::exchange(this_threads, nullptr);
+      if (!inherited_cuda()) delete std::exchange(thread_owners, nullptr);
     };
     if (pthread_key_create(&key, end) != 0) throw std::bad_alloc();
   }
@@ -41,9 +41,9 @@ struct end_of_thread {
 };
 
 owner* find_this_thread(std::uint64_t context) {
-  if (this_threads == nullptr) return nullptr;
-  const auto found = std::ranges::find(*this_threads, context, &thread_in_context::context);
-  return found != this_threads->end() ? found->values.get() : nullptr;
+  if (thread_owners == nullptr) return nullptr;
+  const auto found = std::ranges::find(*thread_owners, context, &thread_in_context::context);
+  return found != thread_owners->end() ? found->values.get() : nullptr;
 }
 
 bool is_in_use(const load_ref& in) { return in->has_writer || in->readers != 0; }
@@ -134,13 +134,13 @@ view ledger::view_of(bank_chain banks) {
 
 owner& ledger::this_thread() {
   if (owner* const known = find_this_thread(where->id)) return *known;
-  if (this_threads == nullptr) {
+  if (thread_owners == nullptr) {
     const pthread_key_t key = immortal<end_of_thread>().key;
-    this_threads = new std::vector<thread_in_context>();
-    pthread_setspecific(key, this_threads);
+    thread_owners = new std::vector<thread_in_context>();
+    pthread_setspecific(key, thread_owners);
   }
-  std::erase_if(*this_threads, [](const thread_in_context& old) { return old.dropped->load(); });
-  return *this_threads->emplace_back(where->id, where->dropped, std::make_shared<owner>()).values;
+  std::erase_if(*thread_owners, [](const thread_in_context& old) { return old.dropped->load(); });
+  return *thread_owners->emplace_back(where->id, where->dropped, std::make_shared<owner>()).values;
 }
 
 ledger& ledger_of(context& current) {

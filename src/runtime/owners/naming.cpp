@@ -165,7 +165,7 @@ class naming {
       if (!is_written_unseen) continue;
       if (variable.has_given_address || variable.constant.is_isolated)
         where->has_given_original = true;
-      books_.outside->settle_in(where).by_address = where->original;
+      books_.outside->tenancy_at(where).by_address = where->original;
     }
     if (variable.has_given_address) note_named_address();
   }

@@ -2,7 +2,7 @@
 
 namespace cbank::runtime {
 
-void keep_overtaken(ledger& books, std::pmr::vector<record*>& constants) {
+void filter_overtaken(ledger& books, std::pmr::vector<record*>& constants) {
   owner* const thread = books.view_of({}).thread;
   if (thread == nullptr) return constants.clear();
   const std::scoped_lock lock(books.mutex);

@@ -10,7 +10,7 @@
 namespace cbank::runtime {
 
 /// Removes the constants of which this thread has no value, or has the latest.
-void keep_overtaken(ledger& books, std::pmr::vector<record*>& constants);
+void filter_overtaken(ledger& books, std::pmr::vector<record*>& constants);
 
 /// From now on this thread reads the latest, until it uploads again.
 void forget_own_values(ledger& books, std::span<record* const> constants);

@@ -180,7 +180,7 @@ graph_copy owned::copy_for_graph(const account::membership& part, byte_range wri
     return copy;
   }
   owner& innermost = values.banks.empty() ? *values.outside : *values.banks.front();
-  innermost.settle_in(part.where).by_address = copy.in.load;
+  innermost.tenancy_at(part.where).by_address = copy.in.load;
   if (writer != &innermost) return copy;
   value& own = writer->hold(*variable_).own;
   const value before = own;

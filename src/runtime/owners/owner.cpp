@@ -46,7 +46,7 @@ const tenancy* owner::find(const site& where) const noexcept {
   return found != tenancies.end() && !found->second.where.expired() ? &found->second : nullptr;
 }
 
-tenancy& owner::settle_in(const std::shared_ptr<site>& where) {
+tenancy& owner::tenancy_at(const std::shared_ptr<site>& where) {
   if (find(*where) != nullptr) return tenancies[where.get()];
   std::erase_if(tenancies, [](const auto& old) { return old.second.where.expired(); });
   return tenancies[where.get()] = {where};

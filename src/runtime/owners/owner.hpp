@@ -55,7 +55,7 @@ struct owner : std::enable_shared_from_this<owner> {
   holding* find(const account& variable) noexcept;
   holding& hold(const account& variable);
   const tenancy* find(const site& where) const noexcept;
-  tenancy& settle_in(const std::shared_ptr<site>& where);
+  tenancy& tenancy_at(const std::shared_ptr<site>& where);
 
   const std::uint64_t id = ++last_id;
   std::unordered_map<record*, holding> holdings;

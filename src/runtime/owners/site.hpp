@@ -25,7 +25,7 @@ struct slot {
   // Of a named constant.
   byte_map<piece_ref> holds = {};
   bool is_unsure = false;  ///< The bytes may not be those that `holds` says.
-  stamp is_as = {};        ///< The stamp of the last view that it was filled for in full.
+  stamp filled_for = {};   ///< The stamp of the last view that it was filled for in full.
 
   // Of named state.
   std::weak_ptr<cell> state = {};

@@ -145,7 +145,7 @@ void context::close() {
   driver().cuMemFreeHost(sentinel_);
 }
 
-void context::outlast_cudart() {
+void context::retain_primary() {
   if (is_retained_.exchange(true)) return;
   CUdevice device = 0;
   CUcontext primary = nullptr;

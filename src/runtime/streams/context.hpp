@@ -30,7 +30,7 @@ class context : public std::enable_shared_from_this<context> {
 
   /// A library's static cudart releases the primary context as it is unloaded, and may be the last
   /// to do so (seen, not documented). This keeps it, until a reset. The context is current.
-  void outlast_cudart();
+  void retain_primary();
 
   /// A non-blocking stream, for the runtime's own reads and fills.
   CUstream own_stream() { return stream_in(stream_); }

@@ -81,7 +81,7 @@ void release_on(const queue& target, record& constant) {
       const claimed table{&constant, state, state->copies};
       // Empty, unless another thread has set it since. An older call may have overwritten that.
       const descriptor now = locked->table.last();
-      locked->table.doubt();
+      locked->table.mark_unsettled();
       locked.lock.unlock();
       publish(now, table, target);
       driver().cuStreamSynchronize(target.stream);

@@ -53,7 +53,7 @@ class table_state {
   bool has_queued_write();
 
   /// Something else has written the copies.
-  void doubt() noexcept { settled_ = false; }
+  void mark_unsettled() noexcept { settled_ = false; }
   /// The table is empty, and no graph counts any more. The copies have yet to say so.
   void clear() noexcept;
 

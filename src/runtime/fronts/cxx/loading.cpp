@@ -72,7 +72,7 @@ bool is_among(const device_copy& copy, const std::vector<variable_ref>& variable
 }
 
 /// Where the leaving file has the last copy, moves the value out, for the files that stay.
-void see_off(record& constant) {
+void save_last_copy(record& constant) {
   if (!has_device_state(constant)) return;
   const device_variables found = catalogue::instance().variables_of(constant);
   const auto is_leaving = [&](const device_copy& copy) {
@@ -102,7 +102,7 @@ void see_off(record& constant) {
   const own_call own;
   for_each_known_context([&](context& inside) {
     where_written(constant, inside, [&](residence& state) {
-      inside.outlast_cudart();
+      inside.retain_primary();
       if (!constant.is_table()) settle(constant, state, inside);
     });
   });
@@ -124,7 +124,7 @@ void cbank_close_file(cbank_module** file) noexcept {
   // From the exit on no address is trusted twice, and a stuck call must not hold the exit up.
   if (is_exiting()) return;
   for (record* constant : catalogue::instance().begin_closing(*file)) {
-    if (!inherited_cuda()) or_warn("dlclose", [&] { see_off(*constant); });
+    if (!inherited_cuda()) or_warn("dlclose", [&] { save_last_copy(*constant); });
   }
   catalogue::instance().close_file(*file);
 }

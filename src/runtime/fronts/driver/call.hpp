@@ -44,6 +44,6 @@ bool is_bypassed() noexcept;
 CUresult routed(const driver_call& call, const std::function<void()>& work) noexcept;
 
 /// Runs the layer's bookkeeping, which must not fail the program's call.
-void noting(const std::function<void()>& work) noexcept;
+void bookkeeping(const std::function<void()>& work) noexcept;
 
 }  // namespace cbank::runtime::layer

@@ -92,7 +92,7 @@ void forget_ended_calls(std::span<seen_variable* const> variables, context& in, 
   };
   std::ranges::transform(variables, std::back_inserter(constants), constant_of);
   ledger& books = ledger_of(in);
-  keep_overtaken(books, constants);
+  filter_overtaken(books, constants);
   if (constants.empty()) return;
   const planned_binary& binary = *variables.front()->home.binary;
   search wanted{binary.base, binary.size, std::pmr::vector<seen_variable*>(room)};

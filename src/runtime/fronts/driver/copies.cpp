@@ -155,7 +155,7 @@ CUresult copy(const driver_call& call, const copy_place& place, operand to, oper
   }
   const located_side target(to, size);
   const located_side origin(from, size);
-  if (target.where.of != nullptr) noting([&] { see_upload(target, origin, place); });
+  if (target.where.of != nullptr) bookkeeping([&] { see_upload(target, origin, place); });
   const bool may_store_pointers = has_named_addresses() && place.stream != nullptr;
   if (!target.is_registered() && !origin.is_registered() && !may_store_pointers &&
       place.node.executable == nullptr) {

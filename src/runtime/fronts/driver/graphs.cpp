@@ -71,13 +71,13 @@ CUresult set_node(const driver_call& call, const copy_place& place, CUgraphNodeP
 CUresult child_node(const driver_call& call, const copy_place& place, CUgraph child) {
   const CUresult status = call();
   if (status == CUDA_SUCCESS && follows_graphs())
-    noting([&] { note_child_node(place.node, child); });
+    bookkeeping([&] { note_child_node(place.node, child); });
   return status;
 }
 
 CUresult clone_graph(const driver_call& call, const CUgraph* out, CUgraph original) {
   const CUresult status = call();
-  if (status == CUDA_SUCCESS && follows_graphs()) noting([&] { note_clone(original, *out); });
+  if (status == CUDA_SUCCESS && follows_graphs()) bookkeeping([&] { note_clone(original, *out); });
   return status;
 }
 
@@ -103,7 +103,7 @@ CUresult replay(const driver_call& call, CUgraphExec executable, CUstream stream
 
 CUresult destroy_graph(const driver_call& call, CUgraph graph, CUgraphExec executable) {
   if (follows_graphs() && !is_exiting())
-    noting([&] { graph != nullptr ? forget_graph(graph) : forget_executable(executable); });
+    bookkeeping([&] { graph != nullptr ? forget_graph(graph) : forget_executable(executable); });
   return call();
 }
 

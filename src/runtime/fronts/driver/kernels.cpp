@@ -43,7 +43,7 @@ CUresult launch(const driver_call& call, CUfunction& kernel, CUstream stream, vo
   const kernel_handle known = adopted_kernel(kernel);
   if (known.home == nullptr) {
     if (has_captured.load(std::memory_order_relaxed))
-      noting(
+      bookkeeping(
           [&] { is_being_captured(call.named(stream)) ? note_kernel_in_graph(kernel) : void(); });
     right_of_way::give();
     return call();
@@ -62,7 +62,7 @@ CUresult launch(const driver_call& call, CUfunction& kernel, CUstream stream, vo
 
 CUresult launch_original(const driver_call& call, CUfunction kernel, CUstream stream) {
   if (const kernel_handle known = adopted_kernel(kernel); known.home != nullptr) {
-    noting([&] { keep_to_original(*known.home, current_context()); });
+    bookkeeping([&] { keep_to_original(*known.home, current_context()); });
   }
   CUfunction same = kernel;
   return launch(call, same, stream, nullptr);
@@ -73,7 +73,7 @@ CUresult launch_on_each_device(const driver_call& call, const CUDA_LAUNCH_PARAMS
   for (const CUDA_LAUNCH_PARAMS& on_device : std::span(all, all != nullptr ? count : 0)) {
     const kernel_handle known = adopted_kernel(on_device.function);
     if (known.home == nullptr) continue;
-    noting([&] {
+    bookkeeping([&] {
       CUcontext owner = nullptr;
       driver().cuStreamGetCtx(on_device.hStream, &owner);
       const context_scope inside(owner);
@@ -87,14 +87,14 @@ CUresult set_attribute(const driver_call& call, const void* kernel, int attribut
   const CUresult status = call();
   const kernel_handle known = adopted_kernel(kernel);
   if (status == CUDA_SUCCESS && known.home != nullptr)
-    noting([&] { note_attribute(known.stub, attribute, value); });
+    bookkeeping([&] { note_attribute(known.stub, attribute, value); });
   return status;
 }
 
 CUresult kernel_node(const driver_call& call, const node_call& node, CUfunction& kernel,
                      void** arguments, CUcontext in) {
   const kernel_handle known = adopted_kernel(kernel);
-  if (known.home == nullptr) noting([&] { note_kernel_in_graph(kernel); });
+  if (known.home == nullptr) bookkeeping([&] { note_kernel_in_graph(kernel); });
   if (!has_adopted || is_bypassed() || node.node == nullptr) return call();
   const auto work = [&] {
     std::optional<context_scope> inside;

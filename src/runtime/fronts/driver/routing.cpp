@@ -47,7 +47,7 @@ CUresult routed(const driver_call& call, const std::function<void()>& work) noex
   return CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-void noting(const std::function<void()>& work) noexcept {
+void bookkeeping(const std::function<void()>& work) noexcept {
   if (!is_bypassed() && guarded("isolate", work) != CBANK_OK && !is_exiting())
     tell_of_failure("the layer");
 }
@@ -56,7 +56,7 @@ CUresult load_image(const driver_call& call, void** out, int kind, const void* i
   const CUresult status = call();
   if (status != CUDA_SUCCESS) return status;
   has_loaded = true;
-  noting([&] {
+  bookkeeping([&] {
     // A module that has ended with its context may have had this handle.
     if (const source_ref old = forget_load(*out)) end_source(*old);
     note_load(*out, kind, image);
@@ -66,7 +66,7 @@ CUresult load_image(const driver_call& call, void** out, int kind, const void* i
 
 CUresult get_module(const driver_call& call, const CUmodule* out, CUlibrary library) {
   const CUresult status = call();
-  if (status == CUDA_SUCCESS) noting([&] { note_module_of(library, *out); });
+  if (status == CUDA_SUCCESS) bookkeeping([&] { note_module_of(library, *out); });
   return status;
 }
 
@@ -79,7 +79,7 @@ CUresult get_variable(const driver_call& call, CUdeviceptr*& address, std::size_
   if (address == nullptr) address = &own_address;
   if (bytes == nullptr) bytes = &own_bytes;
   std::optional<byte_range> known;
-  if (has_adopted) noting([&] { known = recall_variable(handle, symbol); });
+  if (has_adopted) bookkeeping([&] { known = recall_variable(handle, symbol); });
   if (known) {
     *address = known->begin;
     *bytes = known->size();
@@ -87,14 +87,14 @@ CUresult get_variable(const driver_call& call, CUdeviceptr*& address, std::size_
   }
   const CUresult status = call();
   if (status == CUDA_SUCCESS)
-    noting([&] { note_variable(handle, kind, symbol, {*address, *address + *bytes}); });
+    bookkeeping([&] { note_variable(handle, kind, symbol, {*address, *address + *bytes}); });
   return status;
 }
 
 CUresult unload(const driver_call& call, void* handle) {
   // At the exit, other threads may still be using what the layer knows of it.
   if (!is_exiting()) {
-    noting([&] {
+    bookkeeping([&] {
       if (const source_ref ending = forget_load(handle)) end_source(*ending);
     });
   }
@@ -104,7 +104,7 @@ CUresult unload(const driver_call& call, void* handle) {
 CUresult end_context(const driver_call& call) {
   const CUresult status = call();
   if (status == CUDA_SUCCESS && !is_exiting()) {
-    noting([] {
+    bookkeeping([] {
       for (const source_ref& ended : forget_ended_contexts()) end_source(*ended);
     });
   }
@@ -120,7 +120,7 @@ const char* cbank_layer_obstacle() {
   return "the NVIDIA driver is older than CUDA 12.4, or is only the toolkit's stub";
 }
 
-void cbank_layer_tell_of_unmatched() { noting(tell_of_unmatched); }
+void cbank_layer_tell_of_unmatched() { bookkeeping(tell_of_unmatched); }
 
 }  // extern "C"
 #pragma GCC visibility pop

@@ -15,7 +15,7 @@ static_assert(sizeof(cudaLaunchAttribute) == sizeof(CUlaunchAttribute) &&
               offsetof(cudaLaunchAttribute, val) == offsetof(CUlaunchAttribute, value) &&
               int{cudaLaunchAttributeMemSyncDomain} == CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN);
 
-inline auto renaming(const wrapped_call& call, const void*& kernel) {
+inline auto with_kernel_name(const wrapped_call& call, const void*& kernel) {
   return [&](void* name, void*) { return kernel = name, call(); };
 }
 
@@ -48,14 +48,15 @@ inline cudaError_t launch(const wrapped_call& call, const void*& kernel, cudaLau
                            call.is_driver};
   const void* refused = nullptr;
   cudaError_t retried = cudaErrorInvalidDeviceFunction;
-  const cudaError_t status = call.through(renaming(call, kernel), [&](const cbank_real_call* real) {
-    const int outcome = cbank_route_launch(real, &whole, &refused);
-    // Only cudart can leave the true reason for cudaGetLastError. An older one does not know an
-    // extra load's kernel.
-    if (refused != nullptr && !call.is_driver)
-      retried = __real_cudaLaunchKernelExC(&how, refused, arguments);
-    return retried != cudaErrorInvalidDeviceFunction ? CBANK_OK : outcome;
-  });
+  const cudaError_t status =
+      call.through(with_kernel_name(call, kernel), [&](const cbank_real_call* real) {
+        const int outcome = cbank_route_launch(real, &whole, &refused);
+        // Only cudart can leave the true reason for cudaGetLastError. An older one does not know an
+        // extra load's kernel.
+        if (refused != nullptr && !call.is_driver)
+          retried = __real_cudaLaunchKernelExC(&how, refused, arguments);
+        return retried != cudaErrorInvalidDeviceFunction ? CBANK_OK : outcome;
+      });
   return retried != cudaErrorInvalidDeviceFunction ? retried : status;
 }
 
@@ -69,20 +70,22 @@ inline cudaError_t launch_on_each_device(const wrapped_call& call, const launch_
 
 inline cudaError_t get_handle(const wrapped_call& call, void** out, const void*& kernel,
                               cbank_handle_kind kind) {
-  return call.through(renaming(call, kernel), [&, name = kernel](const cbank_real_call* real) {
-    return cbank_route_handle(real, name, kind, out);
-  });
+  return call.through(with_kernel_name(call, kernel),
+                      [&, name = kernel](const cbank_real_call* real) {
+                        return cbank_route_handle(real, name, kind, out);
+                      });
 }
 
 inline cudaError_t set_attribute(const wrapped_call& call, const void*& kernel, int attribute,
                                  int value) {
-  return call.through(renaming(call, kernel), [&, name = kernel](const cbank_real_call* real) {
-    return cbank_route_attribute(real, name, attribute, value);
-  });
+  return call.through(with_kernel_name(call, kernel),
+                      [&, name = kernel](const cbank_real_call* real) {
+                        return cbank_route_attribute(real, name, attribute, value);
+                      });
 }
 
 inline cudaError_t ask(const wrapped_call& call, const void*& kernel) {
-  return call.through(renaming(call, kernel), [name = kernel](const cbank_real_call* real) {
+  return call.through(with_kernel_name(call, kernel), [name = kernel](const cbank_real_call* real) {
     return cbank_route_kernel(real, name);
   });
 }
