@@ -130,12 +130,12 @@ class Value:
 
     def __getitem__(self, key: object) -> "Part":
         """Some bytes that lie together: a field by its name, or elements and rows as in NumPy."""
+        name = f"{self._name}[{_spelled(key)}]"
         try:
             dtype, shape, offset = self._field(key) if isinstance(key, str) else self._elements(key)
         except Refusal as refusal:
-            raise refusal.to_error("Part", f"{self._name}[{_spelled(key)}]") from None
+            raise refusal.to_error("Part", name) from None
         part = Part(self)
-        name = f"{self._name}[{_spelled(key)}]"
         part._describe(name, self._handle, dtype, shape, (self._offset or 0) + offset)
         return part
 

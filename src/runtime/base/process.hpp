@@ -16,6 +16,9 @@ void note_cuda_started();
 /// device state may belong to threads that no longer exist.
 bool inherited_cuda() noexcept;
 
+/// Whether clean-up must leave CUDA alone: it may have shut down, or belong to the parent process.
+inline bool cuda_may_be_gone() noexcept { return is_exiting() || inherited_cuda(); }
+
 /// The locks that host values, destructors and exit need, in the order in which they are taken.
 /// fork takes them all, so that a child finds them free and their data whole.
 struct process_locks {

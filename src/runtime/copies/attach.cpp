@@ -88,7 +88,7 @@ record& constant_of(const cbank_attachment& attached) {
 template <class Work>
 void where_it_has_copies(cbank_attachment& attached, Work work) {
   for_each_known_context([&](context& inside) {
-    auto* const state = static_cast<residence*>(find_state(constant_of(attached), inside.id));
+    residence* const state = find_residence(constant_of(attached), inside);
     if (state == nullptr) return;
     if (const std::optional<device_copy> copy = copy_in(attached, inside))
       work(*state, inside, *copy);
@@ -159,7 +159,7 @@ void move_value_out(cbank_attachment& leaving) {
 
 void withdraw(cbank_attachment& ending) {
   catalogue::instance().detach(ending);
-  if (inherited_cuda() || is_exiting()) return;
+  if (cuda_may_be_gone()) return;
   drain(constant_of(ending));
   const std::scoped_lock lock(ending.mutex);
   ending.has_ended = true;
@@ -199,7 +199,7 @@ void detach(cbank_attachment* ending) {
   if (!share) fail(errc::invalid_argument, "the attachment has ended already");
   with_name_of(constant_of(*ending), [&] {
     try {
-      if (!inherited_cuda() && !is_exiting() && catalogue::instance().mark_leaving(*ending)) {
+      if (!cuda_may_be_gone() && catalogue::instance().mark_leaving(*ending)) {
         move_value_out(*ending);
       }
     } catch (...) {

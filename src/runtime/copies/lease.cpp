@@ -108,8 +108,8 @@ void lease::order_symbol_copies(const lease_state& turn, CUstream by_default) co
 }
 
 void lease::mark_end() {
-  // CUDA may be gone. If it is not, the next holder waits for the whole context.
-  if (is_exiting() || inherited_cuda()) return;
+  // If CUDA still works then, the next holder waits for the whole context.
+  if (cuda_may_be_gone()) return;
   if (is_current(taken_in_)) {
     record_events();
   } else if (!owner_->has_ended()) {

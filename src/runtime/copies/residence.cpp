@@ -99,8 +99,7 @@ void residence::wait_for_users() {
 }
 
 residence& residence_of(record& constant, const context& where) {
-  if (context_state* const known = find_state(constant, where.id))
-    return static_cast<residence&>(*known);
+  if (residence* const known = find_residence(constant, where)) return *known;
   auto fresh = std::make_shared<residence>();
   fresh->context = where.id;
   return static_cast<residence&>(add_state(constant, std::move(fresh)));
@@ -135,7 +134,7 @@ void catch_up(context& current) {
   if (current.arrivals.load(std::memory_order_acquire) == arrivals) return;
   const own_call own;
   for (record* constant : catalogue::instance().loaded()) {
-    if (find_state(*constant, current.id) == nullptr) continue;
+    if (find_residence(*constant, current) == nullptr) continue;
     try {
       catalogue::instance().require_usable(*constant);
       claim_to_read(*constant, current, false);

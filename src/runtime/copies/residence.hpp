@@ -88,6 +88,11 @@ struct residence : context_state {
   std::unique_ptr<residence_extension> extension_owner;
 };
 
+/// Null if no call has used the constant in that context.
+inline residence* find_residence(record& constant, const context& where) {
+  return static_cast<residence*>(find_state(constant, where.id));
+}
+
 residence& residence_of(record& constant, const context& where);
 
 /// Resolves and fills the copies of a state of the current context now.

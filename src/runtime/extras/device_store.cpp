@@ -97,7 +97,7 @@ class device_values final : public store {
   }
 
   void discard(record& table) override {
-    if (inherited_cuda() || is_exiting() || !has_device_state(table)) return;
+    if (cuda_may_be_gone() || !has_device_state(table)) return;
     drain(table);
     for_each_known_context([&](context& inside) { discard_in(inside, table); });
   }

@@ -120,9 +120,7 @@ class routed_copy {
     require_inside(to);
     const CUdeviceptr given = call_.from.address + call_.from.offset;
     const bool is_plain = source == 0 && call_.from.address != 0 && !call_.has_gaps;
-    const memory_kind kind = is_plain ? kind_of(given) : memory_kind::device;
-    const bool is_read_now =
-        kind == memory_kind::pageable || (kind == memory_kind::pinned && blocks_);
+    const bool is_read_now = is_plain && is_read_at_once(kind_of(given), blocks_);
     const auto perform = [&](CUdeviceptr address) {
       on.perform(true, [&] { call_.perform(address, source); });
     };

@@ -62,7 +62,7 @@ void complete(ledger& books, const std::shared_ptr<site>& where, const view& val
   lock.lock();
   for (const auto& [constant, index] : shared) {
     const account& variable = *where->members[index].of;
-    if (in.slots[index].writes != variable.writes) variable.arriving.list_open(0, arriving);
+    if (in.slots[index].writes != variable.writes) variable.arriving.list_open(no_stream, arriving);
   }
   lock.unlock();
   for (const mark_ref& place : arriving) follow(*place, on);
@@ -141,8 +141,7 @@ exposure expose(ledger& books, const std::shared_ptr<site>& where, const view& v
 
 load_ref lend(ledger& books, const std::shared_ptr<site>& where, const view& values) {
   std::unique_lock lock(books.mutex);
-  tenancy& tenant =
-      (values.banks.empty() ? values.outside : values.banks.front())->tenancy_at(where);
+  tenancy& tenant = values.innermost().tenancy_at(where);
   // A bank keeps its own load even where others have had the original's address.
   if (tenant.by_address == nullptr && tenant.home != nullptr &&
       (!tenant.home->is_exposed || follows(*tenant.home, values.banks))) {
@@ -151,8 +150,7 @@ load_ref lend(ledger& books, const std::shared_ptr<site>& where, const view& val
   lock.unlock();
   const exposure lent = expose(books, where, values);
   lock.lock();
-  (values.banks.empty() ? values.outside : values.banks.front())->tenancy_at(where).by_address =
-      lent.load;
+  values.innermost().tenancy_at(where).by_address = lent.load;
   ++where->layout;
   lent.load->is_lent = true;
   lent.load->loan = lent.pin;

@@ -25,7 +25,7 @@ void give_each_pool_a_second_load(ledger& books) {
   mark_list open;
   std::vector<std::shared_ptr<site>> sites;
   std::unique_lock lock(books.mutex);
-  books.holds.list_open(0, open);
+  books.holds.list_open(no_stream, open);
   for (const auto& [code, where] : books.sites) {
     if (where->has_isolated && where->can_split && where->pool.size() == 1) sites.push_back(where);
   }
@@ -41,8 +41,8 @@ void give_each_pool_a_second_load(ledger& books) {
 
 bool can_grow(const ledger& books, const site& where, mark_list& open) {
   if (where.room_in_pool == 0) return false;
-  books.holds.list_open(0, open);
-  return books.holding == 0 && books.holds.precede(0);
+  books.holds.list_open(no_stream, open);
+  return books.holding == 0 && books.holds.precede(no_stream);
 }
 
 void grow_pool(ledger& books, std::unique_lock<spin_lock>& lock, const std::shared_ptr<site>& where,

@@ -74,9 +74,7 @@ bool upload_named(const plain_upload& request, habitual_use& held, std::size_t i
   const site& where = *held->where;
   account& variable = *where.members[index].of;
   const byte_range bytes = request.bytes;
-  const memory_kind kind = kind_of(unified(request.source));
-  const bool is_read_now =
-      kind == memory_kind::pageable || (kind == memory_kind::pinned && request.blocks);
+  const bool is_read_now = is_read_at_once(kind_of(unified(request.source)), request.blocks);
   if (request.blocks && (held->is_bound || !is_read_now)) return false;
   // On the legacy stream, a copy also orders the other streams.
   if (is_read_now && !request.blocks && request.stream != CU_STREAM_LEGACY &&

@@ -140,7 +140,7 @@ void isolate(cbank_binary& binary, named_variables chosen) {
 
 void end_binary(cbank_binary& binary) noexcept {
   // At the exit, other threads and later destructors may still use its banks.
-  if (is_exiting() || inherited_cuda() || binary.closed.exchange(true)) return;
+  if (cuda_may_be_gone() || binary.closed.exchange(true)) return;
   end_isolation(binary);
   guarded("bank", [&] { close_sites_of(binary); });
   catalogue::instance().close_binary(binary);

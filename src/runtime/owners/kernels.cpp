@@ -10,6 +10,7 @@
 #include "runtime/owners/exposure.hpp"
 #include "runtime/owners/isolation.hpp"
 #include "runtime/owners/loads.hpp"
+#include "runtime/owners/lone_copies.hpp"
 #include "runtime/owners/scopes.hpp"
 
 namespace cbank::runtime {
@@ -180,6 +181,10 @@ void note_attribute(const void* name, int attribute, int value) {
       inside.restore();
     }
   }
+}
+
+std::shared_ptr<site> site_of_kernel(ledger& books, const kernel& named) {
+  return named.stub != nullptr ? site_for(books, *named.home) : attached_site(books, *named.home);
 }
 
 bool runs_on(ledger& books, const site& where, const kernel& wanted) {

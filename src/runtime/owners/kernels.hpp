@@ -47,6 +47,9 @@ using launcher = std::function<void(const kernel_target&)>;
 /// The context that cudart would use for the module on this thread.
 binding binding_for(const module& code);
 
+/// The site of a kernel that is about to be used. Null for an attached module that has none.
+std::shared_ptr<site> site_of_kernel(ledger& books, const kernel& named);
+
 /// False if cudart takes another module's kernel for the stub.
 bool runs_on(ledger& books, const site& where, const kernel& wanted);
 

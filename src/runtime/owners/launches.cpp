@@ -6,7 +6,6 @@
 #include "runtime/owners/habits.hpp"
 #include "runtime/owners/isolation.hpp"
 #include "runtime/owners/loads.hpp"
-#include "runtime/owners/lone_copies.hpp"
 #include "runtime/owners/nodes.hpp"
 #include "runtime/owners/scopes.hpp"
 #include "runtime/owners/use.hpp"
@@ -59,8 +58,7 @@ class routed_launch {
 
  private:
   void add_site(ledger& books, const kernel& named, bank_chain banks) {
-    std::shared_ptr<site> where =
-        named.stub != nullptr ? site_for(books, *named.home) : attached_site(books, *named.home);
+    std::shared_ptr<site> where = site_of_kernel(books, named);
     if (where == nullptr || (meaning_.kernels.size() > 1 && !runs_on(books, *where, named))) return;
     if (call_.is_by_driver && banks.empty() && meaning_.in != nullptr &&
         meaning_.in->where.lock() == where) {

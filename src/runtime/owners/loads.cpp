@@ -140,7 +140,7 @@ void trim_spare_loads(ledger& books, site& where) {
   for (std::size_t i = where.spare.size(); i-- > 0 && where.spare.size() > 1;) {
     const site_load& in = *where.spare[i];
     if (in.is_lent || in.has_writer || in.readers != 0 || may_be_written(where, in)) continue;
-    is_idle = is_idle && !in.was_exposed && in.marks.precede(0);
+    is_idle = is_idle && !in.was_exposed && in.marks.precede(no_stream);
     ending.push_back(where.spare[i]);
     where.spare.erase(where.spare.begin() + static_cast<std::ptrdiff_t>(i));
   }

@@ -124,7 +124,7 @@ void follow_new_libraries(context& current) {
   const std::uint64_t arrivals = catalogue::instance().arrivals();
   if (books.arrivals == arrivals) return;
   for (record* constant : catalogue::instance().loaded()) {
-    const auto* const state = static_cast<residence*>(find_state(*constant, current.id));
+    const residence* const state = find_residence(*constant, current);
     if (state == nullptr || !state->has_owners(*constant)) continue;
     try {
       follow_copies(books, claim_to_read(*constant, current, false));
@@ -136,9 +136,9 @@ void follow_new_libraries(context& current) {
 }
 
 void follow_copies_everywhere(record& constant) {
-  if (!catalogue::instance().has_binaries() || inherited_cuda() || is_exiting()) return;
+  if (!catalogue::instance().has_binaries() || cuda_may_be_gone()) return;
   for_each_known_context([&](context& inside) {
-    const auto* const state = static_cast<residence*>(find_state(constant, inside.id));
+    const residence* const state = find_residence(constant, inside);
     if (state != nullptr && state->has_owners(constant))
       follow_copies(ledger_of(inside), claim_to_read(constant, inside, false));
   });

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/owners/isolation.hpp"
-#include "runtime/owners/lone_copies.hpp"
 #include "runtime/owners/owned.hpp"
 #include "runtime/owners/replays.hpp"
 #include "runtime/owners/scopes.hpp"
@@ -114,9 +113,7 @@ void route_kernel_node(const node_call& call, const void* name, void** arguments
                  [&] {
                    const node_owners owners(call, *named->home, elsewhere, room);
                    ledger& books = ledger_of(*owners.bound.state);
-                   std::shared_ptr<site> where = named->stub != nullptr
-                                                     ? site_for(books, *named->home)
-                                                     : attached_site(books, *named->home);
+                   std::shared_ptr<site> where = site_of_kernel(books, *named);
                    if (where == nullptr || !runs_on(books, *where, *named)) return;
                    site_load* anchor = nullptr;
                    for_each_argument_pointer(books, *where, owners.banks, *named, arguments,

@@ -179,7 +179,7 @@ graph_copy owned::copy_for_graph(const account::membership& part, byte_range wri
     part.where->has_given_original = true;
     return copy;
   }
-  owner& innermost = values.banks.empty() ? *values.outside : *values.banks.front();
+  owner& innermost = values.innermost();
   innermost.tenancy_at(part.where).by_address = copy.in.load;
   if (writer != &innermost) return copy;
   value& own = writer->hold(*variable_).own;

@@ -20,6 +20,11 @@ bool is_owned(record& constant, context& current);
 /// Asks, claims and asks again in that way. Empty if calls must go through `owned`.
 std::optional<claimed> claim_if_shared(record& constant, context& current, bool capturing);
 
+/// Whether CUDA's own copy has read its source by the time that it returns.
+inline bool is_read_at_once(memory_kind source, bool blocks) noexcept {
+  return source == memory_kind::pageable || (source == memory_kind::pinned && blocks);
+}
+
 struct owned_write {
   byte_range bytes;
   const copier& perform;  ///< It gets the address for the first of those bytes.

@@ -76,6 +76,8 @@ inline bank_chain chain_of(std::span<const std::shared_ptr<owner>> banks, scratc
 
 /// Whose values a launch, a read or a graph gets.
 struct view {
+  /// The innermost bank, or else the code outside every scope.
+  owner& innermost() const noexcept { return banks.empty() ? *outside : *banks.front(); }
   /// Null for a thread that has never uploaded.
   owner* owner_of(const account& variable) const noexcept;
   /// Null if that owner has nothing of the variable.

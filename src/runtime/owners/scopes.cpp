@@ -58,7 +58,7 @@ void leave(cbank_scope* scope) noexcept {
     return;
   }
   *link = scope->outer;
-  if (scope->entered->books->has_attached && !is_exiting() && !inherited_cuda() &&
+  if (scope->entered->books->has_attached && !cuda_may_be_gone() &&
       guarded("bank::scope", [&] { fill_attached(*scope->entered); }) != CBANK_OK) {
     print_last_failure();
   }

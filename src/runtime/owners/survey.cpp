@@ -77,7 +77,7 @@ class surveyor {
     if (!found) return;
     record& constant = *catalogue::instance().registered(declared.stand_in)->constant;
     // This fills the original, if its library came after the last `set`.
-    if (constant.made_by != origin::plain && find_state(constant, current.id) != nullptr)
+    if (constant.made_by != origin::plain && find_residence(constant, current) != nullptr)
       claim_to_read(constant, current, false);
     const bool is_state = declared.kind == variable_kind::device && !declared.is_generated() &&
                           !is_read_only(declared.stand_in);

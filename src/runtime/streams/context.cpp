@@ -208,12 +208,10 @@ bool is_inside(CUcontext other, const context& state) {
 void wait_for_context() {
   const relaxed_capture relaxed;
   CUdeviceptr byte = 0;
-  const CUresult status = driver().cuMemAlloc.attempt(&byte, 1U);
-  if (status == CUDA_ERROR_OUT_OF_MEMORY) {
+  if (!succeeds_unless(CUDA_ERROR_OUT_OF_MEMORY, driver().cuMemAlloc, &byte, 1U)) {
     driver().cuCtxSynchronize();  // `release` must work on a full device.
     return;
   }
-  if (status != CUDA_SUCCESS) fail_call(driver().cuMemAlloc.name, status);
   driver().cuMemFree(byte);
 }
 

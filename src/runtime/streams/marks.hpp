@@ -12,6 +12,9 @@
 
 namespace cbank::runtime {
 
+/// In place of a stream's id: only the marks that have passed precede it.
+constexpr std::uint64_t no_stream = 0;
+
 struct mark {
   /// Whether work on that stream is known to come after it.
   bool precedes(std::uint64_t other) const noexcept { return stream == other || has_passed; }

@@ -12,9 +12,8 @@ bool ring::turn_over(CUstream stream) {
   if (!closed_) driver().cuEventRecord(done_[side_].get(), stream);
   closed_ = true;
   const relaxed_capture relaxed;
-  const CUresult status = driver().cuEventQuery.attempt(done_[1 - side_].get());
-  if (status == CUDA_ERROR_NOT_READY) return false;
-  if (status != CUDA_SUCCESS) fail_call(driver().cuEventQuery.name, status);
+  if (!succeeds_unless(CUDA_ERROR_NOT_READY, driver().cuEventQuery, done_[1 - side_].get()))
+    return false;
   side_ = 1 - side_;
   used_ = 0;
   closed_ = false;

@@ -100,7 +100,7 @@ void release_on(const queue& target, record& constant) {
 }
 
 void discard_in(context& current, record& constant) {
-  auto* const state = static_cast<residence*>(find_state(constant, current.id));
+  residence* const state = find_residence(constant, current);
   if (state == nullptr) return;
   locked_table locked(constant, *state);
   const std::vector<allocation> retired = locked->storage.retire();

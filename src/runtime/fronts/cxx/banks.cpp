@@ -22,7 +22,7 @@ int cbank_bank_create(cbank_binary* binary, const cbank_bank_name* names, std::s
 
 void cbank_bank_destroy(cbank_bank* ending) noexcept {
   // At the exit CUDA may be gone, and the loads go with the process.
-  if (ending == nullptr || is_exiting() || inherited_cuda()) return;
+  if (ending == nullptr || cuda_may_be_gone()) return;
   const std::unique_ptr<cbank_bank> last(ending);
   innermost_scope();  // Lets go of scopes that have ended elsewhere.
   if (ending->held.use_count() == 1) return;

@@ -36,7 +36,7 @@ bool in_any_context(record& constant, Test test) {
 /// Calls `settle` with the constant's state in the context, if it has been written there.
 template <class Settle>
 void where_written(record& constant, context& inside, Settle settle) {
-  auto* const state = static_cast<residence*>(find_state(constant, inside.id));
+  residence* const state = find_residence(constant, inside);
   if (state == nullptr) return;
   std::unique_lock lock(state->mutex);
   const bool is_written = state->written && state->generation == constant.generation;
@@ -111,7 +111,7 @@ void save_last_copy(record& constant) {
 }  // namespace
 
 void cbank_await_code(const cbank_cudart* of_file) noexcept {
-  if (inherited_cuda() || is_exiting() || !knows_a_context()) return;
+  if (cuda_may_be_gone() || !knows_a_context()) return;
   or_warn("dlopen", [&] {
     if (after_initialisers(of_file, fill_new_copies)) return;
     fail(errc::linking,

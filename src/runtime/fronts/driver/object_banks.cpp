@@ -69,7 +69,7 @@ extern "C" {
 void* cbank_layer_bank_create() { return new object_bank(); }
 
 void cbank_layer_bank_destroy(void* ending) {
-  if (!is_exiting() && !inherited_cuda()) delete static_cast<object_bank*>(ending);
+  if (!cuda_may_be_gone()) delete static_cast<object_bank*>(ending);
 }
 
 void cbank_layer_bank_enter(void* handle) {

@@ -82,7 +82,7 @@ int cbank_route_replay(const cbank_real_call* call, CUgraphExec executable,
 }
 
 void cbank_forget_graph(CUgraph graph, CUgraphExec executable) noexcept {
-  if (is_exiting() || inherited_cuda()) return;
+  if (cuda_may_be_gone()) return;
   // What a failure leaves only keeps a load exposed.
   guarded("bank", [&] { graph != nullptr ? forget_graph(graph) : forget_executable(executable); });
 }
