@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "runtime/copies/fill_plan.hpp"
-#include "runtime/streams/queue.hpp"
 
 namespace cbank::runtime {
 namespace {

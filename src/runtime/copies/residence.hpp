@@ -14,7 +14,6 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/base/scratch.hpp"
 #include "runtime/copies/resolve.hpp"
 #include "runtime/model/record.hpp"
 #include "runtime/streams/graph_token.hpp"

@@ -3,10 +3,10 @@
 // Writes to shared constants in one context, in two steps: all that can be refused comes before any
 // copy.
 
-#include <optional>
 #include <span>
 #include <vector>
 
+#include "runtime/base/scratch.hpp"
 #include "runtime/copies/residence.hpp"
 #include "runtime/extras/update.hpp"
 #include "runtime/streams/queue.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
-#include <utility>
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/model/clashes.hpp"

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <cstring>
 #include <forward_list>
-#include <span>
 
 #include "runtime/base/immortal.hpp"
 #include "runtime/base/libraries.hpp"

@@ -1,7 +1,5 @@
 #include "runtime/model/record.hpp"
 
-#include <algorithm>
-
 namespace cbank::runtime {
 namespace {
 

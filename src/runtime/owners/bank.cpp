@@ -1,7 +1,5 @@
 #include "runtime/owners/bank.hpp"
 
-#include <algorithm>
-
 #include "runtime/copies/lookup.hpp"
 #include "runtime/owners/exposure.hpp"
 #include "runtime/owners/isolation.hpp"

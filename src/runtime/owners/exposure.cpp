@@ -1,6 +1,5 @@
 #include "runtime/owners/exposure.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "runtime/copies/joining.hpp"

@@ -1,8 +1,6 @@
 // Gives the loads of a `use` what they lack. The plan is made under the ledger's lock, where the
 // slots are told their new contents at once. The copies are queued after it.
 
-#include <algorithm>
-
 #include "runtime/owners/use.hpp"
 
 namespace cbank::runtime {

@@ -2,8 +2,6 @@
 
 // Gives a launch the load that has its owners' values.
 
-#include <functional>
-
 #include "runtime/owners/choice.hpp"
 #include "runtime/owners/kernels.hpp"
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "runtime/base/immortal.hpp"
-#include "runtime/copies/joining.hpp"
 #include "runtime/owners/loads.hpp"
 
 namespace cbank::runtime {

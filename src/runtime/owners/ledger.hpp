@@ -5,7 +5,6 @@
 // Take locks in this order: `changing`, a claim or a pause, loads (see use.hpp), a stream's turn,
 // `mutex`. Nothing calls CUDA under `mutex`.
 
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <string_view>

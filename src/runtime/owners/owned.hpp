@@ -4,7 +4,6 @@
 //
 // owned.cpp has the reads and the addresses, and owned_writes.cpp the uploads.
 
-#include <functional>
 #include <optional>
 
 #include "runtime/owners/exposure.hpp"

@@ -1,6 +1,5 @@
 #include "runtime/owners/patterns.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "runtime/base/libraries.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <iterator>
-#include <span>
 #include <utility>
 
 #include "runtime/base/aligned_bytes.hpp"

@@ -3,7 +3,6 @@
 // Puts copies on a stream, by the fastest route that CUDA documents for it.
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
