@@ -29,13 +29,15 @@ void require(bool right, const char* what) {
   std::_Exit(1);
 }
 
-bool is_set(int value) {
+/// Returns CBANK_OK, or the kind of the failure.
+int set_and_read_back(int value) {
   try {
     cbank::set(level, value);
-    return cbank::get(level) == value;
+    require(cbank::get(level) == value, "the device's value");
+    return CBANK_OK;
   } catch (const cbank::error& error) {
     std::puts(error.what());
-    return false;
+    return static_cast<int>(error.code());
   }
 }
 
@@ -45,8 +47,15 @@ void check_outside_main() noexcept {  // NOLINT(bugprone-exception-escape): it f
   const int next = cbank::value(level) + 1;
   cbank::set(level, next, cbank::host);
   require(cbank::value(level) == next, "the host value");
-  const bool cuda_works = cudaMemcpyToSymbol(plain, &next, sizeof next) == cudaSuccess;
-  require(is_set(1) == cuda_works, "a set works exactly where a plain upload does");
+  const cudaError_t upload = cudaMemcpyToSymbol(plain, &next, sizeof next);
+  const bool cuda_works = upload == cudaSuccess;
+  const int status = set_and_read_back(1);
+  if (upload == cudaErrorNoDevice || upload == cudaErrorInsufficientDriver ||
+      upload == cudaErrorStubLibrary) {
+    require(status == CBANK_ERROR_NO_DEVICE, "without a GPU, a set says so");
+  } else {
+    require((status == CBANK_OK) == cuda_works, "a set works exactly where a plain upload does");
+  }
   sets_outside_main += cuda_works ? 1 : 0;
   cbank::release(entries);
 }
