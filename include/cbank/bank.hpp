@@ -9,8 +9,8 @@
 
 #if CBANK_HAS_CUDA
 
-/// The executable or shared library that calls it. Only cbank::banks defines it, and the linker
-/// quotes its name where that is missing.
+/// Returns the executable or shared library that calls it. Only cbank::banks defines it, so the
+/// name is what the linker's error says to a user who has not linked that.
 extern "C" CBANK_DETAIL_HIDDEN cbank_binary* cbank_bank_needs_linking_with_cbank_banks() noexcept;
 
 /// Only a file with CBANK_ISOLATE defines it. cbank::banks makes the linker look for it, which
@@ -22,8 +22,8 @@ extern "C" CBANK_DETAIL_HIDDEN inline void cbank_isolating_file() {}
 #define CBANK_ISOLATE(...) \
   CBANK_DETAIL_ISOLATE(CBANK_DETAIL_JOIN(cbank_isolate_, __COUNTER__), __VA_ARGS__)
 
-// It runs before the constructors that may upload or launch. `cbank check` reads the record in the
-// file, and finds it by its first word.
+// The priority runs it before the constructors that may upload or launch. `cbank check` finds
+// `record` in the built file by the mark at its start.
 #define CBANK_DETAIL_ISOLATE(function, ...)                                                   \
   __attribute__((constructor(101))) static void function() {                                  \
     static const char* const record[] = {reinterpret_cast<const char*>(cbank_isolation_mark), \
@@ -78,29 +78,29 @@ class bank {
   __attribute__((always_inline)) explicit bank(const Name& name, const More&... more) {
     const cbank_bank_name names[] = {detail::bank_name_of(name), detail::bank_name_of(more)...};
     detail::check(cbank_bank_create(cbank_bank_needs_linking_with_cbank_banks(), names,
-                                    1 + sizeof...(More), &own_));
+                                    1 + sizeof...(More), &bank_));
   }
 
-  bank(bank&& other) noexcept : own_(other.release()) {}
+  bank(bank&& other) noexcept : bank_(other.release()) {}
   CBANK_DETAIL_CALLS bank& operator=(bank&& other) noexcept {
     cbank_bank* const taken = other.release();
-    cbank_bank_destroy(own_);
-    own_ = taken;
+    cbank_bank_destroy(bank_);
+    bank_ = taken;
     return *this;
   }
   /// Waits for the bank's work. Its scopes must have ended. Its graphs keep its values.
-  CBANK_DETAIL_CALLS ~bank() { cbank_bank_destroy(own_); }
+  CBANK_DETAIL_CALLS ~bank() { cbank_bank_destroy(bank_); }
 
-  explicit operator bool() const noexcept { return own_ != nullptr; }
+  explicit operator bool() const noexcept { return bank_ != nullptr; }
 
  private:
   cbank_bank* release() noexcept {
-    cbank_bank* const own = own_;
-    own_ = nullptr;
-    return own;
+    cbank_bank* const released = bank_;
+    bank_ = nullptr;
+    return released;
   }
 
-  cbank_bank* own_ = nullptr;
+  cbank_bank* bank_ = nullptr;
 };
 
 /// While it lives, this thread's launches, symbol copies and `cbank::set` use the bank's constants.
@@ -110,15 +110,15 @@ class bank::scope {
   /// Throws unless the bank's device is the current one.
   CBANK_DETAIL_KEEP("give the scope a name, or it ends at once")
   CBANK_DETAIL_CALLS explicit scope(const bank& entered) {
-    detail::check(cbank_scope_enter(entered.own_, &own_));
+    detail::check(cbank_scope_enter(entered.bank_, &scope_));
   }
   explicit scope(const bank&&) = delete;
   scope(const scope&) = delete;
   scope& operator=(const scope&) = delete;
-  CBANK_DETAIL_CALLS ~scope() { cbank_scope_leave(own_); }
+  CBANK_DETAIL_CALLS ~scope() { cbank_scope_leave(scope_); }
 
  private:
-  cbank_scope* own_ = nullptr;
+  cbank_scope* scope_ = nullptr;
 };
 
 }  // namespace cbank

@@ -27,8 +27,8 @@ class lease:  # It is used as a function, like contextlib's.
         try:
             if len(constants) == 1 and isinstance(constants[0], Constant):
                 handles: object = byref(constants[0]._handle)
-            elif constants and all(isinstance(one, Constant) for one in constants):
-                handles = (c_void_p * len(constants))(*(one._handle for one in constants))
+            elif constants and all(isinstance(constant, Constant) for constant in constants):
+                handles = (c_void_p * len(constants))(*(constant._handle for constant in constants))
             else:
                 raise Refusal("it takes a stream, and then one or more whole constants")
             on = _streams.by_default() if self._stream is None else _streams.handle_of(self._stream)
@@ -46,12 +46,12 @@ class lease:  # It is used as a function, like contextlib's.
             raise
         self._held = held
         _this_thread.leased = on
-        _this_thread.may_have_strayed = False
+        _this_thread.has_omitted_stream = False
 
     def __exit__(self, *_: object) -> None:
         try:
-            if _this_thread.may_have_strayed:
-                _streams.wait_for_strays()
+            if _this_thread.has_omitted_stream:
+                _streams.wait_for_unleased_streams()
         except Refusal as refusal:
             raise self._error(refusal) from None
         finally:
@@ -60,5 +60,5 @@ class lease:  # It is used as a function, like contextlib's.
                 _native.check(status)
 
     def _error(self, refusal: Refusal) -> Exception:
-        names = [one.name for one in self._constants if isinstance(one, Constant)]
-        return refusal.about("lease", ", ".join(names))
+        names = [constant.name for constant in self._constants if isinstance(constant, Constant)]
+        return refusal.to_error("lease", ", ".join(names))

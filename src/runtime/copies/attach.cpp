@@ -15,7 +15,7 @@
 namespace cbank::runtime {
 namespace {
 
-/// Those that the program has yet to end. One may outlast its constant.
+/// The attachments that the program has not ended yet. One may outlast its constant.
 struct open_attachments {
   std::mutex mutex;
   std::map<const cbank_attachment*, std::shared_ptr<cbank_attachment>> all;
@@ -88,7 +88,7 @@ record& constant_of(const cbank_attachment& attached) {
 template <class Work>
 void where_it_has_copies(cbank_attachment& attached, Work work) {
   for_each_known_context([&](context& inside) {
-    auto* const state = static_cast<residence*>(find_state(constant_of(attached), inside.id));
+    residence* const state = find_residence(constant_of(attached), inside);
     if (state == nullptr) return;
     if (const std::optional<device_copy> copy = copy_in(attached, inside))
       work(*state, inside, *copy);
@@ -145,9 +145,9 @@ std::shared_ptr<cbank_attachment> leave(const cbank_attachment* ending) {
   return std::move(share.mapped());
 }
 
-/// If it has the last copy, the value moves out first. CUDA does not promise that an unload waits
-/// for the copies that are still queued.
-void vacate(cbank_attachment& leaving) {
+/// Moves the value to the spare copy if the module has the last one. It then waits for queued
+/// writes, since CUDA does not promise that an unload does.
+void move_value_out(cbank_attachment& leaving) {
   const own_call own;
   const relaxed_capture relaxed;
   where_it_has_copies(leaving, [&](residence& state, context& inside, const device_copy&) {
@@ -159,7 +159,7 @@ void vacate(cbank_attachment& leaving) {
 
 void withdraw(cbank_attachment& ending) {
   catalogue::instance().detach(ending);
-  if (inherited_cuda() || is_exiting()) return;
+  if (cuda_may_be_gone()) return;
   drain(constant_of(ending));
   const std::scoped_lock lock(ending.mutex);
   ending.has_ended = true;
@@ -199,8 +199,8 @@ void detach(cbank_attachment* ending) {
   if (!share) fail(errc::invalid_argument, "the attachment has ended already");
   with_name_of(constant_of(*ending), [&] {
     try {
-      if (!inherited_cuda() && !is_exiting() && catalogue::instance().mark_leaving(*ending)) {
-        vacate(*ending);
+      if (!cuda_may_be_gone() && catalogue::instance().mark_leaving(*ending)) {
+        move_value_out(*ending);
       }
     } catch (...) {
       withdraw(*ending);

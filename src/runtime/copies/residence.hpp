@@ -14,7 +14,6 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/base/scratch.hpp"
 #include "runtime/copies/resolve.hpp"
 #include "runtime/model/record.hpp"
 #include "runtime/streams/graph_token.hpp"
@@ -52,17 +51,18 @@ void wait_for(const snapshots& users);
 
 struct residence : context_state {
   void wait_for_users() override;
-  /// For what may outlive the context.
+  /// A reference for a holder that may outlive the context.
   std::shared_ptr<residence> shared() {
     return std::static_pointer_cast<residence>(shared_from_this());
   }
 
   // Hold the lock for these two.
-  void replace_copies(copy_list next);
+  void replace_copies(copy_list replacement);
   /// The snapshots that calls have taken so far. Later calls get another.
   snapshots take_users();
 
-  /// From then on a call that writes has to ask whose value it is. It changes only in a pause.
+  /// Whether a bank or isolation has named it, so that writes must go through `owned`. This changes
+  /// only in a pause.
   bool has_owners(const record& constant) const noexcept { return owned == constant.generation; }
   std::atomic<std::uint64_t> owned{~std::uint64_t{0}};  ///< The generation that has owners.
   /// Whether other loads take the value from these copies, and need to know when it has arrived.
@@ -80,12 +80,17 @@ struct residence : context_state {
   std::atomic<bool> has_outdated{false};
   bool paused = false;  ///< A call is adding or removing copies, and the others wait for it.
   std::condition_variable resumed;
-  std::vector<std::byte> host_source;  ///< Of a fill, whose copies stay queued if it fails.
+  std::vector<std::byte> host_source;  ///< Kept, since a failed fill may leave copies queued.
   lease_state lease;
   /// It is set once, and can then be read without the lock.
   std::atomic<residence_extension*> extension{nullptr};
   std::unique_ptr<residence_extension> extension_owner;
 };
+
+/// Null if no call has used the constant in that context.
+inline residence* find_residence(record& constant, const context& where) {
+  return static_cast<residence*>(find_state(constant, where.id));
+}
 
 residence& residence_of(record& constant, const context& where);
 

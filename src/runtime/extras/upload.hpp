@@ -3,10 +3,10 @@
 // Writes to shared constants in one context, in two steps: all that can be refused comes before any
 // copy.
 
-#include <optional>
 #include <span>
 #include <vector>
 
+#include "runtime/base/scratch.hpp"
 #include "runtime/copies/residence.hpp"
 #include "runtime/extras/update.hpp"
 #include "runtime/streams/queue.hpp"
@@ -33,8 +33,8 @@ class upload {
     std::size_t storage_count;
   };
 
-  void prepare(step& next);
-  void add_transfers(const step& next, std::pmr::vector<transfer>& transfers) const;
+  void prepare(step& part);
+  void add_transfers(const step& part, std::pmr::vector<transfer>& transfers) const;
   void copy(bool read_now);
   void note_graph() const;
 

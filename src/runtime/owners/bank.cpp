@@ -1,7 +1,5 @@
 #include "runtime/owners/bank.hpp"
 
-#include <algorithm>
-
 #include "runtime/copies/lookup.hpp"
 #include "runtime/owners/exposure.hpp"
 #include "runtime/owners/isolation.hpp"
@@ -29,7 +27,7 @@ namespace {
 }  // namespace
 
 template <class Work>
-void bank::or_end(Work work) try {
+void bank::end_on_failure(Work work) try {
   work();
 } catch (failure& caught) {
   if (caught.subject.empty()) caught.subject = label;
@@ -43,7 +41,7 @@ bank::bank(cbank_binary& maker, std::span<const cbank_bank_name> names) : binary
   require_right_isolation(&binary);
   const relaxed_capture relaxed;
   const named_variables chosen = choose_variables(binary, names);
-  or_end([&] {
+  end_on_failure([&] {
     for (const auto& where : start(chosen)) take_home(where);
   });
 }
@@ -51,7 +49,7 @@ bank::bank(cbank_binary& maker, std::span<const cbank_bank_name> names) : binary
 bank::bank(cbank_binary& maker, const named_variables& chosen) : binary(maker) {
   settle_isolation();
   const relaxed_capture relaxed;
-  or_end([&] { start(chosen); });
+  end_on_failure([&] { start(chosen); });
 }
 
 std::set<std::shared_ptr<site>> bank::start(const named_variables& chosen) {
@@ -77,7 +75,7 @@ std::set<std::shared_ptr<site>> bank::start(const named_variables& chosen) {
   }
   std::erase_if(sites, [&](const auto& where) { return !names_.contains(where->code.get()); });
   const std::scoped_lock lock(books->mutex);
-  for (const auto& where : sites) values->settle_in(where);
+  for (const auto& where : sites) values->tenancy_at(where);
   return sites;
 }
 
@@ -86,10 +84,10 @@ bank::~bank() {
 }
 
 void bank::start_values(record& constant, bool& has_waited) {
-  const queue own(books->where->own_stream());
+  const queue on(books->where->own_stream());
   const bank* const enclosing = bank_in(*books, constant);
   owner* const outer = enclosing != nullptr ? enclosing->values.get() : nullptr;
-  owned seen(constant, own, bank_chain(&outer, outer != nullptr ? 1 : 0));
+  owned seen(constant, on, bank_chain(&outer, outer != nullptr ? 1 : 0));
   account& variable = seen.variable();
   holding start{variable.generation};
   start.leases = std::make_shared<residence>();
@@ -97,13 +95,13 @@ void bank::start_values(record& constant, bool& has_waited) {
   if (is_on_device && !std::exchange(has_waited, true)) wait_for_context();
   if (variable.is_state) {
     start.state = seen.copy_of_cell();
-    own.wait();
+    on.wait();
   }
   piece whole;
   if (is_on_device && !variable.is_state) {
     whole.bytes.resize(constant.size);
     seen.read(false, [&](CUdeviceptr from) {
-      download(whole.bytes.data(), from, constant.size, own.stream);
+      download(whole.bytes.data(), from, constant.size, on.stream);
     });
   }
 
@@ -125,7 +123,7 @@ void bank::start_values(record& constant, bool& has_waited) {
   values->holdings[&constant] = std::move(start);
   for (const account::membership& part : variable.sites) {
     if (site_load* const target = pointer_target(*part.where, seen.values()))
-      values->settle_in(part.where).by_pointer = target->shared_from_this();
+      values->tenancy_at(part.where).by_pointer = target->shared_from_this();
   }
 }
 
@@ -137,7 +135,7 @@ void bank::take_home(const std::shared_ptr<site>& where) {
   load_ref home = take_load(*books, where);
   lock.lock();
   home->is_home = true;
-  values->settle_in(where).home = std::move(home);
+  values->tenancy_at(where).home = std::move(home);
 }
 
 void bank::end() {
@@ -146,8 +144,8 @@ void bank::end() {
   context_scope inside(books->where->handle);
   std::vector<std::shared_ptr<site>> sites;
   std::unique_lock lock(books->mutex);
-  for (auto& [key, own] : values->tenancies) {
-    if (std::shared_ptr<site> where = own.where.lock()) sites.push_back(std::move(where));
+  for (auto& [key, tenant] : values->tenancies) {
+    if (std::shared_ptr<site> where = tenant.where.lock()) sites.push_back(std::move(where));
   }
   for (const auto& where : sites) {
     for (const load_ref& in : where->exposed) {
@@ -158,11 +156,11 @@ void bank::end() {
   sweep(*books);
   lock.lock();
   const bool has_graphs = values.use_count() != 1;
-  for (auto& [constant, own] : values->holdings) {
-    if (!has_graphs) own = {own.generation};
+  for (auto& [constant, held] : values->holdings) {
+    if (!has_graphs) held = {held.generation};
   }
   for (const auto& where : sites) {
-    const load_ref home = std::exchange(values->settle_in(where).home, nullptr);
+    const load_ref home = std::exchange(values->tenancy_at(where).home, nullptr);
     if (home == nullptr) continue;
     home->is_home = false;
     release_load(*where, home);

@@ -15,7 +15,7 @@
 namespace cbank::runtime {
 namespace {
 
-/// A larger copy to other memory than a variable is taken for data.
+/// A larger copy is not searched for pointers to named variables, unless it goes to a variable.
 constexpr std::size_t largest_with_pointers = 4096;
 
 /// The queue for one side's work. CUDA lets a copy cross devices. Where the variable and the stream
@@ -27,7 +27,9 @@ class side_queue {
   const queue& operator*() const noexcept { return on_; }
   const queue* operator->() const noexcept { return &on_; }
 
-  /// Makes the program's own call. If it crosses and `is_ordered`, it falls into cbank's stream.
+  /// Makes the program's own call, in the caller's context. If it crosses contexts and
+  /// `is_ordered`, the host waits before and after, which orders it with the work on cbank's
+  /// stream.
   template <class Call>
   void perform(bool is_ordered, Call call) const {
     if (!crosses && !elsewhere_) return call();
@@ -118,9 +120,7 @@ class routed_copy {
     require_inside(to);
     const CUdeviceptr given = call_.from.address + call_.from.offset;
     const bool is_plain = source == 0 && call_.from.address != 0 && !call_.has_gaps;
-    const memory_kind kind = is_plain ? kind_of(given) : memory_kind::device;
-    const bool is_read_now =
-        kind == memory_kind::pageable || (kind == memory_kind::pinned && blocks_);
+    const bool is_read_now = is_plain && is_read_at_once(kind_of(given), blocks_);
     const auto perform = [&](CUdeviceptr address) {
       on.perform(true, [&] { call_.perform(address, source); });
     };
@@ -237,8 +237,8 @@ CUdeviceptr route_address(const void* symbol, CUdeviceptr address) {
       note_shared_address(copies, *found->registered, *bound.state);
       return address;
     }
-    const queue own(bound, bound.state->own_stream());
-    return owned(constant, own).give_address(found->code);
+    const queue on(bound, bound.state->own_stream());
+    return owned(constant, on).give_address(found->code);
   });
 }
 
@@ -253,7 +253,7 @@ void note_stored_pointers(std::span<const std::byte> bytes) {
     {
       const std::scoped_lock lock(books.mutex);
       ++found.where->layout;
-      found.where->by_pointer = storer.settle_in(found.where).by_pointer = found.in;
+      found.where->by_pointer = storer.tenancy_at(found.where).by_pointer = found.in;
     }
     tell_of_turns(*found.where,
                   text("the program has stored a pointer to ", printable(found.constant->name())));

@@ -39,7 +39,8 @@ bool upload_without_owners(const plain_upload& request) {
   return static_cast<bool>(plain);
 }
 
-/// cudart makes the same call, after it has looked the variable up. It reports any failure.
+/// Calls the driver directly, as cudart would after looking the variable up. After a failure it
+/// makes the program's own call, so that cudart reports the error.
 void copy_as_cudart(const plain_upload& request, CUdeviceptr to) {
   if (request.blocks || request.is_by_driver ||
       driver().cuMemcpyAsync.attempt(to, unified(request.source), request.bytes.size(),
@@ -55,11 +56,11 @@ bool repeats_last(const plain_upload& request, const habit& known, std::size_t i
   const auto position = std::ranges::find(where.named, index);
   if (where.layout != known.layout || position == where.named.end() || !where.exposed.empty())
     return false;
-  const holding* const own =
+  const holding* const held =
       known.viewers[static_cast<std::size_t>(position - where.named.begin())].own;
-  if (own == nullptr || own->last_upload != where.members[index].of->uploads) return false;
-  bool is_same = own->last_bytes == request.bytes;
-  own->own.runs().for_each_part(request.bytes, [&](byte_range part, const piece_ref* last) {
+  if (held == nullptr || held->last_upload != where.members[index].of->uploads) return false;
+  bool is_same = held->last_bytes == request.bytes;
+  held->own.runs().for_each_part(request.bytes, [&](byte_range part, const piece_ref* last) {
     is_same = is_same && last != nullptr && !(*last)->must_be_kept() &&
               std::memcmp((*last)->bytes.data() + (part.begin - (*last)->offset),
                           static_cast<const std::byte*>(request.source) +
@@ -73,9 +74,7 @@ bool upload_named(const plain_upload& request, habitual_use& held, std::size_t i
   const site& where = *held->where;
   account& variable = *where.members[index].of;
   const byte_range bytes = request.bytes;
-  const memory_kind kind = kind_of(unified(request.source));
-  const bool is_read_now =
-      kind == memory_kind::pageable || (kind == memory_kind::pinned && request.blocks);
+  const bool is_read_now = is_read_at_once(kind_of(unified(request.source)), request.blocks);
   if (request.blocks && (held->is_bound || !is_read_now)) return false;
   // On the legacy stream, a copy also orders the other streams.
   if (is_read_now && !request.blocks && request.stream != CU_STREAM_LEGACY &&
@@ -101,10 +100,10 @@ bool upload_named(const plain_upload& request, habitual_use& held, std::size_t i
   if (is_read_now) read_into(*fresh, request.source, bytes.size());
   held.finish([&] {
     const auto seen = [&] { return stamp_of(writer.owner_id, writer.own, variable); };
-    const bool is_full = bytes == variable.whole() || copy.is_as == seen();
+    const bool is_full = bytes == variable.whole() || copy.filled_for == seen();
     note_upload(variable, *writer.own, bytes, fresh, false);
     copy.holds.assign(bytes, fresh);
-    copy.is_as = is_full ? seen() : stamp();
+    copy.filled_for = is_full ? seen() : stamp();
   });
   return true;
 }

@@ -64,9 +64,9 @@ std::shared_ptr<site> lone_site(ledger& books, const std::shared_ptr<account>& v
 }
 
 void fill_now(ledger& books, std::span<need> needs, scratch& room) {
-  const queue own(books.where->own_stream());
-  use(books, needs, own, room).finish();
-  own.wait();
+  const queue on(books.where->own_stream());
+  use(books, needs, on, room).finish();
+  on.wait();
 }
 
 }  // namespace
@@ -124,7 +124,7 @@ void follow_new_libraries(context& current) {
   const std::uint64_t arrivals = catalogue::instance().arrivals();
   if (books.arrivals == arrivals) return;
   for (record* constant : catalogue::instance().loaded()) {
-    const auto* const state = static_cast<residence*>(find_state(*constant, current.id));
+    const residence* const state = find_residence(*constant, current);
     if (state == nullptr || !state->has_owners(*constant)) continue;
     try {
       follow_copies(books, claim_to_read(*constant, current, false));
@@ -136,9 +136,9 @@ void follow_new_libraries(context& current) {
 }
 
 void follow_copies_everywhere(record& constant) {
-  if (!catalogue::instance().has_binaries() || inherited_cuda() || is_exiting()) return;
+  if (!catalogue::instance().has_binaries() || cuda_may_be_gone()) return;
   for_each_known_context([&](context& inside) {
-    const auto* const state = static_cast<residence*>(find_state(constant, inside.id));
+    const residence* const state = find_residence(constant, inside);
     if (state != nullptr && state->has_owners(constant))
       follow_copies(ledger_of(inside), claim_to_read(constant, inside, false));
   });
@@ -154,9 +154,9 @@ std::shared_ptr<site> attached_site(ledger& books, const module& code) {
 
 void fill_unseen_modules(ledger& books, const owner& bank, const view& values) {
   if (!books.has_attached) return;
-  for (const auto& [named, own] : bank.holdings) {
+  for (const auto& [named, held] : bank.holdings) {
     record& constant = *named;
-    if (!constant.takes_modules || constant.generation != own.generation) continue;
+    if (!constant.takes_modules || constant.generation != held.generation) continue;
     const claimed copies = claim_to_read(constant, *books.where, false);
     follow_copies(books, copies);
     scratch room;

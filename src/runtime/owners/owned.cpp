@@ -126,8 +126,9 @@ cell_ref owned::copy_of_cell() {
 }
 
 // The address of a constant may go anywhere, and be read by any owner's kernels. So outside a bank
-// it is the original's, on which all then take turns. That of a thread's state is its cell's: code
-// takes it on each call to clear a counter, and must still overlap.
+// the caller gets the original's, and all owners then take turns on that load. For its own
+// `__device__` variable a thread gets the address of its cell: much code takes that on each call to
+// clear a counter, and its kernels should still overlap.
 CUdeviceptr owned::give_address(const module* code) {
   claim_.reset();
   const account::membership part = first_site(code);
@@ -135,10 +136,10 @@ CUdeviceptr owned::give_address(const module* code) {
   const owner* const asker = values.owner_of(*variable_);
   load_ref in;
   if (variable_->is_state && asker == values.thread) {
-    const queue own(books_.where->own_stream());
+    const queue internal(books_.where->own_stream());
     need wanted{.where = part.where, .values = values, .only = variable_.get(), .only_fills = true};
-    use(books_, {&wanted, 1}, own, room_).finish();
-    if (wanted.chosen != nullptr) own.wait();
+    use(books_, {&wanted, 1}, internal, room_).finish();
+    if (wanted.chosen != nullptr) internal.wait();
     const std::scoped_lock lock(books_.mutex);
     site_load* const now = values.cell_of(*variable_)->in;
     in = now != nullptr ? now->shared_from_this() : part.where->original;
@@ -178,8 +179,8 @@ graph_copy owned::copy_for_graph(const account::membership& part, byte_range wri
     part.where->has_given_original = true;
     return copy;
   }
-  owner& innermost = values.banks.empty() ? *values.outside : *values.banks.front();
-  innermost.settle_in(part.where).by_address = copy.in.load;
+  owner& innermost = values.innermost();
+  innermost.tenancy_at(part.where).by_address = copy.in.load;
   if (writer != &innermost) return copy;
   value& own = writer->hold(*variable_).own;
   const value before = own;

@@ -4,7 +4,7 @@
 
 namespace cbank::runtime {
 
-void note_upload(account& variable, holding& own, byte_range bytes, const piece_ref& fresh,
+void note_upload(account& variable, holding& held, byte_range bytes, const piece_ref& fresh,
                  bool is_private) {
   if (variable.copies->extension != nullptr && fresh->needs == nullptr) {
     if (variable.opaque.size() == variable.opaque.capacity()) {
@@ -13,18 +13,18 @@ void note_upload(account& variable, holding& own, byte_range bytes, const piece_
     }
     variable.opaque.push_back(fresh);
   }
-  own.own.assign(bytes, fresh);
-  own.has_uploaded = true;
-  own.is_whole = own.is_whole || bytes == variable.whole();
-  own.last_upload = ++variable.uploads;
-  own.last_bytes = is_private ? byte_range{} : bytes;
+  held.own.assign(bytes, fresh);
+  held.has_uploaded = true;
+  held.is_whole = held.is_whole || bytes == variable.whole();
+  held.last_upload = ++variable.uploads;
+  held.last_bytes = is_private ? byte_range{} : bytes;
   if (is_private) return;
   variable.latest.assign(bytes, fresh);
   variable.uploaded.assign(bytes, true);
 }
 
 // A library that is loaded again gets its old records, and may get the addresses of its old sites.
-// What an owner had of those has ended, and goes when it next adds something.
+// So `find` ignores what an owner had of those, and the next insertion removes it.
 
 holding* owner::find(const account& variable) noexcept {
   const auto found = holdings.find(&variable.constant);
@@ -46,7 +46,7 @@ const tenancy* owner::find(const site& where) const noexcept {
   return found != tenancies.end() && !found->second.where.expired() ? &found->second : nullptr;
 }
 
-tenancy& owner::settle_in(const std::shared_ptr<site>& where) {
+tenancy& owner::tenancy_at(const std::shared_ptr<site>& where) {
   if (find(*where) != nullptr) return tenancies[where.get()];
   std::erase_if(tenancies, [](const auto& old) { return old.second.where.expired(); });
   return tenancies[where.get()] = {where};
@@ -76,8 +76,8 @@ stamp view::stamp_of(const account& variable) const noexcept {
 }
 
 const cell_ref& view::cell_of(const account& variable) const noexcept {
-  const holding* const own = holding_of(variable);
-  return own != nullptr && own->state != nullptr ? own->state : variable.latest_cell;
+  const holding* const held = holding_of(variable);
+  return held != nullptr && held->state != nullptr ? held->state : variable.latest_cell;
 }
 
 }  // namespace cbank::runtime

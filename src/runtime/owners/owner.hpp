@@ -25,21 +25,21 @@ struct holding {
   bool is_whole = false;                   ///< `own` is known to have every byte.
   std::uint64_t last_upload = 0;           ///< The account's count then.
   byte_range last_bytes = {};              ///< Of that upload, if it became the latest.
-  std::shared_ptr<residence> leases = {};  ///< A bank takes turns apart from everyone else.
+  std::shared_ptr<residence> leases = {};  ///< A bank's leases are apart from all others.
   std::uint64_t reaches = 0;  ///< The record's version at which a bank could reach every copy.
 };
 
 /// Equal stamps stand for equal bytes: an owner's id, and a count of uploads.
 using stamp = std::pair<std::uint64_t, std::uint64_t>;
 
-/// Of what an owner sees now. `own` may be null.
-inline stamp stamp_of(std::uint64_t owner_id, const holding* own,
+/// The stamp of what an owner sees now. `held` may be null.
+inline stamp stamp_of(std::uint64_t owner_id, const holding* held,
                       const account& variable) noexcept {
-  return {owner_id, own != nullptr && own->is_whole ? own->last_upload : variable.uploads};
+  return {owner_id, held != nullptr && held->is_whole ? held->last_upload : variable.uploads};
 }
 
 /// Makes `fresh` the owner's value, and unless it is private the latest of anyone.
-void note_upload(account& variable, holding& own, byte_range bytes, const piece_ref& fresh,
+void note_upload(account& variable, holding& held, byte_range bytes, const piece_ref& fresh,
                  bool is_private);
 
 /// The loads of one site that are special to an owner.
@@ -55,7 +55,7 @@ struct owner : std::enable_shared_from_this<owner> {
   holding* find(const account& variable) noexcept;
   holding& hold(const account& variable);
   const tenancy* find(const site& where) const noexcept;
-  tenancy& settle_in(const std::shared_ptr<site>& where);
+  tenancy& tenancy_at(const std::shared_ptr<site>& where);
 
   const std::uint64_t id = ++last_id;
   std::unordered_map<record*, holding> holdings;
@@ -76,6 +76,8 @@ inline bank_chain chain_of(std::span<const std::shared_ptr<owner>> banks, scratc
 
 /// Whose values a launch, a read or a graph gets.
 struct view {
+  /// The innermost bank, or else the code outside every scope.
+  owner& innermost() const noexcept { return banks.empty() ? *outside : *banks.front(); }
   /// Null for a thread that has never uploaded.
   owner* owner_of(const account& variable) const noexcept;
   /// Null if that owner has nothing of the variable.

@@ -3,7 +3,6 @@
 // Puts copies on a stream, by the fastest route that CUDA documents for it.
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -44,7 +43,7 @@ class queue {
   /// The stream's ring, if it has one, and an upload of `bytes` may use it.
   ring* ring_for(std::size_t bytes) const;
   /// `upload` through that ring. For one copy it needs no turn. False if the ring has no room now.
-  bool upload_through(ring& own, std::span<transfer> transfers, std::size_t bytes) const;
+  bool upload_through(ring& stream_ring, std::span<transfer> transfers, std::size_t bytes) const;
 
   /// Copies that do not overlap, from memory that is read in stream order.
   void copy(std::span<const transfer> transfers) const;

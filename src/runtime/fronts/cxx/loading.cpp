@@ -15,7 +15,8 @@ using cbank::errc;
 
 namespace {
 
-/// Runs `work`, and prints any failure. A library for another GPU has no kernel to get wrong.
+/// Runs `work`, and prints any failure. A lack of code for this GPU is not printed, since none of
+/// that library's kernels can run.
 template <class Work>
 void or_warn(const char* call, Work work) noexcept {
   const int status = guarded(call, work);
@@ -35,7 +36,7 @@ bool in_any_context(record& constant, Test test) {
 /// Calls `settle` with the constant's state in the context, if it has been written there.
 template <class Settle>
 void where_written(record& constant, context& inside, Settle settle) {
-  auto* const state = static_cast<residence*>(find_state(constant, inside.id));
+  residence* const state = find_residence(constant, inside);
   if (state == nullptr) return;
   std::unique_lock lock(state->mutex);
   const bool is_written = state->written && state->generation == constant.generation;
@@ -71,7 +72,7 @@ bool is_among(const device_copy& copy, const std::vector<variable_ref>& variable
 }
 
 /// Where the leaving file has the last copy, moves the value out, for the files that stay.
-void see_off(record& constant) {
+void save_last_copy(record& constant) {
   if (!has_device_state(constant)) return;
   const device_variables found = catalogue::instance().variables_of(constant);
   const auto is_leaving = [&](const device_copy& copy) {
@@ -101,7 +102,7 @@ void see_off(record& constant) {
   const own_call own;
   for_each_known_context([&](context& inside) {
     where_written(constant, inside, [&](residence& state) {
-      inside.outlast_cudart();
+      inside.retain_primary();
       if (!constant.is_table()) settle(constant, state, inside);
     });
   });
@@ -110,7 +111,7 @@ void see_off(record& constant) {
 }  // namespace
 
 void cbank_await_code(const cbank_cudart* of_file) noexcept {
-  if (inherited_cuda() || is_exiting() || !knows_a_context()) return;
+  if (cuda_may_be_gone() || !knows_a_context()) return;
   or_warn("dlopen", [&] {
     if (after_initialisers(of_file, fill_new_copies)) return;
     fail(errc::linking,
@@ -123,7 +124,7 @@ void cbank_close_file(cbank_module** file) noexcept {
   // From the exit on no address is trusted twice, and a stuck call must not hold the exit up.
   if (is_exiting()) return;
   for (record* constant : catalogue::instance().begin_closing(*file)) {
-    if (!inherited_cuda()) or_warn("dlclose", [&] { see_off(*constant); });
+    if (!inherited_cuda()) or_warn("dlclose", [&] { save_last_copy(*constant); });
   }
   catalogue::instance().close_file(*file);
 }

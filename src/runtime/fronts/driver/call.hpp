@@ -9,7 +9,7 @@
 
 namespace cbank::runtime::layer {
 
-/// The real driver's, or null.
+/// The real driver's function of that name and version, or null.
 void* real_function(const char* name, int version, bool per_thread) noexcept;
 
 /// A call that the program has got in a form which the table lacks, or null.
@@ -44,6 +44,6 @@ bool is_bypassed() noexcept;
 CUresult routed(const driver_call& call, const std::function<void()>& work) noexcept;
 
 /// Runs the layer's bookkeeping, which must not fail the program's call.
-void noting(const std::function<void()>& work) noexcept;
+void bookkeeping(const std::function<void()>& work) noexcept;
 
 }  // namespace cbank::runtime::layer
