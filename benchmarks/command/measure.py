@@ -68,9 +68,9 @@ def compile_unit(folder: Path, constants: int) -> Path:
     for first in range(0, constants, 10):
         total = " + ".join(f"c{i}" for i in range(first, first + 10))
         lines.append(f"static __global__ void k{first}(int* out) {{ *out = {total}; }}")
-        uploads += [f"cudaMemcpyToSymbol(c{i}, &one, 4);" for i in range(first, first + 5)]
+        uploads += [f"cudaMemcpyToSymbol(c{i}, &value, 4);" for i in range(first, first + 5)]
         uploads.append(f"k{first}<<<1, 1>>>(nullptr);")
-    lines.append(f"static const int ran = [] {{ int one = 1; {' '.join(uploads)} return 0; }}();")
+    lines.append(f"static const int ran = [] {{ int value = 1; {' '.join(uploads)} return 0; }}();")
     source = folder / f"unit{constants}.cu"
     source.write_text("\n".join(lines))
     built = source.with_suffix(".o")
@@ -93,17 +93,17 @@ def scaling(cbank: Path, rounds: int) -> dict[str, dict[str, list[float]]]:
             "Modules, of ten constants each": [link(small, count) for count in (1000, 10000)],
             "Constants in one module": [link(compile_unit(folder, count), 1) for count in (1000, 10000)],
         }
-        return {what: {verb: [cost.wall for cost in interleaved([[cbank, verb, one] for one in pair], rounds)]
+        return {what: {verb: [cost.wall for cost in interleaved([[cbank, verb, path] for path in pair], rounds)]
                        for verb in ("ls", "check")} for what, pair in files.items()}
 
 
 def examine(cbank: Path, library: Path) -> collections.Counter[str]:
     """Findings by level, and the sizes of constant banks against cuobjdump's."""
     found = json.loads(output_of(cbank, "check", "--format=json", library))
-    counts = collections.Counter(f"{one['severity']}s" for one in found["findings"])
+    counts = collections.Counter(f"{finding['severity']}s" for finding in found["findings"])
     modules = json.loads(output_of(cbank, "ls", "--format=json", library))["modules"]
     images = [image for module in modules for image in module["images"]]
-    ours = [one["bank_bytes"] for one in images if one["arch"].startswith("sm_") and one["bank_bytes"]]
+    ours = [image["bank_bytes"] for image in images if image["arch"].startswith("sm_") and image["bank_bytes"]]
     usage = output_of("cuobjdump", "-res-usage", library)
     theirs = collections.Counter(int(size) for size in re.findall(r"CONSTANT\[3\]:(\d+)", usage))
     counts.update({"libraries": 1, "unreadable": len(found["failures"]), "sizes": theirs.total(),
@@ -112,9 +112,9 @@ def examine(cbank: Path, library: Path) -> collections.Counter[str]:
 
 
 def toolkit(cbank: Path, folder: Path) -> dict[str, int]:
-    libraries = sorted({one.resolve() for pattern in ("*.so", "*.a") for one in folder.glob(pattern)})
+    libraries = sorted({path.resolve() for pattern in ("*.so", "*.a") for path in folder.glob(pattern)})
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return sum(pool.map(lambda one: examine(cbank, one), libraries), collections.Counter())
+        return sum(pool.map(lambda library: examine(cbank, library), libraries), collections.Counter())
 
 
 def main() -> None:

@@ -123,6 +123,6 @@ int main(int argc, char**) {
       {"4 threads, empty kernels", 4, 1, 0, upload::queued},
       {"8 threads, 100 us kernels", 8, 1, hundred_microseconds, upload::queued}};
   workload all;
-  for (const shape& next : shapes) all.measure(next, argc > 1, &next == shapes);
+  for (const shape& asked : shapes) all.measure(asked, argc > 1, &asked == shapes);
   std::puts("}");
 }

@@ -104,8 +104,8 @@ def main() -> None:
                   for _ in range(arguments.rounds)]
     results: dict[str, dict[str, float]] = {}
     for label in builds:
-        results[label] = {"rebuild_s": statistics.median(one[label][0] for one in rounds)}
-        if runs := [run for one in rounds if (run := one[label][1])]:
+        results[label] = {"rebuild_s": statistics.median(measured[label][0] for measured in rounds)}
+        if runs := [run for measured in rounds if (run := measured[label][1])]:
             results[label]["mean_dye"] = runs[0][0]
             results[label]["run_ms"] = statistics.median(run[1] for run in runs)
     print(json.dumps(results, indent=1))

@@ -112,7 +112,7 @@ def leases(cycles: int) -> dict[str, float]:
 
 def medians(once: Callable[[Any], float], ways: dict[str, Any]) -> dict[str, float]:
     rounds = [{name: once(way) for name, way in ways.items()} for _ in range(ROUNDS + 1)]
-    return {name: round(statistics.median(one[name] for one in rounds[1:]), 2) for name in ways}
+    return {name: round(statistics.median(times[name] for times in rounds[1:]), 2) for name in ways}
 
 
 def import_ms(statement: str) -> float:

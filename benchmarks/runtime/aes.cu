@@ -62,11 +62,13 @@ void aes() {
                            cudaMemcpyDeviceToDevice));
   const auto* const t_table = static_cast<const word*>(cbank::address(aes::mix));
   int processors = 0;
-  int each = 0;
+  int blocks_per_sm = 0;
   check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, plain_kernel, threads, 0));
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, plain_kernel, threads, 0));
   const auto text = example::make_device_array<block>(count);
-  const auto plain = [&] { plain_kernel<<<processors * each, threads>>>(text.get(), t_table); };
+  const auto plain = [&] {
+    plain_kernel<<<processors * blocks_per_sm, threads>>>(text.get(), t_table);
+  };
   const auto banked = [&] { aes::launch_ctr(text.get(), count, 0, nullptr); };
   const auto is_zero = [&] {
     const auto found = example::make_pinned_array<int>(1);

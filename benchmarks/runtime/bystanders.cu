@@ -48,10 +48,10 @@ variant beside(const char* name, cudaStream_t busy, cudaStream_t idle, Upload up
 void bystanders() {
   const example::stream created = example::make_stream();
   const example::stream idle = example::make_stream();
-  const auto one = example::make_pinned_array<int>(1);
-  one[0] = 1;
+  const auto source = example::make_pinned_array<int>(1);
+  source[0] = 1;
   const auto by_hand = [&](int slot, cudaStream_t on) {
-    check(cudaMemcpyToSymbolAsync(plain, one.get(), sizeof(int), slot * sizeof(int),
+    check(cudaMemcpyToSymbolAsync(plain, source.get(), sizeof(int), slot * sizeof(int),
                                   cudaMemcpyHostToDevice, on));
   };
   const auto by_set = [](int slot, cudaStream_t on) { cbank::set(banked[slot], 1, on); };

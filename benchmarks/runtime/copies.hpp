@@ -25,6 +25,6 @@ struct file {
   void (*launch)(int* out, cudaStream_t);
 };
 
-[[gnu::visibility("default")]] void add_file(const char* group, file one) noexcept;
+[[gnu::visibility("default")]] void add_file(const char* group, file added) noexcept;
 
 }  // namespace bench

@@ -30,7 +30,7 @@ struct costs {
 struct workload {
   const char* name;
   int threads;
-  int each;
+  int launches_per_thread;
   job shape;
   double costs::* cost = &costs::until_done;
   int streams = 1;  ///< Of each thread, which takes them in turn.
@@ -52,7 +52,7 @@ costs run(const guard& with, const workload& load) {
       job what = load.shape;
       what.wrong = wrong.get();
       together.arrive_and_wait();
-      for (int i = 0; i < load.each; ++i) {
+      for (int i = 0; i < load.launches_per_thread; ++i) {
         const auto turn = static_cast<std::size_t>(i % load.streams);
         what.expected = 1 + id + (with.changes_value ? i * load.threads : 0);
         std::ranges::fill(mine.words, what.expected);
@@ -71,7 +71,7 @@ costs run(const guard& with, const workload& load) {
   int any_wrong = 0;
   check(cudaMemcpy(&any_wrong, wrong.get(), sizeof any_wrong, cudaMemcpyDefault));
   require(any_wrong == 0 || !with.is_safe, "a guarded kernel read another thread's value");
-  const int launches = load.threads * load.each;
+  const int launches = load.threads * load.launches_per_thread;
   return {(queued + drained) / launches, queued / launches};
 }
 
@@ -142,8 +142,8 @@ void guards() {
       {"4 threads, 100 us kernel, until queued", 4, 100, small, &costs::until_queued}};
   for (const workload& load : loads) {
     std::vector<variant> variants;
-    for (const guard& one : all) {
-      variants.push_back({one.name, [&] { return run(one, load).*load.cost; }});
+    for (const guard& with : all) {
+      variants.push_back({with.name, [&] { return run(with, load).*load.cost; }});
     }
     compare(load.name, "us", variants);
   }

@@ -127,15 +127,15 @@ void compare_kernels(const char* work, unsigned argument, kernel baseline, kerne
   const auto out = example::make_device_array<unsigned>(count);
   std::vector<variant> variants;
   std::vector<std::vector<unsigned>> outputs;
-  for (const kernel& one : {baseline, ours}) {
-    const auto launch = [&, function = one.second] {
+  for (const kernel& compared : {baseline, ours}) {
+    const auto launch = [&, function = compared.second] {
       function<<<count / 256, 256>>>(out.get(), argument);
     };
     check(cudaMemset(out.get(), 0xFF, count * sizeof(unsigned)));
     launch();
     check(cudaMemcpy(outputs.emplace_back(count).data(), out.get(), count * sizeof(unsigned),
                      cudaMemcpyDefault));
-    variants.push_back({one.first, [launch] { return kernel_milliseconds(launch); }});
+    variants.push_back({compared.first, [launch] { return kernel_milliseconds(launch); }});
   }
   require(outputs[0] == outputs[1], work);
   compare(work, "ms", variants);
@@ -149,8 +149,8 @@ void links() {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::uniform_real_distribution<float> spread(-10, 10);
   std::vector<rays::sphere> spheres(sphere_count);
-  for (rays::sphere& one : spheres) {
-    one = {{spread(random), spread(random), 30 + spread(random)}, 0.4F, nullptr};
+  for (rays::sphere& sphere : spheres) {
+    sphere = {{spread(random), spread(random), 30 + spread(random)}, 0.4F, nullptr};
   }
   check(cudaMemcpyToSymbol(plain_spheres, spheres.data(), sizeof plain_spheres));
   cbank::set(rays::large_scene, spheres);

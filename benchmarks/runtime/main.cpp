@@ -36,7 +36,7 @@ void compare(const std::string& work, const std::string& unit,
              const std::vector<variant>& variants) {
   constexpr std::size_t rounds = 9;
   std::vector<std::vector<double>> costs(variants.size());
-  for (const variant& one : variants) one.run();
+  for (const variant& warm_up : variants) warm_up.run();
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < variants.size(); ++i) costs[i].push_back(variants[i].run());
   }

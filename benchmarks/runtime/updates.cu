@@ -52,7 +52,7 @@ void update_files(const std::string& work, const std::string& group, bool blindl
                   void (*file::*plain)(const Value&, cudaStream_t),
                   void (*file::*banked)(const Value&, cudaStream_t), std::size_t slot) {
   std::vector<file> readers = groups().at(group);
-  std::erase_if(readers, [](const file& one) { return !one.reads; });
+  std::erase_if(readers, [](const file& candidate) { return !candidate.reads; });
   const std::vector<file>& files = blindly ? groups().at(group) : readers;
   const int steps = files.size() == 1 ? 4000 : files.size() == 8 ? 1000 : 300;
   const auto filled = [](int word) {
@@ -64,7 +64,7 @@ void update_files(const std::string& work, const std::string& group, bool blindl
           {repeated("cudaMemcpyToSymbolAsync each", steps, on,
                     [&](int i) {
                       const Value value = filled(i);
-                      for (const file& one : files) (one.*plain)(value, on);
+                      for (const file& target : files) (target.*plain)(value, on);
                       readers[0].launch(nullptr, on);
                     }),
            repeated("cbank::set", steps, on, [&](int i) {
@@ -72,8 +72,8 @@ void update_files(const std::string& work, const std::string& group, bool blindl
              readers[0].launch(nullptr, on);
            })});
   const auto out = example::make_pinned_array<int>(4);
-  for (const file& one : readers) {
-    one.launch(out.get(), on);
+  for (const file& reader : readers) {
+    reader.launch(out.get(), on);
     check(cudaStreamSynchronize(on));
     require(out[slot] == steps && out[slot + 1] == steps, work);
   }
@@ -133,7 +133,7 @@ void update_blocking() {
 
 }  // namespace
 
-void add_file(const char* group, file one) noexcept { groups()[group].push_back(one); }
+void add_file(const char* group, file added) noexcept { groups()[group].push_back(added); }
 
 void updates() {
   const example::stream created = example::make_stream();

@@ -23,7 +23,7 @@ def compare_times(cbank: str, workload: str, repeats: int) -> dict[str, dict[str
         "cbank run": [cbank, "run", "--"], "compute-sanitizer": ["compute-sanitizer"]}
     rounds = [{name: run([*prefix, workload])[0] for name, prefix in watchers.items()}
               for _ in range(repeats)]
-    return {measure: {name: statistics.median(one[name][measure] for one in rounds)
+    return {measure: {name: statistics.median(times[name][measure] for times in rounds)
                       for name in watchers} for measure in rounds[0]["alone"]}
 
 
@@ -40,7 +40,7 @@ def compare_loads(cbank: str, workload: str, repeats: int) -> dict[str, dict[str
         return measures | {"parent_kib": result["parent_kib"]}
 
     rounds = {mode: [once(mode) for _ in range(repeats)] for mode in ("slots", "events")}
-    return {mode: {key: round(statistics.median(one[key] for one in runs), 3) for key in runs[0]}
+    return {mode: {key: round(statistics.median(measures[key] for measures in runs), 3) for key in runs[0]}
             for mode, runs in rounds.items()}
 
 

@@ -16,8 +16,8 @@ void crypt_stream(const source& read, const sink& write) {
   for (std::uint64_t index = 0;;) {
     const auto text = read(bytes_of(chunk.data(), chunk.size()));
     if (text.empty()) return;
-    for (block& one : std::span(chunk).first(blocks_in(text))) {
-      one = crypt(one, index++, cbank::value(mix));
+    for (block& data : std::span(chunk).first(blocks_in(text))) {
+      data = crypt(data, index++, cbank::value(mix));
     }
     write(text);
   }

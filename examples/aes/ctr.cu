@@ -26,14 +26,14 @@ __global__ __launch_bounds__(threads) void ctr_kernel(block* blocks, std::size_t
 std::size_t full_grid() {
   int device = 0;
   int processors = 0;
-  int each = 0;
+  int blocks_per_sm = 0;
   example::check(cudaGetDevice(&device));
   example::check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
   example::check(cudaFuncSetAttribute(ctr_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                       sizeof(staged_mix)));
-  example::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, ctr_kernel, threads,
+  example::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, ctr_kernel, threads,
                                                                sizeof(staged_mix)));
-  return static_cast<std::size_t>(processors) * each;
+  return static_cast<std::size_t>(processors) * blocks_per_sm;
 }
 
 }  // namespace

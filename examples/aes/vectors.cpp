@@ -17,7 +17,8 @@ bytes16 hex(std::string_view digits) { return from_hex(digits, "a test vector");
 
 std::vector<unsigned char> joined(std::initializer_list<std::string_view> blocks) {
   std::vector<unsigned char> bytes;
-  for (const std::string_view one : blocks) std::ranges::copy(hex(one), std::back_inserter(bytes));
+  for (const std::string_view digits : blocks)
+    std::ranges::copy(hex(digits), std::back_inserter(bytes));
   return bytes;
 }
 

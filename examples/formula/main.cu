@@ -54,7 +54,7 @@ void show(const char* label, const void* kernel, unsigned count) {
   check(cudaLaunchKernel(kernel, 1, count, arguments));
   check(cudaDeviceSynchronize());
   std::cout << label << ':';
-  for (const float one : std::span(out, count)) std::cout << ' ' << one;
+  for (const float result : std::span(out, count)) std::cout << ' ' << result;
   std::cout << '\n';
 }
 

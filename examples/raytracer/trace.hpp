@@ -17,10 +17,11 @@ template <class Spheres>
 CBANK_HOST_DEVICE hit nearest(const Spheres& spheres, unsigned count, vec from, vec along) {
   hit best{far_away, 0};
   for (unsigned i = 0; i < count; ++i) {
-    const sphere one = spheres[i];
-    const vec to_centre = one.centre - from;
+    const sphere ball = spheres[i];
+    const vec to_centre = ball.centre - from;
     const float closest = dot(to_centre, along);
-    const float inside = closest * closest - (dot(to_centre, to_centre) - one.radius * one.radius);
+    const float inside =
+        closest * closest - (dot(to_centre, to_centre) - ball.radius * ball.radius);
     if (inside <= 0) continue;
     const float distance = closest - sqrtf(inside);
     if (distance > 0 && distance < best.distance) best = {distance, i};
@@ -37,13 +38,13 @@ CBANK_HOST_DEVICE vec trace(const Spheres& spheres, unsigned count, vec from, ve
     if (found.distance == far_away) {
       return light + tint * (vec{0.75F, 0.85F, 1} - vec{0.6F, 0.5F, 0.2F} * fmaxf(along.y, 0));
     }
-    const sphere one = spheres[found.index];
+    const sphere ball = spheres[found.index];
     const vec point = from + along * found.distance;
-    const vec normal = unit(point - one.centre);
+    const vec normal = unit(point - ball.centre);
     from = point + normal * 2e-3F;
     const bool lit = nearest(spheres, count, from, cbank::value(sun)).distance == far_away;
-    const response back = cbank::value(shaders)[one.surface->shader](
-        {point, normal, along, one.surface->colour, lit});
+    const response back = cbank::value(shaders)[ball.surface->shader](
+        {point, normal, along, ball.surface->colour, lit});
     light = light + tint * back.light;
     tint = tint * back.tint;
     along = back.outgoing;

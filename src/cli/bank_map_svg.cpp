@@ -21,9 +21,9 @@ constexpr double character_width = 7.3;
 
 std::string xml(std::string_view text) {
   std::string escaped;
-  for (const char one : report::printable(text)) {
-    const bool special = one == '&' || one == '<' || one == '>';
-    escaped += special ? fmt::format("&#{};", int{one}) : std::string(1, one);
+  for (const char character : report::printable(text)) {
+    const bool special = character == '&' || character == '<' || character == '>';
+    escaped += special ? fmt::format("&#{};", int{character}) : std::string(1, character);
   }
   return escaped;
 }
@@ -59,14 +59,14 @@ std::string draw_bank(const bank_row& row, double top) {
       box(0, top + 18, map_width * std::min(share, 1.0), 5, share >= 0.9 ? "#d62728" : "#444444") +
       box(0, top + 27, map_width, 26, empty, "padding or slack");
   std::size_t drawn = 0;
-  for (const binary::variable& one : row.code->variables) {
-    if (!one.in_bank()) continue;
-    const std::string name = symbols::source_name(one.symbol);
-    const double x = map_width * static_cast<double>(one.offset) / bytes;
-    const double width = map_width * static_cast<double>(one.size) / bytes;
+  for (const binary::variable& variable : row.code->variables) {
+    if (!variable.in_bank()) continue;
+    const std::string name = symbols::source_name(variable.symbol);
+    const double x = map_width * static_cast<double>(variable.offset) / bytes;
+    const double width = map_width * static_cast<double>(variable.size) / bytes;
     svg += box(x, top + 27, width, 26, fills.at(drawn++ % fills.size()),
-               fmt::format("{}: {} at offset {}", name, report::counted(one.size, "byte"),
-                           grouped(one.offset)));
+               fmt::format("{}: {} at offset {}", name, report::counted(variable.size, "byte"),
+                           grouped(variable.offset)));
     if (static_cast<double>(name.size() + 1) * character_width < width) {
       svg += label(x + 4, top + 44, name, R"( pointer-events="none")");
     }

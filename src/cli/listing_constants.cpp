@@ -25,14 +25,14 @@ using fact_map = std::map<std::pair<const binary::module*, std::string_view>, de
 
 void add_facts(const binary::module& home, fact_map& into) {
   for (const binary::image& code : home.images) {
-    for (const binary::variable& one : code.variables) {
-      device_facts& facts = into[{&home, one.symbol}];
-      if (facts.initial.empty()) facts.initial = one.initial;
+    for (const binary::variable& variable : code.variables) {
+      device_facts& facts = into[{&home, variable.symbol}];
+      if (facts.initial.empty()) facts.initial = variable.initial;
     }
     for (const binary::kernel& user : code.kernels) {
-      for (const binary::use& one : user.uses) {
-        if (one.written <= certainty::possible) continue;
-        into[{&home, code.variables[one.variable].symbol}].writers.insert(user.symbol);
+      for (const binary::use& use : user.uses) {
+        if (use.written <= certainty::possible) continue;
+        into[{&home, code.variables[use.variable].symbol}].writers.insert(user.symbol);
       }
     }
   }
@@ -50,11 +50,11 @@ void add_rows(const check::named_copies& group, const fact_map& facts,
               std::vector<constant_row>& into) {
   using identity = std::tuple<std::uint64_t, bool, std::vector<std::uint8_t>>;
   std::map<identity, std::vector<const check::copy*>> alike;
-  for (const check::copy& one : group.copies) {
-    if (!one.declared.in_bank()) continue;
-    const auto initial = facts.at({one.home, one.declared.symbol}).initial;
-    alike[{one.declared.size, one.declared.initialised, {initial.begin(), initial.end()}}]
-        .push_back(&one);
+  for (const check::copy& copy : group.copies) {
+    if (!copy.declared.in_bank()) continue;
+    const auto initial = facts.at({copy.home, copy.declared.symbol}).initial;
+    alike[{copy.declared.size, copy.declared.initialised, {initial.begin(), initial.end()}}]
+        .push_back(&copy);
   }
   for (auto& [key, copies] : alike) {
     const std::string place = alike.size() == 1 ? "" : " (" + copies.front()->module_label() + ')';
@@ -65,10 +65,10 @@ void add_rows(const check::named_copies& group, const fact_map& facts,
 /// Overloads and instances share a short name, so `--all` spells them out.
 names named(const std::set<std::string_view>& functions, bool all) {
   names list;
-  for (const std::string_view one : functions) {
-    if (all) list.push_back(symbols::source_name(one));
+  for (const std::string_view function : functions) {
+    if (all) list.push_back(symbols::source_name(function));
     // Only the first is shown, and the others are counted.
-    if (!all) list.push_back(list.empty() ? symbols::short_name(one) : "");
+    if (!all) list.push_back(list.empty() ? symbols::short_name(function) : "");
   }
   return list;
 }
@@ -76,8 +76,8 @@ names named(const std::set<std::string_view>& functions, bool all) {
 names readers_of(const constant_row& row, bool all) {
   std::set<std::string_view> sure;
   std::set<std::string_view> possible;
-  for (const check::copy* one : row.copies) {
-    for (const check::reader& by : one->readers) {
+  for (const check::copy* copy : row.copies) {
+    for (const check::reader& by : copy->readers) {
       (by.read > certainty::possible ? sure : possible).insert(by.kernel);
     }
   }
@@ -93,12 +93,12 @@ names writers_of(const constant_row& row, const fact_map& facts, bool all) {
   std::set<std::string_view> functions;
   bool nameless = false;
   bool doubt = false;
-  for (const check::copy* one : row.copies) {
-    const auto& kernels = facts.at({one->home, one->declared.symbol}).writers;
+  for (const check::copy* copy : row.copies) {
+    const auto& kernels = facts.at({copy->home, copy->declared.symbol}).writers;
     functions.insert(kernels.begin(), kernels.end());
-    doubt |= one->handle == nullptr || one->handle->use >= host_use::perhaps_written;
-    if (one->handle == nullptr) continue;
-    for (const binary::host_site& site : one->handle->writers) {
+    doubt |= copy->handle == nullptr || copy->handle->use >= host_use::perhaps_written;
+    if (copy->handle == nullptr) continue;
+    for (const binary::host_site& site : copy->handle->writers) {
       nameless |= site.function.empty();
       if (!site.function.empty()) functions.insert(site.function);
     }

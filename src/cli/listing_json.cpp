@@ -44,12 +44,12 @@ json image_json(const binary::module& home, const binary::image& code) {
   for (const binary::kernel& user : code.kernels) {
     const std::string name = symbols::source_name(user.symbol);
     if (user.may_read_any) unresolved.push_back(name);
-    for (const binary::use& one : user.uses) {
-      kernel_lists& lists = readers[one.variable];
-      if (one.written > certainty::possible) lists.writing.push_back(name);
-      if (one.read == certainty::no && one.written != certainty::no) continue;
-      (one.read > certainty::possible ? lists.sure : lists.possible).push_back(name);
-      if (!one.fixed.empty()) lists.direct.push_back(name);
+    for (const binary::use& use : user.uses) {
+      kernel_lists& lists = readers[use.variable];
+      if (use.written > certainty::possible) lists.writing.push_back(name);
+      if (use.read == certainty::no && use.written != certainty::no) continue;
+      (use.read > certainty::possible ? lists.sure : lists.possible).push_back(name);
+      if (!use.fixed.empty()) lists.direct.push_back(name);
     }
   }
   std::vector<std::size_t> order;
@@ -60,18 +60,18 @@ json image_json(const binary::module& home, const binary::image& code) {
                     [&](std::size_t i) { return std::pair(code.variables[i].offset, i); });
   json constants = json::array();
   for (const std::size_t i : order) {
-    const binary::variable& one = code.variables[i];
-    constants.push_back({{"name", symbols::source_name(one.symbol)},
-                         {"symbol", one.symbol},
-                         {"offset", one.offset},
-                         {"size", one.size},
-                         {"initialised", one.initialised},
+    const binary::variable& variable = code.variables[i];
+    constants.push_back({{"name", symbols::source_name(variable.symbol)},
+                         {"symbol", variable.symbol},
+                         {"offset", variable.offset},
+                         {"size", variable.size},
+                         {"initialised", variable.initialised},
                          {"readers", sorted(std::move(readers[i].sure))},
                          {"direct_readers", sorted(std::move(readers[i].direct))},
                          {"possible_readers", sorted(std::move(readers[i].possible))},
-                         {"writers", writers_json(home, one.symbol)},
+                         {"writers", writers_json(home, variable.symbol)},
                          {"writing_kernels", sorted(std::move(readers[i].writing))},
-                         {"toolkit", symbols::is_toolkit_variable(one.symbol)}});
+                         {"toolkit", symbols::is_toolkit_variable(variable.symbol)}});
   }
   return {{"arch", architecture_name(code)},
           {"relocatable", code.relocatable},

@@ -74,8 +74,8 @@ std::string describe_gaps(std::span<const binary::binary_file> files) {
 }
 
 bool holds_only_the_toolkits(const bank_row& row) {
-  return std::ranges::all_of(row.code->variables, [](const binary::variable& one) {
-    return !one.in_bank() || symbols::is_toolkit_variable(one.symbol);
+  return std::ranges::all_of(row.code->variables, [](const binary::variable& variable) {
+    return !variable.in_bank() || symbols::is_toolkit_variable(variable.symbol);
   });
 }
 
@@ -109,16 +109,16 @@ std::string listing_text(std::span<const binary::binary_file> files, std::size_t
                          report::palette paint) {
   std::string text;
   bool spacious = false;
-  const auto add = [&](const std::string& next) {
-    const bool several_lines = std::ranges::count(next, '\n') > 1;
+  const auto add = [&](const std::string& section) {
+    const bool several_lines = std::ranges::count(section, '\n') > 1;
     if (!text.empty() && (spacious || several_lines)) text += '\n';
     spacious = several_lines;
-    text += next;
+    text += section;
   };
   std::vector<std::string> plain;
   for (const listed_file& file : listed_files(files)) {
-    const std::string next = describe_file(file, most, paint);
-    next.empty() ? plain.push_back(file.label) : add(next);
+    const std::string section = describe_file(file, most, paint);
+    section.empty() ? plain.push_back(file.label) : add(section);
   }
   if (text.empty() && by_path(files).size() == 1) plain = {files.front().path};
   if (plain.size() == 1) add(heading(plain.front(), paint) + " has no CUDA code\n");

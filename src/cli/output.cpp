@@ -52,9 +52,9 @@ void require_safe_output(std::string_view option, const std::string& path,
 }
 
 void print_failures(std::span<const report::failure> failures) {
-  for (const report::failure& one : failures) {
-    const std::string text =
-        report::clipped(one.file.empty() ? one.message : one.file + ": " + one.message, 1000);
+  for (const report::failure& failed : failures) {
+    const std::string text = report::clipped(
+        failed.file.empty() ? failed.message : failed.file + ": " + failed.message, 1000);
     std::fprintf(stderr, "cbank: %s\n", text.c_str());
   }
 }

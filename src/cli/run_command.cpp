@@ -93,8 +93,8 @@ int run(const std::vector<std::string>& words, const run_options& options, bool 
   std::signal(SIGPIPE, SIG_IGN);
   attempt(all, [&] { accepted.settle(all); });
   // SARIF needs a place for every finding.
-  for (report::finding& one : all.findings) {
-    if (options.form == report::format::sarif && one.where.file.empty()) one.where = {words[0]};
+  for (report::finding& found : all.findings) {
+    if (options.form == report::format::sarif && found.where.file.empty()) found.where = {words[0]};
   }
   // The file comes first, since standard error may be closed or full.
   if (to_file) {

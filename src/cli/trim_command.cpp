@@ -22,11 +22,11 @@ void replace(const std::string& path, const binary::mapped_file& old,
   const std::string_view bytes = binary::as_text(old.bytes());
   files::output_file out(path);
   std::size_t done = 0;
-  for (const trim::patch& one : patches) {
-    if (one.offset < done) throw binary::input_error("damaged: its sections overlap");
-    out.write(bytes.substr(done, one.offset - done));
-    out.write({reinterpret_cast<const char*>(&one.flags), sizeof one.flags});
-    done = one.offset + sizeof one.flags;
+  for (const trim::patch& patch : patches) {
+    if (patch.offset < done) throw binary::input_error("damaged: its sections overlap");
+    out.write(bytes.substr(done, patch.offset - done));
+    out.write({reinterpret_cast<const char*>(&patch.flags), sizeof patch.flags});
+    done = patch.offset + sizeof patch.flags;
   }
   out.write(bytes.substr(done));
   old.require_whole();
@@ -38,13 +38,13 @@ std::string describe(const std::string& path, const trim::plan& plan, bool dry_r
   std::size_t copies = 0;
   std::size_t unread = 0;
   std::string details;
-  for (const auto& [name, one] : plan.constants) {
-    copies += one.copies;
-    unread += one.unread;
-    if (one.copies == 1) continue;
+  for (const auto& [name, constant] : plan.constants) {
+    copies += constant.copies;
+    unread += constant.unread;
+    if (constant.copies == 1) continue;
     details += fmt::format("  {}: a set writes {} of {} copies\n", printable(name),
-                           grouped(one.copies - one.unread), grouped(one.copies));
-    for (const auto& [reason, count] : one.doubts) {
+                           grouped(constant.copies - constant.unread), grouped(constant.copies));
+    for (const auto& [reason, count] : constant.doubts) {
       details += fmt::format("    {} kept: {}\n", grouped(count), reason);
     }
   }

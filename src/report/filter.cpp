@@ -30,17 +30,17 @@ ignore_list::ignore_list(std::span<const std::string> patterns) {
   }
 }
 
-bool ignore_list::matches(const finding& one) const {
+bool ignore_list::matches(const finding& found) const {
   return std::ranges::any_of(entries_, [&](const entry& pattern) {
-    return (!pattern.rule || pattern.rule == one.rule) &&
-           (pattern.symbol == one.symbol ||
-            fnmatch(pattern.symbol.c_str(), one.symbol.c_str(), 0) == 0);
+    return (!pattern.rule || pattern.rule == found.rule) &&
+           (pattern.symbol == found.symbol ||
+            fnmatch(pattern.symbol.c_str(), found.symbol.c_str(), 0) == 0);
   });
 }
 
 void ignore_list::apply(results& all) const {
   const auto dropped =
-      std::erase_if(all.findings, [&](const finding& one) { return matches(one); });
+      std::erase_if(all.findings, [&](const finding& found) { return matches(found); });
   if (dropped > 0) all.remarks.push_back("--ignore hides " + counted(dropped, "finding"));
 }
 

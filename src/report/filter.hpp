@@ -17,7 +17,7 @@ class ignore_list {
   /// Throws `std::invalid_argument` for a misspelt rule.
   explicit ignore_list(std::span<const std::string> patterns);
 
-  bool matches(const finding& one) const;
+  bool matches(const finding& found) const;
   /// Drops the findings that match. A remark says how many.
   void apply(results& all) const;
 

@@ -11,25 +11,25 @@ namespace {
 
 json text_or_null(const std::string& text) { return text.empty() ? json() : json(text); }
 
-json finding_json(const finding& one, const advice& help) {
+json finding_json(const finding& found, const advice& help) {
   json related = json::array();
-  for (const auto& [where, role] : one.related) {
+  for (const auto& [where, role] : found.related) {
     related.push_back({{"file", where.file}, {"line", where.line}, {"role", role}});
   }
-  return {{"rule", name_of(one.rule)},
-          {"severity", name_of(one.level)},
-          {"symbol", text_or_null(one.symbol)},
-          {"message", one.message},
-          {"file", text_or_null(one.where.file)},
-          {"line", one.where.line == 0 ? json() : json(one.where.line)},
-          {"evidence", one.evidence},
+  return {{"rule", name_of(found.rule)},
+          {"severity", name_of(found.level)},
+          {"symbol", text_or_null(found.symbol)},
+          {"message", found.message},
+          {"file", text_or_null(found.where.file)},
+          {"line", found.where.line == 0 ? json() : json(found.where.line)},
+          {"evidence", found.evidence},
           {"cause", help.cause},
           {"fix", help.fix},
-          {"count", one.count},
+          {"count", found.count},
           {"related", std::move(related)},
-          {"binary", text_or_null(one.binary)},
-          {"also_in", one.also_in},
-          {"other_symbols", one.other_symbols}};
+          {"binary", text_or_null(found.binary)},
+          {"also_in", found.also_in},
+          {"other_symbols", found.other_symbols}};
 }
 
 }  // namespace
@@ -40,8 +40,8 @@ std::string serialise(const json& document) {
 
 json failures_json(std::span<const failure> failures) {
   json list = json::array();
-  for (const failure& one : failures) {
-    list.push_back({{"file", text_or_null(one.file)}, {"message", one.message}});
+  for (const failure& failed : failures) {
+    list.push_back({{"file", text_or_null(failed.file)}, {"message", failed.message}});
   }
   return list;
 }
@@ -49,7 +49,8 @@ json failures_json(std::span<const failure> failures) {
 std::string to_json(const results& all) {
   const std::vector<cure> cures = cures_of(all);
   json findings = json::array();
-  for (const finding& one : all.findings) findings.push_back(finding_json(one, advise(one, cures)));
+  for (const finding& found : all.findings)
+    findings.push_back(finding_json(found, advise(found, cures)));
   json listed_cures = json::array();
   for (const cure& whole : cures) {
     listed_cures.push_back({{"binary", whole.binary},

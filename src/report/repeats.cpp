@@ -8,11 +8,11 @@ namespace cbank::report {
 namespace {
 
 /// Two builds may have had their sources in different folders.
-auto essence_of(const finding& one) {
+auto essence_of(const finding& found) {
   const std::string source =
-      one.where.line == 0 ? "" : std::filesystem::path(one.where.file).filename();
-  return std::tuple(one.rule, one.level, one.symbol, one.message, one.evidence, source,
-                    one.where.line);
+      found.where.line == 0 ? "" : std::filesystem::path(found.where.file).filename();
+  return std::tuple(found.rule, found.level, found.symbol, found.message, found.evidence, source,
+                    found.where.line);
 }
 
 /// Equal findings within one binary are different faults. The n-th joins the n-th of another.
@@ -26,16 +26,16 @@ struct equals {
 void merge_repeats(std::vector<finding>& findings) {
   std::map<decltype(essence_of({})), equals> known;
   std::vector<finding> kept;
-  for (finding& one : findings) {
-    if (!one.binary.empty()) {
-      equals& group = known[essence_of(one)];
-      if (const std::size_t nth = group.seen_in[one.binary]++; nth < group.places.size()) {
-        kept[group.places[nth]].also_in.push_back(std::move(one.binary));
+  for (finding& found : findings) {
+    if (!found.binary.empty()) {
+      equals& group = known[essence_of(found)];
+      if (const std::size_t nth = group.seen_in[found.binary]++; nth < group.places.size()) {
+        kept[group.places[nth]].also_in.push_back(std::move(found.binary));
         continue;
       }
       group.places.push_back(kept.size());
     }
-    kept.push_back(std::move(one));
+    kept.push_back(std::move(found));
   }
   findings = std::move(kept);
 }

@@ -61,7 +61,7 @@ std::vector<std::string> cells_of(std::string_view row) {
 }  // namespace
 
 std::string markdown_page(std::string_view rule) {
-  const auto* page = std::ranges::find(pages, rule, [](const auto& one) { return one.first; });
+  const auto* page = std::ranges::find(pages, rule, [](const auto& named) { return named.first; });
   std::string text;
   if (page == std::end(pages)) return text;
   for_each_line(page->second, [&](std::string_view line, bool is_code) {

@@ -40,9 +40,9 @@ std::string absolute_path(const std::string& path) {
 /// In a message, a lone brace would start a placeholder, and a bracket a link.
 std::string escaped(std::string_view text) {
   std::string plain;
-  for (const char next : text) {
-    if (next == '[' || next == ']' || next == '\\') plain += '\\';
-    plain.append(next == '{' || next == '}' ? 2 : 1, next);
+  for (const char character : text) {
+    if (character == '[' || character == ']' || character == '\\') plain += '\\';
+    plain.append(character == '{' || character == '}' ? 2 : 1, character);
   }
   return plain;
 }
@@ -63,33 +63,33 @@ json place_of(const location& where, source_files& sources) {
 
 /// Leaves out folders and all numbers, so that it outlasts moved lines and new versions. FNV-1a,
 /// since `std::hash` may change with the compiler.
-std::uint64_t fingerprint_of(const finding& one) {
-  std::string text = one.message;
+std::uint64_t fingerprint_of(const finding& found) {
+  std::string text = found.message;
   std::erase_if(text, [](char character) { return character >= '0' && character <= '9'; });
-  text += fmt::format("\n{}\n{}\n", name_of(one.rule), one.symbol);
-  if (one.where.line != 0) text += fs::path(one.where.file).filename();
+  text += fmt::format("\n{}\n{}\n", name_of(found.rule), found.symbol);
+  if (found.where.line != 0) text += fs::path(found.where.file).filename();
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   return hash;
 }
 
-json text_of(const finding& one, std::span<const cure> cures) {
-  const advice help = advise(one, cures);
+json text_of(const finding& found, std::span<const cure> cures) {
+  const advice help = advise(found, cures);
   std::string links;
   // GitHub shows a related location only where the message links to it.
-  for (std::size_t i = 0; i < one.related.size(); ++i) {
-    links += fmt::format("[{}]({})\n", escaped(printable(one.related[i].role)), i + 1);
+  for (std::size_t i = 0; i < found.related.size(); ++i) {
+    links += fmt::format("[{}]({})\n", escaped(printable(found.related[i].role)), i + 1);
   }
   std::string rest;
-  if (!one.binary.empty()) rest += "in " + printable(one.binary) + '\n';
-  for (const std::string& copy : one.also_in) rest += "also in " + printable(copy) + '\n';
+  if (!found.binary.empty()) rest += "in " + printable(found.binary) + '\n';
+  for (const std::string& copy : found.also_in) rest += "also in " + printable(copy) + '\n';
   if (!help.cause.empty()) rest += printable(help.cause) + '\n';
   if (!help.fix.empty()) rest += "fix: " + printable_lines(help.fix, "");
   // Each alert is read alone.
-  const auto whole = std::ranges::find(cures, one.unit, &cure::binary);
-  if (one.facts.why == cause::callers_share && whole != cures.end())
+  const auto whole = std::ranges::find(cures, found.unit, &cure::binary);
+  if (found.facts.why == cause::callers_share && whole != cures.end())
     rest += '\n' + printable_lines(describe(*whole), "");
-  const std::string head = printable(one.message) + '\n' + columns(one.evidence, "");
+  const std::string head = printable(found.message) + '\n' + columns(found.evidence, "");
   return {{"text", escaped(head) + links + escaped(rest)}};
 }
 
@@ -98,23 +98,23 @@ json results_of(const results& all) {
   source_files sources;
   const std::vector<cure> cures = cures_of(all);
   std::map<std::uint64_t, unsigned> alike;
-  for (const finding& one : all.findings) {
+  for (const finding& found : all.findings) {
     // A package's own name changes with each version, which would open every alert again.
-    const bool is_packaged = one.where.line == 0 && !one.member.empty();
-    const location shown = is_packaged              ? location{one.member}
-                           : one.where.file.empty() ? location{one.binary}
-                                                    : one.where;
+    const bool is_packaged = found.where.line == 0 && !found.member.empty();
+    const location shown = is_packaged                ? location{found.member}
+                           : found.where.file.empty() ? location{found.binary}
+                                                      : found.where;
     json place = place_of(shown, sources);
-    if (!one.symbol.empty()) {
+    if (!found.symbol.empty()) {
       place["logicalLocations"].push_back(
-          {{"fullyQualifiedName", one.symbol}, {"kind", "variable"}});
+          {{"fullyQualifiedName", found.symbol}, {"kind", "variable"}});
     }
-    json result = {{"ruleId", name_of(one.rule)},
-                   {"level", name_of(one.level)},
-                   {"message", text_of(one, cures)},
+    json result = {{"ruleId", name_of(found.rule)},
+                   {"level", name_of(found.level)},
+                   {"message", text_of(found, cures)},
                    {"locations", json::array({std::move(place)})},
-                   {"occurrenceCount", one.count}};
-    const std::uint64_t hash = fingerprint_of(one);
+                   {"occurrenceCount", found.count}};
+    const std::uint64_t hash = fingerprint_of(found);
     const std::string print = fmt::format("{:016x}:{}", hash, ++alike[hash]);
     result["partialFingerprints"]["cbankFinding/v1"] = print;
     // GitHub reads only this kind. It computes it for a file that exists, and warns if ours
@@ -122,10 +122,10 @@ json results_of(const results& all) {
     std::error_code ignored;
     if (!fs::exists(shown.file, ignored))
       result["partialFingerprints"]["primaryLocationLineHash"] = print;
-    for (std::size_t i = 0; i < one.related.size(); ++i) {
-      json related = place_of(one.related[i].where, sources);
+    for (std::size_t i = 0; i < found.related.size(); ++i) {
+      json related = place_of(found.related[i].where, sources);
       related["id"] = i + 1;
-      related["message"] = message_of(printable(one.related[i].role));
+      related["message"] = message_of(printable(found.related[i].role));
       result["relatedLocations"].push_back(std::move(related));
     }
     list.push_back(std::move(result));
@@ -136,9 +136,10 @@ json results_of(const results& all) {
 json invocation_of(const results& all) {
   json notices = json::array();
   source_files sources;
-  for (const failure& one : all.failures) {
-    notices.push_back({{"level", "error"}, {"message", message_of(one.message)}});
-    if (!one.file.empty()) notices.back()["locations"].push_back(place_of({one.file}, sources));
+  for (const failure& failed : all.failures) {
+    notices.push_back({{"level", "error"}, {"message", message_of(failed.message)}});
+    if (!failed.file.empty())
+      notices.back()["locations"].push_back(place_of({failed.file}, sources));
   }
   for (const std::string& gap : all.unchecked) {
     notices.push_back({{"level", "warning"}, {"message", message_of("not checked: " + gap)}});
@@ -151,12 +152,12 @@ json invocation_of(const results& all) {
 
 json driver() {
   json tool = {{"name", "cbank"}, {"version", CBANK_VERSION_STRING}};
-  for (const rule& one : rules()) {
+  for (const rule& known : rules()) {
     tool["rules"].push_back(
-        {{"id", one.name},
-         {"shortDescription", message_of(one.summary)},
-         {"fullDescription", message_of(std::string(one.summary) + '.')},
-         {"help", {{"text", plain_page(one.name)}, {"markdown", markdown_page(one.name)}}}});
+        {{"id", known.name},
+         {"shortDescription", message_of(known.summary)},
+         {"fullDescription", message_of(std::string(known.summary) + '.')},
+         {"help", {{"text", plain_page(known.name)}, {"markdown", markdown_page(known.name)}}}});
   }
   return tool;
 }

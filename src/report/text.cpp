@@ -92,10 +92,10 @@ std::string wrapped(std::string_view text, std::size_t start, std::string_view i
   return lines;
 }
 
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
-  if (count == 1) return fmt::format("1 {}", one);
-  return many.empty() ? fmt::format("{} {}s", grouped(count), one)
-                      : fmt::format("{} {}", grouped(count), many);
+std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", singular);
+  return plural.empty() ? fmt::format("{} {}s", grouped(count), singular)
+                        : fmt::format("{} {}", grouped(count), plural);
 }
 
 std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }

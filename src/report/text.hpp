@@ -24,7 +24,7 @@ std::string clipped(std::string_view text, std::size_t width);
 std::string wrapped(std::string_view text, std::size_t start, std::string_view indent);
 
 /// "1 copy", "2 copies". The plural defaults to the singular and an s.
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {});
+std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
 
 /// "65,536".
 std::string grouped(std::uint64_t number);

@@ -34,36 +34,38 @@ std::string describe_place(const location& where, std::string_view role, source_
   return text;
 }
 
-std::string describe_places(const finding& one, source_files& sources, palette paint) {
+std::string describe_places(const finding& found, source_files& sources, palette paint) {
   constexpr std::size_t most_copies = 3;
   std::string text;
-  const bool in_source = one.where.line != 0;
-  if (!one.where.file.empty()) {
-    const location shown = in_source || one.binary.empty() ? one.where : location{one.binary};
+  const bool in_source = found.where.line != 0;
+  if (!found.where.file.empty()) {
+    const location shown = in_source || found.binary.empty() ? found.where : location{found.binary};
     text += describe_place(shown, "", sources, paint);
   }
-  for (const auto& [where, role] : one.related) text += describe_place(where, role, sources, paint);
-  if (in_source && !one.binary.empty()) {
-    text += fmt::format("  in {}\n", clipped(nearby_path(one.binary), longest_line));
+  for (const auto& [where, role] : found.related)
+    text += describe_place(where, role, sources, paint);
+  if (in_source && !found.binary.empty()) {
+    text += fmt::format("  in {}\n", clipped(nearby_path(found.binary), longest_line));
   }
-  for (std::size_t i = 0; i < std::min(one.also_in.size(), most_copies); ++i) {
-    const bool more = i + 1 == most_copies && one.also_in.size() > most_copies;
-    text += fmt::format("  also in {}{}\n", clipped(nearby_path(one.also_in[i]), longest_line),
-                        more ? fmt::format(" and {} more", one.also_in.size() - most_copies) : "");
+  for (std::size_t i = 0; i < std::min(found.also_in.size(), most_copies); ++i) {
+    const bool more = i + 1 == most_copies && found.also_in.size() > most_copies;
+    text +=
+        fmt::format("  also in {}{}\n", clipped(nearby_path(found.also_in[i]), longest_line),
+                    more ? fmt::format(" and {} more", found.also_in.size() - most_copies) : "");
   }
   return text;
 }
 
 /// A cause or a fix that `previous` has just given is not spelt out again.
-std::string describe(const finding& one, const advice& help, const advice& previous,
+std::string describe(const finding& found, const advice& help, const advice& previous,
                      source_files& sources, palette paint) {
   std::string text = fmt::format(
       "{}: {}",
-      paint(tone_of(one.level), fmt::format("{}[{}]", name_of(one.level), name_of(one.rule))),
-      paint(tone::strong, clipped(one.message, longest_line)));
-  if (one.count > 1) text += fmt::format(" ({} times)", grouped(one.count));
-  text += '\n' + describe_places(one, sources, paint);
-  std::vector<std::vector<std::string>> rows = one.evidence;
+      paint(tone_of(found.level), fmt::format("{}[{}]", name_of(found.level), name_of(found.rule))),
+      paint(tone::strong, clipped(found.message, longest_line)));
+  if (found.count > 1) text += fmt::format(" ({} times)", grouped(found.count));
+  text += '\n' + describe_places(found, sources, paint);
+  std::vector<std::vector<std::string>> rows = found.evidence;
   for (auto& row : rows) {
     for (std::string& cell : row)
       cell = clipped(cell, row.size() == 1 ? longest_line : longest_cell);
@@ -94,8 +96,8 @@ std::string fold(std::span<const finding> alike, palette paint) {
   constexpr std::size_t most_lines = 4;
   std::string text = paint(tone::faint, fmt::format("  {} like it, which --all shows in full:",
                                                     counted(alike.size(), "more", "more")));
-  for (const finding& one : alike.first(std::min(alike.size(), most_lines)))
-    text += "\n    " + clipped(one.message, longest_cell + longest_cell / 2);
+  for (const finding& found : alike.first(std::min(alike.size(), most_lines)))
+    text += "\n    " + clipped(found.message, longest_cell + longest_cell / 2);
   return text + (alike.size() > most_lines ? "\n    ...\n" : "\n");
 }
 

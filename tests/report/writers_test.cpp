@@ -86,8 +86,8 @@ nlohmann::json sarif_run(const results& all) {
   return nlohmann::json::parse(to_sarif(all))["runs"][0];
 }
 
-nlohmann::json sarif_result(const finding& one) {
-  return sarif_run({.findings = {one}})["results"][0];
+nlohmann::json sarif_result(const finding& found) {
+  return sarif_run({.findings = {found}})["results"][0];
 }
 
 TEST(writers, sarif_has_a_uri_a_line_and_the_failure) {
@@ -156,13 +156,16 @@ TEST(writers, text_folds_many_warnings_of_one_cause_but_no_error) {
 }
 
 TEST(writers, sarif_fingerprints_outlast_moves_and_tell_findings_apart) {
-  const auto print = [](const finding& one) { return sarif_result(one)["partialFingerprints"]; };
-  const finding one{.rule = rule_id::unused, .symbol = "gain", .where = {"/a/k.cu", 7}};
-  EXPECT_EQ(print(one),
+  const auto print = [](const finding& found) {
+    return sarif_result(found)["partialFingerprints"];
+  };
+  const finding original{.rule = rule_id::unused, .symbol = "gain", .where = {"/a/k.cu", 7}};
+  EXPECT_EQ(print(original),
             print({.rule = rule_id::unused, .symbol = "gain", .where = {"/b/k.cu", 90}}));
-  EXPECT_NE(print(one),
+  EXPECT_NE(print(original),
             print({.rule = rule_id::unused, .symbol = "bias", .where = {"/a/k.cu", 7}}));
-  EXPECT_NE(print(one), sarif_run({.findings = {one, one}})["results"][1]["partialFingerprints"]);
+  EXPECT_NE(print(original),
+            sarif_run({.findings = {original, original}})["results"][1]["partialFingerprints"]);
 }
 
 TEST(writers, text_quotes_a_line_only_from_a_text_file) {

@@ -143,9 +143,9 @@ class Run(unittest.TestCase):
     def test_each_sarif_result_has_a_place(self):
         done = cbank("run", "--format", "sarif", "--", FAKE, TRACES / "green-contexts.jsonl")
         results = json.loads(done.stderr)["runs"][0]["results"]
-        self.assertIn("not-analysed", {one["ruleId"] for one in results})
-        for one in results:
-            self.assertTrue(one["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
+        self.assertIn("not-analysed", {result["ruleId"] for result in results})
+        for result in results:
+            self.assertTrue(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
 
     def test_the_program_inherits_no_blocked_signal_and_no_file(self):
         # The last seven digits are signals 1 to 28; the C library keeps 32 and 33 for itself.

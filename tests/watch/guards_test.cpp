@@ -17,12 +17,12 @@ TEST_P(guarded_reads, are_those_behind_parameters_and_constants) {
               .rdbuf();
   const image code = read_cubin(as_bytes(file.view()));
   int checked = 0;
-  for (const kernel& one : code.kernels) {
-    for (const use& read : one.uses) {
+  for (const kernel& reader : code.kernels) {
+    for (const use& read : reader.uses) {
       if (code.variables[read.variable].symbol != "taps") continue;
-      EXPECT_EQ(read.all_guarded, one.symbol.starts_with("guarded_")) << one.symbol;
+      EXPECT_EQ(read.all_guarded, reader.symbol.starts_with("guarded_")) << reader.symbol;
       EXPECT_EQ(read.guarded, read.all_guarded ? read.fixed : std::vector<byte_extent>{})
-          << one.symbol;
+          << reader.symbol;
       ++checked;
     }
   }

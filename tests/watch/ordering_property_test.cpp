@@ -94,10 +94,10 @@ class random_program : public story {
     findings();
     const std::set<site_pair> expected = model_.races();
     std::set<std::uint64_t> reported;
-    for (const report::finding& each : results.findings) {
-      if (each.rule != report::rule_id::race) continue;
+    for (const report::finding& found : results.findings) {
+      if (found.rule != report::rule_id::race) continue;
       const auto line = [&](std::size_t row) {
-        return std::stoull(each.evidence[row][3].substr(sizeof "main.cu"));
+        return std::stoull(found.evidence[row][3].substr(sizeof "main.cu"));
       };
       EXPECT_TRUE(expected.contains({line(0), line(1)})) << line(0) << " and " << line(1);
       reported.insert(line(1));

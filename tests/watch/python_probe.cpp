@@ -9,8 +9,8 @@ extern "C" const char* python_stack() {
   thread_local std::string text;
   text.clear();
   std::array<python_frame, 48> frames{};
-  for (const python_frame& one : std::span(frames).first(read_python_stack(frames))) {
-    const stack_frame frame = describe(one);
+  for (const python_frame& raw : std::span(frames).first(read_python_stack(frames))) {
+    const stack_frame frame = describe(raw);
     text += frame.file + ":" + std::to_string(frame.line) + " " + frame.function + "\n";
   }
   return text.c_str();

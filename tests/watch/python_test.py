@@ -15,7 +15,7 @@ PROBE.restype = ctypes.c_char_p
 def both():
     seen, known = PROBE().decode().splitlines(), traceback.extract_stack()
     return ([line for line in seen if not line.startswith("<shim>")],
-            [f"{one.filename}:{one.lineno} {one.name}" for one in reversed(known)])
+            [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in reversed(known)])
 
 
 @unittest.skipUnless(sys.version_info < (3, 15), "cbank does not know this Python's frames")

@@ -17,8 +17,9 @@ using lines = std::vector<std::string>;
 /// "error race gain" for each finding.
 inline lines summarise(const report::results& all) {
   lines found;
-  for (const report::finding& each : all.findings) {
-    found.push_back(fmt::format("{} {} {}", name_of(each.level), name_of(each.rule), each.symbol));
+  for (const report::finding& finding : all.findings) {
+    found.push_back(
+        fmt::format("{} {} {}", name_of(finding.level), name_of(finding.rule), finding.symbol));
   }
   return found;
 }

@@ -70,7 +70,7 @@ void analysis::route(id process, const Event& other) {
 
 void analysis::apply(id process, const event& next) {
   if (complete()) throw bad_event("the run has already ended");
-  std::visit([&](const auto& each) { route(process, each); }, next);
+  std::visit([&](const auto& fields) { route(process, fields); }, next);
 }
 
 const std::map<std::string, bool>& analysis::end_processes() {

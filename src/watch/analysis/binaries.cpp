@@ -26,16 +26,16 @@ cause with_cbanks_macros(cause seen, bool in_own_runtime) {
 
 void add_misnamed(const report::binary_facts& known, std::vector<report::finding>& into) {
   std::set<std::string_view> reported;
-  for (const report::variable_facts& own : known.variables) {
-    if (!own.is_misnamed || !reported.insert(own.name).second) continue;
-    into.insert(into.begin(),
-                {.rule = report::rule_id::not_reentrant,
-                 .level = report::severity::error,
-                 .symbol = own.name,
-                 .message = own.name + " is isolated, but is uploaded only when it has changed",
-                 .facts = {cause::named_cached_upload},
-                 .where = {known.binary},
-                 .binary = known.binary});
+  for (const report::variable_facts& variable : known.variables) {
+    if (!variable.is_misnamed || !reported.insert(variable.name).second) continue;
+    into.insert(into.begin(), {.rule = report::rule_id::not_reentrant,
+                               .level = report::severity::error,
+                               .symbol = variable.name,
+                               .message = variable.name +
+                                          " is isolated, but is uploaded only when it has changed",
+                               .facts = {cause::named_cached_upload},
+                               .where = {known.binary},
+                               .binary = known.binary});
   }
 }
 
@@ -45,9 +45,9 @@ void apply_binary_facts(report::results& all) {
   std::map<std::string_view, declarations> by_name;
   for (const report::binary_facts& known : all.binaries) {
     add_misnamed(known, all.findings);
-    for (const report::variable_facts& own : known.variables) {
-      declarations& seen = by_name[own.name];
-      seen.are_all_cbanks &= own.is_declared;
+    for (const report::variable_facts& variable : known.variables) {
+      declarations& seen = by_name[variable.name];
+      seen.are_all_cbanks &= variable.is_declared;
       seen.in_own_runtime |= known.has_own_runtime;
     }
   }

@@ -13,7 +13,7 @@ void process_analysis::apply(const events::context_begin& context) {
 
 void process_analysis::apply(const events::module_end& unloaded) {
   for (const id key : catalogue_.modules[unloaded.module].copies) {
-    for (rule* each : rules_) each->on_unload(catalogue_.copies[key]);
+    for (rule* checker : rules_) checker->on_unload(catalogue_.copies[key]);
   }
   for (const id key : catalogue_.modules[unloaded.module].kernels)
     faults_.on_unload(catalogue_.kernels[key]);
@@ -21,7 +21,7 @@ void process_analysis::apply(const events::module_end& unloaded) {
 }
 
 void process_analysis::apply(const events::thread_end& ended) {
-  for (rule* each : rules_) each->on_thread_end(ended.thread);
+  for (rule* checker : rules_) checker->on_thread_end(ended.thread);
 }
 
 void process_analysis::apply(const events::blind_spot& spot) {
@@ -52,12 +52,12 @@ void process_analysis::show(const access& current) {
     const copy& target = catalogue_.copies[write.variable];
     require_inside(target, write.bytes);
     seen_.uploads += write.possible ? 0 : 1;
-    for (rule* each : rules_) each->on_upload(upload, target, write);
+    for (rule* checker : rules_) checker->on_upload(upload, target, write);
   }
   if (current.who.launched == nullptr || current.who.launched->uses.empty()) return;
   ++seen_.launches;
   for (const kernel_use& use : current.who.launched->uses) {
-    for (rule* each : rules_) each->on_use(current, use);
+    for (rule* checker : rules_) checker->on_use(current, use);
   }
 }
 

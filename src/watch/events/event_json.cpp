@@ -61,7 +61,7 @@ void encode(T& value, ordered_json& out) {
     out = value;
   } else if constexpr (list<T>) {
     out = ordered_json::array();
-    for (auto& item : value) encode(item, out.emplace_back());
+    for (auto& element : value) encode(element, out.emplace_back());
   } else {
     if (out.is_null()) out = ordered_json::object();
     for_each_field(value, [&]<class Field>(const char* name, Field& field) {
@@ -96,7 +96,7 @@ void decode(const json& in, T& value, std::string_view key) {
     in.get_to(value);
   } else if constexpr (list<T>) {
     expect(in.is_array(), "a list");
-    for (const json& item : in) decode(item, value.emplace_back(), key);
+    for (const json& element : in) decode(element, value.emplace_back(), key);
   } else {
     expect(in.is_object(), "an object");
     for_each_field(value, [&](const char* name, auto& field) {

@@ -13,8 +13,8 @@ auto find_around(Map& by_end, std::uint64_t address) {
 
 template <class Map>
 void erase_within(Map& by_end, byte_range addresses) {
-  auto one = by_end.upper_bound(addresses.begin);
-  while (one != by_end.end() && one->second.begin < addresses.end) one = by_end.erase(one);
+  auto block = by_end.upper_bound(addresses.begin);
+  while (block != by_end.end() && block->second.begin < addresses.end) block = by_end.erase(block);
 }
 
 }  // namespace

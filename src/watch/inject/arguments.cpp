@@ -38,9 +38,9 @@ std::vector<variable_write> argument_reader::read(const modules::kernel_facts& k
   std::uint64_t word = 0;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const byte_range place = kernel.parameters[i];
-    if (given.each == nullptr && place.end > buffer.size()) break;
-    const char* bytes =
-        given.each != nullptr ? static_cast<const char*>(given.each[i]) : &buffer[place.begin];
+    if (given.pointers == nullptr && place.end > buffer.size()) break;
+    const char* bytes = given.pointers != nullptr ? static_cast<const char*>(given.pointers[i])
+                                                  : &buffer[place.begin];
     for (std::size_t at = -place.begin % sizeof word; at + sizeof word <= place.size();
          at += sizeof word) {
       std::memcpy(&word, bytes + at, sizeof word);

@@ -10,7 +10,7 @@ namespace cbank::watch {
 
 /// In either of the forms that `cuLaunchKernel` takes.
 struct kernel_arguments {
-  void** each = nullptr;
+  void** pointers = nullptr;
   void** extra = nullptr;
 };
 

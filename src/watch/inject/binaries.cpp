@@ -32,7 +32,7 @@ int add_segments(dl_phdr_info* object, std::size_t /*size*/, void* data) {
   return 0;
 }
 
-std::uint64_t end_of(const binaries::segment& one) { return one.addresses.end; }
+std::uint64_t end_of(const binaries::segment& segment) { return segment.addresses.end; }
 
 }  // namespace
 

@@ -21,7 +21,7 @@ constexpr std::size_t site_limit = 65536;
 }  // namespace
 
 template <class Frame, class Describe>
-id call_sites::site_of(std::span<Frame> stack, const Describe& describe_one) {
+id call_sites::site_of(std::span<Frame> stack, const Describe& describe_frame) {
   const std::size_t hash = std::hash<std::string_view>{}(
       {reinterpret_cast<const char*>(stack.data()), stack.size_bytes()});
   if (const auto known = by_hash_.find(hash); known != by_hash_.end()) return known->second;
@@ -29,8 +29,8 @@ id call_sites::site_of(std::span<Frame> stack, const Describe& describe_one) {
 
   binaries_.refresh();
   events::call_site site{.site = by_hash_.size() + 1};
-  for (const Frame& one : stack) {
-    stack_frame frame = describe_one(one);
+  for (const Frame& raw : stack) {
+    stack_frame frame = describe_frame(raw);
     if (frame.python || !frame.object.empty()) site.frames.push_back(std::move(frame));
   }
   emit_(site);
@@ -41,7 +41,7 @@ id call_sites::here() {
   std::array<python_frame, python_depth> script;
   if (const std::size_t count = read_python_stack(script); count > 0) {
     return site_of(std::span(script).first(count),
-                   [](const python_frame& one) { return describe(one); });
+                   [](const python_frame& frame) { return describe(frame); });
   }
   const char* base = static_cast<const char*>(__builtin_frame_address(0));
   const std::optional<id> known = stacks_.find(base);

@@ -23,7 +23,7 @@ class call_sites {
 
  private:
   template <class Frame, class Describe>
-  id site_of(std::span<Frame> stack, const Describe& describe_one);
+  id site_of(std::span<Frame> stack, const Describe& describe_frame);
 
   const emitter& emit_;
   binaries& binaries_;

@@ -36,19 +36,19 @@ transfer fill_in(const Params& p) {
 template <class Read, class... Params>
 void on_transfer(Read read, void (recorder::*blocking)(const transfer&) const,
                  call<Params>... calls) {
-  const auto mind_the_wait = [](auto one) {
-    if constexpr (!requires(typename decltype(one)::params p) { p.hStream; }) {
-      on_entry([](const recorder& r, const auto&) { r.begin_wait(CUstream{}); }, one);
+  const auto mind_the_wait = [](auto variant) {
+    if constexpr (!requires(typename decltype(variant)::params p) { p.hStream; }) {
+      on_entry([](const recorder& r, const auto&) { r.begin_wait(CUstream{}); }, variant);
     }
   };
   (mind_the_wait(calls), ...);
   on_success(
       [=](const recorder& r, const auto& p) {
-        const transfer one = read(p);
+        const transfer copy = read(p);
         if constexpr (requires { p.hStream; }) {
-          r.copy_async({&one, 1}, p.hStream);
+          r.copy_async({&copy, 1}, p.hStream);
         } else {
-          (r.*blocking)(one);
+          (r.*blocking)(copy);
         }
       },
       calls...);
@@ -105,7 +105,7 @@ void add_batches(call_table& table) {
       [](const recorder& r, const auto& p) {
         std::vector<transfer> copies;
         copies.reserve(p.numOps);
-        for (const auto& one : std::span(p.opList, p.numOps)) copies.push_back(transfer_of(one));
+        for (const auto& copy : std::span(p.opList, p.numOps)) copies.push_back(transfer_of(copy));
         r.copy_async(copies, p.hStream);
       },
       CBANK_CALL_PTSZ(cuMemcpy3DBatchAsync), CBANK_CALL_PTSZ(cuMemcpy3DBatchAsync_v2));

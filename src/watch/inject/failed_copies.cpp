@@ -75,20 +75,20 @@ void recorder::check_write(const modules::placement& place, std::uint64_t offset
   process.emit(failed);
 }
 
-void recorder::check_copy(const transfer& one) const {
+void recorder::check_copy(const transfer& copied) const {
   if (thread.symbol_copy.active) return;
-  if (const modules::placement* place = process.known_modules.at(one.to.address)) {
-    check_write(*place, one.to.address - place->address, one.width, driver_error_name);
+  if (const modules::placement* place = process.known_modules.at(copied.to.address)) {
+    check_write(*place, copied.to.address - place->address, copied.width, driver_error_name);
     return;
   }
   // Static data is a fine source of a copy, and a fine target of one from the device.
   const origin from{.thread = thread.thread};
   if (result != 0) process.mapped.refresh();
-  if (result != 0 && one.from.on_device)
-    process.symbols.suspect(one.from.address, misuse::copy_from, from);
-  if (process.mapped.at(one.to.address) != nullptr &&
-      (result != 0 || process.copies.kind_of(one.from) != memory::device)) {
-    process.symbols.suspect(one.to.address, misuse::copy_to, from);
+  if (result != 0 && copied.from.on_device)
+    process.symbols.suspect(copied.from.address, misuse::copy_from, from);
+  if (process.mapped.at(copied.to.address) != nullptr &&
+      (result != 0 || process.copies.kind_of(copied.from) != memory::device)) {
+    process.symbols.suspect(copied.to.address, misuse::copy_to, from);
   }
 }
 

@@ -36,8 +36,8 @@ std::vector<graph_reader::edge> edges_into(
 /// documented).
 std::vector<std::size_t> sinks_of(const std::vector<graph_reader::node>& nodes) {
   std::vector<bool> followed(nodes.size());
-  for (const graph_reader::node& each : nodes) {
-    for (const graph_reader::edge& one : each.after) followed[one.from] = true;
+  for (const graph_reader::node& node : nodes) {
+    for (const graph_reader::edge& edge : node.after) followed[edge.from] = true;
   }
   std::vector<std::size_t> sinks;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -151,9 +151,9 @@ std::vector<graph_reader::node> graph_reader::read_nodes(CUgraph graph, CUcontex
     positions[handle] = nodes.size();
     nodes.push_back({.handle = handle, .captured = captures_.take(handle)});
   }
-  for (node& each : nodes) {
-    each.after = edges_into(each.handle, positions);
-    configure(each, params_of(each.handle), context);
+  for (node& target : nodes) {
+    target.after = edges_into(target.handle, positions);
+    configure(target, params_of(target.handle), context);
   }
   return nodes;
 }

@@ -14,7 +14,7 @@ std::vector<std::size_t> topological_order(const std::vector<graph_reader::node>
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     waiting[i] = nodes[i].after.size();
     if (waiting[i] == 0) order.push_back(i);
-    for (const graph_reader::edge& one : nodes[i].after) followers[one.from].push_back(i);
+    for (const graph_reader::edge& edge : nodes[i].after) followers[edge.from].push_back(i);
   }
   for (std::size_t done = 0; done < order.size(); ++done) {
     for (const std::size_t follower : followers[order[done]]) {
@@ -24,30 +24,30 @@ std::vector<std::size_t> topological_order(const std::vector<graph_reader::node>
   return order;
 }
 
-bool depends_on_host_memory(const graph_reader::node& each) {
+bool depends_on_host_memory(const graph_reader::node& node) {
   const auto is_on_host = [](const transfer& copy) { return !copy.from.on_device; };
-  const auto has_source = [](const captures::value& one) {
-    return one.told.escaped && one.source.size() > 0;
+  const auto has_source = [](const captures::value& value) {
+    return value.told.escaped && value.source.size() > 0;
   };
-  return std::ranges::any_of(each.copies, is_on_host) ||
-         (each.captured && std::ranges::any_of(each.captured->values, has_source));
+  return std::ranges::any_of(node.copies, is_on_host) ||
+         (node.captured && std::ranges::any_of(node.captured->values, has_source));
 }
 
 /// What the node does, as far as that is the same at each launch.
-operation fixed_step_of(const graph_reader::node& each) {
-  operation step = each.step;
-  if (!each.captured) return step;
-  step.site = each.captured->site;
-  for (const captures::value& one : each.captured->values) step.captured.push_back(one.told);
+operation fixed_step_of(const graph_reader::node& node) {
+  operation step = node.step;
+  if (!node.captured) return step;
+  step.site = node.captured->site;
+  for (const captures::value& value : node.captured->values) step.captured.push_back(value.told);
   return step;
 }
 
 }  // namespace
 
 void graphs::index(executable& graph, std::vector<node>& nodes) {
-  for (node& each : nodes) {
-    graph.by_handle[each.handle] = &each;
-    for (std::vector<node>& body : each.bodies) index(graph, body);
+  for (node& current : nodes) {
+    graph.by_handle[current.handle] = &current;
+    for (std::vector<node>& body : current.bodies) index(graph, body);
   }
 }
 
@@ -90,26 +90,26 @@ void graphs::enable(CUgraphExec handle, CUgraphNode changed, bool enabled) {
   graph->described = false;
 }
 
-operation graphs::step_of(const executable& graph, const node& each,
+operation graphs::step_of(const executable& graph, const node& current,
                           events::graph_launch& launched) {
-  operation step = fixed_step_of(each);
-  const bool dead = each.source && each.source->slot.returned();
+  operation step = fixed_step_of(current);
+  const bool dead = current.source && current.source->slot.returned();
   const source_state state =
       graph.fills_host_memory ? source_state::unsettled : source_state::replayed;
-  for (const transfer& copy : each.copies) {
+  for (const transfer& copy : current.copies) {
     uploads_.add_writes(step.writes, copy, dead ? source_state::unknown : state, launched.from);
   }
   if (dead && !step.writes.empty())
-    launched.dead_sources.push_back({step.writes[0].variable, each.source->site});
-  if (!each.captured) return step;
+    launched.dead_sources.push_back({step.writes[0].variable, current.source->site});
+  if (!current.captured) return step;
   for (std::size_t i = 0; i < step.captured.size(); ++i) {
-    const byte_range source = each.captured->values[i].source;
+    const byte_range source = current.captured->values[i].source;
     const std::uint64_t digest =
         step.captured[i].escaped && source.size() > 0 ? digest_safely(source) : 0;
     step.captured[i].refilled = digest != 0 && digest != step.captured[i].digest;
   }
   if (graph.has_run || step.writes.empty()) return step;
-  if (const id later = captures_.site_of_sharer(*each.captured, step.writes[0].digest)) {
+  if (const id later = captures_.site_of_sharer(*current.captured, step.writes[0].digest)) {
     emit_(events::source_shared{step.writes[0].variable, step.site, later});
   }
   return step;
@@ -121,31 +121,31 @@ void graphs::flatten(executable& graph, const std::vector<node>& nodes, const gr
                      std::vector<graph_node>& flat) {
   std::vector<std::uint64_t> positions(nodes.size());
   for (const std::size_t i : topological_order(nodes)) {
-    const node& each = nodes[i];
-    graph_node made = each.after.empty() ? start : graph_node{};
-    for (const graph_reader::edge& one : each.after)
-      (one.start_only ? made.after_start : made.after).push_back(positions[one.from]);
-    for (const std::vector<node>& body : each.bodies) {
+    const node& current = nodes[i];
+    graph_node made = current.after.empty() ? start : graph_node{};
+    for (const graph_reader::edge& edge : current.after)
+      (edge.start_only ? made.after_start : made.after).push_back(positions[edge.from]);
+    for (const std::vector<node>& body : current.bodies) {
       if (body.empty()) continue;
       const std::size_t first = flat.size();
       flatten(graph, body, made, flat);
       made.after.resize(flat.size() - first);
       std::iota(made.after.begin(), made.after.end(), first);
     }
-    if (each.enabled) {
-      made.step = fixed_step_of(each);
-      if (depends_on_host_memory(each)) {
-        graph.sourced.push_back({&each, {flat.size()}});
+    if (current.enabled) {
+      made.step = fixed_step_of(current);
+      if (depends_on_host_memory(current)) {
+        graph.sourced.push_back({&current, {flat.size()}});
       } else {
-        for (const transfer& copy : each.copies)
+        for (const transfer& copy : current.copies)
           uploads_.add_writes(made.step.writes, copy, source_state::unknown, {});
       }
       graph.touches_variables |=
-          each.uses_variables || !each.copies.empty() || !made.step.writes.empty();
-      graph.fills_host_memory |= each.fills_host_memory;
+          current.uses_variables || !current.copies.empty() || !made.step.writes.empty();
+      graph.fills_host_memory |= current.fills_host_memory;
     }
     flat.push_back(std::move(made));
-    if (each.marker != nullptr && markers_.find(each.marker).shared) {
+    if (current.marker != nullptr && markers_.find(current.marker).shared) {
       flat.push_back({{flat.size() - 1}, {.kind = action::handshake}});
     }
     positions[i] = flat.size() - 1;
@@ -157,8 +157,8 @@ void graphs::describe(executable& graph, events::graph_launch& launched) {
   graph.sourced.clear();
   flatten(graph, graph.nodes, {}, described.nodes);
   if (graph.touches_variables) launched.from.site = sites_.here();
-  for (auto& [each, told] : graph.sourced) {
-    described.nodes[told.node].step = told.step = step_of(graph, *each, launched);
+  for (auto& [original, told] : graph.sourced) {
+    described.nodes[told.node].step = told.step = step_of(graph, *original, launched);
   }
   emit_(described);
 }
@@ -173,8 +173,8 @@ void graphs::launch(CUgraphExec handle, origin from) {
   events::graph_launch launched{from, graph.key};
   if (std::exchange(graph.described, true)) {
     if (graph.touches_variables) launched.from.site = sites_.here();
-    for (auto& [each, told] : graph.sourced) {
-      operation step = step_of(graph, *each, launched);
+    for (auto& [original, told] : graph.sourced) {
+      operation step = step_of(graph, *original, launched);
       if (step == told.step) continue;
       told.step = std::move(step);
       launched.refills.push_back(told);

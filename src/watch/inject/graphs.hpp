@@ -37,7 +37,7 @@ class graphs {
 
   /// A node that depends on host memory, with its place and its step as last reported.
   struct sourced_node {
-    const node* each;
+    const node* original;
     refilled_node told;
   };
   struct executable {
@@ -55,7 +55,7 @@ class graphs {
   std::pair<executable*, node*> find(CUgraphExec handle, CUgraphNode wanted);
   void flatten(executable& graph, const std::vector<node>& nodes, const graph_node& start,
                std::vector<graph_node>& flat);
-  operation step_of(const executable& graph, const node& each, events::graph_launch& launched);
+  operation step_of(const executable& graph, const node& current, events::graph_launch& launched);
   void describe(executable& graph, events::graph_launch& launched);
 
   const emitter& emit_;

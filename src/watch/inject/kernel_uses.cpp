@@ -46,15 +46,16 @@ std::vector<bool> find_unread(const binary::image& code) {
       code.code_read && std::ranges::none_of(code.kernels, &binary::kernel::may_read_any);
   std::vector<bool> unread(code.variables.size(), is_known);
   for (const binary::kernel& kernel : code.kernels) {
-    for (const binary::use& one : kernel.uses) unread[one.variable] = false;
+    for (const binary::use& use : kernel.uses) unread[use.variable] = false;
   }
   return unread;
 }
 
 std::uint64_t fingerprint_of(const binary::image& code) {
   std::string symbols;
-  for (const binary::variable& one : code.variables) symbols.append(one.symbol).push_back(' ');
-  for (const binary::kernel& one : code.kernels) symbols.append(one.symbol).push_back(' ');
+  for (const binary::variable& variable : code.variables)
+    symbols.append(variable.symbol).push_back(' ');
+  for (const binary::kernel& kernel : code.kernels) symbols.append(kernel.symbol).push_back(' ');
   return digest_of(symbols);
 }
 

@@ -15,7 +15,7 @@ bool is_constant(const binary::variable& variable) {
 }
 
 bool defines(const binary::image& code, std::string_view symbol) {
-  const auto named = [&](const auto& item) { return item.symbol == symbol; };
+  const auto named = [&](const auto& definition) { return definition.symbol == symbol; };
   return std::ranges::any_of(code.variables, named) || std::ranges::any_of(code.kernels, named);
 }
 
@@ -81,28 +81,29 @@ template <class Predicate>
 void modules::unload_if(const Predicate& gone) {
   // The driver may give these handles to other kernels.
   kernels_.clear();
-  loaded_.remove_if([&](const module& each) {
-    if (!gone(each)) return false;
-    for (const placement& place : each.places) {
+  loaded_.remove_if([&](const module& cubin) {
+    if (!gone(cubin)) return false;
+    for (const placement& place : cubin.places) {
       if (place.variable != 0) placements_.erase(place.address + place.size);
     }
-    by_handle_.erase(each.handle);
-    if (each.key != 0) emit_(events::module_end{each.key});
+    by_handle_.erase(cubin.handle);
+    if (cubin.key != 0) emit_(events::module_end{cubin.key});
     return true;
   });
 }
 
 void modules::unload(CUcontext context, std::uint32_t number) {
-  unload_if([&](const module& each) { return each.context == context && each.number == number; });
+  unload_if(
+      [&](const module& cubin) { return cubin.context == context && cubin.number == number; });
 }
 
 void modules::end_context(CUcontext context) {
-  unload_if([&](const module& each) { return each.context == context; });
+  unload_if([&](const module& cubin) { return cubin.context == context; });
 }
 
 void modules::identify(CUcontext context, std::uint32_t number, CUmodule handle) {
-  const auto found = std::ranges::find_if(loaded_, [&](const module& each) {
-    return each.context == context && each.number == number && each.handle == nullptr;
+  const auto found = std::ranges::find_if(loaded_, [&](const module& cubin) {
+    return cubin.context == context && cubin.number == number && cubin.handle == nullptr;
   });
   if (found != loaded_.end() && by_handle_.try_emplace(handle, &*found).second) {
     found->handle = handle;
@@ -114,12 +115,12 @@ modules::module* modules::match(CUmodule handle, CUcontext context, std::string_
   // loading, one of its last calls has loaded it, while other threads may load the very same cubin.
   module* best = nullptr;
   std::tuple<bool, std::ptrdiff_t, bool> best_rank;
-  for (module& each : loaded_) {
-    if (each.handle != nullptr || !defines(each.code, symbol)) continue;
-    const std::tuple rank{each.context == context, likeness(handle, each.code),
-                          each.loader == std::this_thread::get_id()};
+  for (module& cubin : loaded_) {
+    if (cubin.handle != nullptr || !defines(cubin.code, symbol)) continue;
+    const std::tuple rank{cubin.context == context, likeness(handle, cubin.code),
+                          cubin.loader == std::this_thread::get_id()};
     if (std::get<1>(rank) > 0 && (best == nullptr || rank > best_rank)) {
-      best = &each;
+      best = &cubin;
       best_rank = rank;
     }
   }

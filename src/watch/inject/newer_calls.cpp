@@ -45,25 +45,25 @@ bool is_harmless(std::string_view name) {
 
 void choose_handlers(call_table& table, std::string_view name, call_handlers& handlers) {
   const auto* successor =
-      std::ranges::find(successors, name, [](const auto& one) { return one.first; });
+      std::ranges::find(successors, name, [](const auto& row) { return row.first; });
   if (successor != successors.end()) {
     handlers = table.driver[successor->second];
   } else if (name == "cuMemcpyWithAttributesAsync") {
     on_success(
         [](const recorder& r, const copy_with_attributes& p) {
-          const transfer one{.to = anywhere(p.to),
-                             .from = anywhere(p.from),
-                             .width = p.size,
-                             .read_at_once = p.attributes != nullptr &&
-                                             is_read_at_once(p.attributes->srcAccessOrder)};
-          r.copy_async({&one, 1}, p.stream);
+          const transfer copy{.to = anywhere(p.to),
+                              .from = anywhere(p.from),
+                              .width = p.size,
+                              .read_at_once = p.attributes != nullptr &&
+                                              is_read_at_once(p.attributes->srcAccessOrder)};
+          r.copy_async({&copy, 1}, p.stream);
         },
         call<copy_with_attributes>{handlers});
   } else if (name == "cuMemcpy3DWithAttributesAsync") {
     on_success(
         [](const recorder& r, const box_with_attributes& p) {
-          const transfer one = transfer_of(*p.copy);
-          r.copy_async({&one, 1}, p.stream);
+          const transfer copy = transfer_of(*p.copy);
+          r.copy_async({&copy, 1}, p.stream);
         },
         call<box_with_attributes>{handlers});
   } else if (!is_harmless(name)) {

@@ -18,19 +18,20 @@ class open_waits {
 
   /// Comes before anything that this thread's call emits.
   void interrupt(id thread) {
-    for (open_wait& one : waits_) {
-      if (one.begun.thread != thread && !std::exchange(one.reported, true)) emit_(one.begun);
+    for (open_wait& wait : waits_) {
+      if (wait.begun.thread != thread && !std::exchange(wait.reported, true)) emit_(wait.begun);
     }
   }
 
   [[nodiscard]] bool is_reported(id thread) const {
-    return std::ranges::any_of(
-        waits_, [&](const open_wait& one) { return one.begun.thread == thread && one.reported; });
+    return std::ranges::any_of(waits_, [&](const open_wait& wait) {
+      return wait.begun.thread == thread && wait.reported;
+    });
   }
 
   void end(id thread) {
     if (is_reported(thread)) emit_(events::wait_end{thread});
-    std::erase_if(waits_, [&](const open_wait& one) { return one.begun.thread == thread; });
+    std::erase_if(waits_, [&](const open_wait& wait) { return wait.begun.thread == thread; });
   }
 
  private:

@@ -82,15 +82,15 @@ std::optional<interpreter> find_interpreter() noexcept {
   }
   const std::string_view text = version();
   const auto* known = std::ranges::find_if(
-      layouts, [&](const layout& one) { return text.starts_with(one.version); });
+      layouts, [&](const layout& candidate) { return text.starts_with(candidate.version); });
   // A build without the lock lays its objects out differently, and only it has this function.
   if (known == layouts.end() || ::dlsym(RTLD_DEFAULT, "_Py_DecRefShared") != nullptr)
     return std::nullopt;
   found.offsets = *known;
-  for (const member* one = slot_of(found.code_type, members_slot);
-       one != nullptr && one->name != nullptr; ++one) {
-    if (std::string_view(one->name) == "co_filename") found.file_in_code = one->offset;
-    if (std::string_view(one->name) == "co_name") found.name_in_code = one->offset;
+  for (const member* attribute = slot_of(found.code_type, members_slot);
+       attribute != nullptr && attribute->name != nullptr; ++attribute) {
+    if (std::string_view(attribute->name) == "co_filename") found.file_in_code = attribute->offset;
+    if (std::string_view(attribute->name) == "co_name") found.name_in_code = attribute->offset;
   }
   if (found.file_in_code == 0 || found.name_in_code == 0) return std::nullopt;
   return found;
@@ -103,8 +103,8 @@ const std::optional<interpreter> python = find_interpreter();
 std::string utf8_of(const interpreter& with, const char* text) {
   std::u32string characters;
   for (std::ptrdiff_t i = 0; i < with.length_of(text); ++i) {
-    const char32_t one = with.character_of(text, i);
-    characters += one >= 0xd800 && one < 0xe000 ? U'\ufffd' : one;
+    const char32_t character = with.character_of(text, i);
+    characters += character >= 0xd800 && character < 0xe000 ? U'\ufffd' : character;
   }
   return std::filesystem::path(characters).string();
 }

@@ -11,26 +11,26 @@ constexpr unsigned waits_checked = 3;
 
 }  // namespace
 
-bool queued_sources::has_changed(const source& one) const {
-  const allocations::pinned_block* block = allocations_.pinned_at(one.addresses.begin);
-  if (block != nullptr ? block->device_writes : one.pinned) return false;
+bool queued_sources::has_changed(const source& queued) const {
+  const allocations::pinned_block* block = allocations_.pinned_at(queued.addresses.begin);
+  if (block != nullptr ? block->device_writes : queued.pinned) return false;
   const bool stays_mapped = block != nullptr && !block->registered &&
-                            block == allocations_.pinned_at(one.addresses.end - 1);
+                            block == allocations_.pinned_at(queued.addresses.end - 1);
   const std::uint64_t digest =
-      stays_mapped
-          ? digest_of({reinterpret_cast<const char*>(one.addresses.begin), one.addresses.size()})
-          : digest_safely(one.addresses);
-  return digest != 0 && digest != one.digest;
+      stays_mapped ? digest_of({reinterpret_cast<const char*>(queued.addresses.begin),
+                                queued.addresses.size()})
+                   : digest_safely(queued.addresses);
+  return digest != 0 && digest != queued.digest;
 }
 
 id queued_sources::add(byte_range addresses, std::uint64_t digest, const origin& from) {
   id key = 0;
-  std::erase_if(sources_, [&](const source& one) {
-    if (!one.addresses.overlaps(addresses)) return false;
-    const bool same_place = one.addresses == addresses;
-    const bool changed = same_place ? one.digest != digest : has_changed(one);
-    if (changed) emit_(events::source_changed{from, one.key});
-    if (same_place && !changed) key = one.key;
+  std::erase_if(sources_, [&](const source& queued) {
+    if (!queued.addresses.overlaps(addresses)) return false;
+    const bool same_place = queued.addresses == addresses;
+    const bool changed = same_place ? queued.digest != digest : has_changed(queued);
+    if (changed) emit_(events::source_changed{from, queued.key});
+    if (same_place && !changed) key = queued.key;
     return same_place || changed;
   });
   if (key == 0) key = ++last_;
@@ -43,14 +43,14 @@ id queued_sources::add(byte_range addresses, std::uint64_t digest, const origin&
 
 void queued_sources::check() {
   if (!std::exchange(any_to_check_, false)) return;
-  for (source& one : sources_) {
-    if (one.checks_left == 0) continue;
-    --one.checks_left;
-    if (has_changed(one)) {
-      emit_(events::source_changed{.source = one.key});
-      one.checks_left = 0;
+  for (source& queued : sources_) {
+    if (queued.checks_left == 0) continue;
+    --queued.checks_left;
+    if (has_changed(queued)) {
+      emit_(events::source_changed{.source = queued.key});
+      queued.checks_left = 0;
     }
-    any_to_check_ |= one.checks_left > 0;
+    any_to_check_ |= queued.checks_left > 0;
   }
 }
 

@@ -30,7 +30,7 @@ class queued_sources {
     bool pinned;
   };
 
-  [[nodiscard]] bool has_changed(const source& one) const;
+  [[nodiscard]] bool has_changed(const source& queued) const;
 
   const emitter& emit_;
   const allocations& allocations_;

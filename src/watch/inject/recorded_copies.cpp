@@ -22,21 +22,21 @@ memory_facts facts_of(const transfer::side& side) {
 }  // namespace
 
 void recorder::capture_copies(std::span<const transfer> copies, CUstream stream) const {
-  for (const transfer& one : copies) {
-    process.nodes.note_source(one);
+  for (const transfer& copied : copies) {
+    process.nodes.note_source(copied);
     std::vector<variable_write> writes;
-    process.copies.add_writes(writes, one, source_state::captured, {});
+    process.copies.add_writes(writes, copied, source_state::captured, {});
     if (writes.empty()) continue;
-    process.captured.note_copy(explicit_stream(stream), one.from.address, writes[0].digest,
+    process.captured.note_copy(explicit_stream(stream), copied.from.address, writes[0].digest,
                                process.sites.here());
   }
 }
 
-void recorder::add_writes(operation& step, const transfer& one, const origin& from) const {
+void recorder::add_writes(operation& step, const transfer& copied, const origin& from) const {
   const std::size_t first = step.writes.size();
-  process.copies.add_writes(step.writes, one, source_state::current, from);
+  process.copies.add_writes(step.writes, copied, source_state::current, from);
   const id capture = process.known_streams.any_capture() ? thread.capture : 0;
-  const std::uint64_t source = one.from.address;
+  const std::uint64_t source = copied.from.address;
   // Other memory may be reused for anything once the call has returned.
   const bool outlasts =
       capture != 0 && step.writes.size() == first + 1 &&
@@ -50,20 +50,20 @@ void recorder::add_writes(operation& step, const transfer& one, const origin& fr
 }
 
 void recorder::submit_writes(action kind, std::span<const transfer> copies, CUstream stream) const {
-  for (const transfer& one : copies) {
-    check_copy(one);
-    process.memory.lend(one.to.address);
+  for (const transfer& copied : copies) {
+    check_copy(copied);
+    process.memory.lend(copied.to.address);
   }
   const auto target = running(stream);
   if (!target) return capture_copies(copies, stream);
   origin from{thread.thread, target->key};
   operation step{.kind = kind};
-  for (const transfer& one : copies) {
-    const modules::placement* read = process.known_modules.at(one.from.address);
+  for (const transfer& copied : copies) {
+    const modules::placement* read = process.known_modules.at(copied.from.address);
     if (read != nullptr && read->in_bank) process.emit(events::read_back{read->variable});
-    if (process.known_modules.at(one.to.address) == nullptr) continue;
+    if (process.known_modules.at(copied.to.address) == nullptr) continue;
     if (from.site == 0) from.site = process.sites.here();
-    add_writes(step, one, from);
+    add_writes(step, copied, from);
   }
   process.emit(events::submit{from, std::move(step)});
 }
@@ -75,9 +75,9 @@ void recorder::handshake(CUstream stream, std::span<const transfer> writes) cons
 void recorder::copy_async(std::span<const transfer> copies, CUstream stream) const {
   submit_writes(action::work, copies, stream);
   // A copy to pageable memory does wait in practice, and programs rely on it.
-  if (std::ranges::any_of(copies, [&](const transfer& one) {
-        return process.known_modules.at(one.to.address) == nullptr &&
-               process.copies.kind_of(one.to) == memory::pageable;
+  if (std::ranges::any_of(copies, [&](const transfer& copied) {
+        return process.known_modules.at(copied.to.address) == nullptr &&
+               process.copies.kind_of(copied.to) == memory::pageable;
       })) {
     wait_for(stream, true);
   }
@@ -90,10 +90,10 @@ void recorder::order_streams(id first, id second) const {
   process.emit(events::marker_end{marker});
 }
 
-void recorder::copy(const transfer& one) const {
-  const memory_facts from = facts_of(one.from);
-  memory_facts to = facts_of(one.to);
-  if (process.known_modules.at(one.to.address) != nullptr) to.kind = memory::device;
+void recorder::copy(const transfer& copied) const {
+  const memory_facts from = facts_of(copied.from);
+  memory_facts to = facts_of(copied.to);
+  if (process.known_modules.at(copied.to.address) != nullptr) to.kind = memory::device;
   CUstream stream = nullptr;
   if (from.kind == memory::pageable) wait_for(stream);
 
@@ -112,7 +112,7 @@ void recorder::copy(const transfer& one) const {
     wait_for(peer, true);
     order_streams(legacy_of(peer), own);
   }
-  submit_writes(action::work, {&one, 1}, stream);
+  submit_writes(action::work, {&copied, 1}, stream);
   for (CUcontext peer : peers) order_streams(own, legacy_of(peer));
 
   if (from.kind == memory::pinned || to.kind == memory::pinned || to.kind == memory::pageable ||
@@ -123,10 +123,10 @@ void recorder::copy(const transfer& one) const {
   }
 }
 
-void recorder::fill(const transfer& one) const {
+void recorder::fill(const transfer& filled) const {
   CUstream stream = nullptr;
-  submit_writes(action::work, {&one, 1}, stream);
-  const memory_facts to = facts_at(one.to.address);
+  submit_writes(action::work, {&filled, 1}, stream);
+  const memory_facts to = facts_at(filled.to.address);
   if (to.kind == memory::pinned || always_waits(to, {})) wait_for(stream);
 }
 

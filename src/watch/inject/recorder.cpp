@@ -40,17 +40,17 @@ void recorder::launch(CUfunction kernel, CUstream stream, kernel_arguments given
 void recorder::launch(CUfunction kernel, const CUlaunchConfig& config,
                       kernel_arguments given) const {
   const std::span attributes(config.attrs, config.numAttrs);
-  for (const CUlaunchAttribute& one : attributes) {
-    if (one.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
-      mark(action::record, one.value.launchCompletionEvent.event, config.hStream);
-    } else if (one.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) {
-      mark(action::record, one.value.programmaticEvent.event, config.hStream);
+  for (const CUlaunchAttribute& attribute : attributes) {
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
+      mark(action::record, attribute.value.launchCompletionEvent.event, config.hStream);
+    } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) {
+      mark(action::record, attribute.value.programmaticEvent.event, config.hStream);
     }
   }
   launch(kernel, config.hStream, given);
-  for (const CUlaunchAttribute& one : attributes) {
-    if (one.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
-      mark(action::extend, one.value.programmaticEvent.event, config.hStream);
+  for (const CUlaunchAttribute& attribute : attributes) {
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
+      mark(action::extend, attribute.value.programmaticEvent.event, config.hStream);
   }
 }
 

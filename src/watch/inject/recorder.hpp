@@ -28,9 +28,9 @@ struct recorder {
 
   void copy_async(std::span<const transfer> copies, CUstream stream) const;
   /// A copy without a stream. It may wait before it starts, until it ends, or not at all.
-  void copy(const transfer& one) const;
+  void copy(const transfer& copied) const;
   /// A memset without a stream.
-  void fill(const transfer& one) const;
+  void fill(const transfer& filled) const;
 
   void mark(action kind, CUevent marker, CUstream stream) const;
   void handshake(CUstream stream, std::span<const transfer> writes = {}) const;
@@ -59,7 +59,7 @@ struct recorder {
   void check_code_in(const char* path) const;
 
   /// These report a copy that failed, or that ran past its variable.
-  void check_copy(const transfer& one) const;
+  void check_copy(const transfer& copied) const;
   void check_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const;
 
  private:
@@ -73,7 +73,7 @@ struct recorder {
   void begin_wait(scope on, id target) const;
   void report_wait(scope on, id target, bool uncertain) const;
   void capture_copies(std::span<const transfer> copies, CUstream stream) const;
-  void add_writes(operation& step, const transfer& one, const origin& from) const;
+  void add_writes(operation& step, const transfer& copied, const origin& from) const;
   void order_streams(id first, id second) const;
   void submit_writes(action kind, std::span<const transfer> copies, CUstream stream) const;
 };

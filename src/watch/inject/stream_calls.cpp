@@ -19,8 +19,8 @@ void add_launches(call_table& table) {
              CBANK_CALL(cuLaunch), CBANK_CALL(cuLaunchGrid));
   on_success(
       [](const recorder& r, const auto& p) {
-        for (const auto& one : std::span(p.launchParamsList, p.numDevices)) {
-          r.launch(one.function, one.hStream, {one.kernelParams});
+        for (const auto& launch : std::span(p.launchParamsList, p.numDevices)) {
+          r.launch(launch.function, launch.hStream, {launch.kernelParams});
         }
       },
       CBANK_CALL(cuLaunchCooperativeKernelMultiDevice));

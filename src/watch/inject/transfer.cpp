@@ -48,10 +48,10 @@ transfer transfer_of(const CUDA_MEMCPY3D_BATCH_OP& copy) {
 
 std::vector<transfer> transfers_of(std::span<const CUstreamBatchMemOpParams> batch) {
   std::vector<transfer> writes;
-  for (const CUstreamBatchMemOpParams& item : batch) {
-    const bool wide = item.operation == CU_STREAM_MEM_OP_WRITE_VALUE_64;
-    if (wide || item.operation == CU_STREAM_MEM_OP_WRITE_VALUE_32) {
-      writes.push_back({on_device(item.writeValue.address), {}, wide ? 8U : 4U});
+  for (const CUstreamBatchMemOpParams& op : batch) {
+    const bool wide = op.operation == CU_STREAM_MEM_OP_WRITE_VALUE_64;
+    if (wide || op.operation == CU_STREAM_MEM_OP_WRITE_VALUE_32) {
+      writes.push_back({on_device(op.writeValue.address), {}, wide ? 8U : 4U});
     }
   }
   return writes;

@@ -77,10 +77,10 @@ void uploads::find_pointers(variable_write& write, std::string_view bytes) {
   // The end of one allocation can be the start of the next. Beside a pointer into the first, it is
   // an end.
   std::set<id> meant;
-  for (const stored_pointer& one : write.pointers) meant.insert(one.allocation);
-  std::erase_if(write.pointers, [&](const stored_pointer& one) {
-    const allocations::pointee* before = allocations_.pointee_at(word_at(one.offset) - 1);
-    return before != nullptr && before->key != one.allocation && meant.contains(before->key);
+  for (const stored_pointer& pointer : write.pointers) meant.insert(pointer.allocation);
+  std::erase_if(write.pointers, [&](const stored_pointer& pointer) {
+    const allocations::pointee* before = allocations_.pointee_at(word_at(pointer.offset) - 1);
+    return before != nullptr && before->key != pointer.allocation && meant.contains(before->key);
   });
   if (!write.host_pointers.empty() && device_reaches_pageable_memory()) {
     // A device that reaches the table still cannot run the host's code.

@@ -35,9 +35,9 @@ void clock::include(const stamp& work, bool is_handshake) {
 }
 
 void clock::forget(const host_clock& known) {
-  std::erase_if(entries_, [&](const entry& one) {
-    const progress& host = known[one.chain];
-    return one.reached.surely <= host.surely && one.reached.perhaps <= host.perhaps;
+  std::erase_if(entries_, [&](const entry& chain_entry) {
+    const progress& host = known[chain_entry.chain];
+    return chain_entry.reached.surely <= host.surely && chain_entry.reached.perhaps <= host.perhaps;
   });
 }
 

@@ -57,7 +57,7 @@ std::vector<report::finding> finding_log::sorted() const {
   std::vector<report::finding> all;
   for (const report::severity level : {error, warning, note}) {
     std::ranges::copy_if(findings_, std::back_inserter(all),
-                         [&](const report::finding& one) { return one.level == level; });
+                         [&](const report::finding& found) { return found.level == level; });
   }
   return all;
 }

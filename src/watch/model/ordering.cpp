@@ -56,12 +56,13 @@ void ordering::apply(const events::host_wait& wait) {
 }
 
 void ordering::learn(const clock& complete, bool uncertain) {
-  for (const clock::entry& one : complete.entries()) {
-    progress& known = host_[one.chain];
-    known.perhaps = std::max(known.perhaps, one.reached.perhaps);
-    if (!uncertain) known.surely = std::max(known.surely, one.reached.surely);
-    chain_state& chain = chains_[one.chain];
-    if (known.surely == chain.end && !std::exchange(chain.listed, true)) idle_.push_back(one.chain);
+  for (const clock::entry& entry : complete.entries()) {
+    progress& known = host_[entry.chain];
+    known.perhaps = std::max(known.perhaps, entry.reached.perhaps);
+    if (!uncertain) known.surely = std::max(known.surely, entry.reached.surely);
+    chain_state& chain = chains_[entry.chain];
+    if (known.surely == chain.end && !std::exchange(chain.listed, true))
+      idle_.push_back(entry.chain);
   }
 }
 
@@ -119,8 +120,8 @@ void ordering::synchronise(const operation& step, clock& now) {
 }
 
 std::size_t ordering::chain_after(const clock& earlier, clock& now) {
-  for (const clock::entry& one : earlier.entries()) {
-    if (one.reached.surely == chains_[one.chain].end) return one.chain;
+  for (const clock::entry& entry : earlier.entries()) {
+    if (entry.reached.surely == chains_[entry.chain].end) return entry.chain;
   }
   while (!idle_.empty()) {
     const std::size_t chain = idle_.back();
@@ -142,8 +143,8 @@ stamp ordering::next_stamp(clock& now, id thread) {
   // A blocking copy must not share a chain with what was queued while it waited.
   window* open = window_of(thread);
   const std::size_t chain = chain_after(open != nullptr ? open->own_item : now, now);
-  const bool gated = std::ranges::any_of(now.entries(), [&](const clock::entry& one) {
-    return one.handshake > host_[one.chain].surely;
+  const bool gated = std::ranges::any_of(now.entries(), [&](const clock::entry& entry) {
+    return entry.handshake > host_[entry.chain].surely;
   });
   const stamp fresh{chain, ++chains_[chain].end, gated};
   if (open != nullptr) open->own_item.include(fresh);

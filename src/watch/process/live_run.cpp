@@ -67,10 +67,10 @@ class event_pipeline {
 
   void take(id process, event& next) {
     std::visit(
-        [&](auto& each) {
-          if constexpr (requires { each.frames; }) symbolizer_.resolve(each);
-          if constexpr (requires { each.place; }) symbolizer_.resolve(each.place);
-          if constexpr (requires { each.source.object; }) drop_folder(each.source.object);
+        [&](auto& fields) {
+          if constexpr (requires { fields.frames; }) symbolizer_.resolve(fields);
+          if constexpr (requires { fields.place; }) symbolizer_.resolve(fields.place);
+          if constexpr (requires { fields.source.object; }) drop_folder(fields.source.object);
         },
         next);
     if (trace_) trace_->write(process, next);
@@ -114,7 +114,8 @@ class event_pipeline {
       const std::optional<report::binary_facts> known = describe_(path->second);
       if (!known) continue;
       events::binary_evidence read{object, known->has_banks, known->has_own_runtime};
-      for (const report::variable_facts& own : known->variables) read.variables.push_back({own});
+      for (const report::variable_facts& variable : known->variables)
+        read.variables.push_back({variable});
       event next = std::move(read);
       take(0, next);
     }

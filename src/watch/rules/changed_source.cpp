@@ -17,12 +17,12 @@ void changed_source_rule::on_upload(const access& upload, const copy& target,
 }
 
 void changed_source_rule::on_unload(const copy& target) {
-  std::erase_if(copies_, [&](const auto& one) { return one.second.target == &target; });
+  std::erase_if(copies_, [&](const auto& queued) { return queued.second.target == &target; });
 }
 
 // A graph's user objects tell their owner, unseen, when its last launch no longer needs the source.
 void changed_source_rule::on_graph_end(id graph) {
-  std::erase_if(copies_, [&](const auto& one) { return one.second.who.graph == graph; });
+  std::erase_if(copies_, [&](const auto& queued) { return queued.second.who.graph == graph; });
 }
 
 void changed_source_rule::on_change(id source, const actor& sharer, const host_clock& complete) {

@@ -36,10 +36,11 @@ void dangling_pointer_rule::on_free(id allocation, const actor& who) {
 
 void dangling_pointer_rule::collect_dead(copy_state& state) {
   if (std::exchange(state.frees_seen, frees_) == frees_) return;
-  std::erase_if(state.pointers, [&](const auto& one) {
-    const auto freed = freed_.find(one.second.allocation);
+  std::erase_if(state.pointers, [&](const auto& entry) {
+    const auto& [offset, stored] = entry;
+    const auto freed = freed_.find(stored.allocation);
     if (freed == freed_.end()) return false;
-    state.dead.insert_or_assign(one.first, dangling{one.first, one.second.uploader, freed->second});
+    state.dead.insert_or_assign(offset, dangling{offset, stored.uploader, freed->second});
     return true;
   });
 }
@@ -50,10 +51,10 @@ void dangling_pointer_rule::on_use(const access& launch, const kernel_use& use) 
   collect_dead(state->second);
   const dangling* worst = nullptr;
   bool sure = false;
-  for (const auto& [offset, one] : state->second.dead) {
+  for (const auto& [offset, dead] : state->second.dead) {
     const byte_range bytes{offset, offset + sizeof(std::uint64_t)};
     if (!may_read(use, bytes)) continue;
-    worst = &one;
+    worst = &dead;
     sure = reads_fixed(use, bytes);
     if (sure || use.fixed.empty()) break;
   }

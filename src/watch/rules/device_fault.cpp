@@ -31,17 +31,19 @@ void device_fault_rule::on_launch(const actor& who, id context, std::optional<st
 
 void device_fault_rule::on_wait(const events::host_wait& wait) {
   if (wait.uncertain || wait.on == scope::marker) return;
-  std::erase_if(launches_, [&](const auto& one) {
-    return (wait.on == scope::context ? one.second.context : one.second.who.stream) == wait.target;
+  std::erase_if(launches_, [&](const auto& entry) {
+    const launch& last = entry.second;
+    return (wait.on == scope::context ? last.context : last.who.stream) == wait.target;
   });
 }
 
 void device_fault_rule::on_fault(const events::device_fault& fault, const host_clock& complete) {
   if (!faulted_.insert(fault.context).second) return;
   std::vector<launch> running;
-  for (const auto& [key, one] : launches_) {
-    const bool finished = one.when && complete[one.when->chain].after(*one.when) == order::ordered;
-    if (one.context == fault.context && !finished) running.push_back(one);
+  for (const auto& [key, last] : launches_) {
+    const bool finished =
+        last.when && complete[last.when->chain].after(*last.when) == order::ordered;
+    if (last.context == fault.context && !finished) running.push_back(last);
   }
   std::ranges::sort(running, std::greater{}, &launch::number);
   const actor* latest = running.empty() ? nullptr : &running.front().who;

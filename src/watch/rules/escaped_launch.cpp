@@ -46,16 +46,16 @@ void escaped_launch_rule::on_upload(const access& upload, const copy& target,
 }
 
 void escaped_launch_rule::on_use(const access& launch, const kernel_use& use) {
-  copy_state& own = state_of(*use.target);
+  copy_state& read_copy = state_of(*use.target);
   // cbank may give one value to several loads.
-  std::erase_if(*own.unused, [&](const auto& banked) {
-    const bool is_read = banked.second == &own || banked.second->digest == own.digest;
+  std::erase_if(*read_copy.unused, [&](const auto& banked) {
+    const bool is_read = banked.second == &read_copy || banked.second->digest == read_copy.digest;
     if (is_read) banked.second->launched.reset();
     return is_read;
   });
   if (use.target->source.bank) return pass_over_fills(launch.who, use.target->module);
-  for (const auto& [variable, banked] : *own.unused) {
-    if (banked->launched || banked->number < own.number || !may_read(use, banked->bytes)) {
+  for (const auto& [variable, banked] : *read_copy.unused) {
+    if (banked->launched || banked->number < read_copy.number || !may_read(use, banked->bytes)) {
       continue;
     }
     banked->launched =

@@ -82,14 +82,14 @@ past_read race_rule::remember(history& past, const access& launch, const kernel_
   }
   if (past.first_reader == 0) past.first_reader = launch.who.stream;
   past.several_readers |= past.first_reader != launch.who.stream;
-  for (last_upload* const own : {in_thread, in_stream}) {
-    if (own == nullptr) continue;
-    own->launches = true;
-    if (!own->harm) continue;
-    auto& [upload, harmed, how] = *own->harm;
+  for (last_upload* const caller : {in_thread, in_stream}) {
+    if (caller == nullptr) continue;
+    caller->launches = true;
+    if (!caller->harm) continue;
+    auto& [upload, harmed, how] = *caller->harm;
     how.uploader_launches = true;
     findings_.add(upload, harmed, how);
-    own->harm.reset();
+    caller->harm.reset();
   }
   return now;
 }
@@ -125,10 +125,10 @@ void race_rule::on_upload(const access& upload, const copy& target, const variab
       if (!caller.launches && !caller.harm) caller.harm = {now, read, how};
     }
   }
-  chain_history& own = past.of(upload);
-  own.last_upload = upload.when.tick;
-  own.uploaded = own.uploaded.joined(write.bytes);
-  own.uploads.assign(write.bytes, now);
+  chain_history& own_chain = past.of(upload);
+  own_chain.last_upload = upload.when.tick;
+  own_chain.uploaded = own_chain.uploaded.joined(write.bytes);
+  own_chain.uploads.assign(write.bytes, now);
 }
 
 void race_rule::on_use(const access& launch, const kernel_use& use) {
@@ -137,11 +137,11 @@ void race_rule::on_use(const access& launch, const kernel_use& use) {
   const past_read now = remember(past, launch, use);
   const byte_range whole{0, use.target->size};
   const byte_range meant = use.fixed.empty() && now.own_slot.size() > 0 ? now.own_slot : whole;
-  chain_history& own = past.of(launch);
+  chain_history& own_chain = past.of(launch);
 
   const auto has_that_value = [&](const past_upload& upload) {
     bool equal = launch.follows.after(upload.since.when) == order::ordered;
-    own.uploads.for_each(upload.bytes, [&](byte_range, const past_upload& earlier) {
+    own_chain.uploads.for_each(upload.bytes, [&](byte_range, const past_upload& earlier) {
       equal |= earlier.since.number == upload.since.number;
     });
     return equal;
@@ -160,11 +160,11 @@ void race_rule::on_use(const access& launch, const kernel_use& use) {
                           });
   }
 
-  own.last_read = launch.when.tick;
-  own.own_slots = own.own_slots.joined(meant);
-  const auto same_kernel = std::ranges::find(own.reads, &use, &past_read::use);
-  if (same_kernel == own.reads.end()) {
-    own.reads.push_back(now);
+  own_chain.last_read = launch.when.tick;
+  own_chain.own_slots = own_chain.own_slots.joined(meant);
+  const auto same_kernel = std::ranges::find(own_chain.reads, &use, &past_read::use);
+  if (same_kernel == own_chain.reads.end()) {
+    own_chain.reads.push_back(now);
   } else {
     *same_kernel = now;
   }

@@ -3,8 +3,8 @@
 namespace cbank::watch {
 namespace {
 
-bool lists(const std::vector<const kernel*>& kernels, const kernel* one) {
-  return std::ranges::find(kernels, one) != kernels.end();
+bool lists(const std::vector<const kernel*>& kernels, const kernel* wanted) {
+  return std::ranges::find(kernels, wanted) != kernels.end();
 }
 
 }  // namespace
@@ -43,25 +43,26 @@ void stale_replay_rule::on_use(const access& launch, const kernel_use& use) {
 
 void stale_replay_rule::judge(const access& launch, const copy& target, const captured_value& then,
                               const value& now) {
-  const actor own{.called_at = names_.site_or_null(then.site)};
+  const actor original_upload{.called_at = names_.site_or_null(then.site)};
   const bool replaced = now.digest != then.digest;
   const bool escaped = then.escaped && now.escaped && (replaced || then.refilled);
   const bool skipped = replaced && (now.who.graph != 0 || launch.first_replay) &&
-                       lists(now.meant_for, launch.who.launched) && own.called_at != nullptr &&
-                       own.called_by().place == now.who.called_by().place;
+                       lists(now.meant_for, launch.who.launched) &&
+                       original_upload.called_at != nullptr &&
+                       original_upload.called_by().place == now.who.called_by().place;
   if (!escaped && !skipped) return;
   log_.add({rule_id::stale_value,
             then.escaped ? cause::escaped_capture : cause::skipped_in_capture,
             report::severity::warning,
             target.name,
-            {&launch.who, &own}},
+            {&launch.who, &original_upload}},
            [&](report::finding& out) {
              out.message =
                  fmt::format("{} is replayed with {}", launch.who.subject(),
                              replaced ? fmt::format("another capture's value of {}", target.name)
                                       : fmt::format("an old value of {}", target.name));
-             out.evidence = {
-                 own.row(then.escaped ? "upload during the capture" : "upload before the capture")};
+             out.evidence = {original_upload.row(then.escaped ? "upload during the capture"
+                                                              : "upload before the capture")};
              if (replaced) out.evidence.push_back(now.who.row("later upload"));
              out.evidence.push_back(launch.who.row("launch"));
            });

@@ -48,14 +48,14 @@ void stand_in_rule::on_unload(const copy& target) {
 
 void stand_in_rule::on_access(const events::host_access& seen, const actor& who,
                               const copy* target) {
-  suspect one{seen, who, std::string(who.subject())};
-  one.who.launched = nullptr;
+  suspect misused{seen, who, std::string(who.subject())};
+  misused.who.launched = nullptr;
   // The first frame of a `<<<>>>` launch is the kernel's stub.
-  one.place = who.called_by();
+  misused.place = who.called_by();
   if (target != nullptr) {
-    report_access(one, target->name);
+    report_access(misused, target->name);
   } else if (!seen.place.symbol.empty()) {
-    suspects_.push_back(std::move(one));
+    suspects_.push_back(std::move(misused));
   }
 }
 
@@ -73,25 +73,25 @@ bool stand_in_rule::names_constant(const host_place& place) const {
 }
 
 void stand_in_rule::finish() {
-  for (const suspect& one : suspects_) {
-    if (names_constant(one.seen.place)) report_access(one, one.seen.place.symbol);
+  for (const suspect& misused : suspects_) {
+    if (names_constant(misused.seen.place)) report_access(misused, misused.seen.place.symbol);
   }
   for (const auto& [failed, who] : unknown_symbols_) {
     report_failed_upload(log_, failed, who, {.known_later = names_constant(failed.place)});
   }
 }
 
-void stand_in_rule::report_access(const suspect& one, const std::string& name) {
-  const site called_at{one.place};
-  actor who = one.who;
+void stand_in_rule::report_access(const suspect& misused, const std::string& name) {
+  const site called_at{misused.place};
+  actor who = misused.who;
   who.called_at = &called_at;
-  const misuse how = one.seen.how;
+  const misuse how = misused.seen.how;
   const cause why = how == misuse::argument  ? cause::stand_in_as_argument
                     : how == misuse::copy_to ? cause::stand_in_written
                                              : cause::stand_in_read;
   log_.add({rule_id::host_access, why, severity::warning, name, {&who}}, [&](report::finding& out) {
     if (how == misuse::argument) {
-      out.message = fmt::format("{} is passed to {} by its host address", name, one.kernel);
+      out.message = fmt::format("{} is passed to {} by its host address", name, misused.kernel);
     } else {
       const bool to = how == misuse::copy_to;
       out.message = fmt::format("{} is copied {} by its host address", name, to ? "to" : "from");

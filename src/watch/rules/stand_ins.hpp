@@ -40,7 +40,7 @@ class stand_in_rule final : public rule {
   };
 
   [[nodiscard]] bool names_constant(const host_place& place) const;
-  void report_access(const suspect& one, const std::string& name);
+  void report_access(const suspect& misused, const std::string& name);
 
   finding_log& log_;
   std::unordered_map<id, actor> folded_;  ///< Who uploaded each const copy that no kernel reads.

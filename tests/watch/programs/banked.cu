@@ -53,7 +53,7 @@ int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test,
   for (const cbank::bank* mine : {&first, &second, static_cast<const cbank::bank*>(nullptr)}) {
     threads.emplace_back(work, std::cref(t), static_cast<int>(threads.size()) + 1, mine);
   }
-  for (std::thread& each : threads) each.join();
+  for (std::thread& thread : threads) thread.join();
 
   {
     const cbank::bank::scope in(third);

@@ -14,7 +14,7 @@ SUBJECT(array_to_pageable_async);
 
 void array_copies(bench& t) {
   constexpr std::size_t size = subject_bytes;
-  CUarray one = new_array(CU_AD_FORMAT_FLOAT, 1, 4);
+  CUarray array = new_array(CU_AD_FORMAT_FLOAT, 1, 4);
   CUarray other = new_array(CU_AD_FORMAT_FLOAT, 1, 4);
   auto box = rows<CUDA_MEMCPY2D>(0, at(t.on_device));
   box.dstMemoryType = CU_MEMORYTYPE_ARRAY;
@@ -22,20 +22,20 @@ void array_copies(bench& t) {
   const auto between = [&](const subject& c, const char* level, const auto& copy) {
     try_order(t, c, level, nullptr, t.b, [&] { OK(copy()); });
   };
-  between(host_to_array_subject, ordered, [&] { return cuMemcpyHtoA(one, 0, t.pinned, size); });
+  between(host_to_array_subject, ordered, [&] { return cuMemcpyHtoA(array, 0, t.pinned, size); });
   between(pageable_to_array_subject, ordered,
-          [&] { return cuMemcpyHtoA(one, 0, t.pageable, size); });
-  between(array_to_host_subject, ordered, [&] { return cuMemcpyAtoH(t.pageable, one, 0, size); });
+          [&] { return cuMemcpyHtoA(array, 0, t.pageable, size); });
+  between(array_to_host_subject, ordered, [&] { return cuMemcpyAtoH(t.pageable, array, 0, size); });
   between(device_to_array_subject, "error",
           [&] { return cuMemcpyDtoA(other, 0, at(t.on_device), size); });
-  between(array_to_array_subject, "error", [&] { return cuMemcpyAtoA(other, 0, one, 0, size); });
+  between(array_to_array_subject, "error", [&] { return cuMemcpyAtoA(other, 0, array, 0, size); });
   between(box_to_array_subject, "error", [&] { return cuMemcpy2DUnaligned(&box); });
   between(host_to_array_async_subject, "error",
-          [&] { return cuMemcpyHtoAAsync(one, 0, t.pinned, size, nullptr); });
+          [&] { return cuMemcpyHtoAAsync(array, 0, t.pinned, size, nullptr); });
   between(array_to_pinned_async_subject, "error",
-          [&] { return cuMemcpyAtoHAsync(t.pinned, one, 0, size, nullptr); });
+          [&] { return cuMemcpyAtoHAsync(t.pinned, array, 0, size, nullptr); });
   between(array_to_pageable_async_subject, "warning",
-          [&] { return cuMemcpyAtoHAsync(t.pageable, one, 0, size, nullptr); });
+          [&] { return cuMemcpyAtoHAsync(t.pageable, array, 0, size, nullptr); });
 }
 
 SUBJECT(pinned_fill);

@@ -189,8 +189,8 @@ void launches(bench& t) {
   try_launch(t, grid_launch_async_subject, t.a,
              [&](auto& c) { OK(cuLaunchGridAsync(prepared(c), 1, 1, t.a)); });
   try_launch(t, multi_device_launch_subject, t.a, [&](auto& c) {
-    CUDA_LAUNCH_PARAMS one{function_of(c.reader), 1, 1, 1, 1, 1, 1, 0, t.a, t.arguments()};
-    OK(cuLaunchCooperativeKernelMultiDevice(&one, 1, 0));
+    CUDA_LAUNCH_PARAMS launch{function_of(c.reader), 1, 1, 1, 1, 1, 1, 0, t.a, t.arguments()};
+    OK(cuLaunchCooperativeKernelMultiDevice(&launch, 1, 0));
   });
   try_launch(t, library_kernel_node_subject, t.a, [&](auto& c) {
     CUDA_KERNEL_NODE_PARAMS params{nullptr, 1, 1, 1, 1, 1, 1, 0, t.arguments()};

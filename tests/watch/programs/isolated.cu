@@ -21,7 +21,7 @@ void upload(const subject& to, int value, cudaStream_t stream) {
 
 void work(const bench& t, int number) {
   cudaStream_t streams[2] = {};
-  for (cudaStream_t& next : streams) OK(cudaStreamCreateWithFlags(&next, cudaStreamNonBlocking));
+  for (cudaStream_t& made : streams) OK(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking));
   for (int step = 0; step < 200; ++step) {
     cudaStream_t stream = streams[step / 3 % 2];
     upload(each_call_subject, (1000 * number) + step, stream);
@@ -43,6 +43,6 @@ int main() {
   std::vector<std::thread> threads;
   threads.reserve(4);
   for (int number = 0; number < 4; ++number) threads.emplace_back(work, std::cref(t), number);
-  for (std::thread& each : threads) each.join();
+  for (std::thread& thread : threads) thread.join();
   OK(cudaDeviceSynchronize());
 }

@@ -101,11 +101,11 @@ SLOW_SUBJECT(array_freed);
 void waits(bench& t) {
   const auto attempt = [&](const slow_subject& c, const char* level, cudaStream_t stream,
                            const std::function<void()>& wait) {
-    const trial one(t, c);
-    one.read(stream, long_time);
+    const trial timed(t, c);
+    timed.read(stream, long_time);
     wait();
-    one.upload(t.b);
-    one.expect_upload(level);
+    timed.upload(t.b);
+    timed.expect_upload(level);
   };
   attempt(idle_blocking_wait_subject, "error", cudaStreamLegacy,
           [&] { OK(cudaStreamSynchronize(t.blocking)); });
@@ -137,7 +137,7 @@ SLOW_SUBJECT(behind_launch_edge);
 
 void launch_events(bench& t) {
   for (const slow_subject* c : {&before_launch_event_subject, &before_programmatic_event_subject}) {
-    const trial one(t, *c);
+    const trial timed(t, *c);
     cudaEvent_t event = nullptr;
     OK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     cudaLaunchAttribute attribute{cudaLaunchAttributeLaunchCompletionEvent, {}, {}};
@@ -147,12 +147,12 @@ void launch_events(bench& t) {
       attribute.val.programmaticEvent = {event, 0, 1};
     }
     idle<<<1, 1, 0, t.a>>>(long_time);
-    one.upload(t.a);
+    timed.upload(t.a);
     const cudaLaunchConfig_t config{dim3(1), dim3(1), 0, t.a, &attribute, 1};
     OK(cudaLaunchKernelEx(&config, idle, 0LL));
     OK(cudaStreamWaitEvent(t.b, event));
-    one.read(t.b, 0);
-    one.expect_new_value();
+    timed.read(t.b, 0);
+    timed.expect_new_value();
   }
 
   trial edge(t, behind_launch_edge_subject);
@@ -177,14 +177,14 @@ void launch_events(bench& t) {
 SLOW_SUBJECT(updated_in_another_order);
 
 void update_in_another_order(bench& t) {
-  trial one(t, updated_in_another_order_subject);
+  trial timed(t, updated_in_another_order_subject);
   void* address = address_of(updated_in_another_order_subject);
   cudaGraph_t first = new_graph();
   cudaGraphNode_t copy = add_copy(first, t.on_device, t.pinned);
-  cudaGraphNode_t reader = one.add_reader(first, 0);
+  cudaGraphNode_t reader = timed.add_reader(first, 0);
   OK(cudaGraphAddDependencies(first, &copy, &reader, nullptr, 1));
   cudaGraph_t second = new_graph();
-  cudaGraphNode_t new_reader = one.add_reader(second, 0);
+  cudaGraphNode_t new_reader = timed.add_reader(second, 0);
   cudaGraphNode_t new_copy = add_copy(second, t.on_device, t.pinned);
   OK(cudaGraphAddDependencies(second, &new_copy, &new_reader, nullptr, 1));
   cudaGraphExec_t exec = instantiate(first);

@@ -15,7 +15,7 @@ CUresult as_of(int version, const char* name, Arguments... arguments) {
 }
 
 constexpr std::size_t zero = 0;
-constexpr std::size_t one = 1;
+constexpr std::size_t batch_size = 1;
 
 }  // namespace
 
@@ -32,12 +32,12 @@ void batches(bench& t) {
     std::size_t size = subject_bytes;
     CUmemcpyAttributes attributes{CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
     std::size_t first = 0;
-    OK(as_of(12080, "cuMemcpyBatchAsync", &to, &from, &size, one, &attributes, &first, one, &failed,
-             t.b));
+    OK(as_of(12080, "cuMemcpyBatchAsync", &to, &from, &size, batch_size, &attributes, &first,
+             batch_size, &failed, t.b));
   });
   try_write(t, batch_3d_subject, t.b, [&](auto& c) {
     CUDA_MEMCPY3D_BATCH_OP copy = batched_copy(at(c), at(t.pinned));
-    OK(as_of(12080, "cuMemcpy3DBatchAsync", one, &copy, &failed, 0ULL, t.b));
+    OK(as_of(12080, "cuMemcpy3DBatchAsync", batch_size, &copy, &failed, 0ULL, t.b));
   });
 }
 

@@ -44,5 +44,5 @@ int main() {
   };
   std::vector<std::thread> threads;
   for (int number = 1; number <= 8; ++number) threads.emplace_back(work, number);
-  for (std::thread& each : threads) each.join();
+  for (std::thread& thread : threads) thread.join();
 }
