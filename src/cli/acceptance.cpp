@@ -54,7 +54,7 @@ void acceptance::hide(report::results& all) const {
 
 void acceptance::write_baseline(report::results& all) const {
   const std::string& path = options_.write_baseline;
-  // One made from part of the input would drop what the rest had accepted.
+  // A baseline made from part of the input would drop what the rest had accepted.
   if (!all.failures.empty()) {
     all.failures.push_back({path, "not written, since some input could not be read"});
     return;

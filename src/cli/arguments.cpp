@@ -113,7 +113,7 @@ void add_binary_commands(CLI::App& app, int& status) {
 
 void parse(CLI::App& app, std::span<char*> arguments) {
   // CLI11 splits a value in brackets, such as a file named [1,2]. A NUL after it, which no argument
-  // can hold, prevents that. A program's words are taken in a way of their own.
+  // can hold, prevents that. `run` and `isolate` do not need this: see program_words.hpp.
   const bool shields = !arguments.empty() && !starts_a_program(arguments.front());
   std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
   for (std::string& word : reversed) {

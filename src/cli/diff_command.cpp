@@ -78,7 +78,7 @@ bool note_gaps(const std::string& path, const inputs& read, std::vector<std::str
     return code.kind == binary::image_kind::lto_ir;
   };
   bool has_modules = false;
-  bool blind = false;
+  bool has_gap = false;
   for (const binary::binary_file& file : read.files) {
     has_modules |= !file.modules.empty();
     const bool only_lto = std::ranges::any_of(file.modules, [&](const binary::module& home) {
@@ -87,12 +87,12 @@ bool note_gaps(const std::string& path, const inputs& read, std::vector<std::str
     if (!only_lto && file.opaque_content.empty()) continue;
     remarks.push_back(fmt::format("{} holds {}, which was not analysed", label_of(file),
                                   only_lto ? "LTO-IR" : file.opaque_content));
-    blind = true;
+    has_gap = true;
   }
-  if (!has_modules && !blind && read.failures.empty()) {
+  if (!has_modules && !has_gap && read.failures.empty()) {
     remarks.push_back(path + " has no CUDA code");
   }
-  return blind;
+  return has_gap;
 }
 
 }  // namespace
@@ -103,9 +103,9 @@ int diff_command(const diff_options& options) {
   std::vector<report::failure> failures = before.failures;
   failures.insert(failures.end(), after.failures.begin(), after.failures.end());
   std::vector<std::string> remarks;
-  const bool blind_before = note_gaps(options.before, before, remarks);
+  const bool gap_before = note_gaps(options.before, before, remarks);
   const bool complete =
-      !note_gaps(options.after, after, remarks) && !blind_before && failures.empty();
+      !note_gaps(options.after, after, remarks) && !gap_before && failures.empty();
 
   // Against a side that could not be read at all, everything would seem to have come or gone.
   std::vector<check::bank_change> changes;

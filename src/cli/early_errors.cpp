@@ -13,7 +13,8 @@
 namespace cbank::cli {
 namespace {
 
-/// Each is compared with all before it. The rest wait for the report.
+/// Each error is merged with all earlier ones, so the cost is bounded here. Later errors appear
+/// only in the final report.
 constexpr std::size_t most_errors = 256;
 
 /// A full pipe must not hold up the run.

@@ -38,7 +38,8 @@ void add_facts(const binary::module& home, fact_map& into) {
   }
 }
 
-/// Copies that agree in name, size and initial value. A binary tells no more of their kinship.
+/// Copies that agree in name, size and initial value. A binary has no better evidence that they
+/// come from one declaration.
 struct constant_row {
   std::string name;
   std::vector<const check::copy*> copies;

@@ -26,10 +26,10 @@ json sorted(std::vector<std::string> texts) {
 
 /// Null where the host side is not known.
 json writers_json(const binary::module& home, const std::string& symbol) {
-  const auto handle = home.handles.find(symbol);
-  if (handle == home.handles.end()) return {};
+  const auto stand_in = home.handles.find(symbol);
+  if (stand_in == home.handles.end()) return {};
   json list = json::array();
-  for (const binary::host_site& site : handle->second.writers) {
+  for (const binary::host_site& site : stand_in->second.writers) {
     list.push_back(
         {{"function", site.function.empty() ? json() : json(symbols::source_name(site.function))},
          {"file", site.where.known() ? json(site.where.file) : json()},

@@ -108,11 +108,11 @@ std::string describe_file(const listed_file& file, std::size_t most, report::pal
 std::string listing_text(std::span<const binary::binary_file> files, std::size_t most,
                          report::palette paint) {
   std::string text;
-  bool spacious = false;
+  bool after_several_lines = false;
   const auto add = [&](const std::string& section) {
     const bool several_lines = std::ranges::count(section, '\n') > 1;
-    if (!text.empty() && (spacious || several_lines)) text += '\n';
-    spacious = several_lines;
+    if (!text.empty() && (after_several_lines || several_lines)) text += '\n';
+    after_several_lines = several_lines;
     text += section;
   };
   std::vector<std::string> plain;

@@ -9,15 +9,16 @@ namespace cbank::cli {
 
 bool starts_a_program(std::string_view command);
 
-/// The words of such a command from its first `--` on. The parser must not see them: versions of
-/// CLI11 differ in what they make of that mark.
+/// The arguments of `run` or `isolate` from the first `--` on. The parser must not see them:
+/// versions of CLI11 differ in what they make of that mark.
 std::span<char*> program_words(std::span<char*> arguments);
 
 /// Adds the last argument, PROGRAM. The result gives all the words, once they are parsed.
 std::function<std::vector<std::string>()> add_program_argument(CLI::App& command,
                                                                std::span<char*> from_mark);
 
-/// Else the next file to be opened would become standard error. The program still finds it closed.
+/// Opens /dev/null on any closed standard descriptor, so that the next file to be opened does not
+/// become standard error. It is close-on-exec, so the program still finds the descriptor closed.
 void occupy_closed_descriptors();
 
 }  // namespace cbank::cli

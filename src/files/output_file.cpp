@@ -58,7 +58,7 @@ output_file::output_file(const fs::path& path) : path_(path), target_(path) {
   if (replaces || !fs::exists(old)) {
     partial_ = target_.string() + "." + std::to_string(::getpid()) + ".partial";
   }
-  // Unlike a stream, this can be kept from a watched program.
+  // Unlike std::ofstream, fopen can set close-on-exec, so a watched program does not inherit it.
   out_ = std::fopen((partial_.empty() ? path : partial_).c_str(), "we");
   if (out_ == nullptr) fail(path_, errno);
   if (replaces) ::fchmod(::fileno(out_), static_cast<mode_t>(old.permissions()));

@@ -21,7 +21,7 @@ class output_file {
   /// Standard output, which is written in place.
   static output_file standard() { return {}; }
 
-  /// A failure waits for `check` or `commit`.
+  /// A failure is thrown later, by `check` or `commit`.
   void write(std::string_view text);
   void check() const;
   void commit();

@@ -30,7 +30,7 @@ enum class cause : std::uint8_t {
   launch_outside_scope,
 
   // Work is not ordered.
-  upload_in_other_stream,  ///< Than the only one that reads it.
+  upload_in_other_stream,  ///< The readers are all in one stream.
   upload_in_flight,
   reader_in_flight,
   uploads_unordered,

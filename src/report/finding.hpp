@@ -31,7 +31,8 @@ struct related_line {
 /// A call of a run that takes part in a fault.
 struct call {
   bool is_launch = false;
-  /// Its kernel or its variable: a helper that serves many must not tie them all together.
+  /// Its kernel or its variable. Without it, all findings that go through one helper function would
+  /// be merged.
   std::string subject = {};
   std::string place = {};
 
@@ -51,13 +52,13 @@ struct finding {
   std::vector<related_line> related = {};
   /// The built file that has the fault, even if `where` is in its source.
   std::string binary = {};
-  std::string member = {};  ///< In a package, the name of that file which outlasts versions.
+  std::string member = {};  ///< In a package, a name for it that is the same in every version.
   std::vector<std::string> also_in = {};        ///< Other built files with the very same finding.
   std::vector<std::string> other_symbols = {};  ///< More variables that the same cause affects.
 
   // What ties findings of one cause together. See merging.hpp.
   std::vector<call> calls = {};
-  std::string unit = {};  ///< Identifies what one fix mends whole: a binary, or two modules.
+  std::string unit = {};  ///< The binary, or the two modules, that one fix mends.
 };
 
 /// `symbol`, and then `other_symbols`.

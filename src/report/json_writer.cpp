@@ -52,11 +52,11 @@ std::string to_json(const results& all) {
   for (const finding& found : all.findings)
     findings.push_back(finding_json(found, advise(found, cures)));
   json listed_cures = json::array();
-  for (const cure& whole : cures) {
-    listed_cures.push_back({{"binary", whole.binary},
-                            {"variables", whole.variables},
-                            {"command", text_or_null(whole.command)},
-                            {"line", whole.line}});
+  for (const cure& binary_cure : cures) {
+    listed_cures.push_back({{"binary", binary_cure.binary},
+                            {"variables", binary_cure.variables},
+                            {"command", text_or_null(binary_cure.command)},
+                            {"line", binary_cure.line}});
   }
   return serialise({{"version", json_version},
                     {"findings", std::move(findings)},

@@ -14,7 +14,7 @@ namespace {
 
 struct consequence {
   rule_id first;
-  rule_id second;  ///< For one variable, it only follows from the first.
+  rule_id second;  ///< On the same variable, it is only a symptom of `first`.
 };
 
 constexpr auto rule_consequences = std::to_array<consequence>({
@@ -42,7 +42,7 @@ bool explains(cause first, cause second) {
          std::find(at + 1, race_causes.end(), second) != race_causes.end();
 }
 
-bool is_of_a_run(const finding& found) { return !found.calls.empty() && !found.symbol.empty(); }
+bool is_from_run(const finding& found) { return !found.calls.empty() && !found.symbol.empty(); }
 
 bool has_launch(const finding& found) { return std::ranges::any_of(found.calls, &call::is_launch); }
 
@@ -51,7 +51,7 @@ rule_id family_of(const finding& found) {
   return found.rule == rule_id::interleaved ? rule_id::race : found.rule;
 }
 
-/// A race is the same if a call is. Any other cause holds for a whole variable.
+/// Two races are one finding if they share a call. For other rules, sharing the variable is enough.
 std::vector<call> ties_of(const finding& found) {
   std::vector<call> ties = found.calls;
   if (family_of(found) != rule_id::race) ties.push_back({.subject = found.symbol});
@@ -68,7 +68,7 @@ void drop_lesser(std::vector<finding>& findings) {
   std::map<std::string, gravest> by_symbol;
   const auto raise = [](severity& level, const finding& to) { level = std::max(level, to.level); };
   for (const finding& found : findings) {
-    if (!is_of_a_run(found)) continue;
+    if (!is_from_run(found)) continue;
     gravest& known = by_symbol[found.symbol];
     raise(known.by_rule[found.rule], found);
     raise(known.by_cause[found.facts.why], found);
@@ -76,7 +76,7 @@ void drop_lesser(std::vector<finding>& findings) {
       raise(known.by_tie[{found.rule, found.facts.why, tie}], found);
   }
   std::erase_if(findings, [&](const finding& found) {
-    if (!is_of_a_run(found)) return false;
+    if (!is_from_run(found)) return false;
     gravest& known = by_symbol[found.symbol];
     const auto by_rule = [&](const consequence& pair) {
       const auto first = known.by_rule.find(pair.first);
@@ -86,7 +86,8 @@ void drop_lesser(std::vector<finding>& findings) {
     const auto by_cause = [&](const auto& other) {
       return explains(other.first, found.facts.why) && other.second >= found.level;
     };
-    // Within a unit it is merged instead, since it may be the one that names the kernel.
+    // A milder warning that has a unit is kept for merging, since it may be the one that names the
+    // kernel.
     const auto by_graver = [&](const call& tie) {
       return known.by_tie[{found.rule, found.facts.why, tie}] > found.level &&
              (found.unit.empty() || found.level == severity::note);
@@ -97,7 +98,7 @@ void drop_lesser(std::vector<finding>& findings) {
   });
 }
 
-/// For each finding, the first one that ties lead to.
+/// For each finding, the index of the first in its group (union-find over the ties).
 std::vector<std::size_t> find_groups(const std::vector<finding>& findings, bool across_variables) {
   std::vector<std::size_t> firsts(findings.size());
   std::iota(firsts.begin(), firsts.end(), 0);
@@ -118,7 +119,7 @@ std::vector<std::size_t> find_groups(const std::vector<finding>& findings, bool 
     // A binary's entry points each keep their finding, so that a baseline can tell a new one.
     if (!found.unit.empty() && found.rule != rule_id::not_reentrant)
       tie_by(std::min(found.level, severity::warning), {.place = found.unit});
-    if (!is_of_a_run(found)) continue;
+    if (!is_from_run(found)) continue;
     for (call& tie : ties_of(found)) tie_by(found.level, std::move(tie));
   }
   for (std::size_t i = 0; i < findings.size(); ++i) firsts[i] = first_of(i);

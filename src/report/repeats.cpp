@@ -8,7 +8,7 @@ namespace cbank::report {
 namespace {
 
 /// Two builds may have had their sources in different folders.
-auto essence_of(const finding& found) {
+auto repeat_key(const finding& found) {
   const std::string source =
       found.where.line == 0 ? "" : std::filesystem::path(found.where.file).filename();
   return std::tuple(found.rule, found.level, found.symbol, found.message, found.evidence, source,
@@ -16,7 +16,7 @@ auto essence_of(const finding& found) {
 }
 
 /// Equal findings within one binary are different faults. The n-th joins the n-th of another.
-struct equals {
+struct repeat_group {
   std::vector<std::size_t> places;
   std::map<std::string, std::size_t> seen_in;
 };
@@ -24,11 +24,11 @@ struct equals {
 }  // namespace
 
 void merge_repeats(std::vector<finding>& findings) {
-  std::map<decltype(essence_of({})), equals> known;
+  std::map<decltype(repeat_key({})), repeat_group> known;
   std::vector<finding> kept;
   for (finding& found : findings) {
     if (!found.binary.empty()) {
-      equals& group = known[essence_of(found)];
+      repeat_group& group = known[repeat_key(found)];
       if (const std::size_t nth = group.seen_in[found.binary]++; nth < group.places.size()) {
         kept[group.places[nth]].also_in.push_back(std::move(found.binary));
         continue;

@@ -85,10 +85,10 @@ json text_of(const finding& found, std::span<const cure> cures) {
   for (const std::string& copy : found.also_in) rest += "also in " + printable(copy) + '\n';
   if (!help.cause.empty()) rest += printable(help.cause) + '\n';
   if (!help.fix.empty()) rest += "fix: " + printable_lines(help.fix, "");
-  // Each alert is read alone.
-  const auto whole = std::ranges::find(cures, found.unit, &cure::binary);
-  if (found.facts.why == cause::callers_share && whole != cures.end())
-    rest += '\n' + printable_lines(describe(*whole), "");
+  // GitHub shows each alert on its own, so each repeats the cure.
+  const auto binary_cure = std::ranges::find(cures, found.unit, &cure::binary);
+  if (found.facts.why == cause::callers_share && binary_cure != cures.end())
+    rest += '\n' + printable_lines(describe(*binary_cure), "");
   const std::string head = printable(found.message) + '\n' + columns(found.evidence, "");
   return {{"text", escaped(head) + links + escaped(rest)}};
 }
@@ -115,13 +115,13 @@ json results_of(const results& all) {
                    {"locations", json::array({std::move(place)})},
                    {"occurrenceCount", found.count}};
     const std::uint64_t hash = fingerprint_of(found);
-    const std::string print = fmt::format("{:016x}:{}", hash, ++alike[hash]);
-    result["partialFingerprints"]["cbankFinding/v1"] = print;
+    const std::string fingerprint = fmt::format("{:016x}:{}", hash, ++alike[hash]);
+    result["partialFingerprints"]["cbankFinding/v1"] = fingerprint;
     // GitHub reads only this kind. It computes it for a file that exists, and warns if ours
     // differs.
     std::error_code ignored;
     if (!fs::exists(shown.file, ignored))
-      result["partialFingerprints"]["primaryLocationLineHash"] = print;
+      result["partialFingerprints"]["primaryLocationLineHash"] = fingerprint;
     for (std::size_t i = 0; i < found.related.size(); ++i) {
       json related = place_of(found.related[i].where, sources);
       related["id"] = i + 1;

@@ -91,7 +91,7 @@ bool are_alike(const finding& first, const finding& other) {
 
 constexpr std::size_t fewest_folded = 3;
 
-/// A line for each of the first few.
+/// Sums up similar findings, with one line for each of the first few.
 std::string fold(std::span<const finding> alike, palette paint) {
   constexpr std::size_t most_lines = 4;
   std::string text = paint(tone::faint, fmt::format("  {} like it, which --all shows in full:",
@@ -138,8 +138,8 @@ std::string to_text(const results& all, text_style style) {
     }
     text += '\n';
   }
-  for (const cure& whole : cures) {
-    const std::string lines = printable_lines(describe(whole), "");
+  for (const cure& binary_cure : cures) {
+    const std::string lines = printable_lines(describe(binary_cure), "");
     const std::size_t heading = lines.find('\n');
     text += style.paint(tone::green, lines.substr(0, heading)) + lines.substr(heading) + "\n\n";
   }

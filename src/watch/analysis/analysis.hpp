@@ -29,12 +29,12 @@ class analysis {
   [[nodiscard]] bool complete() const { return end_.has_value(); }
   [[nodiscard]] bool watched_anything() const { return seen_.processes > 0; }
 
-  /// Ends the processes that are still open. Gives the binaries of which `binary_evidence` could
-  /// say more, and for each whether a finding needs that.
+  /// Ends the processes that are still open. Returns the binaries that are worth analysing for a
+  /// `binary_evidence` event; true for those that a finding needs.
   const std::map<std::string, bool>& end_processes();
 
-  /// Ends them too. A run in which nothing was watched is a failure.
-  /// The findings are not yet merged by their cause.
+  /// Also ends the open processes. A run in which nothing was watched is a failure. The findings
+  /// are not yet merged by their cause.
   report::results finish();
 
  private:

@@ -5,8 +5,8 @@
 
 namespace cbank::watch {
 
-/// A run cannot see how a variable is declared, and would repeat advice that has been followed. Nor
-/// can it see an upload that was skipped.
+/// A run cannot see how a variable is declared, so it would advise cbank's macros to a program that
+/// already uses them. Nor can it see an upload that was skipped.
 void apply_binary_facts(report::results& all);
 
 }  // namespace cbank::watch

@@ -25,7 +25,7 @@ void process_analysis::apply(const events::thread_end& ended) {
 }
 
 void process_analysis::apply(const events::blind_spot& spot) {
-  races_.doubt_everything();
+  races_.expect_unseen_ordering();
   if (spot.writes) unset_reads_.expect_unseen_writes();
   log_.add_limit(fmt::format("cbank cannot follow {}; later races are warnings", spot.feature),
                  spot.feature, spot.unknown ? report::severity::warning : report::severity::note);
@@ -44,7 +44,8 @@ bool process_analysis::touches_variables(const operation& step) {
 }
 
 void process_analysis::show(const access& current) {
-  // An upload is never the kernel's, even if the kernel makes it: rules keep it longer than that.
+  // The uploader never points to a kernel, even if a kernel makes the write: rules may keep it
+  // after that kernel is unloaded.
   actor uploader = current.who;
   uploader.launched = nullptr;
   const access upload{uploader, current.follows, current.when, current.step, current.first_replay};

@@ -61,7 +61,7 @@ report::results check_trace(const std::filesystem::path& path) {
       }
     }
   } catch (const bad_event& error) {
-    // A last line without its end is where the file was cut.
+    // A bad last line without a newline means that the file was cut short, which is reported below.
     if (!has_header || !in.eof() || run.complete()) {
       damage = fmt::format("line {}: {}", number, error.what());
     }

@@ -50,7 +50,8 @@ struct channel_reader::state {
   id processes = 0;
 
   void adopt_new_rings() {
-    // A program may empty the temporary directory. Later processes then report their loss.
+    // A program may empty the temporary directory. Processes that start later then report on the
+    // socket that they are not watched.
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(directory, missing)) {
       if (entry.path().extension() != ring::extension) continue;
@@ -89,7 +90,7 @@ struct channel_reader::state {
 
   void end(const source& from, bool running) const {
     event last = events::process_end{running};
-    // A process that died before its first event was never begun.
+    // A process that died before its first event sent no `process_begin`, so it gets no end.
     if (from.shared->read.load() > from.pending.size()) receive(from.process, last);
   }
 };

@@ -24,7 +24,7 @@ class buffer_archive
     used_ += size;
   }
 
-  /// Starts again. The bytes last until the next append.
+  /// Empties the buffer and returns what it held, which is valid until the next append.
   std::string_view take() { return {bytes_.data(), std::exchange(used_, 0)}; }
 
  private:
@@ -59,7 +59,7 @@ struct channel_writer::state {
   std::filesystem::path directory;
   mapped_ring shared;
   std::uint64_t written = 0;
-  std::uint64_t limit = ring::capacity;  ///< How far the reader was last seen to allow.
+  std::uint64_t limit = ring::capacity;  ///< `written` may grow to this without waiting.
   bool open = true;
   buffer_archive archive;
 

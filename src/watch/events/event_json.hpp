@@ -10,7 +10,7 @@
 
 namespace cbank::watch {
 
-/// One line of a trace, without its end. Fields that hold their default are left out.
+/// One line of a trace, without the newline. Fields that hold their default are left out.
 std::string to_line(id process, const event& next);
 
 /// The process and the event of a line. Throws `bad_event`.

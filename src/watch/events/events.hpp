@@ -28,7 +28,7 @@ struct failure {
   CBANK_EVENT("failure", CEREAL_NVP(message))
 };
 
-/// From here on the process may order things unseen.
+/// From here on the process may synchronise in ways that the watcher cannot see.
 struct blind_spot {
   std::string feature = {};
   bool writes = false;   ///< It may write variables unseen, too.
@@ -107,7 +107,7 @@ struct host_wait {
   scope on = scope::stream;
   id target = 0;
   bool uncertain = false;  ///< The call may wait, but CUDA does not promise it.
-  id thread = 0;           ///< Given between that thread's `wait_begin` and `wait_end`.
+  id thread = 0;           ///< Set only if a `wait_begin` was sent for this wait.
   CBANK_EVENT("host_wait", CEREAL_NVP(on), CEREAL_NVP(target), CEREAL_NVP(uncertain),
               CEREAL_NVP(thread))
 };
@@ -168,7 +168,8 @@ struct failed_upload {
               CEREAL_NVP(place))
 };
 
-/// The longest upload yet that names a constant by its stand-in, the host variable of its name.
+/// An upload names a constant by its stand-in, the host variable of the same name. It is sent only
+/// if the upload is longer than all earlier ones to that constant.
 struct stand_in {
   origin from = {};
   id variable = 0;
@@ -184,7 +185,7 @@ struct host_access {
   origin from = {};
   misuse how = misuse::copy_to;
   id kernel = 0;
-  id variable = 0;  ///< If a symbol call has shown whose stand-in it is.
+  id variable = 0;  ///< Set if an earlier copy to a symbol used this stand-in.
   host_place place = {};
   CBANK_EVENT("host_access", CEREAL_NVP(from), CEREAL_NVP(how), CEREAL_NVP(kernel),
               CEREAL_NVP(variable), CEREAL_NVP(place))
@@ -198,12 +199,13 @@ struct read_back {
 
 /// The bytes of a write's `source` are no longer those that it was queued with.
 struct source_changed {
-  origin from = {};  ///< The upload that shares it, if one does.
+  origin from = {};  ///< The later upload from the same bytes, if there is one.
   id source = 0;
   CBANK_EVENT("source_changed", CEREAL_NVP(from), CEREAL_NVP(source))
 };
 
-/// A graph is first launched with the bytes that a later capture left in a copy's source.
+/// Two captured copies share a source. At its graph's first launch, the earlier copy sends the
+/// bytes that were meant for the later one.
 struct source_shared {
   id variable = 0;
   id site = 0;
@@ -251,7 +253,7 @@ struct illegal_address {
 
 /// A process that was never watched, or that could still start CUDA. It belongs to no process.
 struct lost_process {
-  std::string message = {};  ///< Its own account; empty for one that outlived the run.
+  std::string message = {};  ///< Why it was not watched; empty if it outlived the run.
   CBANK_EVENT("lost_process", CEREAL_NVP(message))
 };
 

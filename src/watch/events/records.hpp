@@ -44,9 +44,9 @@ struct variable_use {
   certainty written = certainty::no;
   bool indexed = false;                ///< Also read at offsets that only the device knows.
   std::vector<byte_range> fixed = {};  ///< Read at offsets that are in the code; sorted.
-  /// The part of `fixed` that matters only if parameters or constants say so; sorted.
+  /// The part of `fixed` whose use depends on a test of parameters or constants; sorted.
   std::vector<byte_range> guarded = {};
-  bool all_guarded = false;  ///< That holds for every read, indexed ones too.
+  bool all_guarded = false;  ///< Every read depends on such a test, indexed ones too.
   CBANK_FIELDS(CEREAL_NVP(variable), CEREAL_NVP(read), CEREAL_NVP(written), CEREAL_NVP(indexed),
                CEREAL_NVP(fixed), CEREAL_NVP(guarded), CEREAL_NVP(all_guarded))
 };
@@ -89,7 +89,7 @@ struct captured_value {
 };
 
 enum class action : std::uint8_t {
-  work,       ///< A kernel, a copy, or anything else that takes its turn.
+  work,       ///< A kernel, a copy, or anything else that runs in stream order.
   record,     ///< Records `marker`, a CUDA event.
   wait,       ///< Waits for `marker`, if there is one.
   handshake,  ///< May signal, or wait for, something that the watcher cannot see.
@@ -145,7 +145,7 @@ struct stack_frame {
   std::string function = {};
   std::string file = {};
   std::uint64_t line = 0;
-  bool python = false;  ///< The watcher fills in the function, the file and the line instead.
+  bool python = false;  ///< Then the watcher fills in `function`, `file` and `line` itself.
   CBANK_FIELDS(CEREAL_NVP(object), CEREAL_NVP(offset), CEREAL_NVP(function), CEREAL_NVP(file),
                CEREAL_NVP(line), CEREAL_NVP(python))
 };

@@ -29,7 +29,7 @@ const allocations::pinned_block* allocations::pinned_at(std::uint64_t address) c
   return found != pinned_.end() ? &found->second : nullptr;
 }
 
-void allocations::lend(std::uint64_t address) {
+void allocations::give_to_device(std::uint64_t address) {
   if (const auto found = find_around(pinned_, address); found != pinned_.end())
     found->second.device_writes = true;
 }

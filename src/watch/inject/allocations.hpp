@@ -13,8 +13,8 @@ class allocations {
   struct pinned_block {
     std::uint64_t begin = 0;
     bool registered = false;  ///< The program owns it, and could unmap it at any time.
-    bool device_writes =
-        false;  ///< A copy or a kernel has been given it, so only they know its bytes.
+    /// A copy or a kernel has its address, so the device may change its bytes at any time.
+    bool device_writes = false;
   };
   struct pointee {
     std::uint64_t begin = 0;
@@ -25,7 +25,7 @@ class allocations {
   void add_pinned(byte_range addresses, bool registered);
   [[nodiscard]] const pinned_block* pinned_at(std::uint64_t address) const;
   /// The device has this address, and may write there if it is pinned.
-  void lend(std::uint64_t address);
+  void give_to_device(std::uint64_t address);
 
   /// Null unless a constant has pointed into the allocation, which may be gone.
   [[nodiscard]] const pointee* pointee_at(std::uint64_t address) const;
@@ -39,7 +39,7 @@ class allocations {
   void forget_all();
 
  private:
-  // Both are by their end.
+  // Both maps are keyed by the end address.
   std::map<std::uint64_t, pinned_block> pinned_;
   std::map<std::uint64_t, pointee> pointees_;
   std::deque<std::pair<std::uint64_t, id>> freed_;  ///< Oldest first.

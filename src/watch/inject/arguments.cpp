@@ -22,7 +22,7 @@ std::string_view buffer_in(void** extra) {
 
 void add_possible_write(std::vector<variable_write>& writes, const modules::kernel_facts& kernel,
                         const modules::placement& place) {
-  // A kernel must not write a constant that it reads, so that one is only read.
+  // A kernel must not write a constant that it reads, so this address is only read through.
   if (place.constant && std::ranges::find(kernel.reads, place.variable) != kernel.reads.end())
     return;
   if (std::ranges::find(writes, place.variable, &variable_write::variable) != writes.end()) return;
@@ -45,11 +45,11 @@ std::vector<variable_write> argument_reader::read(const modules::kernel_facts& k
          at += sizeof word) {
       std::memcpy(&word, bytes + at, sizeof word);
       if (word < lowest_address || word >= highest_address) continue;
-      allocations_.lend(word);
+      allocations_.give_to_device(word);
       if (const modules::placement* target = modules_.at(word))
         add_possible_write(writes, kernel, *target);
-      // A struct's padding can hold a stand-in's address by chance, left on the stack by its
-      // upload.
+      // Only pointer-sized arguments count: a struct's padding can hold a stand-in's address that
+      // an earlier upload left on the stack.
       if (place.size() == sizeof word) stand_ins_.suspect(word, misuse::argument, from, kernel.key);
     }
   }

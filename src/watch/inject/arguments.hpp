@@ -16,8 +16,8 @@ struct kernel_arguments {
 
 class argument_reader {
  public:
-  argument_reader(const modules& loaded, allocations& known, stand_ins& symbols)
-      : modules_(loaded), allocations_(known), stand_ins_(symbols) {}
+  argument_reader(const modules& loaded, allocations& known, stand_ins& known_stand_ins)
+      : modules_(loaded), allocations_(known), stand_ins_(known_stand_ins) {}
 
   /// Gives a possible write for each variable whose address the kernel gets.
   std::vector<variable_write> read(const modules::kernel_facts& kernel, kernel_arguments given,

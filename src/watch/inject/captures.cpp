@@ -3,7 +3,7 @@
 namespace cbank::watch {
 namespace {
 
-/// Nothing says when some entries are of no more use, so the tables start again here.
+/// Some entries are never removed, so a table is cleared when it reaches this size.
 constexpr std::size_t most_entries = 65536;
 
 template <class Map>
@@ -24,7 +24,7 @@ void captures::add(CUstream stream, node captured) {
   const CUgraphNode* last = nullptr;
   const CUgraphEdgeData* edges = nullptr;
   std::size_t count = 0;
-  // What the stream's next node will depend on is the one that it has just been given.
+  // The node that was just captured is the stream's only dependency now.
   cuStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &last, &edges, &count);
   if (count == 1) with_room(nodes_)[*last] = std::move(captured);
 }
@@ -34,9 +34,9 @@ void captures::note_kernel(CUstream stream, const modules::kernel_facts& kernel,
   node captured{site, kernel.key};
   for (const id variable : kernel.reads) {
     const auto last = uploads_.find(variable);
-    if (last == uploads_.end() || last->second.held.told.digest == 0) continue;
+    if (last == uploads_.end() || last->second.held.reported.digest == 0) continue;
     captured.values.push_back(last->second.held);
-    captured.values.back().told.escaped = capture != 0 && last->second.capture == capture;
+    captured.values.back().reported.escaped = capture != 0 && last->second.capture == capture;
   }
   add(stream, std::move(captured));
 }

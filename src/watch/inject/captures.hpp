@@ -14,8 +14,8 @@ namespace cbank::watch {
 class captures {
  public:
   struct value {
-    captured_value told = {};
-    byte_range source = {};  ///< Of an upload that escaped, if that memory outlasts the call.
+    captured_value reported = {};
+    byte_range source = {};  ///< Of an upload made during a capture, if pinned or static.
   };
   struct node {
     id site = 0;
@@ -25,16 +25,16 @@ class captures {
     std::uint64_t digest = 0;
   };
 
-  /// `capture` numbers the one that the uploading thread has open, or is 0.
+  /// `capture` is the capture that the uploading thread has open, or 0.
   void note_upload(const variable_write& write, id site, id capture, byte_range source);
   void note_kernel(CUstream stream, const modules::kernel_facts& kernel, id site, id capture);
   void note_copy(CUstream stream, std::uint64_t source, std::uint64_t digest, id site);
 
-  /// Hands over what is known of a node, once.
+  /// Returns what is known of a node, and forgets it.
   std::optional<node> take(CUgraphNode handle);
   [[nodiscard]] bool has_nodes() const { return !nodes_.empty(); }
 
-  /// Where a later copy from this one's source was captured with that digest, or 0.
+  /// The site of a later captured copy that has the same source and sent `digest`, or 0.
   [[nodiscard]] id site_of_sharer(const node& copy, std::uint64_t digest) const;
 
  private:

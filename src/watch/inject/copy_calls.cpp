@@ -36,12 +36,12 @@ transfer fill_in(const Params& p) {
 template <class Read, class... Params>
 void on_transfer(Read read, void (recorder::*blocking)(const transfer&) const,
                  call<Params>... calls) {
-  const auto mind_the_wait = [](auto variant) {
+  const auto note_if_blocking = [](auto variant) {
     if constexpr (!requires(typename decltype(variant)::params p) { p.hStream; }) {
       on_entry([](const recorder& r, const auto&) { r.begin_wait(CUstream{}); }, variant);
     }
   };
-  (mind_the_wait(calls), ...);
+  (note_if_blocking(calls), ...);
   on_success(
       [=](const recorder& r, const auto& p) {
         const transfer copy = read(p);

@@ -25,7 +25,7 @@ std::string runtime_error_name(int error) {
   }
 }
 
-/// What was passed in place of a symbol. A real symbol's host stand-in holds only zeros.
+/// What was passed in place of a symbol. A real stand-in holds only zeros.
 upload_fault classify_symbol(std::uint64_t symbol) {
   std::array<char, 256> bytes{};
   const std::string_view text(bytes.data(), read_safely(symbol, bytes));
@@ -85,17 +85,17 @@ void recorder::check_copy(const transfer& copied) const {
   const origin from{.thread = thread.thread};
   if (result != 0) process.mapped.refresh();
   if (result != 0 && copied.from.on_device)
-    process.symbols.suspect(copied.from.address, misuse::copy_from, from);
+    process.known_stand_ins.suspect(copied.from.address, misuse::copy_from, from);
   if (process.mapped.at(copied.to.address) != nullptr &&
-      (result != 0 || process.copies.kind_of(copied.from) != memory::device)) {
-    process.symbols.suspect(copied.to.address, misuse::copy_to, from);
+      (result != 0 || process.known_uploads.kind_of(copied.from) != memory::device)) {
+    process.known_stand_ins.suspect(copied.to.address, misuse::copy_to, from);
   }
 }
 
 void recorder::check_symbol_copy(const void* symbol, std::size_t offset, std::size_t size) const {
   const auto address = reinterpret_cast<std::uintptr_t>(symbol);
   if (const modules::placement* place = process.known_modules.at(thread.symbol_copy.address)) {
-    if (place->constant) process.symbols.note_symbol(address, *place, size, thread.thread);
+    if (place->constant) process.known_stand_ins.note_upload(address, *place, size, thread.thread);
     check_write(*place, offset, size, runtime_error_name);
     return;
   }

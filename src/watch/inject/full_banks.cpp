@@ -25,7 +25,7 @@ void recorder::check_code(std::string_view text) const try {
           {.name = symbols::source_name(constant.symbol), .size = constant.size});
   }
   process.emit(full);
-} catch (const binary::input_error&) {  // NOLINT(bugprone-empty-catch): then CUDA's error is true.
+} catch (const binary::input_error&) {  // NOLINT(bugprone-empty-catch): the PTX really is invalid.
 }
 
 // PTX ends with a NUL, and every other form of code has one among its first bytes.

@@ -15,8 +15,8 @@ std::vector<CUgraphNode> nodes_of(CUgraph graph) {
   return nodes;
 }
 
-// A programmatic edge lets two kernels overlap too, but what follows the second is seen to wait for
-// both.
+// A programmatic edge also lets two kernels overlap. It counts as a full edge, since by experiment
+// whatever follows the second kernel waits for both.
 std::vector<graph_reader::edge> edges_into(
     CUgraphNode handle, const std::unordered_map<CUgraphNode, std::size_t>& positions) {
   std::size_t count = 0;
@@ -84,7 +84,7 @@ void graph_reader::configure_kernel(node& target, const CUDA_KERNEL_NODE_PARAMS_
 
 void graph_reader::configure_copy(node& target, const CUDA_MEMCPY3D& params) {
   const transfer& copy = target.copies.emplace_back(transfer_of_box(params));
-  allocations_.lend(copy.to.address);
+  allocations_.give_to_device(copy.to.address);
   target.fills_host_memory = copy.to.kind() == memory::pageable;
   const auto local = local_sources_.find(copy.from.address);
   if (local != local_sources_.end()) target.source = local->second;
@@ -170,18 +170,19 @@ void graph_reader::inherit(std::vector<node>& fresh, const std::vector<node>& ol
     pending.emplace_back(fresh_sinks[i], old_sinks[i]);
   std::vector<bool> paired(fresh.size());
   while (!pending.empty()) {
-    const auto [own, other] = pending.back();
+    const auto [fresh_index, old_index] = pending.back();
     pending.pop_back();
-    if (paired[own]) continue;
-    paired[own] = true;
-    node& heir = fresh[own];
-    heir.handle = old[other].handle;
-    heir.enabled = old[other].enabled;
-    for (std::size_t i = 0; i < std::min(heir.bodies.size(), old[other].bodies.size()); ++i) {
-      inherit(heir.bodies[i], old[other].bodies[i]);
+    if (paired[fresh_index]) continue;
+    paired[fresh_index] = true;
+    node& updated = fresh[fresh_index];
+    updated.handle = old[old_index].handle;
+    updated.enabled = old[old_index].enabled;
+    for (std::size_t i = 0; i < std::min(updated.bodies.size(), old[old_index].bodies.size());
+         ++i) {
+      inherit(updated.bodies[i], old[old_index].bodies[i]);
     }
-    for (std::size_t i = 0; i < std::min(heir.after.size(), old[other].after.size()); ++i) {
-      pending.emplace_back(heir.after[i].from, old[other].after[i].from);
+    for (std::size_t i = 0; i < std::min(updated.after.size(), old[old_index].after.size()); ++i) {
+      pending.emplace_back(updated.after[i].from, old[old_index].after[i].from);
     }
   }
 }

@@ -34,7 +34,7 @@ class graph_reader {
     std::vector<transfer> copies = {};
     std::optional<local_source> source = {};
     std::optional<captures::node> captured = {};
-    CUevent marker = nullptr;                    ///< The one that it records or waits for.
+    CUevent marker = nullptr;                    ///< The event that it records or waits for.
     std::vector<std::vector<node>> bodies = {};  ///< A child graph, or a conditional's branches.
     bool enabled = true;
   };
@@ -59,7 +59,8 @@ class graph_reader {
   std::vector<node> read_nodes(CUgraph graph, CUcontext context);
   void configure(node& target, const CUgraphNodeParams& params, CUcontext context);
 
-  /// After an update, calls still name the nodes of the graph that was instantiated.
+  /// Gives the nodes of an update the old nodes' handles and enabled states, since later calls
+  /// still name the nodes of the graph that was instantiated.
   static void inherit(std::vector<node>& fresh, const std::vector<node>& old);
 
  private:

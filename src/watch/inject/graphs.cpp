@@ -27,7 +27,7 @@ std::vector<std::size_t> topological_order(const std::vector<graph_reader::node>
 bool depends_on_host_memory(const graph_reader::node& node) {
   const auto is_on_host = [](const transfer& copy) { return !copy.from.on_device; };
   const auto has_source = [](const captures::value& value) {
-    return value.told.escaped && value.source.size() > 0;
+    return value.reported.escaped && value.source.size() > 0;
   };
   return std::ranges::any_of(node.copies, is_on_host) ||
          (node.captured && std::ranges::any_of(node.captured->values, has_source));
@@ -38,7 +38,8 @@ operation fixed_step_of(const graph_reader::node& node) {
   operation step = node.step;
   if (!node.captured) return step;
   step.site = node.captured->site;
-  for (const captures::value& value : node.captured->values) step.captured.push_back(value.told);
+  for (const captures::value& value : node.captured->values)
+    step.captured.push_back(value.reported);
   return step;
 }
 
@@ -157,8 +158,8 @@ void graphs::describe(executable& graph, events::graph_launch& launched) {
   graph.sourced.clear();
   flatten(graph, graph.nodes, {}, described.nodes);
   if (graph.touches_variables) launched.from.site = sites_.here();
-  for (auto& [original, told] : graph.sourced) {
-    described.nodes[told.node].step = told.step = step_of(graph, *original, launched);
+  for (auto& [original, reported] : graph.sourced) {
+    described.nodes[reported.node].step = reported.step = step_of(graph, *original, launched);
   }
   emit_(described);
 }
@@ -173,11 +174,11 @@ void graphs::launch(CUgraphExec handle, origin from) {
   events::graph_launch launched{from, graph.key};
   if (std::exchange(graph.described, true)) {
     if (graph.touches_variables) launched.from.site = sites_.here();
-    for (auto& [original, told] : graph.sourced) {
+    for (auto& [original, reported] : graph.sourced) {
       operation step = step_of(graph, *original, launched);
-      if (step == told.step) continue;
-      told.step = std::move(step);
-      launched.refills.push_back(told);
+      if (step == reported.step) continue;
+      reported.step = std::move(step);
+      launched.refills.push_back(reported);
     }
   } else {
     describe(graph, launched);

@@ -38,7 +38,7 @@ class graphs {
   /// A node that depends on host memory, with its place and its step as last reported.
   struct sourced_node {
     const node* original;
-    refilled_node told;
+    refilled_node reported;
   };
   struct executable {
     id key = 0;

@@ -5,7 +5,8 @@
 namespace cbank::watch {
 namespace {
 
-/// An address that escapes points at one variable, which is more than `may_read_any` says.
+/// A `possible` use in the cubin means that this variable's address escapes. That becomes `likely`,
+/// since events keep `possible` for a kernel that may read any constant.
 certainty translate(binary::certainty level) {
   if (level == binary::certainty::no) return certainty::no;
   return level == binary::certainty::definite ? certainty::definite : certainty::likely;

@@ -84,7 +84,8 @@ void known_stacks::add(const char* base, std::size_t depth, id site) {
     }
     at = next;
   }
-  // A stack that ends on an old step contradicts an earlier one.
+  // Ending on an existing step means that two stacks disagree there, as when a frame's size varies.
+  // Site 0 cuts the tree at that step, so that such stacks are always unwound.
   steps_[at] = {.site = is_new && !slots.empty() ? site : 0};
 }
 

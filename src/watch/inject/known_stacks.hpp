@@ -28,7 +28,7 @@ class known_stacks {
  private:
   struct step {
     std::ptrdiff_t slot = 0;  ///< Of the next return address, from `base`; 0 if none follows.
-    id site = 0;              ///< Where none follows.
+    id site = 0;              ///< The result, if `slot` is 0.
     std::uintptr_t first_address = 0;  ///< Most steps lead to only one other.
     std::size_t first_next = 0;
   };

@@ -26,7 +26,7 @@ class markers {
     return known;
   }
 
-  /// One for the watcher's own use, which ends with a `marker_end`.
+  /// An id for a marker that the watcher makes up. The caller must emit its `marker_end`.
   id fresh() { return ++last_; }
 
   void end(CUevent handle) {

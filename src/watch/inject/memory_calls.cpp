@@ -17,8 +17,9 @@ void add_pinning(call_table& table) {
         r.process.memory.add_pinned({address_of(p.p), address_of(p.p) + p.bytesize}, true);
       },
       CBANK_CALL(cuMemHostRegister), CBANK_CALL(cuMemHostRegister_v2));
-  on_success([](const recorder& r, const auto& p) { r.process.memory.lend(address_of(p.p)); },
-             CBANK_CALL(cuMemHostGetDevicePointer_v2));
+  on_success(
+      [](const recorder& r, const auto& p) { r.process.memory.give_to_device(address_of(p.p)); },
+      CBANK_CALL(cuMemHostGetDevicePointer_v2));
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ void add_memory_calls(call_table& table) {
              CBANK_CALL(cuIpcCloseMemHandle), CBANK_CALL(cuArrayDestroy),
              CBANK_CALL(cuMipmappedArrayDestroy), CBANK_CALL(cuModuleUnload),
              CBANK_CALL(cuLibraryUnload), CBANK_CALL(cuCtxSetLimit));
-  // These give the device nothing to do, so they order no more than a wait for nothing.
+  // These give the device nothing to do, so they are recorded as a wait for no event.
   on_success([](const recorder& r, const auto& p) { r.mark(action::wait, nullptr, p.hStream); },
              CBANK_CALL_PTSZ(cuMemAllocAsync), CBANK_CALL_PTSZ(cuMemAllocFromPoolAsync),
              CBANK_CALL_PTSZ(cuMemFreeAsync), CBANK_CALL_PTSZ(cuStreamAttachMemAsync),

@@ -80,7 +80,7 @@ void add_newer_calls(call_table& table, const call_namer& name_of) {
   table.driver.resize(first_newer_call + most_newer_calls);
   for (CUpti_CallbackId callback = first_newer_call; callback < table.driver.size(); ++callback) {
     std::string_view name = name_of(callback);
-    // An id that is not in use is seen to have a name such as "cuda817".
+    // By experiment, an id that is not in use has a name such as "cuda817".
     if (name.size() < 3 || !name.starts_with("cu") ||
         std::isupper(static_cast<unsigned char>(name[2])) == 0)
       continue;

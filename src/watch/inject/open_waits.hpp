@@ -16,7 +16,7 @@ class open_waits {
 
   void begin(const events::wait_begin& wait) { waits_.push_back({wait}); }
 
-  /// Comes before anything that this thread's call emits.
+  /// Reports the other threads' open waits. Call it before this thread emits anything.
   void interrupt(id thread) {
     for (open_wait& wait : waits_) {
       if (wait.begun.thread != thread && !std::exchange(wait.reported, true)) emit_(wait.begun);

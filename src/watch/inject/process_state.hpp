@@ -13,8 +13,8 @@ struct thread_state {
   id thread = 0;
   bool asking_driver = false;  ///< CUPTI reports the watcher's own calls too.
   bool waiting = false;        ///< It has an entry in `open_waits`.
-  bool heard = false;          ///< A callback has come since this was cleared.
-  id capture = 0;              ///< The one that it has begun, and not yet ended.
+  bool got_callback = false;   ///< A callback has come since this was cleared.
+  id capture = 0;              ///< The stream capture that it has open, or 0.
   /// The cubin that the thread's latest call loaded, if it loaded one.
   std::optional<std::uint32_t> loaded_cubin = {};
   /// What the driver did for the runtime's latest copy to a symbol.
@@ -39,12 +39,12 @@ struct process_state {
   module_sources sources{mapped};
   modules known_modules{emit, known_streams, sources};
   queued_sources queued{emit, memory};
-  uploads copies{known_modules, mapped, memory, queued};
-  stand_ins symbols{emit, mapped, known_modules, sites};
-  argument_reader arguments{known_modules, memory, symbols};
+  uploads known_uploads{known_modules, mapped, memory, queued};
+  stand_ins known_stand_ins{emit, mapped, known_modules, sites};
+  argument_reader arguments{known_modules, memory, known_stand_ins};
   captures captured;
   graph_reader nodes{emit, known_modules, known_markers, sites, arguments, memory, captured};
-  graphs known_graphs{emit, nodes, known_markers, sites, copies, captured};
+  graphs known_graphs{emit, nodes, known_markers, sites, known_uploads, captured};
 };
 
 }  // namespace cbank::watch

@@ -83,7 +83,7 @@ std::optional<interpreter> find_interpreter() noexcept {
   const std::string_view text = version();
   const auto* known = std::ranges::find_if(
       layouts, [&](const layout& candidate) { return text.starts_with(candidate.version); });
-  // A build without the lock lays its objects out differently, and only it has this function.
+  // A free-threaded build lays its objects out differently, and only it has this function.
   if (known == layouts.end() || ::dlsym(RTLD_DEFAULT, "_Py_DecRefShared") != nullptr)
     return std::nullopt;
   found.offsets = *known;

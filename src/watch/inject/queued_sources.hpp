@@ -1,6 +1,7 @@
 // Host bytes that copies have been queued from, and whether they change.
 //
-// Only the analysis knows which copies have run. So each change is reported, and it sorts them out.
+// Only the analysis knows which copies have run. So every change is reported, and the analysis
+// decides which are faults.
 #pragma once
 
 #include <vector>
@@ -15,10 +16,10 @@ class queued_sources {
   queued_sources(const emitter& emit, const allocations& known)
       : emit_(emit), allocations_(known) {}
 
-  /// Gives the id of these bytes, which stays the same while they do.
+  /// Returns an id for these bytes. It stays the same until they change.
   id add(byte_range addresses, std::uint64_t digest, const origin& from);
 
-  /// A host wait is about to be reported.
+  /// Reports the sources that have changed. Call it before a host wait is reported.
   void check();
 
  private:

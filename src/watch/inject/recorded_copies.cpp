@@ -25,7 +25,7 @@ void recorder::capture_copies(std::span<const transfer> copies, CUstream stream)
   for (const transfer& copied : copies) {
     process.nodes.note_source(copied);
     std::vector<variable_write> writes;
-    process.copies.add_writes(writes, copied, source_state::captured, {});
+    process.known_uploads.add_writes(writes, copied, source_state::captured, {});
     if (writes.empty()) continue;
     process.captured.note_copy(explicit_stream(stream), copied.from.address, writes[0].digest,
                                process.sites.here());
@@ -34,25 +34,25 @@ void recorder::capture_copies(std::span<const transfer> copies, CUstream stream)
 
 void recorder::add_writes(operation& step, const transfer& copied, const origin& from) const {
   const std::size_t first = step.writes.size();
-  process.copies.add_writes(step.writes, copied, source_state::current, from);
+  process.known_uploads.add_writes(step.writes, copied, source_state::current, from);
   const id capture = process.known_streams.any_capture() ? thread.capture : 0;
   const std::uint64_t source = copied.from.address;
   // Other memory may be reused for anything once the call has returned.
-  const bool outlasts =
+  const bool outlives_call =
       capture != 0 && step.writes.size() == first + 1 &&
       (process.memory.pinned_at(source) != nullptr || process.mapped.at(source) != nullptr);
   for (variable_write& write : std::span(step.writes).subspan(first)) {
     write.escaped = capture != 0;
     process.captured.note_upload(
         write, from.site, capture,
-        outlasts ? byte_range{source, source + write.bytes.size()} : byte_range{});
+        outlives_call ? byte_range{source, source + write.bytes.size()} : byte_range{});
   }
 }
 
 void recorder::submit_writes(action kind, std::span<const transfer> copies, CUstream stream) const {
   for (const transfer& copied : copies) {
     check_copy(copied);
-    process.memory.lend(copied.to.address);
+    process.memory.give_to_device(copied.to.address);
   }
   const auto target = running(stream);
   if (!target) return capture_copies(copies, stream);
@@ -77,7 +77,7 @@ void recorder::copy_async(std::span<const transfer> copies, CUstream stream) con
   // A copy to pageable memory does wait in practice, and programs rely on it.
   if (std::ranges::any_of(copies, [&](const transfer& copied) {
         return process.known_modules.at(copied.to.address) == nullptr &&
-               process.copies.kind_of(copied.to) == memory::pageable;
+               process.known_uploads.kind_of(copied.to) == memory::pageable;
       })) {
     wait_for(stream, true);
   }
@@ -104,16 +104,17 @@ void recorder::copy(const transfer& copied) const {
     const bool between_devices = from.kind == memory::device && to.kind == memory::device;
     if (between_devices && owner != nullptr && owner != context) peers.push_back(owner);
   }
-  const id own = process.known_streams.find(explicit_stream(stream), context, thread.thread).key;
+  const id own_stream =
+      process.known_streams.find(explicit_stream(stream), context, thread.thread).key;
   const auto legacy_of = [&](CUcontext peer) {
     return process.known_streams.find(CU_STREAM_LEGACY, peer, 0).key;
   };
   for (CUcontext peer : peers) {
     wait_for(peer, true);
-    order_streams(legacy_of(peer), own);
+    order_streams(legacy_of(peer), own_stream);
   }
   submit_writes(action::work, {&copied, 1}, stream);
-  for (CUcontext peer : peers) order_streams(own, legacy_of(peer));
+  for (CUcontext peer : peers) order_streams(own_stream, legacy_of(peer));
 
   if (from.kind == memory::pinned || to.kind == memory::pinned || to.kind == memory::pageable ||
       always_waits(to, from)) {

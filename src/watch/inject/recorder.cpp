@@ -35,8 +35,9 @@ void recorder::launch(CUfunction kernel, CUstream stream, kernel_arguments given
   process.emit(events::submit{from, std::move(step)});
 }
 
-// Both kinds of event can fire while the kernel runs. But a kernel that waits for a programmatic
-// one usually goes on to wait for this kernel's end.
+// Launch-completion and programmatic events can fire while the kernel runs, so they are recorded
+// before it. But a kernel that waits for a programmatic event usually goes on to wait for this
+// kernel's end.
 void recorder::launch(CUfunction kernel, const CUlaunchConfig& config,
                       kernel_arguments given) const {
   const std::span attributes(config.attrs, config.numAttrs);
@@ -84,9 +85,9 @@ void recorder::begin_wait(CUevent marker) const {
   begin_wait(scope::marker, process.known_markers.find(marker).key);
 }
 
-void recorder::begin_wait(CUcontext whole) const {
-  if (whole == nullptr) whole = context;
-  if (whole != nullptr) begin_wait(scope::context, process.known_streams.context(whole));
+void recorder::begin_wait(CUcontext waited) const {
+  if (waited == nullptr) waited = context;
+  if (waited != nullptr) begin_wait(scope::context, process.known_streams.context(waited));
 }
 
 void recorder::report_wait(scope on, id target, bool uncertain) const {
@@ -103,10 +104,10 @@ void recorder::wait_for(CUevent marker) const {
   report_wait(scope::marker, process.known_markers.find(marker).key, false);
 }
 
-void recorder::wait_for(CUcontext whole, bool uncertain) const {
-  if (whole == nullptr) whole = context;
-  if (whole != nullptr)
-    report_wait(scope::context, process.known_streams.context(whole), uncertain);
+void recorder::wait_for(CUcontext waited, bool uncertain) const {
+  if (waited == nullptr) waited = context;
+  if (waited != nullptr)
+    report_wait(scope::context, process.known_streams.context(waited), uncertain);
 }
 
 void recorder::release(std::uint64_t address, std::uint64_t most) const {

@@ -38,11 +38,11 @@ struct recorder {
   /// The call is about to wait.
   void begin_wait(CUstream stream) const;
   void begin_wait(CUevent marker) const;
-  void begin_wait(CUcontext whole) const;
+  void begin_wait(CUcontext waited) const;
 
   void wait_for(CUstream stream, bool uncertain = false) const;
   void wait_for(CUevent marker) const;
-  void wait_for(CUcontext whole, bool uncertain = false) const;
+  void wait_for(CUcontext waited, bool uncertain = false) const;
 
   /// The call frees memory, in a stream or at once.
   void release(std::uint64_t address, std::uint64_t most = ~std::uint64_t{0}) const;

@@ -66,7 +66,7 @@ std::optional<stack_slot> stack_slot::at(std::uint64_t address) {
   slot.address_ = address;
   slot.owner_ = *owner;
   slot.thread_ = own_lifetime();
-  slot.marked_ = slot.return_address_in_place();
+  slot.has_return_address_ = slot.return_address_in_place();
   return slot;
 }
 
@@ -79,7 +79,7 @@ bool stack_slot::return_address_in_place() const {
 bool stack_slot::returned() const {
   const std::shared_ptr<const void> thread = thread_.lock();
   if (!thread) return true;
-  if (thread != own_lifetime()) return marked_ && !return_address_in_place();
+  if (thread != own_lifetime()) return has_return_address_ && !return_address_in_place();
   const std::optional<frame> now = frame_over(address_);
   // A new call of the same function at the same depth puts the same variable at the address. The
   // return address is compared too, since a compiler can split one function into several.

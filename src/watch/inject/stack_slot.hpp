@@ -13,7 +13,7 @@
 
 namespace cbank::watch {
 
-/// The calling thread's.
+/// The addresses of the calling thread's stack.
 byte_range own_stack();
 
 inline bool is_on_own_stack(std::uint64_t address) {
@@ -41,7 +41,7 @@ class stack_slot {
   std::uint64_t address_ = 0;
   frame owner_;
   std::weak_ptr<const void> thread_;
-  bool marked_ = false;  ///< The return address was at the frame's top, as it is on x86-64.
+  bool has_return_address_ = false;  ///< At the frame's top, as on x86-64.
 };
 
 }  // namespace cbank::watch

@@ -7,17 +7,17 @@ constexpr std::size_t most_suspects = 4096;
 
 }  // namespace
 
-void stand_ins::note_symbol(std::uint64_t symbol, const modules::placement& place,
+void stand_ins::note_upload(std::uint64_t stand_in, const modules::placement& place,
                             std::uint64_t length, id thread) {
   std::uint64_t& longest = longest_[place.variable];
   if (length <= longest) return;
   longest = length;
-  by_symbol_[symbol] = place;
+  by_address_[stand_in] = place;
   binaries_.refresh();
   emit_(events::stand_in{{.thread = thread, .site = sites_.here()},
                          place.variable,
                          length,
-                         binaries_.place_of(symbol)});
+                         binaries_.place_of(stand_in)});
 }
 
 void stand_ins::suspect(std::uint64_t address, misuse how, origin from, id kernel) {
@@ -26,10 +26,10 @@ void stand_ins::suspect(std::uint64_t address, misuse how, origin from, id kerne
     return;
   }
   id variable = 0;
-  if (const auto before = by_symbol_.lower_bound(address); before != by_symbol_.end()) {
-    const auto& [symbol, place] = *before;
+  if (const auto before = by_address_.lower_bound(address); before != by_address_.end()) {
+    const auto& [stand_in, place] = *before;
     const modules::placement* now = modules_.at(place.address);
-    if (address - symbol < place.size && now != nullptr && now->variable == place.variable)
+    if (address - stand_in < place.size && now != nullptr && now->variable == place.variable)
       variable = place.variable;
   }
   from.site = sites_.here();

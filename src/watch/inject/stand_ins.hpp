@@ -16,11 +16,11 @@ class stand_ins {
   stand_ins(const emitter& emit, binaries& mapped, const modules& loaded, call_sites& sites)
       : emit_(emit), binaries_(mapped), modules_(loaded), sites_(sites) {}
 
-  /// A copy of `length` bytes names this constant by the host address `symbol`.
-  void note_symbol(std::uint64_t symbol, const modules::placement& place, std::uint64_t length,
+  /// A copy of `length` bytes names this constant by the address of its stand-in.
+  void note_upload(std::uint64_t stand_in, const modules::placement& place, std::uint64_t length,
                    id thread);
 
-  /// An address is used as the device's. It is reported, once, if it could be a stand-in's.
+  /// A host address is used as a device pointer. It is reported, once, if it could be a stand-in's.
   void suspect(std::uint64_t address, misuse how, origin from, id kernel = 0);
 
  private:
@@ -29,7 +29,7 @@ class stand_ins {
   const modules& modules_;
   call_sites& sites_;
   std::unordered_map<id, std::uint64_t> longest_;  ///< Of the uploads to each variable.
-  std::map<std::uint64_t, modules::placement, std::greater<>> by_symbol_;
+  std::map<std::uint64_t, modules::placement, std::greater<>> by_address_;
   std::set<std::tuple<std::uint64_t, misuse, id>> reported_;
 };
 

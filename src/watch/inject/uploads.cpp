@@ -47,7 +47,7 @@ bool uploads::is_vtable(std::uint64_t address) const {
 }
 
 void uploads::add_pointer(variable_write& write, std::uint64_t offset, std::uint64_t address) {
-  allocations_.lend(address);
+  allocations_.give_to_device(address);
   const allocations::pointee* known = allocations_.pointee_at(address);
   if (known != nullptr && !known->freed) return write.pointers.push_back({offset, known->key});
   const memory_facts facts = facts_at(address);
@@ -74,8 +74,8 @@ void uploads::find_pointers(variable_write& write, std::string_view bytes) {
     const std::uint64_t word = word_at(at);
     if (word >= lowest_pointer && word < highest_pointer) add_pointer(write, at, word);
   }
-  // The end of one allocation can be the start of the next. Beside a pointer into the first, it is
-  // an end.
+  // The end of one allocation can be the start of the next. If the upload also points into the
+  // first, such a pointer is taken for its end, and dropped.
   std::set<id> meant;
   for (const stored_pointer& pointer : write.pointers) meant.insert(pointer.allocation);
   std::erase_if(write.pointers, [&](const stored_pointer& pointer) {
@@ -83,7 +83,7 @@ void uploads::find_pointers(variable_write& write, std::string_view bytes) {
     return before != nullptr && before->key != pointer.allocation && meant.contains(before->key);
   });
   if (!write.host_pointers.empty() && device_reaches_pageable_memory()) {
-    // A device that reaches the table still cannot run the host's code.
+    // A device that can read a vtable in host memory still cannot run the host's code.
     write.host_pointers = write.vtables;
   }
 }
@@ -135,7 +135,7 @@ void uploads::add_writes(std::vector<variable_write>& writes, const transfer& co
           writes.back().digest = digest_of({reinterpret_cast<const char*>(first_byte), hit.size()});
         }
       });
-      // A `__device__` variable may have any number of rows, and its first stands for all.
+      // A `__device__` variable may have any number of rows, so only the first is recorded.
       if (!first->constant) return;
     }
   }

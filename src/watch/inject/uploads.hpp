@@ -14,11 +14,11 @@ namespace cbank::watch {
 
 /// When a host source is read, which says how far its present bytes can be trusted.
 enum class source_state {
-  unknown,    ///< It is not to be looked at.
-  unsettled,  ///< A graph's, which another of its nodes may fill.
-  captured,   ///< A graph's, before any launch.
-  replayed,   ///< A graph's, at a launch. It may be unmapped.
-  current,    ///< A copy's in a stream.
+  unknown,    ///< It must not be read.
+  unsettled,  ///< Of a graph's copy, and another node may fill it.
+  captured,   ///< Of a graph's copy, before any launch.
+  replayed,   ///< Of a graph's copy, at a launch. It may be unmapped.
+  current,    ///< Of a copy that is being queued in a stream now.
 };
 
 class uploads {

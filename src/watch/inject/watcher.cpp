@@ -33,8 +33,8 @@ watcher::watcher(emitter emit, const call_namer& name_of) : process_(std::move(e
   add_module_calls(table_);
   add_newer_calls(table_, name_of);
   table_.driver[CUPTI_DRIVER_TRACE_CBID_cuDeviceGetCount].on_success =
-      [](const recorder& r, const void*) { r.thread.heard = true; };
-  // A reset takes the fault with it.
+      [](const recorder& r, const void*) { r.thread.got_callback = true; };
+  // A reset clears a context's fault, so look for one first.
   for (const auto callback : {CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset,
                               CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2,
                               CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2}) {
@@ -102,8 +102,8 @@ void watcher::note_result(int result, CUcontext context) {
     process_.emit(events::device_fault{key, driver_error_name(result)});
 }
 
-// A query waits for nothing, and gives the fault of any stream. But one of the legacy stream would
-// end a capture.
+// cuStreamQuery does not block, and returns a fault from any stream of the context. But querying
+// the legacy stream would invalidate a capture.
 void watcher::look_for_faults() {
   if (process_.known_streams.any_capture()) return;
   for (auto [context, key] : process_.known_streams.contexts()) {
@@ -117,9 +117,9 @@ void watcher::look_for_faults() {
 // CUPTI gives no notice when the program detaches it with cuptiFinalize. It only falls silent.
 void watcher::on_exit(thread_state& thread) {
   int devices = 0;
-  thread.heard = false;
+  thread.got_callback = false;
   if (cuDeviceGetCount(&devices) != CUDA_SUCCESS) return;
-  if (!thread.heard) {
+  if (!thread.got_callback) {
     return fail(
         "it was not watched to its end: CUPTI was detached, as a profiler does with cuptiFinalize");
   }

@@ -66,8 +66,8 @@ std::string_view actor::subject() const {
   return launched != nullptr ? std::string_view(launched->name) : "upload";
 }
 
-std::vector<std::string> actor::row(std::string_view deed) const {
-  return {fmt::format("{}{}", deed, graph != 0 ? " in a graph" : ""),
+std::vector<std::string> actor::row(std::string_view activity) const {
+  return {fmt::format("{}{}", activity, graph != 0 ? " in a graph" : ""),
           stream == 0 ? "" : stream_name(*this),
           thread == 0 ? "" : fmt::format("thread {}", thread), called_by().place};
 }

@@ -37,20 +37,21 @@ struct caller {
 /// The user's frames of a call stack, innermost first.
 using site = std::vector<caller>;
 
-/// Who did something. What it points to lives as long as the module that it touched.
+/// The thread, stream and call behind an upload or a launch. The pointers stay valid until the
+/// module that it touched is unloaded.
 struct actor {
   id thread = 0;
   id stream = 0;
   stream_kind kind = stream_kind::non_blocking;
   const site* called_at = nullptr;
   const kernel* launched = nullptr;  ///< Null for an upload.
-  id graph = 0;                      ///< The one that it is a node of.
+  id graph = 0;                      ///< Set for a node of a graph.
 
   [[nodiscard]] const caller& called_by() const;
   /// "upload", or the kernel's name.
   [[nodiscard]] std::string_view subject() const;
   /// A row of evidence: what, stream, thread and place.
-  [[nodiscard]] std::vector<std::string> row(std::string_view deed) const;
+  [[nodiscard]] std::vector<std::string> row(std::string_view activity) const;
 };
 
 class catalogue {

@@ -2,8 +2,8 @@
 //
 // Only accesses to variables, and handshakes, get a stamp. Stamps lie on chains, in which each
 // follows the one before, so a clock needs one entry for a chain. All new work follows what the
-// host has waited for, and that is kept once, in `host_clock`. A stream or an event that has met no
-// other therefore costs one entry, however many there are.
+// host has waited for, and that is kept once, in `host_clock`. A stream or an event that has not
+// synchronised with another therefore costs one entry, however many there are.
 #pragma once
 
 #include <algorithm>
@@ -41,7 +41,7 @@ class clock {
   struct entry {
     std::size_t chain = 0;
     progress reached = {};
-    std::uint64_t handshake = 0;  ///< The latest one that it surely follows.
+    std::uint64_t handshake = 0;  ///< The tick of the latest handshake that it surely follows.
   };
 
   [[nodiscard]] progress along(std::size_t chain) const;

@@ -32,7 +32,7 @@ class finding_log {
     std::string_view detail = {};
   };
 
-  /// Is told of each error when it is first seen.
+  /// Called for each error when it is first seen.
   using listener = std::function<void(const report::finding&)>;
 
   explicit finding_log(listener on_error = {}) : on_error_(std::move(on_error)) {}
@@ -50,11 +50,12 @@ class finding_log {
   void add_limit(const std::string& message, const std::string& gap,
                  report::severity level = report::severity::note);
 
-  /// The fix for a finding depends on what the code of this copy's binary shows.
+  /// Asks for this copy's binary to be analysed, since the fix for a finding depends on its code.
   void ask_about(const copy& target) { binaries_[target.source.object] = true; }
-  /// Several threads upload to it, which is a fault if its binary names it wrongly.
+  /// Several threads upload to this copy. That is a fault if its binary names it in CBANK_ISOLATE
+  /// but skips uploads of an unchanged value.
   void note_threads_in(const copy& target) { binaries_.try_emplace(target.source.object, false); }
-  /// Both kinds, and for each whether a finding has asked.
+  /// The binaries given to the two functions above; true for those given to `ask_about`.
   [[nodiscard]] const std::map<std::string, bool>& binaries() const { return binaries_; }
 
   [[nodiscard]] const std::vector<std::string>& gaps() const { return gaps_; }

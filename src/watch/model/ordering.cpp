@@ -91,8 +91,9 @@ void ordering::leave(const origin& from, const clock& now) {
   if (window* open = window_of(from.thread)) open->covered.join(open->own_item);
 }
 
-// CUDA's documentation has these order the legacy stream against the blocking ones, as any work
-// does. On an H200, an event does stand for that work, but the stream itself may not wait for it.
+// By CUDA's documentation, a record or a wait orders the legacy stream against the blocking ones,
+// as any work does. On an H200, the recorded event does cover the other streams' work, but later
+// work in the stream itself may not wait for it.
 void ordering::pass(const events::submit& item, clock& now) {
   const stream_state& state = streams_[item.from.stream];
   enter(item.from.stream, covered_);

@@ -35,11 +35,12 @@ class ordering {
   void enter(id stream, clock& now);
   /// Makes later items in the stream follow `now`.
   void leave(const origin& from, const clock& now);
-  /// Applies a stream's record or wait, with `now` as room to work in.
+  /// Applies a stream's record or wait, with `now` as scratch space.
   void pass(const events::submit& item, clock& now);
   /// Applies an operation's record, wait or handshake.
   void synchronise(const operation& step, clock& now);
-  /// Stamps a thread's work that follows `now`. The caller includes the stamp once it has compared.
+  /// Stamps a thread's work that follows `now`. The caller adds the stamp to `now` after it has
+  /// checked the work for races.
   stamp next_stamp(clock& now, id thread);
 
   [[nodiscard]] position at(const clock& now) const { return {now, host_}; }

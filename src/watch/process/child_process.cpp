@@ -63,8 +63,8 @@ child_process::child_process(std::vector<std::string> command,
   const auto fail = [&](int error) {
     throw std::system_error(error, std::generic_category(), "cannot run " + command.at(0));
   };
-  std::array<int, 2> verdict{};
-  if (::pipe2(verdict.data(), O_CLOEXEC) != 0) fail(errno);
+  std::array<int, 2> error_pipe{};
+  if (::pipe2(error_pipe.data(), O_CLOEXEC) != 0) fail(errno);
   // Orphans become this process's children, so that it can tell when the last has gone.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 
@@ -75,12 +75,12 @@ child_process::child_process(std::vector<std::string> command,
     signals_.restore();
     if (::getppid() == parent) ::execvpe(words[0], words.data(), variables.data());
     const int error = errno;
-    ::_exit(::write(verdict[1], &error, sizeof error) > 0 ? 127 : 126);
+    ::_exit(::write(error_pipe[1], &error, sizeof error) > 0 ? 127 : 126);
   }
   int error = pid_ < 0 ? errno : 0;
-  ::close(verdict[1]);
-  if (pid_ > 0 && ::read(verdict[0], &error, sizeof error) > 0) ::waitpid(pid_, nullptr, 0);
-  ::close(verdict[0]);
+  ::close(error_pipe[1]);
+  if (pid_ > 0 && ::read(error_pipe[0], &error, sizeof error) > 0) ::waitpid(pid_, nullptr, 0);
+  ::close(error_pipe[0]);
   if (error != 0) fail(error);
 }
 
@@ -90,9 +90,9 @@ void child_process::pass_on(const siginfo_t& signal) const {
   const bool is_own =
       signal.si_pid == ::getpid() || (signal.si_code == SI_KERNEL && number == SIGXCPU);
   if (number == SIGCHLD || is_own) return;
-  const bool has_it = witness_ && witness_->also_got(number) && ::getpgid(pid_) == ::getpgrp();
+  const bool got_it_too = witness_ && witness_->also_got(number) && ::getpgid(pid_) == ::getpgrp();
   // A program that signals its parent does not expect an echo.
-  if (has_it || signal.si_pid == pid_) return;
+  if (got_it_too || signal.si_pid == pid_) return;
   if (signal.si_code == SI_QUEUE) {
     ::sigqueue(pid_, number, signal.si_value);
   } else {
@@ -100,9 +100,9 @@ void child_process::pass_on(const siginfo_t& signal) const {
   }
 }
 
-std::optional<events::run_end> child_process::wait_for(std::chrono::microseconds patience) {
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(patience);
-  const timespec timeout{seconds.count(), std::chrono::nanoseconds(patience - seconds).count()};
+std::optional<events::run_end> child_process::wait_for(std::chrono::microseconds limit) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(limit);
+  const timespec timeout{seconds.count(), std::chrono::nanoseconds(limit - seconds).count()};
   siginfo_t signal{};
   if (::sigtimedwait(&signals_.caught, &signal, &timeout) > 0) pass_on(signal);
 

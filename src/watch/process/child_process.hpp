@@ -23,14 +23,14 @@ class child_process {
   child_process(std::vector<std::string> command,
                 const std::map<std::string, std::string>& extra_environment);
 
-  /// Passes signals on for up to `patience`. Gives the outcome once the program has ended.
-  std::optional<events::run_end> wait_for(std::chrono::microseconds patience);
+  /// Passes signals on for up to `limit`. Gives the outcome once the program has ended.
+  std::optional<events::run_end> wait_for(std::chrono::microseconds limit);
 
-  /// After its end: whether any process that it started is still running.
+  /// Once the program has ended: whether any process that it started is still running.
   [[nodiscard]] static bool has_descendants();
 
  private:
-  /// Keeps signals for `wait_for`, while it lives.
+  /// Blocks signals while it exists, so that `wait_for` can take them.
   struct held_signals {
     held_signals();
     held_signals(const held_signals&) = delete;

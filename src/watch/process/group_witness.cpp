@@ -16,8 +16,9 @@
 namespace cbank::watch {
 namespace {
 
-/// The kernel signals a group's members in turn, and `timeout` signals first cbank, then the group.
-constexpr timespec patience{0, 20'000'000};
+/// The witness may get a signal a little later than cbank: the kernel signals a group's members in
+/// turn, and `timeout` signals first cbank, then the group.
+constexpr timespec longest_delay{0, 20'000'000};
 
 std::size_t command_line_size() {
   std::ifstream line("/proc/self/cmdline");
@@ -33,7 +34,7 @@ std::size_t command_line_size() {
     sigset_t wanted;
     sigemptyset(&wanted);
     sigaddset(&wanted, number);
-    const bool got = ::sigtimedwait(&wanted, nullptr, &patience) == number;
+    const bool got = ::sigtimedwait(&wanted, nullptr, &longest_delay) == number;
     ::send(socket, &got, sizeof got, MSG_NOSIGNAL);
   }
   ::_exit(0);
@@ -58,7 +59,7 @@ group_witness::group_witness() {
 }
 
 group_witness::~group_witness() {
-  // Unlike closing, this reaches it even if the program has inherited a copy for a moment.
+  // Unlike `close`, this wakes the witness even while a forked child still holds the descriptor.
   ::shutdown(socket_, SHUT_RDWR);
   ::close(socket_);
   ::waitpid(pid_, nullptr, 0);

@@ -1,8 +1,8 @@
 // Tells a signal to the whole process group from one to cbank alone.
 //
 // Only the second must be passed on to the program, which is in the same group, and nothing in a
-// signal says which it was. So an idle child blocks every signal, and is asked whether it has it
-// too.
+// signal says which it was. So an idle child blocks every signal, and cbank asks it whether it got
+// the same one.
 #pragma once
 
 #include <sys/types.h>
@@ -17,7 +17,7 @@ class group_witness {
   group_witness& operator=(const group_witness&) = delete;
   ~group_witness();
 
-  /// It is asked once for each signal that arrives.
+  /// Call it once for each signal that arrives.
   [[nodiscard]] bool also_got(int number) const;
 
  private:

@@ -26,8 +26,8 @@ constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
 /// How long the processes that a program leaves behind get to end. Helpers need a moment.
 constexpr auto grace = 3s;
 
-/// Why no program could be watched here, or nothing. CUDA itself passes over a library that it
-/// cannot load in silence.
+/// Why no program could be watched here, or nothing. CUDA silently ignores an injected library that
+/// it cannot load.
 std::string find_obstacle(const fs::path& watcher) {
   if (!fs::exists(watcher)) {
     return fmt::format("{} is missing; it is built only with CUDA 13 or later and its CUPTI",
@@ -123,8 +123,7 @@ class event_pipeline {
 
   std::string program_;
   decltype(run_request::describe) describe_;
-  std::map<std::string, std::string>
-      paths_;  ///< Of the binaries that hold modules, by their names.
+  std::map<std::string, std::string> paths_;  ///< Of binaries with modules, by file name.
   symbolizer symbolizer_;
   std::optional<trace_writer> trace_;
   analysis analysis_;

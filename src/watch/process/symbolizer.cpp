@@ -81,7 +81,8 @@ bool is_toolkit_frame(const stack_frame& frame) {
                              [&](std::string_view end) { return frame.file.ends_with(end); });
 }
 
-/// With banks, a CUDA call first goes to such a function, and all that it calls is cbank's.
+/// With cbank::banks, a CUDA call first goes to a linker wrapper. Every frame below that is
+/// cbank's.
 bool is_bank_entry(Dwfl_Module* module, std::uint64_t offset) {
   const std::string name = text(dwfl_module_addrname(module, offset));
   return name.starts_with("__wrap_cuda") || name.starts_with("__wrap___cuda");

@@ -20,7 +20,8 @@ void changed_source_rule::on_unload(const copy& target) {
   std::erase_if(copies_, [&](const auto& queued) { return queued.second.target == &target; });
 }
 
-// A graph's user objects tell their owner, unseen, when its last launch no longer needs the source.
+// After a graph is destroyed, a user object's destructor may tell the program that the source is
+// free. The watcher cannot see that, so a later change is not reported.
 void changed_source_rule::on_graph_end(id graph) {
   std::erase_if(copies_, [&](const auto& queued) { return queued.second.who.graph == graph; });
 }

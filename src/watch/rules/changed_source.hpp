@@ -18,7 +18,8 @@ class changed_source_rule final : public rule {
   void on_upload(const access& upload, const copy& target, const variable_write& write) override;
   void on_unload(const copy& target) override;
 
-  /// `sharer` has no thread unless an upload brought the change to light.
+  /// `sharer` is the later upload from the same bytes. Its thread is 0 if a wait revealed the
+  /// change.
   void on_change(id source, const actor& sharer, const host_clock& complete);
   void on_shared(const copy& target, const actor& first, const actor& later);
   void on_graph_end(id graph);

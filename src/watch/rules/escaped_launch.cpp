@@ -5,7 +5,7 @@
 namespace cbank::watch {
 namespace {
 
-bool is_one_call(const actor& first, const actor& second) {
+bool is_same_call(const actor& first, const actor& second) {
   return first.thread == second.thread && first.called_at != nullptr &&
          second.called_at != nullptr &&
          std::ranges::equal(*first.called_at, *second.called_at, {}, &caller::place,
@@ -22,7 +22,7 @@ escaped_launch_rule::copy_state& escaped_launch_rule::state_of(const copy& targe
   return state;
 }
 
-void escaped_launch_rule::consume(copy_state& state) {
+void escaped_launch_rule::mark_read(copy_state& state) {
   state.unused->erase(state.variable);
   state.launched.reset();
 }
@@ -39,7 +39,7 @@ void escaped_launch_rule::on_upload(const access& upload, const copy& target,
   state.bytes = write.bytes;
   state.digest = write.digest;
   state.number = ++uploads_;
-  // A shared constant comes from the device, and that copy has no digest.
+  // cbank fills a bank's shared constants by device-to-device copies, which have no digest.
   if (!target.source.bank || target.global || write.digest == 0) return;
   (*state.unused)[target.variable] = &state;
   since_launch_[target.module].insert(target.variable);
@@ -53,23 +53,24 @@ void escaped_launch_rule::on_use(const access& launch, const kernel_use& use) {
     if (is_read) banked.second->launched.reset();
     return is_read;
   });
-  if (use.target->source.bank) return pass_over_fills(launch.who, use.target->module);
+  if (use.target->source.bank) return ignore_owner_fills(launch.who, use.target->module);
   for (const auto& [variable, banked] : *read_copy.unused) {
     if (banked->launched || banked->number < read_copy.number || !may_read(use, banked->bytes)) {
       continue;
     }
     banked->launched =
-        outsider{launch.who.thread, std::string(launch.who.subject()),
-                 launch.who.row("launch outside the scope"), launch.who.called_by().where};
+        outside_launch{launch.who.thread, std::string(launch.who.subject()),
+                       launch.who.row("launch outside the scope"), launch.who.called_by().where};
   }
 }
 
-// Before a launch, cbank gives its load every value of its owner, also those that it does not read.
-void escaped_launch_rule::pass_over_fills(const actor& launch, id module) {
+// Before a launch, cbank uploads all of the owner's values to the load, even those that the kernel
+// does not read. Such uploads have the launch's call stack, and are not the program's.
+void escaped_launch_rule::ignore_owner_fills(const actor& launch, id module) {
   for (const id variable : std::exchange(since_launch_[module], {})) {
     const auto found = states_.find(variable);
-    if (found != states_.end() && is_one_call(found->second.uploader, launch))
-      consume(found->second);
+    if (found != states_.end() && is_same_call(found->second.uploader, launch))
+      mark_read(found->second);
   }
 }
 
@@ -78,13 +79,13 @@ void escaped_launch_rule::on_unload(const copy& target) {
   if (found == states_.end()) return;
   copy_state& state = found->second;
   if (state.launched) report(target, state, *state.launched);
-  consume(state);
+  mark_read(state);
   states_.erase(found);
   since_launch_.erase(target.module);
 }
 
 void escaped_launch_rule::report(const copy& target, const copy_state& state,
-                                 const outsider& launched) {
+                                 const outside_launch& launched) {
   log_.add({rule_id::stale_value,
             cause::launch_outside_scope,
             report::severity::error,

@@ -1,8 +1,9 @@
 // `stale-value` beside a bank: an upload went to a bank's copy, and its launch ran outside the
 // scope.
 //
-// Ordinary launches beside banks are correct. So the bank's value must also go unused: to the end,
-// or until the thread that made both calls replaces it.
+// Ordinary launches beside banks are correct. So it is a fault only if nothing reads the bank's
+// value before the module is unloaded, or before the thread that made both calls replaces that
+// value.
 #pragma once
 
 #include <map>
@@ -24,15 +25,15 @@ class escaped_launch_rule final : public rule {
   void on_use(const access& launch, const kernel_use& use) override;
   void on_unload(const copy& target) override;
 
-  void on_read_back(const copy& target) { consume(state_of(target)); }
+  void on_read_back(const copy& target) { mark_read(state_of(target)); }
 
  private:
   struct copy_state;
-  /// The banks' copies of one ordinary copy that hold a value which nothing has read.
+  /// For one ordinary copy, its counterparts in banks whose value nothing has read yet.
   using unused_set = std::map<id, copy_state*>;
 
   /// It is kept as text, since the ordinary module may be unloaded before the bank's.
-  struct outsider {
+  struct outside_launch {
     id thread;
     std::string kernel;
     std::vector<std::string> row;
@@ -45,13 +46,13 @@ class escaped_launch_rule final : public rule {
     byte_range bytes = {};
     std::uint64_t digest = 0;
     std::uint64_t number = 0;  ///< Among all uploads.
-    std::optional<outsider> launched = {};
+    std::optional<outside_launch> launched = {};
   };
 
   copy_state& state_of(const copy& target);
-  static void consume(copy_state& state);
-  void pass_over_fills(const actor& launch, id module);
-  void report(const copy& target, const copy_state& state, const outsider& launched);
+  static void mark_read(copy_state& state);
+  void ignore_owner_fills(const actor& launch, id module);
+  void report(const copy& target, const copy_state& state, const outside_launch& launched);
 
   finding_log& log_;
   std::map<std::tuple<id, std::uint64_t, std::string>, unused_set>

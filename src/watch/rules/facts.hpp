@@ -9,16 +9,16 @@ namespace cbank::watch {
 /// Whether the fix belongs in Python. An extension that a script calls is mended in C++.
 bool is_python(const actor& who, const copy& target);
 
-/// For callers that each need a value of their own.
+/// The cause to report when several callers each need their own value of this copy.
 report::cause why_shared(const copy& target);
 
-/// Completes a finding of that cause, so that it leads to its binary's cure.
+/// Links a finding whose cause is `why_shared` to the cure of its binary.
 void place_in_binary(report::finding& found, const copy& target);
 
 /// Why `read` and `written` are two variables.
 report::cause why_apart(const copy& read, const copy& written);
 
-/// Completes a finding of that cause. `uploader` wrote the other copy.
+/// Completes a finding whose cause is `why_apart`. `uploader` wrote the other copy.
 void place_in_modules(report::finding& found, const copy& read, const copy& written,
                       const caller& uploader);
 

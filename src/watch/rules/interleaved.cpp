@@ -39,8 +39,8 @@ void interleaved_rule::on_use(const access& launch, const kernel_use& use) {
   if (!use.indexed && !reads_fixed(use, lost->own.bytes.within(lost->intruder.bytes))) return;
   const copy& target = *use.target;
   if (target.global) {
-    // Workers may each clear a total before any adds to it. Only a habit shows that each has its
-    // own.
+    // Threads may each clear a shared total before any adds to it, which is correct. So report only
+    // if both threads have already uploaded and launched before.
     const auto other = threads.find(lost->intruder.who.thread);
     if (!has_launched || other == threads.end() || other->second.used_up_to == 0) return;
   }

@@ -38,7 +38,7 @@ class interleaved_rule final : public rule {
   struct copy_state {
     byte_map<content> contents = {};
     std::unordered_map<id, uploader> threads = {};
-    bool kernels_write = false;  ///< So even an equal value replaces what they have made of it.
+    bool kernels_write = false;  ///< Then even an equal value overwrites their results.
     bool has_two_uploaders = false;
   };
 

@@ -56,7 +56,7 @@ past_upload race_rule::remember(history& past, const access& upload, const varia
                   write.digest, write.possible, {++accesses_, upload.when}};
   bool repeats = false;
   past.values.for_each(write.bytes, [&](byte_range part, const past_upload& first) {
-    if (part != write.bytes || !have_one_value(first, now)) return;
+    if (part != write.bytes || !have_same_value(first, now)) return;
     repeats = true;
     now.since = first.since;
   });
@@ -85,11 +85,11 @@ past_read race_rule::remember(history& past, const access& launch, const kernel_
   for (last_upload* const caller : {in_thread, in_stream}) {
     if (caller == nullptr) continue;
     caller->launches = true;
-    if (!caller->harm) continue;
-    auto& [upload, harmed, how] = *caller->harm;
+    if (!caller->raced_launch) continue;
+    auto& [upload, reader, how] = *caller->raced_launch;
     how.uploader_launches = true;
-    findings_.add(upload, harmed, how);
-    caller->harm.reset();
+    findings_.add(upload, reader, how);
+    caller->raced_launch.reset();
   }
   return now;
 }
@@ -122,7 +122,7 @@ void race_rule::on_upload(const access& upload, const copy& target, const variab
                                        caller.launches, past.several_readers};
       if (!findings_.add(now, read, how)) continue;
       noted = true;
-      if (!caller.launches && !caller.harm) caller.harm = {now, read, how};
+      if (!caller.launches && !caller.raced_launch) caller.raced_launch = {now, read, how};
     }
   }
   chain_history& own_chain = past.of(upload);

@@ -24,16 +24,17 @@ class race_rule final : public rule {
   void on_unload(const copy& target) override { histories_.erase(target.variable); }
 
   /// From now on, ordering may exist that the events do not show.
-  void doubt_everything() { findings_.doubt_everything(); }
+  void expect_unseen_ordering() { findings_.expect_unseen_ordering(); }
 
  private:
-  /// With a slot for each of many streams, the leading members let most chains be passed over.
+  /// When many streams each use their own slot of an array, the first five members let an access
+  /// skip most chains without searching `uploads` or `reads`.
   struct chain_history {
     std::size_t chain = 0;
     std::uint64_t last_upload = 0;
     std::uint64_t last_read = 0;
-    byte_range uploaded = {};   ///< It holds all of `uploads`.
-    byte_range own_slots = {};  ///< It holds all the bytes for which a read is more than a note.
+    byte_range uploaded = {};   ///< Spans all of `uploads`.
+    byte_range own_slots = {};  ///< Spans the bytes where a race with `reads` is above a note.
     byte_map<past_upload> uploads = {};
     std::vector<past_read> reads = {};
   };
@@ -44,11 +45,11 @@ class race_rule final : public rule {
     id stream = 0;
     const site* called_at = nullptr;
     bool launches = false;  ///< It has launched a reader after some upload of its own.
-    /// A kernel that the upload raced with. If this caller goes on to launch, that has another
-    /// cause.
-    std::optional<std::tuple<past_upload, past_read, race_findings::meeting>> harm = {};
+    /// A kernel that the upload raced with. If this caller later launches a reader too, the race is
+    /// reported again, since that changes its cause.
+    std::optional<std::tuple<past_upload, past_read, race_findings::meeting>> raced_launch = {};
   };
-  /// Those of recent threads, or streams.
+  /// The last upload of each recent thread, or of each recent stream.
   struct upload_index : std::map<id, last_upload> {
     last_upload& note(id caller, const access& upload, byte_range bytes);
     last_upload* of(id caller);
@@ -63,7 +64,8 @@ class race_rule final : public rule {
     bool several_readers = false;
 
     chain_history& of(const access& work);
-    /// What must be known of an upload's own caller, to tell why it races with a launch.
+    /// The last upload of the uploading thread, or of the uploading stream if the same thread
+    /// launched. It helps to tell the cause of a race.
     last_upload* caller_of(const actor& upload, const actor& launch);
   };
 

@@ -82,17 +82,17 @@ bool race_findings::add(const past_upload& upload, const past_read& read, meetin
     if (target.global && upload.digest == 0 && found.level == severity::error)
       found = {severity::warning, caveat::unknown_values};
   }
-  const bool uncertain = doubtful_ || how.relation == order::uncertain;
+  const bool uncertain = unseen_ordering_ || how.relation == order::uncertain;
   const severity level = uncertain ? std::min(found.level, severity::warning) : found.level;
   faults_ += level > severity::note ? 1 : 0;
   log_.add({rule_id::race, why, level, target.name, {&upload.who, &read.who}},
            [&](report::finding& race) {
-             const char* deed = read.use->written != certainty::no ? "uses"
+             const char* verb = read.use->written != certainty::no ? "uses"
                                 : !judged.doubt || upload.possible ? "reads"
                                                                    : "may read";
              race.message = fmt::format("{} to {} is not ordered against {}, which {} it",
                                         upload.possible ? "a kernel's write" : "an upload",
-                                        target.name, read.who.subject(), deed);
+                                        target.name, read.who.subject(), verb);
              race.evidence = {row_of(upload), read.who.row("launch")};
              if (!how.upload_first) std::swap(race.evidence[0], race.evidence[1]);
              explain(race, target, read.who, found.doubt, uncertain);
@@ -103,10 +103,10 @@ bool race_findings::add(const past_upload& upload, const past_read& read, meetin
 void race_findings::add(const copy& target, const past_upload& first, const past_upload& second,
                         order relation, bool both_launch) {
   if ((first.possible && second.possible) || target.global) return;
-  const bool uncertain = doubtful_ || relation == order::uncertain;
+  const bool uncertain = unseen_ordering_ || relation == order::uncertain;
   verdict found{uncertain ? severity::warning : severity::error};
   if (first.possible || second.possible) found = {severity::warning, caveat::given_address};
-  if (have_one_value(first, second)) found = {severity::note, caveat::equal_values};
+  if (have_same_value(first, second)) found = {severity::note, caveat::equal_values};
   const cause why = first.who.stream == second.who.stream ? why_in_one_stream(first.who)
                     : both_launch                         ? why_shared(target)
                                                           : cause::uploads_unordered;

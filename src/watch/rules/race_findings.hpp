@@ -31,12 +31,13 @@ struct past_read {
   std::uint64_t number;
   bool thread_uploaded = false;
   bool stream_uploaded = false;
-  /// Since its stream's upload, its thread has made the same call in another stream.
+  /// `is_overtaken`, and both uploads came from the same line, as with two objects of one class.
   bool is_displaced = false;
-  bool is_overtaken = false;  ///< Or any other upload.
+  /// Since the upload in its stream, its thread has written that range in another stream.
+  bool is_overtaken = false;
 };
 
-inline bool have_one_value(const past_upload& first, const past_upload& second) {
+inline bool have_same_value(const past_upload& first, const past_upload& second) {
   return first.digest != 0 && first.digest == second.digest && first.bytes == second.bytes;
 }
 
@@ -46,23 +47,24 @@ class race_findings {
     order relation;
     bool upload_first;
     bool same_value;  ///< The kernel reads that value whichever runs first.
-    bool
-        uploader_launches;  ///< Its thread, or on one thread its stream, has launched a reader too.
-    bool several_readers;   ///< Streams, that is.
+    /// The uploading thread has launched a reader too. If one thread made both calls, it is the
+    /// uploading stream that has.
+    bool uploader_launches;
+    bool several_readers;  ///< More than one stream has read the constant.
   };
 
   explicit race_findings(finding_log& log) : log_(log) {}
 
   /// Returns whether the kernel may read the upload's bytes at all.
   bool add(const past_upload& upload, const past_read& read, meeting how);
-  /// `both_launch` if two threads upload that have each launched a reader.
+  /// `both_launch`: the uploads are from two threads, and each has launched a reader.
   void add(const copy& target, const past_upload& first, const past_upload& second, order relation,
            bool both_launch);
 
   /// How many pairs of accesses have been graver than a note.
   [[nodiscard]] std::uint64_t faults() const { return faults_; }
 
-  void doubt_everything() { doubtful_ = true; }
+  void expect_unseen_ordering() { unseen_ordering_ = true; }
 
  private:
   void explain(report::finding& race, const copy& target, const actor& who,
@@ -70,7 +72,7 @@ class race_findings {
 
   finding_log& log_;
   std::uint64_t faults_ = 0;
-  bool doubtful_ = false;
+  bool unseen_ordering_ = false;
 };
 
 }  // namespace cbank::watch

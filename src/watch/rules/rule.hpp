@@ -37,12 +37,12 @@ inline bool reads_fixed(const variable_use& use, byte_range bytes) {
   return first != use.fixed.end() && first->overlaps(bytes);
 }
 
-/// Whether the evidence points at this variable, and the kernel may read any of `bytes`.
+/// Whether the kernel likely reads this variable, and may read any of `bytes` in it.
 inline bool may_read(const variable_use& use, byte_range bytes) {
   return use.read >= certainty::likely && (use.indexed || reads_fixed(use, bytes));
 }
 
-/// Whether the kernel's fixed reads of `bytes` matter only if parameters or constants say so.
+/// Whether the kernel's use of `bytes` depends on a test of parameters or constants.
 inline bool is_guarded(const variable_use& use, byte_range bytes) {
   const auto first = std::ranges::upper_bound(use.guarded, bytes.begin, {}, &byte_range::end);
   return first != use.guarded.end() && first->within(bytes) == bytes;

@@ -18,7 +18,7 @@ void stale_copy_rule::on_upload(const access& upload, const copy& target,
   state.uploader = upload.who;
   const value_key key{write.digest, write.bytes.begin, write.bytes.end};
   if (state.value && state.value->key == key) {
-    // To upload the old value again is to want it.
+    // The program uploads the old value again, so it means this copy to differ.
     state.was_read = false;
     state.updates_seen = 0;
     state.value->left.reset();

@@ -1,10 +1,10 @@
 // `stale-value` among copies: several copies of one name held one value, and an update missed one.
 //
 // Copies may differ on purpose, as when one overrides a default. So the copy that is left behind
-// must be read after the update and never written again. And either kernels used both while they
-// were equal, or they used only that one and the update served nothing, or it is read after each of
-// two updates. Copies of one value share one record, which keeps an upload's cost apart from their
-// number.
+// must be read after the update and never written again. Also, one of these must hold: kernels read
+// both copies while they were equal; kernels read only the stale copy, and never the updated one;
+// or the stale copy is read after each of two updates. Copies with equal values share one record,
+// so an upload's cost does not grow with their number.
 #pragma once
 
 #include <map>
@@ -31,20 +31,20 @@ class stale_copy_rule final : public rule {
   struct shared_value;
   using value_index = std::map<value_key, std::shared_ptr<shared_value>>;
 
-  /// The latest copy to get another value.
+  /// The copy that most recently got a new value while others kept the shared one.
   struct departure {
     copy target;
     actor who;
     byte_range bytes;
     bool was_read;
-    std::shared_ptr<const std::uint64_t> reads;  ///< Of that copy, to its end.
+    std::shared_ptr<const std::uint64_t> reads;  ///< Counts later reads of `target` too.
   };
   struct shared_value {
     value_key key;
     byte_range bytes;
     std::size_t holders = 0;
     std::optional<departure> left = {};
-    std::uint64_t updates = 0;  ///< Of that copy, since it left.
+    std::uint64_t updates = 0;  ///< Uploads to the copy in `left`, since it left.
   };
   struct stale_read {
     actor reader;
@@ -52,12 +52,12 @@ class stale_copy_rule final : public rule {
     bool is_sure;  ///< Else it counts only if no kernel ever reads the other copy.
   };
   struct copy_state {
-    value_index* index = nullptr;  ///< Of its name.
+    value_index* index = nullptr;  ///< The values of all copies of this name.
     std::shared_ptr<shared_value> value = {};
-    std::shared_ptr<shared_value> former = {};  ///< The last that it left to other copies.
+    std::shared_ptr<shared_value> former = {};  ///< Its old value, which other copies kept.
     actor uploader = {};
-    bool was_read = false;           ///< While no copy had left its value.
-    std::uint64_t updates_seen = 0;  ///< At its last read.
+    bool was_read = false;           ///< A kernel read it while all sharers still had the value.
+    std::uint64_t updates_seen = 0;  ///< `value->updates` at its last read.
     std::shared_ptr<std::uint64_t> reads = std::make_shared<std::uint64_t>();
     std::optional<stale_read> stale = {};
   };

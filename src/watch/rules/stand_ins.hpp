@@ -1,8 +1,9 @@
-// `host-access`, `layout-mismatch` and `lost-upload`: what a constant's stand-in gives away.
+// `host-access`, `layout-mismatch` and `lost-upload`: faults that involve a constant's stand-in.
 //
-// The stand-in is the host variable that has the constant's name. A symbol call shows whose it is.
-// Otherwise only its name does, which can be compared once the module has been loaded. So such
-// events, and uploads to a symbol that CUDA did not know, wait until the process ends.
+// The stand-in is the host variable that has the constant's name. A copy to a symbol shows which
+// constant a stand-in belongs to. Without one, the two can only be matched by name, once the module
+// has been loaded. So such events, and uploads to a symbol that CUDA did not know, wait until the
+// process ends.
 #pragma once
 
 #include <set>

@@ -19,8 +19,9 @@ std::set<caveat> caveats_for(bool unseen_writes, bool guarded) {
   return all;
 }
 
-/// Whether a function that runs for each launch has the upload too, and so has skipped it.
-bool have_one_caller(const site* upload, const site* launch) {
+/// Whether both stacks go through one function other than `main`. Such a function probably uploads
+/// only on its first call, and so skipped the upload before this launch.
+bool share_a_caller(const site* upload, const site* launch) {
   if (upload == nullptr || launch == nullptr) return false;
   return std::ranges::any_of(*upload, [&](const caller& frame) {
     const bool runs_once = frame.function.empty() || frame.function == "main";
@@ -47,9 +48,9 @@ void unset_read_rule::note_host_write(const copy& target, const actor& who, bool
   const std::pair key(target.name, target.context);
   // A kernel that is given its address does use it.
   if (is_argument) {
-    state.is_lent = true;
+    state.is_kernel_argument = true;
     idle_writes_.erase(key);
-  } else if (!state.is_lent && !idle_writes_.contains(key)) {
+  } else if (!state.is_kernel_argument && !idle_writes_.contains(key)) {
     idle_writes_.emplace(key,
                          name_write{target, who.row("upload to another copy"), who.called_by()});
   }
@@ -187,11 +188,12 @@ void unset_read_rule::report_split_state(const copy& target, const actor& writer
                  "{} writes a copy of {} that the host does not set"});
 }
 
-// To override a default on one device only is correct, so the upload must belong with the launch.
+// It is correct to override a default on one device only. So this is a warning only if the function
+// that launches also made the upload.
 void unset_read_rule::report_initial(const copy& target, const early_read& read,
                                      const name_write& other) {
   if (other.target.source.image != target.source.image) return;
-  const bool was_skipped = have_one_caller(other.called_at, read.who.called_at) && !read.guarded;
+  const bool was_skipped = share_a_caller(other.called_at, read.who.called_at) && !read.guarded;
   report_copies(target, read, other,
                 {rule_id::stale_value, was_skipped ? severity::warning : severity::note,
                  "{} reads the initial value of {}, which was uploaded only in another context"});

@@ -24,8 +24,9 @@ class unset_read_rule final : public rule {
   void on_use(const access& launch, const kernel_use& use) override;
   void on_unload(const copy& target) override;
 
-  /// It shows which copy the program meant. Under -rdc, the linker leaves no room for a private
-  /// copy that no kernel names, and an upload to that is seen to fail.
+  /// A failed upload still shows which copy the program meant to write. Under -rdc, the linker
+  /// allocates no space for a private copy that no kernel uses, and by experiment an upload to it
+  /// fails.
   void on_failed_upload(const copy& target, const actor& who) { note_write(target, who); }
 
   /// From now on, a copy may have been written without an event to show it.
@@ -44,7 +45,7 @@ class unset_read_rule final : public rule {
     byte_map<bool> uploaded = {};
     actor last_upload = {};
     bool written = false;
-    bool is_lent = false;                  ///< A kernel has been given its address.
+    bool is_kernel_argument = false;       ///< A kernel has been given its address.
     std::optional<actor> own_writer = {};  ///< The first kernel to write it, unless the host does.
     std::vector<early_read> early_reads = {};
     std::vector<const kernel*> satisfied = {};  ///< Kernels whose fixed reads are all uploaded.
