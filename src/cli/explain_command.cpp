@@ -1,8 +1,6 @@
 // `cbank explain`: a rule's page, or the list of rules.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/commands.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/output.hpp"

@@ -210,8 +210,7 @@ void process_analysis::finish() {
   stand_ins_.finish();
   if (ordering_.overflowed()) {
     log_.add_limit(fmt::format("more than {} unordered streams or graph branches were in flight; "
-                               "races among the oldest "
-                               "can be missed",
+                               "races among the oldest can be missed",
                                ordering::chain_limit),
                    "the oldest of many streams");
   }

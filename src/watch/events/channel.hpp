@@ -6,10 +6,10 @@
 // needs no file.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <string_view>
 
 #include "watch/events/events.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
+#include <string_view>
 
 #include "files/output_file.hpp"
 #include "watch/events/events.hpp"

@@ -29,6 +29,11 @@ const allocations::pinned_block* allocations::pinned_at(std::uint64_t address) c
   return found != pinned_.end() ? &found->second : nullptr;
 }
 
+bool allocations::stays_mapped(byte_range addresses) const {
+  const auto found = find_around(pinned_, addresses.begin);
+  return found != pinned_.end() && !found->second.registered && addresses.end <= found->first;
+}
+
 void allocations::give_to_device(std::uint64_t address) {
   if (const auto found = find_around(pinned_, address); found != pinned_.end())
     found->second.device_writes = true;

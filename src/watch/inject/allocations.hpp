@@ -24,6 +24,8 @@ class allocations {
 
   void add_pinned(byte_range addresses, bool registered);
   [[nodiscard]] const pinned_block* pinned_at(std::uint64_t address) const;
+  /// Whether the bytes lie in one block that CUDA allocated, and so can be read without a check.
+  [[nodiscard]] bool stays_mapped(byte_range addresses) const;
   /// The device has this address, and may write there if it is pinned.
   void give_to_device(std::uint64_t address);
 

@@ -7,9 +7,8 @@ namespace {
 
 /// A `possible` use in the cubin means that this variable's address escapes. That becomes `likely`,
 /// since events keep `possible` for a kernel that may read any constant.
-certainty translate(binary::certainty level) {
-  if (level == binary::certainty::no) return certainty::no;
-  return level == binary::certainty::definite ? certainty::definite : certainty::likely;
+certainty translate(certainty level) {
+  return level == certainty::possible ? certainty::likely : level;
 }
 
 }  // namespace

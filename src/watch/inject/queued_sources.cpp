@@ -14,12 +14,11 @@ constexpr unsigned waits_checked = 3;
 bool queued_sources::has_changed(const source& queued) const {
   const allocations::pinned_block* block = allocations_.pinned_at(queued.addresses.begin);
   if (block != nullptr ? block->device_writes : queued.pinned) return false;
-  const bool stays_mapped = block != nullptr && !block->registered &&
-                            block == allocations_.pinned_at(queued.addresses.end - 1);
   const std::uint64_t digest =
-      stays_mapped ? digest_of({reinterpret_cast<const char*>(queued.addresses.begin),
-                                queued.addresses.size()})
-                   : digest_safely(queued.addresses);
+      allocations_.stays_mapped(queued.addresses)
+          ? digest_of(
+                {reinterpret_cast<const char*>(queued.addresses.begin), queued.addresses.size()})
+          : digest_safely(queued.addresses);
   return digest != 0 && digest != queued.digest;
 }
 

@@ -63,9 +63,7 @@ transfer transfer_of_box(const Copy& copy) {
   return all;
 }
 
-/// From either version of CUDA_MEMSET_NODE_PARAMS.
-template <class Fill>
-transfer transfer_of_fill(const Fill& fill) {
+inline transfer transfer_of_fill(const CUDA_MEMSET_NODE_PARAMS_v2& fill) {
   return {{fill.dst, true, fill.pitch}, {}, fill.width * fill.elementSize, fill.height};
 }
 

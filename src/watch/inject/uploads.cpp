@@ -91,13 +91,12 @@ void uploads::find_pointers(variable_write& write, std::string_view bytes) {
 void uploads::inspect(variable_write& write, std::uint64_t source, source_state state,
                       bool read_at_once, const origin& from) {
   const allocations::pinned_block* block = allocations_.pinned_at(source);
-  const bool stays_mapped = block != nullptr && !block->registered &&
-                            block == allocations_.pinned_at(source + write.bytes.size() - 1);
   const bool is_queued = state == source_state::replayed ||
                          (state == source_state::current && block != nullptr && !read_at_once);
   std::string_view bytes(reinterpret_cast<const char*>(source), write.bytes.size());
   std::string copied;
-  if (state != source_state::current && !stays_mapped) {
+  if (state != source_state::current &&
+      !allocations_.stays_mapped({source, source + bytes.size()})) {
     copied.resize(bytes.size());
     copied.resize(read_safely(source, copied));
     bytes = copied;
