@@ -187,6 +187,13 @@ TEST_F(host_pointer, may_be_patched_before_the_launch) {
   EXPECT_EQ(findings(), lines{});
 }
 
+TEST_F(host_pointer, is_gone_once_its_upper_half_is_overwritten) {
+  write(a, {gain, whole, 0, {8}});
+  upload(a, {12, 16});
+  launch(a);
+  EXPECT_EQ(findings(), lines{});
+}
+
 TEST_F(whole_run, says_how_the_program_ended_and_what_outlived_it) {
   upload(a);
   tell(events::process_end{.running = true});

@@ -12,6 +12,14 @@ void add_building(call_table& table) {
              CBANK_CALL_PTSZ(cuStreamBeginCaptureToGraph));
   on_success([](const recorder& r, const auto&) { r.process.known_streams.capture_ended(); },
              CBANK_CALL_PTSZ(cuStreamEndCapture));
+  // These two errors end the capture too, though only experiment shows it for the second.
+  on_failure(
+      [](const recorder& r, const auto&) {
+        if (r.result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+            r.result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED)
+          r.process.known_streams.capture_ended();
+      },
+      CBANK_CALL_PTSZ(cuStreamEndCapture));
   on_entry([](const recorder& r, const auto&) { r.thread.capture = 0; },
            CBANK_CALL_PTSZ(cuStreamEndCapture));
   on_success([](const recorder& r,

@@ -101,10 +101,11 @@ class event_pipeline {
   }
 
  private:
+  /// A second binary of the same name keeps its folder, since it needs a cure of its own.
   void drop_folder(std::string& object) {
     if (object.empty()) return;
     const std::string path = std::exchange(object, fs::path(object).filename());
-    paths_.try_emplace(object, path);
+    if (paths_.try_emplace(object, path).first->second != path) paths_[object = path] = path;
   }
 
   void describe_binaries() {

@@ -1,18 +1,12 @@
 #include "watch/rules/dangling_pointer.hpp"
 
 #include "watch/rules/facts.hpp"
+#include "watch/rules/pointer_maps.hpp"
 
 namespace cbank::watch {
 namespace {
 
 constexpr std::size_t remembered_frees = 4096;
-
-template <class Map>
-void erase_within(Map& by_offset, byte_range bytes) {
-  constexpr std::uint64_t rest = sizeof(std::uint64_t) - 1;
-  by_offset.erase(by_offset.lower_bound(std::max(bytes.begin, rest) - rest),
-                  by_offset.lower_bound(bytes.end));
-}
 
 }  // namespace
 
@@ -20,8 +14,8 @@ void dangling_pointer_rule::on_upload(const access& upload, const copy& target,
                                       const variable_write& write) {
   if (write.pointers.empty() && !states_.contains(target.variable)) return;
   copy_state& state = states_[target.variable];
-  erase_within(state.pointers, write.bytes);
-  erase_within(state.dead, write.bytes);
+  forget_pointers_in(state.pointers, write.bytes);
+  forget_pointers_in(state.dead, write.bytes);
   for (const auto& [offset, allocation] : write.pointers) {
     state.pointers[offset] = {allocation, upload.who};
     if (freed_.contains(allocation)) state.frees_seen = 0;

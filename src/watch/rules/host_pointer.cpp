@@ -1,6 +1,7 @@
 #include "watch/rules/host_pointer.hpp"
 
 #include "watch/rules/facts.hpp"
+#include "watch/rules/pointer_maps.hpp"
 
 namespace cbank::watch {
 
@@ -8,7 +9,7 @@ void host_pointer_rule::on_upload(const access& upload, const copy& target,
                                   const variable_write& write) {
   if (write.host_pointers.empty() && !states_.contains(target.variable)) return;
   auto& pointers = states_[target.variable].pointers;
-  pointers.erase(pointers.lower_bound(write.bytes.begin), pointers.lower_bound(write.bytes.end));
+  forget_pointers_in(pointers, write.bytes);
   for (const std::uint64_t offset : write.host_pointers) {
     pointers[offset] = {upload.who,
                         std::ranges::find(write.vtables, offset) != write.vtables.end()};

@@ -14,6 +14,22 @@ SUBJECT(innocent);
 
 __global__ void stop() { __trap(); }
 
+/// Each ends with an error, and must not be taken to go on.
+static void fail_two_captures(cudaStream_t captured, cudaStream_t forked) {
+  cudaGraph_t graph = nullptr;
+  OK(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+  OK(cudaStreamQuery(captured) == cudaSuccess);
+  OK(cudaStreamEndCapture(captured, &graph) != cudaErrorStreamCaptureInvalidated);
+
+  cudaEvent_t fork = nullptr;
+  OK(cudaEventCreate(&fork));
+  OK(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+  OK(cudaEventRecord(fork, captured));
+  OK(cudaStreamWaitEvent(forked, fork));
+  stop<<<1, 1, 0, forked>>>();
+  OK(cudaStreamEndCapture(captured, &graph) != cudaErrorStreamCaptureUnjoined);
+}
+
 int main(int argc, char** argv) {
   const std::string_view ending = argc > 1 ? argv[1] : "";
   const bench t;
@@ -26,6 +42,7 @@ int main(int argc, char** argv) {
     cudaMemcpyToSymbol(innocent, t.pageable, subject_bytes);
     expect("error", "device-fault", "-");
   } else if (ending == "unnoticed-trap") {
+    fail_two_captures(t.a, t.b);
     stop<<<1, 1, 0, t.a>>>();
     std::this_thread::sleep_for(std::chrono::seconds(2));
     expect("error", "device-fault", "-");
