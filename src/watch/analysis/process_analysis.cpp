@@ -13,7 +13,7 @@ void process_analysis::apply(const events::context_begin& context) {
 
 void process_analysis::apply(const events::module_end& unloaded) {
   for (const id key : catalogue_.modules[unloaded.module].copies) {
-    for (rule* each : rules_) each->on_unload(catalogue_.copies[key]);
+    for (rule* checker : rules_) checker->on_unload(catalogue_.copies[key]);
   }
   for (const id key : catalogue_.modules[unloaded.module].kernels)
     faults_.on_unload(catalogue_.kernels[key]);
@@ -21,11 +21,11 @@ void process_analysis::apply(const events::module_end& unloaded) {
 }
 
 void process_analysis::apply(const events::thread_end& ended) {
-  for (rule* each : rules_) each->on_thread_end(ended.thread);
+  for (rule* checker : rules_) checker->on_thread_end(ended.thread);
 }
 
 void process_analysis::apply(const events::blind_spot& spot) {
-  races_.doubt_everything();
+  races_.expect_unseen_ordering();
   if (spot.writes) unset_reads_.expect_unseen_writes();
   log_.add_limit(fmt::format("cbank cannot follow {}; later races are warnings", spot.feature),
                  spot.feature, spot.unknown ? report::severity::warning : report::severity::note);
@@ -44,7 +44,8 @@ bool process_analysis::touches_variables(const operation& step) {
 }
 
 void process_analysis::show(const access& current) {
-  // An upload is never the kernel's, even if the kernel makes it: rules keep it longer than that.
+  // The uploader never points to a kernel, even if a kernel makes the write: rules may keep it
+  // after that kernel is unloaded.
   actor uploader = current.who;
   uploader.launched = nullptr;
   const access upload{uploader, current.follows, current.when, current.step, current.first_replay};
@@ -52,12 +53,12 @@ void process_analysis::show(const access& current) {
     const copy& target = catalogue_.copies[write.variable];
     require_inside(target, write.bytes);
     seen_.uploads += write.possible ? 0 : 1;
-    for (rule* each : rules_) each->on_upload(upload, target, write);
+    for (rule* checker : rules_) checker->on_upload(upload, target, write);
   }
   if (current.who.launched == nullptr || current.who.launched->uses.empty()) return;
   ++seen_.launches;
   for (const kernel_use& use : current.who.launched->uses) {
-    for (rule* each : rules_) each->on_use(current, use);
+    for (rule* checker : rules_) checker->on_use(current, use);
   }
 }
 
@@ -209,8 +210,7 @@ void process_analysis::finish() {
   stand_ins_.finish();
   if (ordering_.overflowed()) {
     log_.add_limit(fmt::format("more than {} unordered streams or graph branches were in flight; "
-                               "races among the oldest "
-                               "can be missed",
+                               "races among the oldest can be missed",
                                ordering::chain_limit),
                    "the oldest of many streams");
   }

@@ -13,8 +13,8 @@ auto find_around(Map& by_end, std::uint64_t address) {
 
 template <class Map>
 void erase_within(Map& by_end, byte_range addresses) {
-  auto one = by_end.upper_bound(addresses.begin);
-  while (one != by_end.end() && one->second.begin < addresses.end) one = by_end.erase(one);
+  auto block = by_end.upper_bound(addresses.begin);
+  while (block != by_end.end() && block->second.begin < addresses.end) block = by_end.erase(block);
 }
 
 }  // namespace
@@ -29,7 +29,12 @@ const allocations::pinned_block* allocations::pinned_at(std::uint64_t address) c
   return found != pinned_.end() ? &found->second : nullptr;
 }
 
-void allocations::lend(std::uint64_t address) {
+bool allocations::stays_mapped(byte_range addresses) const {
+  const auto found = find_around(pinned_, addresses.begin);
+  return found != pinned_.end() && !found->second.registered && addresses.end <= found->first;
+}
+
+void allocations::give_to_device(std::uint64_t address) {
   if (const auto found = find_around(pinned_, address); found != pinned_.end())
     found->second.device_writes = true;
 }

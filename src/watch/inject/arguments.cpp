@@ -22,7 +22,7 @@ std::string_view buffer_in(void** extra) {
 
 void add_possible_write(std::vector<variable_write>& writes, const modules::kernel_facts& kernel,
                         const modules::placement& place) {
-  // A kernel must not write a constant that it reads, so that one is only read.
+  // A kernel must not write a constant that it reads, so this address is only read through.
   if (place.constant && std::ranges::find(kernel.reads, place.variable) != kernel.reads.end())
     return;
   if (std::ranges::find(writes, place.variable, &variable_write::variable) != writes.end()) return;
@@ -38,18 +38,18 @@ std::vector<variable_write> argument_reader::read(const modules::kernel_facts& k
   std::uint64_t word = 0;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const byte_range place = kernel.parameters[i];
-    if (given.each == nullptr && place.end > buffer.size()) break;
-    const char* bytes =
-        given.each != nullptr ? static_cast<const char*>(given.each[i]) : &buffer[place.begin];
+    if (given.pointers == nullptr && place.end > buffer.size()) break;
+    const char* bytes = given.pointers != nullptr ? static_cast<const char*>(given.pointers[i])
+                                                  : &buffer[place.begin];
     for (std::size_t at = -place.begin % sizeof word; at + sizeof word <= place.size();
          at += sizeof word) {
       std::memcpy(&word, bytes + at, sizeof word);
       if (word < lowest_address || word >= highest_address) continue;
-      allocations_.lend(word);
+      allocations_.give_to_device(word);
       if (const modules::placement* target = modules_.at(word))
         add_possible_write(writes, kernel, *target);
-      // A struct's padding can hold a stand-in's address by chance, left on the stack by its
-      // upload.
+      // Only pointer-sized arguments count: a struct's padding can hold a stand-in's address that
+      // an earlier upload left on the stack.
       if (place.size() == sizeof word) stand_ins_.suspect(word, misuse::argument, from, kernel.key);
     }
   }

@@ -16,21 +16,22 @@ class open_waits {
 
   void begin(const events::wait_begin& wait) { waits_.push_back({wait}); }
 
-  /// Comes before anything that this thread's call emits.
+  /// Reports the other threads' open waits. Call it before this thread emits anything.
   void interrupt(id thread) {
-    for (open_wait& one : waits_) {
-      if (one.begun.thread != thread && !std::exchange(one.reported, true)) emit_(one.begun);
+    for (open_wait& wait : waits_) {
+      if (wait.begun.thread != thread && !std::exchange(wait.reported, true)) emit_(wait.begun);
     }
   }
 
   [[nodiscard]] bool is_reported(id thread) const {
-    return std::ranges::any_of(
-        waits_, [&](const open_wait& one) { return one.begun.thread == thread && one.reported; });
+    return std::ranges::any_of(waits_, [&](const open_wait& wait) {
+      return wait.begun.thread == thread && wait.reported;
+    });
   }
 
   void end(id thread) {
     if (is_reported(thread)) emit_(events::wait_end{thread});
-    std::erase_if(waits_, [&](const open_wait& one) { return one.begun.thread == thread; });
+    std::erase_if(waits_, [&](const open_wait& wait) { return wait.begun.thread == thread; });
   }
 
  private:

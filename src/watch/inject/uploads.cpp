@@ -47,7 +47,7 @@ bool uploads::is_vtable(std::uint64_t address) const {
 }
 
 void uploads::add_pointer(variable_write& write, std::uint64_t offset, std::uint64_t address) {
-  allocations_.lend(address);
+  allocations_.give_to_device(address);
   const allocations::pointee* known = allocations_.pointee_at(address);
   if (known != nullptr && !known->freed) return write.pointers.push_back({offset, known->key});
   const memory_facts facts = facts_at(address);
@@ -74,16 +74,16 @@ void uploads::find_pointers(variable_write& write, std::string_view bytes) {
     const std::uint64_t word = word_at(at);
     if (word >= lowest_pointer && word < highest_pointer) add_pointer(write, at, word);
   }
-  // The end of one allocation can be the start of the next. Beside a pointer into the first, it is
-  // an end.
+  // The end of one allocation can be the start of the next. If the upload also points into the
+  // first, such a pointer is taken for its end, and dropped.
   std::set<id> meant;
-  for (const stored_pointer& one : write.pointers) meant.insert(one.allocation);
-  std::erase_if(write.pointers, [&](const stored_pointer& one) {
-    const allocations::pointee* before = allocations_.pointee_at(word_at(one.offset) - 1);
-    return before != nullptr && before->key != one.allocation && meant.contains(before->key);
+  for (const stored_pointer& pointer : write.pointers) meant.insert(pointer.allocation);
+  std::erase_if(write.pointers, [&](const stored_pointer& pointer) {
+    const allocations::pointee* before = allocations_.pointee_at(word_at(pointer.offset) - 1);
+    return before != nullptr && before->key != pointer.allocation && meant.contains(before->key);
   });
   if (!write.host_pointers.empty() && device_reaches_pageable_memory()) {
-    // A device that reaches the table still cannot run the host's code.
+    // A device that can read a vtable in host memory still cannot run the host's code.
     write.host_pointers = write.vtables;
   }
 }
@@ -91,13 +91,12 @@ void uploads::find_pointers(variable_write& write, std::string_view bytes) {
 void uploads::inspect(variable_write& write, std::uint64_t source, source_state state,
                       bool read_at_once, const origin& from) {
   const allocations::pinned_block* block = allocations_.pinned_at(source);
-  const bool stays_mapped = block != nullptr && !block->registered &&
-                            block == allocations_.pinned_at(source + write.bytes.size() - 1);
   const bool is_queued = state == source_state::replayed ||
                          (state == source_state::current && block != nullptr && !read_at_once);
   std::string_view bytes(reinterpret_cast<const char*>(source), write.bytes.size());
   std::string copied;
-  if (state != source_state::current && !stays_mapped) {
+  if (state != source_state::current &&
+      !allocations_.stays_mapped({source, source + bytes.size()})) {
     copied.resize(bytes.size());
     copied.resize(read_safely(source, copied));
     bytes = copied;
@@ -135,7 +134,7 @@ void uploads::add_writes(std::vector<variable_write>& writes, const transfer& co
           writes.back().digest = digest_of({reinterpret_cast<const char*>(first_byte), hit.size()});
         }
       });
-      // A `__device__` variable may have any number of rows, and its first stands for all.
+      // A `__device__` variable may have any number of rows, so only the first is recorded.
       if (!first->constant) return;
     }
   }

@@ -26,8 +26,8 @@ constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
 /// How long the processes that a program leaves behind get to end. Helpers need a moment.
 constexpr auto grace = 3s;
 
-/// Why no program could be watched here, or nothing. CUDA itself passes over a library that it
-/// cannot load in silence.
+/// Why no program could be watched here, or nothing. CUDA silently ignores an injected library that
+/// it cannot load.
 std::string find_obstacle(const fs::path& watcher) {
   if (!fs::exists(watcher)) {
     return fmt::format("{} is missing; it is built only with CUDA 13 or later and its CUPTI",
@@ -67,10 +67,10 @@ class event_pipeline {
 
   void take(id process, event& next) {
     std::visit(
-        [&](auto& each) {
-          if constexpr (requires { each.frames; }) symbolizer_.resolve(each);
-          if constexpr (requires { each.place; }) symbolizer_.resolve(each.place);
-          if constexpr (requires { each.source.object; }) drop_folder(each.source.object);
+        [&](auto& fields) {
+          if constexpr (requires { fields.frames; }) symbolizer_.resolve(fields);
+          if constexpr (requires { fields.place; }) symbolizer_.resolve(fields.place);
+          if constexpr (requires { fields.source.object; }) drop_folder(fields.source.object);
         },
         next);
     if (trace_) trace_->write(process, next);
@@ -101,10 +101,11 @@ class event_pipeline {
   }
 
  private:
+  /// A second binary of the same name keeps its folder, since it needs a cure of its own.
   void drop_folder(std::string& object) {
     if (object.empty()) return;
     const std::string path = std::exchange(object, fs::path(object).filename());
-    paths_.try_emplace(object, path);
+    if (paths_.try_emplace(object, path).first->second != path) paths_[object = path] = path;
   }
 
   void describe_binaries() {
@@ -114,7 +115,8 @@ class event_pipeline {
       const std::optional<report::binary_facts> known = describe_(path->second);
       if (!known) continue;
       events::binary_evidence read{object, known->has_banks, known->has_own_runtime};
-      for (const report::variable_facts& own : known->variables) read.variables.push_back({own});
+      for (const report::variable_facts& variable : known->variables)
+        read.variables.push_back({variable});
       event next = std::move(read);
       take(0, next);
     }
@@ -122,8 +124,7 @@ class event_pipeline {
 
   std::string program_;
   decltype(run_request::describe) describe_;
-  std::map<std::string, std::string>
-      paths_;  ///< Of the binaries that hold modules, by their names.
+  std::map<std::string, std::string> paths_;  ///< Of binaries with modules, by file name.
   symbolizer symbolizer_;
   std::optional<trace_writer> trace_;
   analysis analysis_;

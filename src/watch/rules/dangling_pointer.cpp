@@ -1,18 +1,12 @@
 #include "watch/rules/dangling_pointer.hpp"
 
 #include "watch/rules/facts.hpp"
+#include "watch/rules/pointer_maps.hpp"
 
 namespace cbank::watch {
 namespace {
 
 constexpr std::size_t remembered_frees = 4096;
-
-template <class Map>
-void erase_within(Map& by_offset, byte_range bytes) {
-  constexpr std::uint64_t rest = sizeof(std::uint64_t) - 1;
-  by_offset.erase(by_offset.lower_bound(std::max(bytes.begin, rest) - rest),
-                  by_offset.lower_bound(bytes.end));
-}
 
 }  // namespace
 
@@ -20,8 +14,8 @@ void dangling_pointer_rule::on_upload(const access& upload, const copy& target,
                                       const variable_write& write) {
   if (write.pointers.empty() && !states_.contains(target.variable)) return;
   copy_state& state = states_[target.variable];
-  erase_within(state.pointers, write.bytes);
-  erase_within(state.dead, write.bytes);
+  forget_pointers_in(state.pointers, write.bytes);
+  forget_pointers_in(state.dead, write.bytes);
   for (const auto& [offset, allocation] : write.pointers) {
     state.pointers[offset] = {allocation, upload.who};
     if (freed_.contains(allocation)) state.frees_seen = 0;
@@ -36,10 +30,11 @@ void dangling_pointer_rule::on_free(id allocation, const actor& who) {
 
 void dangling_pointer_rule::collect_dead(copy_state& state) {
   if (std::exchange(state.frees_seen, frees_) == frees_) return;
-  std::erase_if(state.pointers, [&](const auto& one) {
-    const auto freed = freed_.find(one.second.allocation);
+  std::erase_if(state.pointers, [&](const auto& entry) {
+    const auto& [offset, stored] = entry;
+    const auto freed = freed_.find(stored.allocation);
     if (freed == freed_.end()) return false;
-    state.dead.insert_or_assign(one.first, dangling{one.first, one.second.uploader, freed->second});
+    state.dead.insert_or_assign(offset, dangling{offset, stored.uploader, freed->second});
     return true;
   });
 }
@@ -50,10 +45,10 @@ void dangling_pointer_rule::on_use(const access& launch, const kernel_use& use) 
   collect_dead(state->second);
   const dangling* worst = nullptr;
   bool sure = false;
-  for (const auto& [offset, one] : state->second.dead) {
+  for (const auto& [offset, dead] : state->second.dead) {
     const byte_range bytes{offset, offset + sizeof(std::uint64_t)};
     if (!may_read(use, bytes)) continue;
-    worst = &one;
+    worst = &dead;
     sure = reads_fixed(use, bytes);
     if (sure || use.fixed.empty()) break;
   }
