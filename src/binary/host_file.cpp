@@ -115,7 +115,7 @@ bool is_library(const binary_file& file, const elf_layout& host) {
 }
 
 bool has_sequences(const module& part) {
-  return std::ranges::any_of(part.handles,
+  return std::ranges::any_of(part.stand_ins,
                              [](const auto& named) { return !named.second.sequences.empty(); });
 }
 

@@ -22,7 +22,7 @@ std::string program_of(const binary::binary_file& file) {
 }
 
 void add_variables(const binary::module& home, report::binary_facts& into) {
-  for (const auto& [symbol, host] : home.handles) {
+  for (const auto& [symbol, host] : home.stand_ins) {
     if (symbols::is_toolkit_variable(symbol)) continue;
     into.has_own_runtime |= host.declared && host.declared->is_static;
     into.variables.push_back({.name = symbols::source_name(symbol),

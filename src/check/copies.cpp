@@ -100,8 +100,8 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
   for (copy& copy : copies) {
     merge_readers(copy.readers);
     merge_faults(copy.faults);
-    const auto stand_in = home.handles.find(copy.declared.symbol);
-    if (stand_in != home.handles.end()) copy.handle = &stand_in->second;
+    const auto stand_in = home.stand_ins.find(copy.declared.symbol);
+    if (stand_in != home.stand_ins.end()) copy.stand_in = &stand_in->second;
   }
   return copies;
 }
@@ -110,7 +110,7 @@ std::vector<copy> copies_in(const binary::binary_file& file, const binary::modul
 
 bool named_copies::is_set_by_library() const {
   return std::ranges::any_of(copies, [](const copy& copy) {
-    return copy.handle != nullptr && copy.handle->set_by_library;
+    return copy.stand_in != nullptr && copy.stand_in->set_by_library;
   });
 }
 

@@ -24,7 +24,7 @@ struct faulty_access {
 struct copy {
   const binary::binary_file* file = nullptr;
   const binary::module* home = nullptr;
-  const binary::stand_in_facts* handle = nullptr;  ///< Null if the host side is not known.
+  const binary::stand_in_facts* stand_in = nullptr;  ///< Null if the host side is not known.
   /// Its declaration, with the largest size and every flag that any image gives it.
   binary::variable declared = {};
   bool relocatable = false;

@@ -83,11 +83,11 @@ struct gaps {
 
   void add(const std::string& name, const copy& copy, bool set_by_library) {
     if (!copy.declared.in_bank() || !copy.file->foreign_host.empty()) return;
-    if (copy.home->handles.empty()) {
+    if (copy.home->stand_ins.empty()) {
       unregistered.insert(copy.home);
       return;
     }
-    const binary::stand_in_facts* stand_in = copy.handle;
+    const binary::stand_in_facts* stand_in = copy.stand_in;
     // With an initial value it needs no upload, and with no reader none matters.
     if (copy.declared.initialised || (copy.readers.empty() && !copy.may_be_read)) return;
     if (stand_in == nullptr) {

@@ -97,9 +97,9 @@ names writers_of(const constant_row& row, const fact_map& facts, bool all) {
   for (const check::copy* copy : row.copies) {
     const auto& kernels = facts.at({copy->home, copy->declared.symbol}).writers;
     functions.insert(kernels.begin(), kernels.end());
-    doubt |= copy->handle == nullptr || copy->handle->use >= host_use::perhaps_written;
-    if (copy->handle == nullptr) continue;
-    for (const binary::host_site& site : copy->handle->writers) {
+    doubt |= copy->stand_in == nullptr || copy->stand_in->use >= host_use::perhaps_written;
+    if (copy->stand_in == nullptr) continue;
+    for (const binary::host_site& site : copy->stand_in->writers) {
       nameless |= site.function.empty();
       if (!site.function.empty()) functions.insert(site.function);
     }

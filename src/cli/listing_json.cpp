@@ -26,8 +26,8 @@ json sorted(std::vector<std::string> texts) {
 
 /// Null where the host side is not known.
 json writers_json(const binary::module& home, const std::string& symbol) {
-  const auto stand_in = home.handles.find(symbol);
-  if (stand_in == home.handles.end()) return {};
+  const auto stand_in = home.stand_ins.find(symbol);
+  if (stand_in == home.stand_ins.end()) return {};
   json list = json::array();
   for (const binary::host_site& site : stand_in->second.writers) {
     list.push_back(

@@ -52,7 +52,7 @@ std::string why_shared(const stand_in_facts& host, variable_kind kind) {
 planned_module plan_for(const module& part) {
   planned_module planned{part.address, part.source, {}};
   const std::map<std::string_view, device_side> sides = device_sides_of(part);
-  for (const auto& [symbol, host] : part.handles) {
+  for (const auto& [symbol, host] : part.stand_ins) {
     const variable_kind kind = kind_of(sides.at(symbol), host);
     planned.variables.push_back({symbol, kind, why_shared(host, kind), host.has_cached_upload,
                                  host.declared ? address_reach::anywhere : host.address_goes,
@@ -73,7 +73,7 @@ plan make_plan(mapped_file& file) {
   if (!read.foreign_host.empty())
     throw input_error("cbank cannot read " + read.foreign_host + " code");
   for (const module& part : read.modules) {
-    if (!part.handles.empty()) made.modules.push_back(plan_for(part));
+    if (!part.stand_ins.empty()) made.modules.push_back(plan_for(part));
   }
   return made;
 }

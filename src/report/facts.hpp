@@ -26,6 +26,7 @@ enum class cause : std::uint8_t {
   callers_share_bank,
   objects_share,
   separate_setter,
+  cached_upload,
   named_cached_upload,
   launch_outside_scope,
 

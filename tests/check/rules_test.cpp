@@ -31,8 +31,8 @@ std::string verdict(const std::vector<binary::binary_file>& files,
 class two_copies : public testing::Test {
  protected:
   two_copies() {
-    writer.handles["gain"] = {.address = 8, .use = host_use::written};
-    reader.handles["gain"] = {.address = 16};
+    writer.stand_ins["gain"] = {.address = 8, .use = host_use::written};
+    reader.stand_ins["gain"] = {.address = 16};
     reader.images[0].kernels = {{.symbol = "k", .uses = {{.read = certainty::definite}}}};
     reader.launchable["k"] = true;
   }
@@ -71,14 +71,14 @@ TEST_F(two_copies, a_lookup_by_name_lowers_both_rules) {
 }
 
 TEST_F(two_copies, a_copy_that_others_may_write_is_not_reported) {
-  reader.handles["gain"].use = host_use::perhaps_written;
+  reader.stand_ins["gain"].use = host_use::perhaps_written;
   EXPECT_EQ(together(), "");
-  reader.handles.clear();
+  reader.stand_ins.clear();
   EXPECT_EQ(together(), "");
 }
 
 TEST_F(two_copies, reading_the_other_copy_back_is_no_write) {
-  writer.handles["gain"].use = host_use::read_back;
+  writer.stand_ins["gain"].use = host_use::read_back;
   EXPECT_EQ(together(), "warning never-written");
 }
 
@@ -89,7 +89,7 @@ TEST_F(two_copies, separate_programs_are_not_compared_but_a_plugin_is) {
 }
 
 TEST_F(two_copies, one_stand_in_and_one_reader_is_a_doubtful_split_link) {
-  reader.handles = writer.handles;
+  reader.stand_ins = writer.stand_ins;
   EXPECT_EQ(together(), "warning split-link");
 }
 

@@ -24,13 +24,13 @@ bool names_the_binary(std::string_view pattern, const binary_file& file) {
 }  // namespace
 
 void mark_isolated(const host_image& host, binary_file& file) {
-  const auto has_stand_ins = [](const module& part) { return !part.handles.empty(); };
+  const auto has_stand_ins = [](const module& part) { return !part.stand_ins.empty(); };
   if (std::ranges::none_of(file.modules, has_stand_ins)) return;
   for (const std::string_view text : host::isolated_patterns(host)) {
     const symbols::variable_pattern pattern(text);
     const bool is_in_every_file = names_the_binary(text, file);
     for (module& part : file.modules) {
-      for (auto& [symbol, facts] : part.handles) {
+      for (auto& [symbol, facts] : part.stand_ins) {
         std::string source = symbols::source_file_in(symbol);
         if (source.empty()) source = part.device_link ? facts.unit : part.source;
         // A stripped file may no longer tell a variable's source.

@@ -148,7 +148,7 @@ class use_reader {
                    registered.users.contains(call->symbol);
       const auto unit = fatbins_.find(call->unit);
       if (registered.part->device_link && unit != fatbins_.end()) facts.unit = unit->second.source;
-      registered.part->handles.try_emplace(std::string(call->symbol), std::move(facts));
+      registered.part->stand_ins.try_emplace(std::string(call->symbol), std::move(facts));
     }
     return any_blank;
   }
@@ -174,7 +174,7 @@ class use_reader {
         if (registered.kernels.contains(call->symbol))
           kernels[stubs[call->symbol] = call->host_address] = call->symbol;
       }
-      for (const auto& [symbol, facts] : registered.part->handles) {
+      for (const auto& [symbol, facts] : registered.part->stand_ins) {
         all[facts.address].is_state |= registered.written.contains(symbol);
         if (const variable& defined = *registered.variables.at(symbol);
             defined.space != memory_space::constant)
@@ -190,7 +190,7 @@ class use_reader {
       }
     }
     for (const auto& [address, registered] : modules_) {
-      for (const auto& [symbol, facts] : registered.part->handles) {
+      for (const auto& [symbol, facts] : registered.part->stand_ins) {
         if (facts.declared && facts.set_by_library && !facts.declared->is_local)
           all[facts.address].readers = shared_readers[symbols::source_name(symbol)];
       }
@@ -220,7 +220,7 @@ class use_reader {
                                 found.upload};
     };
     for (const auto& [address, registered] : modules_) {
-      for (auto& [symbol, facts] : registered.part->handles) {
+      for (auto& [symbol, facts] : registered.part->stand_ins) {
         host::variable_in_calls& found = variables.at(facts.address);
         facts.after_upload = found.after_upload;
         facts.has_cached_upload = found.has_cached_upload;

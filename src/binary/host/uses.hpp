@@ -23,7 +23,7 @@ struct host_code {
   const binary_file& file;  ///< For its kind.
 };
 
-/// Fills in each module's `handles` and `launchable` from the host code.
+/// Fills in each module's `stand_ins` and `launchable` from the host code.
 void read_host_uses(const host_code& code, const fatbin_map& fatbins, const read_options& options);
 
 }  // namespace cbank::binary

@@ -103,7 +103,7 @@ struct stand_in_facts {
   /// Whether CBANK_ISOLATE names it, although static state can skip a thread's upload.
   bool is_misnamed() const {
     return is_isolated && std::ranges::any_of(handovers, [](const upload_then_launch& found) {
-             return found.kind == sharing::cached_upload && found.can_overlap;
+             return found.kind == sharing::cached_upload;
            });
   }
 

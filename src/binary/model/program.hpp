@@ -19,7 +19,7 @@ struct module {
   std::vector<image> images = {};
   /// Its stand-ins, by device symbol. Empty if the host code was not read or does not register the
   /// module.
-  std::map<std::string, stand_in_facts, std::less<>> handles = {};
+  std::map<std::string, stand_in_facts, std::less<>> stand_ins = {};
   /// For each kernel that uses a variable, whether live host code launches this module's. Finding
   /// out is slow, so it is filled in only if some variable has no initial value and no upload.
   std::map<std::string, bool, std::less<>> launchable = {};

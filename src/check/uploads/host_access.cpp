@@ -14,18 +14,19 @@ using access_kind = binary::host_access::kind;
 
 /// The gravest access that is a mistake; null if there is none.
 const binary::host_access* mistake_in(const copy& copy) {
-  if (copy.handle == nullptr) return nullptr;
-  const std::vector<binary::host_access>& all = copy.handle->accesses;
+  if (copy.stand_in == nullptr) return nullptr;
+  const std::vector<binary::host_access>& all = copy.stand_in->accesses;
   const auto has = [&](access_kind what) {
     return std::ranges::count(all, what, &binary::host_access::what) > 0;
   };
   // A program can keep a host copy there on purpose: it uploads from it, or reads back what it
   // wrote.
-  const bool mirrored = copy.handle->use == binary::host_use::written && has(access_kind::write) &&
+  const bool mirrored = copy.stand_in->use == binary::host_use::written &&
+                        has(access_kind::write) &&
                         (has(access_kind::copied_from) || has(access_kind::read));
   const auto gravest = std::ranges::max_element(all, {}, &binary::host_access::what);
   // cbank keeps a host value in its own constants, and a `const` one has its initialiser.
-  const bool may_be_read = copy.handle->declared || copy.handle->is_const;
+  const bool may_be_read = copy.stand_in->declared || copy.stand_in->is_const;
   if (gravest == all.end() || (may_be_read && gravest->what < access_kind::kernel_argument))
     return nullptr;
   return mirrored && gravest->what == access_kind::write ? nullptr : &*gravest;
@@ -58,9 +59,9 @@ wording wording_of(access_kind what) {
 void find_lost_initialiser(const named_copies& group, findings& into) {
   const bool is_set = group.is_set_by_library();
   for (const copy& copy : group.copies) {
-    if (copy.handle == nullptr) continue;
-    if (const auto& declared = copy.handle->declared; !declared || !declared->is_shared) continue;
-    const std::vector<binary::host_access>& all = copy.handle->accesses;
+    if (copy.stand_in == nullptr) continue;
+    if (const auto& declared = copy.stand_in->declared; !declared || !declared->is_shared) continue;
+    const std::vector<binary::host_access>& all = copy.stand_in->accesses;
     const auto read = std::ranges::find(all, access_kind::read, &binary::host_access::what);
     if (!copy.declared.initialised || read == all.end() ||
         std::ranges::count(all, access_kind::write, &binary::host_access::what) > 0) {
@@ -105,7 +106,7 @@ void find_host_accesses(const named_copies& group, findings& into) {
         .message = group.name + ' ' +
                    fmt::format(fmt::runtime(action), name_of_host(mistake->site.function)),
         .evidence = {{copy.module_label(), describe_readers(copy.readers)}},
-        .facts = {copy.handle->declared && why == cause::stand_in_written
+        .facts = {copy.stand_in->declared && why == cause::stand_in_written
                       ? cause::host_value_written
                       : why}};
     locate(found, *copy.file, mistake->site.where);

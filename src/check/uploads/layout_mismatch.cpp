@@ -13,10 +13,10 @@ namespace {
 report::finding two_sizes(const std::string& name, const copy& copy, std::uint64_t on_device) {
   report::finding found{.level = report::severity::error,
                         .message = fmt::format("{} has {} on the host and {} on the device", name,
-                                               report::counted(copy.handle->size, "byte"),
+                                               report::counted(copy.stand_in->size, "byte"),
                                                report::grouped(on_device)),
                         .facts = {cause::two_layouts}};
-  if (copy.handle->use != binary::host_use::written) {
+  if (copy.stand_in->use != binary::host_use::written) {
     found.level = report::severity::warning;
     found.facts.caveats.insert(caveat::no_sure_upload);
   }
@@ -27,7 +27,7 @@ report::finding long_upload(const std::string& name, const copy& copy) {
   return {.level = report::severity::warning,
           .message = fmt::format("{} has {} on the device, but an upload sends {}", name,
                                  report::counted(copy.declared.size, "byte"),
-                                 report::grouped(copy.handle->longest_upload)),
+                                 report::grouped(copy.stand_in->longest_upload)),
           .facts = {cause::long_upload_or_layout}};
 }
 
@@ -36,8 +36,8 @@ report::finding long_upload(const std::string& name, const copy& copy) {
 void find_layout_mismatches(const named_copies& group, findings& into) {
   std::set<const binary::binary_file*> reported;
   for (const copy& copy : group.copies) {
-    if (!copy.declared.in_bank() || copy.handle == nullptr) continue;
-    const binary::stand_in_facts& host = *copy.handle;
+    if (!copy.declared.in_bank() || copy.stand_in == nullptr) continue;
+    const binary::stand_in_facts& host = *copy.stand_in;
     // Where images differ, `declared` has the largest size.
     const std::uint64_t on_device =
         copy.declared.size != host.size ? copy.declared.size : host.least_device_size;

@@ -11,14 +11,15 @@ namespace cbank::check {
 namespace {
 
 bool joins_by_name(const named_copies& group, const copy& copy) {
-  return copy.handle != nullptr && copy.handle->declared && !copy.handle->declared->is_local &&
-         (copy.handle->declared->is_shared ||
+  return copy.stand_in != nullptr && copy.stand_in->declared &&
+         !copy.stand_in->declared->is_local &&
+         (copy.stand_in->declared->is_shared ||
           group.name.find("(anonymous namespace)") == std::string::npos);
 }
 
 /// For a copy that joins by name.
 binary::library_declaration declaration_of(const copy& copy) {
-  return copy.handle->declared.value_or(binary::library_declaration{});
+  return copy.stand_in->declared.value_or(binary::library_declaration{});
 }
 
 symbols::declaration_site site_of(const binary::library_declaration& declared) {
@@ -34,9 +35,10 @@ bool are_apart(const copy& a, const copy& b) {
   if (!share_a_runtime(a, b)) return false;
   using symbols::nearness;
   return !symbols::have_one_source(site_of(first), site_of(second),
-                                   a.file != b.file                         ? nearness::two_binaries
-                                   : a.handle->address == b.handle->address ? nearness::one_stand_in
-                                                                            : nearness::one_binary);
+                                   a.file != b.file ? nearness::two_binaries
+                                   : a.stand_in->address == b.stand_in->address
+                                       ? nearness::one_stand_in
+                                       : nearness::one_binary);
 }
 
 report::finding describe(const std::string& name, const copy& first, const copy& second) {

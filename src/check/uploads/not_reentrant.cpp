@@ -40,20 +40,24 @@ binary::source_line line_of_read(const step& upload) {
 }
 
 /// To name a variable in CBANK_ISOLATE cures every kind but a cached upload, which it breaks.
-bool is_fault(const binary::stand_in_facts& stand_in, const binary::upload_then_launch& found) {
-  return found.can_overlap && stand_in.is_isolated == (found.kind == sharing::cached_upload);
+bool is_fault(const step& upload, const binary::binary_file& file) {
+  const bool is_isolated = upload.stand_in->is_isolated;
+  if (upload.found->kind == sharing::cached_upload) return is_isolated || file.is_library;
+  return upload.found->can_overlap && !is_isolated;
 }
 
-report::severity level_of(const binary::upload_then_launch& found) {
-  if (found.kind == sharing::cached_upload) return report::severity::error;
-  return found.kind == sharing::setter_and_launcher || found.held != protection::none
-             ? report::severity::note
-             : report::severity::warning;
+report::severity level_of(const step& upload) {
+  if (upload.stand_in->is_isolated) return report::severity::error;
+  // Callers often agree on a value that they set apart, or that is cached.
+  const sharing kind = upload.found->kind;
+  const bool may_be_meant = kind == sharing::setter_and_launcher || kind == sharing::cached_upload;
+  return may_be_meant || upload.found->held != protection::none ? report::severity::note
+                                                                : report::severity::warning;
 }
 
 /// Sorts the gravest first.
-auto rank_of(const binary::upload_then_launch& found) {
-  return std::tuple(-static_cast<int>(level_of(found)), found.kind, found.held);
+auto rank_of(const step& upload) {
+  return std::tuple(-static_cast<int>(level_of(upload)), upload.found->kind, upload.found->held);
 }
 
 struct kind_wording {
@@ -61,8 +65,8 @@ struct kind_wording {
   cause why;
 };
 
-kind_wording wording_of(sharing kind) {
-  switch (kind) {
+kind_wording wording_of(const step& upload) {
+  switch (upload.found->kind) {
     case sharing::per_call:
       return {"shared by all calls of {0}, which uploads and then launches", cause::callers_share};
     case sharing::newer_object_wins:
@@ -73,6 +77,8 @@ kind_wording wording_of(sharing kind) {
               cause::separate_setter};
     case sharing::cached_upload: break;
   }
+  if (!upload.stand_in->is_isolated)
+    return {"shared by all calls of {0}, which uploads only on change", cause::cached_upload};
   return {"named by CBANK_ISOLATE, but {0} uploads only on change", cause::named_cached_upload};
 }
 
@@ -96,17 +102,14 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
   for (const auto& named : steps) order.push_back(&named);
   std::ranges::sort(order, {}, [](const auto* named) {
     const binary::upload_then_launch& found = *named->second.found;
-    return std::tuple(rank_of(found), ~named->second.stand_in->size,
+    return std::tuple(rank_of(named->second), ~named->second.stand_in->size,
                       found.kind == sharing::newer_object_wins ? found.upload_address : 0,
                       std::string_view(named->first));
   });
   const step& first = order.front()->second;
-  const sharing kind = first.found->kind;
-  std::erase_if(order, [&](const auto* named) { return named->second.found->kind != kind; });
   std::vector<std::string> names;
-  report::finding found{.rule = rule_id::not_reentrant,
-                        .level = level_of(*first.found),
-                        .symbol = order.front()->first};
+  report::finding found{
+      .rule = rule_id::not_reentrant, .level = level_of(first), .symbol = order.front()->first};
   for (const auto* named : order) {
     const auto& [name, upload] = *named;
     names.push_back(name);
@@ -119,7 +122,7 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
   }
   shorten(found, order.size(), "constants");
   found.other_symbols.assign(names.begin() + 1, names.end());
-  const auto [message, why] = wording_of(kind);
+  const auto [message, why] = wording_of(first);
   found.message =
       fmt::format("{} {} {}", symbols::listed(names, 1), names.size() == 1 ? "is" : "are",
                   fmt::format(fmt::runtime(message), entry, name_of_host(first.found->launcher)));
@@ -134,25 +137,25 @@ report::finding describe(const binary::binary_file& file, const std::string& ent
 }  // namespace
 
 void find_non_reentrant(const binary::binary_file& file, findings& into) {
-  // Overloads, and the instances of a template, are one entry point.
-  std::map<std::string, step_map> by_entry;
+  // Overloads, and the instances of a template, are one entry point. Each cause has its own fix.
+  std::map<std::pair<std::string, cause>, step_map> by_entry;
   for (const binary::module& home : file.modules) {
-    for (const auto& [symbol, stand_in] : home.handles) {
+    for (const auto& [symbol, stand_in] : home.stand_ins) {
       for (const auto* list : {&stand_in.sequences, &stand_in.handovers}) {
         for (const binary::upload_then_launch& found : *list) {
-          if (!is_fault(stand_in, found)) continue;
+          const step upload{&home, symbol, &stand_in, &found};
+          if (!is_fault(upload, file)) continue;
           const std::string entry = found.entry.empty()
                                         ? fmt::format("the function at {:#x}", found.entry_address)
                                         : symbols::short_name(found.entry);
-          const step next{&home, symbol, &stand_in, &found};
-          step& kept =
-              by_entry[entry].try_emplace(symbols::source_name(symbol), next).first->second;
-          if (rank_of(found) < rank_of(*kept.found)) kept = next;
+          step_map& steps = by_entry[{entry, wording_of(upload).why}];
+          step& kept = steps.try_emplace(symbols::source_name(symbol), upload).first->second;
+          if (rank_of(upload) < rank_of(kept)) kept = upload;
         }
       }
     }
   }
-  for (const auto& [entry, steps] : by_entry) into.push_back(describe(file, entry, steps));
+  for (const auto& [entry, steps] : by_entry) into.push_back(describe(file, entry.first, steps));
 }
 
 }  // namespace cbank::check

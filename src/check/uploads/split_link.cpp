@@ -14,7 +14,7 @@ bool is_read(const copy* copy) { return !copy->readers.empty() || copy->may_be_r
 
 void check_shared_stand_in(const std::string& name, const std::vector<const copy*>& sharing,
                            findings& into) {
-  const binary::host_use use = sharing.front()->handle->use;
+  const binary::host_use use = sharing.front()->stand_in->use;
   // Copies that keep their common initial value do no harm.
   if (use < binary::host_use::perhaps_written || std::ranges::none_of(sharing, is_read)) return;
   report::finding found{
@@ -24,12 +24,12 @@ void check_shared_stand_in(const std::string& name, const std::vector<const copy
       .message = fmt::format("{} has {} copies but one stand-in, so an upload reaches only one",
                              name, sharing.size()),
       .facts = {cause::two_device_links}};
-  const std::vector<binary::host_site>& writers = sharing.front()->handle->writers;
+  const std::vector<binary::host_site>& writers = sharing.front()->stand_in->writers;
   locate(found, *sharing.front()->file,
          writers.empty() ? binary::source_line{} : writers.front().where);
   for (const copy* copy : sharing) {
     found.evidence.push_back(
-        {copy->module_label(), copy->handle->unit, describe_readers(copy->readers)});
+        {copy->module_label(), copy->stand_in->unit, describe_readers(copy->readers)});
   }
   shorten(found, sharing.size(), "copies");
   const auto read =
@@ -47,7 +47,7 @@ void find_split_links(const named_copies& group, findings& into) {
   std::map<std::pair<const binary::binary_file*, std::uint64_t>, std::vector<const copy*>>
       by_stand_in;
   for (const copy& copy : group.copies) {
-    if (copy.handle != nullptr) by_stand_in[{copy.file, copy.handle->address}].push_back(&copy);
+    if (copy.stand_in != nullptr) by_stand_in[{copy.file, copy.stand_in->address}].push_back(&copy);
   }
   for (const auto& [stand_in, sharing] : by_stand_in) {
     if (sharing.front()->home != sharing.back()->home)

@@ -15,7 +15,7 @@ namespace {
 bool is_uploaded_under_clang(const copy& copy) {
   const std::string& symbol = copy.declared.symbol;
   return (symbol.starts_with("_ZL") || symbol.find("12_GLOBAL__N_1") != std::string::npos) &&
-         copy.handle != nullptr && copy.handle->use == binary::host_use::written;
+         copy.stand_in != nullptr && copy.stand_in->use == binary::host_use::written;
 }
 
 /// Before the device link, another object may read an external constant.
@@ -25,18 +25,18 @@ bool may_have_reader(const copy& copy) {
 }
 
 bool is_uploaded(const copy& copy) {
-  return copy.handle != nullptr && (copy.handle->uploaded || copy.handle->set_by_library);
+  return copy.stand_in != nullptr && (copy.stand_in->uploaded || copy.stand_in->set_by_library);
 }
 
 /// Its address on the device can reach any kernel, and the host can fetch it.
 bool is_used_by_host(const copy& copy) {
-  return copy.handle != nullptr &&
-         (copy.handle->escapes || copy.handle->use == binary::host_use::read_back ||
+  return copy.stand_in != nullptr &&
+         (copy.stand_in->escapes || copy.stand_in->use == binary::host_use::read_back ||
           mistakes_stand_in(copy));
 }
 
 report::finding lost_upload(const std::string& name, const copy& copy) {
-  const binary::host_site& upload = copy.handle->writers.front();
+  const binary::host_site& upload = copy.stand_in->writers.front();
   report::finding found{
       .rule = rule_id::lost_upload,
       .level = report::severity::warning,
@@ -72,7 +72,7 @@ report::finding unused(const named_copies& group) {
       uploaded != group.copies.end()) {
     found.message = fmt::format("{} is uploaded, but read by no kernel", group.name);
     found.facts.why = cause::upload_without_reader;
-    locate(found, *uploaded->file, uploaded->handle->writers.front().where);
+    locate(found, *uploaded->file, uploaded->stand_in->writers.front().where);
   }
   if (std::ranges::any_of(group.copies, is_uploaded_under_clang)) {
     found.facts.caveats.insert(caveat::folded_by_clang);
@@ -85,8 +85,8 @@ report::finding unused(const named_copies& group) {
 void find_unused(const named_copies& group, findings& into) {
   const std::size_t before = into.size();
   for (const copy& copy : group.copies) {
-    if (!may_have_reader(copy) && is_uploaded(copy) && copy.handle->is_const &&
-        !copy.handle->escapes) {
+    if (!may_have_reader(copy) && is_uploaded(copy) && copy.stand_in->is_const &&
+        !copy.stand_in->escapes) {
       into.push_back(lost_upload(group.name, copy));
     }
   }

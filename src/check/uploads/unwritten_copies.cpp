@@ -21,28 +21,28 @@ using report::severity;
 
 /// Whether the library takes it for one constant with the others of its name.
 bool is_joined(const copy& copy) {
-  return copy.handle != nullptr && copy.handle->declared && !copy.handle->declared->is_local;
+  return copy.stand_in != nullptr && copy.stand_in->declared && !copy.stand_in->declared->is_local;
 }
 
 /// Whether it is in a linked file with cbank::static.
 bool has_own_runtime(const copy& copy) {
-  return copy.file->kind != file_kind::object && copy.handle != nullptr && copy.handle->declared &&
-         copy.handle->declared->is_static;
+  return copy.file->kind != file_kind::object && copy.stand_in != nullptr &&
+         copy.stand_in->declared && copy.stand_in->declared->is_static;
 }
 
 bool may_be_set_by_library(const copy& copy) {
-  return is_joined(copy) && (copy.handle->set_by_library || copy.handle->escapes);
+  return is_joined(copy) && (copy.stand_in->set_by_library || copy.stand_in->escapes);
 }
 
 /// Whether this very copy is written, and not through the library.
 bool is_written(const copy& copy) {
-  if (is_joined(copy)) return copy.handle->uploaded;
-  return (copy.handle != nullptr && copy.handle->use == host_use::written) ||
+  if (is_joined(copy)) return copy.stand_in->uploaded;
+  return (copy.stand_in != nullptr && copy.stand_in->use == host_use::written) ||
          copy.written_on_device == certainty::definite;
 }
 
 bool is_unwritten(const copy& copy) {
-  return copy.handle != nullptr && copy.handle->use < host_use::perhaps_written &&
+  return copy.stand_in != nullptr && copy.stand_in->use < host_use::perhaps_written &&
          !mistakes_stand_in(copy) && copy.written_on_device == certainty::no &&
          (copy.is_constant() || !copy.declared.address_stored);
 }
@@ -106,11 +106,11 @@ const reader& chief_reader(const copy& copy) {
 
 std::string describe_writes(const copy& copy) {
   const auto in = [&](std::string_view action) {
-    const std::string& function = copy.handle->function;
+    const std::string& function = copy.stand_in->function;
     return function.empty() ? fmt::format("{} by the host", action)
                             : fmt::format("{} in {}", action, symbols::short_name(function));
   };
-  const host_use use = copy.handle == nullptr ? host_use::none : copy.handle->use;
+  const host_use use = copy.stand_in == nullptr ? host_use::none : copy.stand_in->use;
   if (use == host_use::written) return in(copy.declared.managed ? "used" : "written");
   if (is_written(copy)) return "written by " + symbols::short_name(copy.writing_kernel);
   if (use == host_use::dead_code) return in("written only") + ", in code that nothing calls";
@@ -119,7 +119,7 @@ std::string describe_writes(const copy& copy) {
 
 std::vector<std::string> row_for(const copy& listed, const copy& subject) {
   std::string place = listed.module_label();
-  if (listed.handle != nullptr && !listed.handle->unit.empty()) place = listed.handle->unit;
+  if (listed.stand_in != nullptr && !listed.stand_in->unit.empty()) place = listed.stand_in->unit;
   if (listed.file != subject.file)
     place = fmt::format("{} in {}", place, binary::label_of(*listed.file));
   return {place, describe_readers(listed.readers), describe_writes(listed)};
@@ -133,7 +133,7 @@ std::optional<caveat> doubt_about(const copy& subject, const copy& sibling) {
   if (by.read != certainty::definite) return caveat::computed_address;
   if (kinship_of(*subject.file, *sibling.file) != kinship::known) return caveat::separate_programs;
   if (!is_launched(subject, by)) return caveat::no_sure_launch;
-  if (subject.handle->use != host_use::none) return caveat::named_by_host;
+  if (subject.stand_in->use != host_use::none) return caveat::named_by_host;
   if (subject.declared.managed) return caveat::managed;
   if (subject.file->finds_variables_by_name || subject.declared.address_stored)
     return caveat::found_by_name;
@@ -153,7 +153,7 @@ cause why_apart(const copy& subject, const copy& sibling) {
 std::string unit_of(const copy& subject, const copy& sibling) {
   const auto identity = [](const copy& side) {
     return fmt::format("{} {}", fmt::ptr(side.home),
-                       side.handle != nullptr ? side.handle->unit : "");
+                       side.stand_in != nullptr ? side.stand_in->unit : "");
   };
   const std::string first = identity(subject);
   const std::string second = identity(sibling);
@@ -165,9 +165,9 @@ void add_sibling(report::finding& found, const copy& subject, const copy& siblin
   found.evidence.push_back(row_for(sibling, subject));
   found.facts = {.why = why_apart(subject, sibling), .is_device = !subject.is_constant()};
   found.unit = unit_of(subject, sibling);
-  if (sibling.handle == nullptr || sibling.handle->writers.empty()) return;
-  relate(found, sibling.handle->writers.front().where, "another copy is written here");
-  for (const binary::host_site& writer : sibling.handle->writers) {
+  if (sibling.stand_in == nullptr || sibling.stand_in->writers.empty()) return;
+  relate(found, sibling.stand_in->writers.front().where, "another copy is written here");
+  for (const binary::host_site& writer : sibling.stand_in->writers) {
     if (!writer.function.empty()) found.facts.uploaders.insert(name_of_host(writer.function));
   }
 }
@@ -205,7 +205,7 @@ report::finding never_written(const std::string& name, const copy& subject) {
   report::finding found = start_finding(name, subject, "as zeros, since nobody writes it");
   found.rule = rule_id::never_written;
   found.level = severity::warning;
-  found.facts = {subject.handle->declared ? cause::no_set : cause::no_upload};
+  found.facts = {subject.stand_in->declared ? cause::no_set : cause::no_upload};
   if (is_joined(subject) && subject.file->kind != file_kind::executable &&
       !has_own_runtime(subject)) {
     found.level = severity::note;
@@ -224,14 +224,14 @@ report::finding never_written(const std::string& name, const copy& subject) {
 /// their state in another, which the host never names.
 void find_split_state(const named_copies& group, findings& into) {
   const auto host_side = std::ranges::find_if(group.copies, [](const copy& copy) {
-    return !copy.is_constant() && copy.handle != nullptr && !copy.handle->escapes &&
-           (copy.handle->uploaded || copy.handle->use == host_use::read_back) &&
+    return !copy.is_constant() && copy.stand_in != nullptr && !copy.stand_in->escapes &&
+           (copy.stand_in->uploaded || copy.stand_in->use == host_use::read_back) &&
            copy.readers.empty() && !copy.may_be_read && copy.written_on_device == certainty::no;
   });
   if (host_side == group.copies.end()) return;
   for (const copy& subject : group.copies) {
-    if (subject.written_on_device != certainty::definite || subject.handle == nullptr ||
-        subject.handle->use != host_use::none || subject.handle->declared ||
+    if (subject.written_on_device != certainty::definite || subject.stand_in == nullptr ||
+        subject.stand_in->use != host_use::none || subject.stand_in->declared ||
         subject.declared.size != host_side->declared.size || subject.file != host_side->file) {
       continue;
     }
@@ -264,7 +264,7 @@ void find_unwritten_copies(const named_copies& group, findings& into) {
     if (!may_be_set_by_library(setter)) continue;
     // Objects are parts of some binary, so one serves for them all.
     const copy*& best = setters[setter.file->kind == file_kind::object ? nullptr : setter.file];
-    if (best == nullptr || setter.handle->set_by_library) best = &setter;
+    if (best == nullptr || setter.stand_in->set_by_library) best = &setter;
   }
   for (const copy& subject : group.copies) {
     if (subject.readers.empty() || !is_unwritten(subject)) continue;
@@ -274,7 +274,7 @@ void find_unwritten_copies(const named_copies& group, findings& into) {
       if (!is_joined(subject)) break;
       if (share_a_runtime(subject, *setter)) {
         set_by_library = true;
-      } else if (setter->handle->set_by_library &&
+      } else if (setter->stand_in->set_by_library &&
                  kinship_of(*subject.file, *setter->file) != kinship::none) {
         beyond_reach = setter;
       }

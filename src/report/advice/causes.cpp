@@ -125,6 +125,12 @@ sentences sentences_for(cause why) {
           "That is right for a setting that all callers share, and wrong if each sets a value of "
           "its own.",
           "if threads each need their own value, run the program under: cbank isolate{options} --"};
+    case cause::cached_upload:
+      return {
+          "That is right while all callers pass the same value. Isolation leaves it shared, since "
+          "a thread can skip its upload.",
+          "if threads pass different values, hold one lock from the call until its kernel has "
+          "finished, or upload on every call"};
     case cause::named_cached_upload:
       return {
           "Static state skips an upload that has not changed, so a thread keeps its own older "

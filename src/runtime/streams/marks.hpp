@@ -12,7 +12,8 @@
 
 namespace cbank::runtime {
 
-/// In place of a stream's id: only the marks that have passed precede it.
+/// In place of a stream's id: only the marks that have passed precede it. That no stream has this
+/// id rests on experiment.
 constexpr std::uint64_t no_stream = 0;
 
 struct mark {

@@ -19,12 +19,8 @@ constexpr unsigned truth_table_field = 72;       ///< Of LOP3.
 constexpr unsigned special_register_field = 72;  ///< Of S2R and CS2R.
 constexpr unsigned result_size_field = 75;       ///< Of a conversion. 3 means 64 bits.
 
-unsigned lowering::general_code() const {
-  return now_.code() == uiadd3_64 ? unsigned{iadd3} : now_.general_code();
-}
-
 bool lowering::lower_integer() {
-  const unsigned code = general_code();
+  const unsigned code = now_.general_code();
   const bool adds_two = code == hfma2_mma_or_iadd && text_.architecture >= 100;
   // With a carry in, these make the upper half of an address, which is not followed.
   const bool carries = code == iadd3 || code == lea || code == imad || adds_two;
@@ -133,7 +129,7 @@ void lowering::lower_logic() {
 }
 
 bool lowering::lower_other_arithmetic() {
-  switch (general_code()) {
+  switch (now_.general_code()) {
     case hfma2:
     case hfma2_mma_or_iadd:
       // `-0 * 0 + x` is how ptxas moves a number when the integer units are busy.

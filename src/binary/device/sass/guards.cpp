@@ -21,16 +21,17 @@ class effects {
     general = now.general_code();
     const bool compares =
         general == isetp || general == fsetp || general == dsetp || general == hsetp2;
-    computes = loads || (code < nop && !compares && general != plop3 && general != r2p);
+    const bool is_arithmetic = code < nop && code != r2ur_90;
+    computes = loads || (is_arithmetic && !compares && general != plop3 && general != r2p);
     tests = compares;
     if (loads) {
       name(written, target_field, is_uniform, (now.transfer_size() + 3U) / 4);
       name(read, a_field, is_uniform, 1);
-    } else if (code < nop) {
+    } else if (is_arithmetic) {
       read_arithmetic();
     } else if (code == s2r || code == s2ur) {
       name(written, target_field, code == s2ur, 1);
-    } else if (code >= ld) {
+    } else if (code >= ld || code == r2ur_90) {
       read_memory();
     }
   }
@@ -53,15 +54,14 @@ class effects {
 
   void read_arithmetic() {
     const bool is_double = general >= dmul && general <= dfma;
-    const unsigned words = is_double ? 2 : 1;
+    const unsigned words = is_double || now_.code() == uiadd3_64 ? 2 : 1;
     const bool only_flexible =
         general == mov || general == iabs || general >= flo || general == i2fp;
     const bool has_third = general == iadd3 || general == lea || general == lop3 ||
                            general == prmt || general == shf || general == ffma ||
-                           general == dfma || general == hfma2 ||
-                           (general >= imad && general <= imad_hi);
-    if (computes)
-      name(written, target_field, is_uniform, is_double || general == imad_wide ? 2 : 1);
+                           general == dfma || general == hfma2 || general == vimnmx3 ||
+                           general == viaddmnmx || (general >= imad && general <= imad_hi);
+    if (computes) name(written, target_field, is_uniform, general == imad_wide ? 2 : words);
     if (!only_flexible) name(read, a_field, is_uniform, words);
     if (now_.form() == 1 || now_.form() >= 6)
       name(read, b_field, is_uniform || now_.form() >= 6, words);

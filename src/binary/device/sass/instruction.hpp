@@ -95,6 +95,7 @@ struct instruction {
   }
   /// The opcode, with a uniform instruction mapped to its general form.
   unsigned general_code() const {
+    if (code() == uiadd3_64) return iadd3;
     return code() >= uniform && code() < uniform + hadd2 ? code() - uniform : code();
   }
 

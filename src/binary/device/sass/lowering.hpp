@@ -86,7 +86,6 @@ class lowering {
   }
 
   // arithmetic.cpp
-  unsigned general_code() const;
   bool lower_integer();
   operand signed_a();
   void lower_scaled_add();

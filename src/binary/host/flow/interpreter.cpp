@@ -41,6 +41,12 @@ std::optional<std::uint64_t> offset_in_table(std::span<const step> steps) {
   return std::nullopt;
 }
 
+/// As a constructor or for its result. Strings and containers keep their contents elsewhere.
+bool may_make_object(std::string_view function) {
+  return function.starts_with("_Z") && !function.starts_with("_ZSt") &&
+         !function.starts_with("_ZNSt") && !function.starts_with("_ZNKSt");
+}
+
 }  // namespace
 
 interpreter::interpreter(tracer& functions, address_range extent, trace& out)
@@ -225,6 +231,7 @@ void interpreter::return_from(const call& made, state& now) {
     const value& out = made.arguments.at(i);
     if (out.kind != form::stack || uploads) continue;
     now.taint(offset_of(out), i == 0 ? given : given | made.inputs_of(0, typical_object_bytes));
+    if (i == 0 && may_make_object(host_.name_of(made.target))) now.note_object(offset_of(out));
   }
   std::fill_n(now.registers.begin(), rules_.changed_registers, value{});
   std::fill(&now.registers[first_vector], &now.registers[stack_pointer], value{});

@@ -101,13 +101,19 @@ state state::at_entry(const convention& rules) {
 }
 
 value state::load(std::int64_t offset, std::uint32_t size) const {
+  constexpr std::int64_t largest_object = 512;
   value mixed;
+  input_set of_object = 0;
   for (const slot& slot : frame) {
+    if (slot.begins_object && slot.offset < offset && offset - slot.offset < largest_object)
+      of_object = slot.held.inputs;
     if (!slot.overlaps(offset, size)) continue;
+    of_object = 0;
     if (slot.offset == offset && size <= slot.size && (size >= 4 || !slot.held.may_point()))
       return slot.held;
     mixed.inputs |= slot.held.inputs;
   }
+  mixed.inputs |= of_object;
   return mixed;
 }
 
@@ -146,6 +152,11 @@ void state::taint(std::int64_t offset, input_set inputs) {
   } else {
     found->held = {.inputs = static_cast<input_set>(found->held.inputs | inputs)};
   }
+}
+
+void state::note_object(std::int64_t offset) {
+  const auto found = std::ranges::find(frame, offset, &slot::offset);
+  if (found != frame.end()) found->begins_object = true;
 }
 
 void state::absorb(const state& other, joiner& values, bool in_loop) {

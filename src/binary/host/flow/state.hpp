@@ -40,6 +40,8 @@ struct state {
   bool store(std::int64_t offset, std::uint32_t size, const value& held);
   /// Something at or after `offset` now depends on these inputs.
   void taint(std::int64_t offset, input_set inputs);
+  /// What has no slot shortly after `offset` now has the inputs of the slot there.
+  void note_object(std::int64_t offset);
 
   void absorb(const state& other, joiner& values, bool in_loop);
 

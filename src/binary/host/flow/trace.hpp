@@ -59,6 +59,8 @@ struct slot {
   std::int64_t offset = 0;
   std::uint32_t size = 0;
   value held = {};
+  /// A C++ function may have made an object here, whose other members have no slots.
+  bool begins_object = false;
 
   bool overlaps(std::int64_t begin, std::uint64_t bytes) const {
     return offset < begin ? offset + size > begin

@@ -147,3 +147,28 @@ void configure(float gain, float* x) {
   UPLOAD(configured, gain);
   LAUNCH(addressed);
 }
+
+// Another library defines its constructor.
+struct grid {
+  __attribute__((weak)) explicit grid(const float* scene);
+  long side;
+  float origin;
+};
+
+static __constant__ float from_member;  // expect: warning not-reentrant from_member
+READ(from_member)
+void with_a_local_object(const float* scene, float* x) {
+  const grid cells(scene);
+  const float origin = cells.origin;
+  UPLOAD(from_member, origin);
+  LAUNCH(from_member);
+}
+
+static __constant__ float beside_object;
+READ(beside_object)
+void with_a_fixed_value_beside_an_object(const float* scene, float* x) {
+  const grid cells(scene);
+  const float fixed = 1.5F;
+  UPLOAD(beside_object, fixed);
+  LAUNCH(beside_object);
+}
