@@ -48,4 +48,4 @@ def test_memory_stays_flat_while_threads_and_streams_come_and_go():
         assert wrong == "0 wrong"
         return int(kibibytes)
 
-    assert peak(10**8 if ON_GPU and LONG else 400_000) < peak(40_000) + 16_384
+    assert peak(10**8 if ON_GPU and "CBANK_SOAK" in os.environ else 400_000) < peak(40_000) + 16_384
