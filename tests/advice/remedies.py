@@ -151,6 +151,7 @@ def follow(program, finding, words):
 def add_line(program, cure):
     """The cure for a maintainer."""
     name = cure["variables"][0].split("::")[-1]
-    home = next(file for file, text in program.files.items() if re.search(DECLARATION.format(name), text))
+    home = next(file for file, text in program.files.items() if file.endswith(".cu")
+                and re.search(rf"(?:Symbol|copy_to)\w*\(.*\b{name}\b", text))
     program.files[home] += f"#include <cbank/bank.hpp>\n{cure['line']}\n"
     program.package = "cbank-banks"

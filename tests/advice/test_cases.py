@@ -36,23 +36,30 @@ def build(program, case, links=True):
     return folder, " ".join(path.name for path in folder.iterdir())
 
 
-def mended(faulty, report):
-    """A program for each way of following the report."""
-    for cure in report["cures"]:
-        program = copy.deepcopy(faulty)
-        program.command = cure["command"].replace("PROGRAM", faulty.command)
-        yield program
-        program = copy.deepcopy(faulty)
-        remedies.add_line(program, cure)
-        yield program
-    findings = [] if report["cures"] else workshop.above_notes(report)
-    fixes = [(found, found["fix"].split("\nOr ")) for found in findings]
+def with_fixes(faulty, report):
+    """A program for each alternative of the fixes that are edits."""
+    fixes = [(found, found["fix"].split("\nOr ")) for found in workshop.above_notes(report)]
     for choice in range(max((len(ways) for _, ways in fixes), default=0)):
         program = copy.deepcopy(faulty)
         # Every one is tried, and `any` would stop at the first.
         followed = [remedies.follow(program, found, ways[min(choice, len(ways) - 1)]) for found, ways in fixes]
         if any(followed):
             yield program
+
+
+def mended(faulty, report):
+    """A program for each way of following the whole report."""
+    fixed = list(with_fixes(faulty, report))
+    if not report["cures"]:
+        return fixed
+    (cure,) = report["cures"]
+    ways = []
+    for program in fixed or [faulty]:
+        as_user, as_maintainer = copy.deepcopy(program), copy.deepcopy(program)
+        as_user.command = cure["command"].replace("PROGRAM", faulty.command)
+        remedies.add_line(as_maintainer, cure)
+        ways += [as_user, as_maintainer]
+    return ways
 
 
 class WithoutGpu(unittest.TestCase):
@@ -70,7 +77,7 @@ class WithoutGpu(unittest.TestCase):
         programs = []
         for checker in case["found_by"]:
             report = workshop.check(built, folder) if checker == "check" else self.watch(name, folder)
-            ways = list(mended(faulty, report))
+            ways = mended(faulty, report)
             self.assertEqual(bool(ways), name not in BY_HAND, [found["fix"] for found in report["findings"]])
             programs += [way for way in ways if way not in programs]
         for program in programs:

@@ -47,7 +47,13 @@ def report(*arguments):
 def findings(*arguments):
     found = report("check", *arguments)
     assert not found["failures"], found["failures"]
-    return {(finding["severity"], finding["rule"], finding["symbol"]) for finding in found["findings"]}
+    listed = found["findings"]
+    if any(finding["rule"] == "private-copy" and finding["other_symbols"] for finding in listed):
+        # A baseline has each variable of a merged finding, with its own level.
+        baseline = fresh("baseline.json")
+        cbank("check", *arguments, "--write-baseline", baseline)
+        listed = json.loads(baseline.read_text())["findings"]
+    return {(finding["severity"], finding["rule"], finding["symbol"] or None) for finding in listed}
 
 
 def above_notes(found):

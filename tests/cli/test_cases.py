@@ -87,7 +87,7 @@ def add_test(folder):
     def check_bug(self, inputs):
         found = faults(inputs)
         own = [fault for fault in found if fault not in in_both]
-        self.assertEqual(len(found) - len(own), len(in_both))
+        self.assertEqual([fault for fault in in_both if fault not in found], [])
         self.assertEqual({drawn for drawn, _ in own}, {rule})
         others = [names for _, names in own if symbol is not None and symbol not in names]
         self.assertLess(len(others), len(own), f"no finding names {symbol}")
@@ -100,7 +100,9 @@ def add_test(folder):
     def test(self):
         self.assertFalse(case.get("reentrant") and in_both)
         for inputs in builds(folder / "fixed", case, levels):
-            self.assertCountEqual(faults(inputs), in_both)
+            # Each of a case's libraries may draw it.
+            self.assertEqual({(drawn, *names) for drawn, names in faults(inputs)},
+                             {(drawn, *names) for drawn, names in in_both})
         for inputs in builds(folder / "bug", case, bug_levels if static else (), case.get("bug_links", True)):
             check_bug(self, inputs)
 

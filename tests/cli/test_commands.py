@@ -95,7 +95,7 @@ class Check(unittest.TestCase):
 
     def test_budget(self):
         for budget, status in (("41032", 0), ("41031", 1), ("41K", 0), ("40 KiB", 1), ("0", 1)):
-            self.assertEqual(cbank("check", SAMPLE, "--budget", budget).returncode, status, budget)
+            self.assertEqual(cbank("check", SAMPLE, "--budget", budget, "--fail-on", "error").returncode, status, budget)
         self.assertIn(("error", "bank-overflow", "spare"), findings(SAMPLE, "--budget", "1k"))
 
     def test_ptx_past_the_bank(self):

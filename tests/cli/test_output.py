@@ -126,7 +126,7 @@ class Explain(unittest.TestCase):
     def test_a_page_is_plain_text(self):
         done = cbank("explain", "private-copy")
         self.assertEqual(done.returncode, 0)
-        self.assertRegex(done.stdout, r"(?s)^private-copy\n\nCause\. .*\n    static __constant__ .*Fix\. ")
+        self.assertRegex(done.stdout, r"(?s)^private-copy\n\nCause\. .*\n    -static __constant__ .*Fix\. ")
         self.assertNotRegex(done.stdout, r"```|\*\*|\]\(")
         self.assertNotIn("|", cbank("explain", "not-analysed").stdout)
 

@@ -92,7 +92,7 @@ class NotReentrant(unittest.TestCase):
                     [(place["file"], place["line"]) for place in (found, *found["related"])],
                     [(str(source), line_of(source, text)) for text in ("Async(", "READ(pointed)")],
                 )
-                text = cbank("check", path).stdout
+                text = cbank("check", "--all", path).stdout
                 self.assertIn("| cudaMemcpyToSymbolAsync(pointed, gain", text)
                 self.assertNotIn("-lineinfo", text)
 
@@ -141,10 +141,10 @@ class StandIns(unittest.TestCase):
 
     def test_cbanks_constants_and_device_variables_on_the_host(self):
         for level in LEVELS:
-            built = (*with_cbank("assigned", level), tool("LIBRARY"))
+            built = with_cbank("assigned", level)
             with self.subTest(level):
-                self.assertEqual(faults(link("app", *built)), expected("assigned"))
-                with_static_cudart = nvcc("app", "-arch=sm_90", *built)
+                self.assertEqual(faults(link("app", *built, tool("LIBRARY"))), expected("assigned"))
+                with_static_cudart = nvcc("app", "-arch=sm_90", *built, "-Xlinker", tool("LIBRARY"))
                 self.assertEqual(faults(stripped(with_static_cudart)), expected("assigned"))
 
     def test_a_constant_that_two_static_runtimes_split(self):
@@ -232,7 +232,8 @@ class AArch64(unittest.TestCase):
         for level in LEVELS:
             for program in ("entries", "stand_ins", "copies"):
                 # A library exports the setter that a program never calls.
-                wanted = {entry for entry in expected(program) if entry[2] != "setter_never_called"}
+                wanted = {("note", "not-reentrant", entry[2]) if entry[2] == "setter_never_called" else entry
+                          for entry in expected(program)}
                 with self.subTest(level=level, program=program):
                     self.assertEqual(faults(self.build(program, level)), without_symbols(wanted))
 

@@ -59,7 +59,7 @@ class Installed(unittest.TestCase):
             "PYTHONPATH": os.pathsep.join([f"{build}/python", *filter(None, [os.environ.get("PYTHONPATH")])])}
 
     def folder_for(self, page):
-        folder = self.scratch / page.stem
+        folder = self.scratch / page.name
         folder.mkdir()
         return folder
 

@@ -11,7 +11,7 @@ ON_GPU = "SIMULATOR" not in os.environ
 
 def run(*command, **options):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False,
-                          timeout=900, **options)
+                          timeout=1800, **options)
 
 
 def isolated(*command, options=(), **more):

@@ -64,8 +64,8 @@ class Run(unittest.TestCase):
         self.expect(cbank("run", "--", *RACY), 1, "main.cu:23 in Lens::enqueue")
         self.expect(cbank("run", "--ignore", "race:lens_*", "--", *RACY), 0,
                     "--ignore hides 1 finding\nno findings")
-        self.expect(cbank("run", "--", *WARNED), 0, "warning[partial-write]")
-        self.expect(cbank("run", "--fail-on", "warning", "--", *WARNED), 1, "1 warning")
+        self.expect(cbank("run", "--", *WARNED), 1, "warning[partial-write]")
+        self.expect(cbank("run", "--fail-on", "error", "--", *WARNED), 0, "1 warning")
 
     def test_a_failing_program_is_never_a_success(self):
         self.expect(cbank("run", "--", *CLEAN, "sh", "-c", "exit 7"), 7, "exited with status 7")
@@ -156,7 +156,7 @@ class Run(unittest.TestCase):
     def test_child_processes_add_to_one_finding(self):
         report = self.scratch / "report.json"
         done = cbank("run", "--report", report, "--", "sh", "-c", '"$@" & "$@"; wait', "sh", *WARNED)
-        self.expect(done, 0, "in 2 processes")
+        self.expect(done, 1, "in 2 processes")
         [finding] = json.loads(report.read_text())["findings"]
         self.assertEqual((finding["rule"], finding["symbol"], finding["count"]),
                          ("partial-write", "curve_terms", 2))

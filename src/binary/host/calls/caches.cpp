@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "binary/host/calls/protection.hpp"
+
 namespace cbank::binary::host {
 namespace {
 
@@ -49,6 +51,7 @@ class cache_search {
       return;
     }
     const trace& code = with_.functions.trace_of(function);
+    if (happens_once(code, site)) return;
     if (is_behind_a_comparison(code, site) && remembers(code, source.inputs, 1))
       return note(upload, function);
     for (const auto& [outer, made] : with_.callers.ways_to(function).calls)

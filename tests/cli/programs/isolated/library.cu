@@ -57,13 +57,6 @@ void with_a_test_apart(int value, int* out) {
   LAUNCH(asked_on_change, out);
 }
 
-CONSTANT(unnamed_cache)  // expect: note not-reentrant unnamed_cache
-void with_a_cache_that_is_left_shared(int value, int* out) {
-  static int last = -1;
-  if (value != last) UPLOAD(unnamed_cache, value), last = value;
-  LAUNCH(unnamed_cache, out);
-}
-
 CONSTANT(threads_own_on_change)
 void with_a_last_value_for_each_thread(int value, int* out) {
   thread_local int last = -1;
@@ -71,7 +64,7 @@ void with_a_last_value_for_each_thread(int value, int* out) {
   LAUNCH(threads_own_on_change, out);
 }
 
-CONSTANT(unnamed_cache)
+CONSTANT(unnamed_cache)  // expect: note not-reentrant unnamed_cache
 void with_a_shared_cache(int value, int* out) {
   static int last = -1;
   if (value != last) UPLOAD(unnamed_cache, value), last = value;

@@ -148,7 +148,7 @@ void careful::apply() const {
   launch_for(*this);
 }
 
-CONSTANT(switched)
+CONSTANT(switched)  // expect: note not-reentrant switched
 OPERATOR(switching);
 static const switching* current;
 switching::switching(int size) : size_(size) { UPLOAD(switched, size), current = this; }
