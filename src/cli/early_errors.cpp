@@ -31,6 +31,8 @@ void early_errors::add(const report::finding& error) {
   report::results left = seen_;
   accepted_.hide(left);
   if (left.findings.size() <= std::exchange(shown_, left.findings.size()) || !can_print()) return;
+  // Until their kernels are seen, a call's uploads to several variables are separate findings.
+  if (!kinds_shown_.emplace(error.facts.why, error.binary).second) return;
   std::string text =
       fmt::format("cbank: error[{}]: {}", name_of(error.rule), report::clipped(error.message, 200));
   if (error.where.line != 0) {

@@ -1,5 +1,8 @@
-// Prints a line for each error of `cbank run` when it is first seen, since a run can be long.
+// Prints a line for each kind of error of `cbank run` when it is first seen, since a run can be
+// long.
 #pragma once
+
+#include <set>
 
 #include "cli/acceptance.hpp"
 
@@ -16,6 +19,7 @@ class early_errors {
   const acceptance& accepted_;
   report::results seen_;
   std::size_t shown_ = 0;
+  std::set<std::pair<report::cause, std::string>> kinds_shown_;  ///< With their binaries.
 };
 
 }  // namespace cbank::cli

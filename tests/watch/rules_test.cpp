@@ -194,6 +194,14 @@ TEST_F(host_pointer, is_gone_once_its_upper_half_is_overwritten) {
   EXPECT_EQ(findings(), lines{});
 }
 
+TEST_F(never_written, names_a_kernel_with_a_long_signature_briefly) {
+  const variable_use use{.variable = gain, .read = certainty::definite, .fixed = {whole}};
+  tell(events::kernel_info{999, gain, "void ns::step<1>(" + std::string(60, 'T') + ")", {use}});
+  launch(a, 999);
+  ASSERT_EQ(findings(), lines{"warning never-written gain"});
+  EXPECT_TRUE(results.findings[0].message.starts_with("ns::step ")) << results.findings[0].message;
+}
+
 TEST_F(whole_run, says_how_the_program_ended_and_what_outlived_it) {
   upload(a);
   tell(events::process_end{.running = true});

@@ -32,6 +32,7 @@ TRACES = HERE / "traces"
 SKIPPED = 77
 TIMED_OUT = 124
 PATIENCE = 120  # Seconds.
+LONGEST_TRACE = 2000  # Lines.
 
 
 class Skipped(Exception):
@@ -192,6 +193,16 @@ def build(sample: Sample, scratch: Path, cbank: str) -> list[str]:
     return [str(scratch / "app"), *sample.arguments]
 
 
+def for_keeping(trace: str, scratch: Path) -> str:
+    """Without this machine's folders, or the later rounds of a long loop."""
+    lines = trace.replace(f"{HERE.parents[1]}/", "").replace(f"{scratch}/", "").splitlines(keepends=True)
+    if len(lines) > LONGEST_TRACE:
+        repeated = ("submit", "host_wait", "wait_begin", "wait_end")
+        lines[LONGEST_TRACE // 4:] = [line for line in lines[LONGEST_TRACE // 4:]
+                                      if json.loads(line)["event"] not in repeated]
+    return "".join(lines)
+
+
 def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -209,7 +220,7 @@ def live(sample: Sample, cbank: str, record: Path | None) -> list[str]:
             raise Skipped(done.stdout.removeprefix("skipped: ").strip())
         report = json.loads((scratch / "report").read_text())
         if record is not None and sample.recorded:
-            trace = (scratch / "trace").read_text().replace(f"{HERE.parents[1]}/", "")
+            trace = for_keeping((scratch / "trace").read_text(), scratch)
             (record / f"{sample.name}.jsonl").write_text(trace)
             if sample.case is None:
                 (record / f"{sample.name}.txt").write_text(done.stdout)

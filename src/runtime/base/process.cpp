@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -54,7 +55,7 @@ __attribute__((constructor)) void watch_process() {
 
 void watch_for_exit() {
   // exit() destroys the calling thread's thread_locals before any static object.
-  if (gettid() == getpid()) {
+  if (::syscall(SYS_gettid) == getpid()) {  // glibc 2.28 has no gettid.
     thread_local const exit_marker marker;
   }
 }

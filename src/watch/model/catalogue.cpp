@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "symbols/names.hpp"
+
 namespace cbank::watch {
 namespace {
 
@@ -88,7 +90,11 @@ void catalogue::apply(const events::module_end& unloaded) {
 }
 
 void catalogue::apply(const events::kernel_info& info) {
-  kernel added{.name = info.name, .function = unqualified(info.name)};
+  // A long signature would push the kernel's own name out of a message.
+  constexpr std::size_t longest_signature = 60;
+  kernel added{
+      .name = info.name.size() <= longest_signature ? info.name : symbols::short_name(info.name),
+      .function = unqualified(info.name)};
   for (const variable_use& use : info.uses) {
     const copy& target = copies[use.variable];
     if (target.module != info.module) {
