@@ -54,12 +54,16 @@ class Wheel(unittest.TestCase):
         needed = set(re.findall(r"Shared library: \[(lib.*)\]", dynamic)) - {library.name for library in bundled}
         self.assertLessEqual({name[3:].split(".")[0] for name in needed}, ELSEWHERE)
         self.assertIn("$ORIGIN/../../../nvidia/cu13/lib", dynamic)
+        folders = ":".join(re.findall(r"Library r\w*path: \[(.*)\]", dynamic)).split(":")
+        self.assertEqual([folder for folder in folders if not folder.startswith(("$ORIGIN", "/usr/local/cuda/"))], [])
+        # The layer is loaded into every process of a program, so it brings no library along.
+        self.assertEqual([library for library in bundled if library.name in self.output("readelf", "-dW", own[-1])], [])
 
     def test_it_runs_on_glibc_2_28(self):
         (system,) = ENVIRONMENT.glob("*/sysroot/lib64")
         (loader,) = system.glob("ld-linux-*")
         self.assertTrue((system / "libc-2.28.so").exists())
-        old = [loader, "--library-path", system]
+        old = [loader, "--library-path", f"{system}:{ENVIRONMENT}/lib"]  # The second has libgcc_s and libz.
         self.output("nvcc", *(SOURCE / "examples/faulty").glob("*.cu"), "-o", "faulty")
         self.assertIn("error[private-copy]",
                       self.output(*old, self.packages / "cbank/bin/cbank", "check", "faulty", status=1))

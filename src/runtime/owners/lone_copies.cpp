@@ -51,7 +51,7 @@ std::shared_ptr<site> lone_site(ledger& books, const std::shared_ptr<account>& v
   fresh->is_surveyed = fresh->has_owners = true;
   fresh->has_isolated = variable->constant.is_isolated;
   fresh->members = {{variable, nullptr, false}};
-  fresh->named = {0};
+  fresh->named.push_back(0);
   fresh->original->slots.push_back({copy.address});
   fresh->original->is_exposed = fresh->original->is_ready = true;
   fresh->original->pins = fresh->original->loan = std::make_shared<char>();

@@ -14,7 +14,7 @@ target_include_directories(cbank_watch_adapter SYSTEM PUBLIC
 # libunwind also defines the functions that throw C++ exceptions; those of libgcc_s must come first.
 target_link_libraries(cbank_watch_adapter
   PUBLIC cbank_binary cereal::cereal
-  PRIVATE gcc_s PkgConfig::CBANK_LIBUNWIND ${CMAKE_DL_LIBS})
+  PRIVATE gcc_s PkgConfig::CBANK_LIBUNWIND ${CMAKE_DL_LIBS} pthread)
 
 add_library(cbank_watcher MODULE entry.cpp)
 get_target_property(cupti_library CUDA::cupti IMPORTED_LOCATION)
