@@ -39,8 +39,7 @@ void add_variables(const binary::module& home, report::binary_facts& into) {
 }  // namespace
 
 std::string binary_of(const binary::binary_file& file) {
-  const std::string label = binary::label_of(file);
-  if (file.kind != file_kind::object || file.member.empty()) return label;
+  if (file.kind != file_kind::object || file.member.empty()) return binary::label_of(file);
   const std::size_t inner = file.member.rfind('(');
   return inner == std::string::npos ? file.path
                                     : file.path + '(' + file.member.substr(0, inner) + ')';

@@ -130,6 +130,24 @@ void handling_finder::follow_argument(const trace& code, const call& made, std::
   }
 }
 
+/// Which argument of a function is the target of one of cbank's writes. A helper in cbank's headers
+/// that was not inlined passes it on.
+std::optional<std::size_t> handling_finder::library_target_of(std::uint64_t function, int depth) {
+  const known_call callee = names_.meaning_of(function);
+  if (callee.what == role::library_write) return callee.subject;
+  if (!guesses_ || depth == 0 || !functions_.image().is_code(function) ||
+      !names_.names_any(role::library_write) ||
+      !names_.leads_to(function, role::library_write, depth)) {
+    return std::nullopt;
+  }
+  for (const call& inner : functions_.trace_of(function).calls) {
+    const std::optional<std::size_t> position = library_target_of(inner.target, depth - 1);
+    if (position && inner.arguments.at(*position).is(form::parameter))
+      return inner.arguments.at(*position).parameter;
+  }
+  return std::nullopt;
+}
+
 /// A pointer into the frame may lead the callee to any address that lies at or above it.
 void handling_finder::follow_frame(const trace& code, const call& made, const filter& is_wanted,
                                    std::vector<handling>& into) {
@@ -144,17 +162,16 @@ void handling_finder::follow_frame(const trace& code, const call& made, const fi
     return is_wanted(part.held) || std::ranges::any_of(code.choices[part.held.others], is_wanted);
   };
   if (std::ranges::none_of(made.frame, holds_wanted)) return;
-  const known_call callee = names_.meaning_of(made.target);
-  if (callee.what == role::library_write) {
+  if (const std::optional<std::size_t> position = library_target_of(made.target, library_depth)) {
     // The source is the next argument, or the next member.
-    const value& target = made.arguments.at(callee.subject);
+    const value& target = made.arguments.at(*position);
     call whole = made;
     whole.arguments[0] = made.word_at(target, offsetof(cbank_write, source));
     add(made.word_at(target), effect::library_write,
-        upload_source{static_cast<input_set>(bit(0) | bit(callee.subject + 1U))}.seen_from(whole,
-                                                                                           code));
+        upload_source{static_cast<input_set>(bit(0) | bit(*position + 1))}.seen_from(whole, code));
     add(whole.arguments[0], effect::host_source);
   }
+  const known_call callee = names_.meaning_of(made.target);
   // A function that launches may do more with its arguments, unless it is CUDA's own.
   const bool launches = names_.leads_to(made.target, role::launch, guesses_ ? 1 : 0);
   if (callee.what != role::unknown && callee.what <= role::library_write && !launches) return;

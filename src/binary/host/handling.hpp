@@ -60,6 +60,7 @@ class handling_finder {
   const std::vector<handling>& of_parameter(std::uint64_t function, std::size_t parameter);
   void follow_argument(const trace& code, const call& made, std::size_t position,
                        const value& given, std::vector<handling>& into);
+  std::optional<std::size_t> library_target_of(std::uint64_t function, int depth);
   void follow_frame(const trace& code, const call& made, const filter& is_wanted,
                     std::vector<handling>& into);
 
