@@ -1,6 +1,7 @@
 #include "binary/host/uses.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "binary/containers/fatbin.hpp"
 #include "binary/host/calls/sequences.hpp"

@@ -1,6 +1,7 @@
 #include "binary/host/calls/chains.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cbank::binary::host {
 

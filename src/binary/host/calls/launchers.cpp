@@ -3,6 +3,7 @@
 #include "binary/host/calls/launchers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "binary/host/registrations.hpp"
 

@@ -6,6 +6,7 @@
 #include "binary/host/calls/threads.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "binary/host/calls/launchers.hpp"
 #include "binary/host/calls/protection.hpp"
