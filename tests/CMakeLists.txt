@@ -30,6 +30,12 @@ function(cbank_add_gpu_test name)
   set_tests_properties(gpu.${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endfunction()
 
+# For a test that differs from another only in how it is linked. The long runs take minutes, and
+# are left to that other one.
+function(cbank_keep_gpu_test_short name)
+  set_property(TEST gpu.${name} APPEND PROPERTY ENVIRONMENT_MODIFICATION CBANK_LONG_TESTS=unset:)
+endfunction()
+
 # For any other command, which is named by its path.
 function(cbank_add_gpu_script name)
   cbank_add_gpu_test(${name} Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/with_gpu.py" ${ARGN})

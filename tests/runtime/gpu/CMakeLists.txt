@@ -40,6 +40,8 @@ add_gpu_tests(whole 10 whole first_whole last_whole)
 add_gpu_tests(rdc 2 rdc first_rdc last_rdc gpu_extern)
 add_gpu_tests(mixed 6 whole first_rdc last_whole gpu_extern)
 set_target_properties(gpu_rdc_test gpu_mixed_test PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+cbank_keep_gpu_test_short(rdc)
+cbank_keep_gpu_test_short(mixed)
 cbank_add_gpu_test(full_staging gpu_whole_test --gtest_filter=full_staging.*)
 
 foreach(stream IN ITEMS legacy per-thread)
