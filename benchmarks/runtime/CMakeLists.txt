@@ -13,7 +13,7 @@ foreach(kind IN ITEMS without_banks only_linked with_banks with_isolation)
   add_library(launchers_${kind} SHARED launchers.cu)
   string(TOUPPER ${kind} macro)
   target_compile_definitions(launchers_${kind} PRIVATE LAUNCHERS=${kind} ${macro})
-  target_include_directories(launchers_${kind} PRIVATE "${PROJECT_SOURCE_DIR}/tests/runtime")
+  target_include_directories(launchers_${kind} PRIVATE "${examples}" "${PROJECT_SOURCE_DIR}/tests/runtime")
   target_link_libraries(launchers_${kind} PRIVATE
     $<IF:$<STREQUAL:${kind},without_banks>,cbank::cbank,cbank::banks>)
   set_target_properties(launchers_${kind} PROPERTIES CUDA_VISIBILITY_PRESET hidden)

@@ -30,25 +30,30 @@ struct setting {
   bool is_in_scope = false;
 };
 
-/// Microseconds for each launch, with an upload before it unless that is null.
-double each_step(const setting& with, upload first, const job& empty) {
+/// Microseconds for each launch, with an upload before it unless that is null. With `by_graph`, the
+/// launch is a graph's, and each bank keeps such a graph too.
+double each_step(const setting& with, upload first, bool by_graph, const job& empty) {
   constexpr int steps = 20'000;
   const example::stream on = example::make_stream();
   with.library.upload(zero, on.get());
   const std::vector<cbank::bank> beside = make_banks(with.banks);
+  std::vector<graph> graphs;
   for (const cbank::bank& other : beside) {
     const cbank::bank::scope in(other);
     with.library.launch(empty, on.get());
+    if (by_graph) graphs.push_back(with.library.make_graph(empty, on.get()));
   }
   check(cudaStreamSynchronize(on.get()));
   std::optional<cbank::bank::scope> in;
   if (with.is_in_scope) in.emplace(beside.front());
+  if (by_graph) graphs.push_back(with.library.make_graph(empty, on.get()));
   value next = zero;
   const double total = microseconds([&] {
     for (int i = 0; i < steps; ++i) {
       next.words[1] = i;  // cbank would skip a copy of the same bytes.
       if (first != nullptr) (with.library.*first)(next, on.get());
-      with.library.launch(empty, on.get());
+      by_graph ? with.library.launch_graph(graphs.back(), on.get())
+               : with.library.launch(empty, on.get());
     }
     check(cudaStreamSynchronize(on.get()));
   });
@@ -92,9 +97,9 @@ void banks() {
   const job empty{0, 0, 1, 1, wrong.get()};
   wrong[0] = 0;
 
-  const auto one_thread = [&](const char* work, upload first) {
+  const auto one_thread = [&](const char* work, upload first, bool by_graph = false) {
     const auto in = [&](const setting& with) {
-      return [=] { return each_step(with, first, empty); };
+      return [=] { return each_step(with, first, by_graph, empty); };
     };
     compare(work, "us",
             {{"plain CUDA", in({without_banks()})},
@@ -107,6 +112,7 @@ void banks() {
   one_thread("One thread: launch", nullptr);
   one_thread("One thread: upload a named constant, and launch", &launchers::upload);
   one_thread("One thread: upload a shared constant, and launch", &launchers::upload_another);
+  one_thread("One thread: upload a named constant, and launch a graph", &launchers::upload, true);
 
   const auto creation = [](std::size_t count) {
     return [count] {

@@ -1,3 +1,4 @@
+#include "common/cuda.hpp"
 #include "launchers.hpp"
 #include "support/nanoseconds.cuh"
 
@@ -27,6 +28,21 @@ void launch(job what, cudaStream_t on) {
   constant_kernel<<<what.blocks, what.threads, 0, on>>>(what);
 }
 
+graph make_graph(job what, cudaStream_t on) {
+  cudaGraph_t source = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  example::check(cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal));
+  launch(what, on);
+  example::check(cudaStreamEndCapture(on, &source));
+  example::check(cudaGraphInstantiate(&executable, source, 0));
+  example::check(cudaGraphDestroy(source));
+  return {executable, cudaGraphExecDestroy};
+}
+
+void launch_graph(const graph& made, cudaStream_t on) {
+  example::check(cudaGraphLaunch(made.get(), on));
+}
+
 void under_lease(const value& next, job what, cudaStream_t on) {
   const cbank::lease held(on, current);
   upload<current>(next, on);
@@ -50,8 +66,8 @@ constexpr cbank::bank (*make_bank)() = nullptr;
 }  // namespace
 
 const launchers& LAUNCHERS() {
-  static const launchers all{upload<current>, upload<another>, launch,
-                             under_lease,     by_parameter,    make_bank};
+  static const launchers all{upload<current>, upload<another>, launch,       make_graph,
+                             launch_graph,    under_lease,     by_parameter, make_bank};
   return all;
 }
 

@@ -5,6 +5,8 @@
 #include <cbank/bank.hpp>
 #include <cbank/cbank.hpp>
 
+#include <memory>
+
 namespace bench {
 
 struct value {
@@ -19,10 +21,14 @@ struct job {
   int* wrong;
 };
 
+using graph = std::shared_ptr<CUgraphExec_st>;
+
 struct launchers {
   void (*upload)(const value&, cudaStream_t);
   void (*upload_another)(const value&, cudaStream_t);  ///< To a constant that no bank names.
   void (*launch)(job, cudaStream_t);
+  graph (*make_graph)(job, cudaStream_t);  ///< Of one launch.
+  void (*launch_graph)(const graph&, cudaStream_t);
   void (*under_lease)(const value&, job, cudaStream_t);
   void (*by_parameter)(const value&, job, cudaStream_t);
   cbank::bank (*make_bank)();

@@ -27,10 +27,10 @@ if(CBANK_WITH_CUDA)
   add_sources(core base driver initialisers library_pins)
   add_sources(core streams context devices marks pool queue rings)
   add_sources(core copies attach fill_plan joining lease lookup residence resolve)
-  add_sources(core owners addresses bank choice copy_calls exposure filling growth habits
-    habitual_uploads images isolation kernels
-    launches ledger loads lone_copies naming node_calls nodes owned owned_writes overtaken owner patterns plans
-    replays scopes shared source_files stored_bytes survey use value)
+  add_sources(core owners addresses audience bank choice copy_calls exposure filling growth habits
+    habitual_uploads images isolation kernels launches ledger loads lone_copies naming node_calls
+    nodes overtaken owned owned_writes owner patterns plans replays scopes shared source_files
+    stored_bytes survey use value)
   add_sources(core extras access device_store upload)
   add_sources(core extras/deep_copies device_block)
   add_sources(core extras/tables capacity table_access table_state table_storage)

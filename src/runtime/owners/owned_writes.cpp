@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/owners/audience.hpp"
 #include "runtime/owners/nodes.hpp"
 #include "runtime/owners/owned.hpp"
 
@@ -105,11 +106,11 @@ void owned::spread(const piece_ref& fresh, byte_range bytes, const site* tried) 
 
   lock.lock();
   for (const need& wanted : in_free) {
-    for (const load_ref& in : wanted.where->exposed) {
+    for (site_load* const in : audience_of(uploader(), wanted, bytes, room_)) {
       need eager = wanted;
-      eager.anchor = in.get();
+      eager.anchor = in;
       // On a load where owners take turns, the last upload stands, as it does without cbank.
-      if (fixed_anchor(*wanted.where, wanted.values) != in.get())
+      if (fixed_anchor(*wanted.where, wanted.values) != in)
         eager.values.banks = chain_of(in->banks, room_);
       if (!sees(eager.values, *variable_, fresh, bytes)) continue;
       kept.insert(kept.end(), in->banks.begin(), in->banks.end());

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <unordered_map>
+#include <vector>
 
 #include "runtime/base/scratch.hpp"
 #include "runtime/owners/account.hpp"
@@ -42,12 +43,22 @@ inline stamp stamp_of(std::uint64_t owner_id, const holding* held,
 void note_upload(account& variable, holding& held, byte_range bytes, const piece_ref& fresh,
                  bool is_private);
 
+/// The exposed loads that an owner's uploads to one constant can reach. See audience.hpp.
+struct audience {
+  // It holds while the first two are the same, for uploads inside `bytes`.
+  std::uint64_t layout = 0;
+  const site_load* anchor = nullptr;
+  byte_range bytes = {};
+  std::vector<site_load*> loads = {};
+};
+
 /// The loads of one site that are special to an owner.
 struct tenancy {
   std::weak_ptr<site> where;
   load_ref home = {};        ///< A bank's first choice.
   load_ref by_address = {};  ///< It may write this one unseen, and so has to stay on it.
   load_ref by_pointer = {};  ///< It has stored a pointer into this one.
+  std::unordered_map<const account*, audience> audiences = {};
 };
 
 struct owner : std::enable_shared_from_this<owner> {

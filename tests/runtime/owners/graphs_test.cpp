@@ -1,5 +1,6 @@
 // Graphs and their nodes, in banks that overlap and in banks that take turns.
 
+#include <list>
 #include <optional>
 
 #include "device/module.hpp"
@@ -42,6 +43,8 @@ class graphs : public fixture, public testing::WithParamInterface<bool> {
   void* arguments[3] = {static_cast<void*>(&to), static_cast<void*>(&pointer), &wait};
   const cudaKernelNodeParams looking{const_cast<void*>(in.look), 1, 1, 0, arguments, nullptr};
 };
+
+using exposed_loads = fixture;
 
 class built_graph {
  public:
@@ -246,6 +249,46 @@ TEST_P(graphs, are_right_when_another_binary_launches_them) {
   on->wait();
   EXPECT_EQ(to->first[0] * 100 + to->common[0] * 10 + to->second[0], 123);
   EXPECT_EQ(see(own, in).second[0], 3);
+}
+
+TEST_F(exposed_loads, get_each_upload_that_their_bank_has_no_value_for) {
+  const stream on;
+  const pinned<sight> out;
+  std::list<built_graph> recorded;
+  // cbank does not see this launch, so the load must have had the bytes already.
+  const auto unseen_look_in = [&](const bank& entered) {
+    built_graph& built = recorded.emplace_back();
+    EXPECT_CUDA(cudaGraphDestroy(built.source));
+    EXPECT_CUDA(cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal));
+    inside(entered, [&] { EXPECT_CUDA(launch_look(plain, out.get(), on)); });
+    EXPECT_CUDA(cudaStreamEndCapture(on, &built.source));
+    return [&, executable = built.instantiate()] {
+      probe::call_driver("cuGraphLaunch", executable, cudaStream_t{on});
+      return on.wait(), out[0].first;
+    };
+  };
+  const bank writer(plain.first);
+  const bank early(plain.first);
+  const bank late(plain.first);
+  const auto writer_sees = unseen_look_in(writer);
+  const auto early_sees = unseen_look_in(early);
+  put(early, plain.first, 1, 0);
+  for (const int value : {2, 3}) put(writer, plain.first, value, 0);
+  EXPECT_EQ(writer_sees(), (words{3, 0, 0, 0}));
+  EXPECT_EQ(early_sees(), (words{1, 0, 0, 0}));
+
+  // To other bytes, and again after a return to the first.
+  put(writer, plain.first, 4, 1);
+  EXPECT_EQ(early_sees(), (words{1, 4, 0, 0}));
+  put(writer, plain.first, 5, 0);
+  put(writer, plain.first, 6, 1);
+  EXPECT_EQ(early_sees(), (words{1, 6, 0, 0}));
+
+  const auto late_sees = unseen_look_in(late);
+  put(writer, plain.first, 7, 0);
+  EXPECT_EQ(late_sees(), (words{7, 6, 0, 0}));
+  EXPECT_EQ(early_sees(), (words{1, 6, 0, 0}));
+  EXPECT_EQ(writer_sees(), (words{7, 6, 0, 0}));
 }
 
 TEST_P(graphs, that_cannot_give_each_kernel_its_value_are_refused) {
