@@ -134,8 +134,9 @@ void bank::take_home(const std::shared_ptr<site>& where) {
   lock.unlock();
   load_ref home = take_load(*books, where);
   lock.lock();
-  home->is_home = true;
-  values->tenancy_at(where).home = std::move(home);
+  tenancy& tenant = values->tenancy_at(where);
+  keep_load(tenant, home);
+  tenant.home = std::move(home);
 }
 
 void bank::end() {
@@ -147,23 +148,14 @@ void bank::end() {
   for (auto& [key, tenant] : values->tenancies) {
     if (std::shared_ptr<site> where = tenant.where.lock()) sites.push_back(std::move(where));
   }
-  for (const auto& where : sites) {
-    for (const load_ref& in : where->exposed) {
-      if (!in->banks.empty() && in->banks.front() == values) in->loan.reset();
-    }
-  }
+  values->has_ended = true;
+  for (const auto& where : sites) release_kept_loads(*where, values->tenancy_at(where));
   lock.unlock();
   sweep(*books);
   lock.lock();
   const bool has_graphs = values.use_count() != 1;
   for (auto& [constant, held] : values->holdings) {
     if (!has_graphs) held = {held.generation};
-  }
-  for (const auto& where : sites) {
-    const load_ref home = std::exchange(values->tenancy_at(where).home, nullptr);
-    if (home == nullptr) continue;
-    home->is_home = false;
-    release_load(*where, home);
   }
   lock.unlock();
   if (was_entered) wait_for_context();

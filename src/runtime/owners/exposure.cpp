@@ -149,7 +149,7 @@ load_ref lend(ledger& books, const std::shared_ptr<site>& where, const view& val
   lock.unlock();
   const exposure lent = expose(books, where, values);
   lock.lock();
-  values.innermost().tenancy_at(where).by_address = lent.load;
+  bind_to_load(values.innermost(), where, lent.load);
   ++where->layout;
   lent.load->is_lent = true;
   lent.load->loan = lent.pin;

@@ -124,8 +124,30 @@ load_ref take_load(ledger& books, const std::shared_ptr<site>& where) {
   return where->extra.emplace_back(std::move(fresh));
 }
 
+void keep_load(tenancy& tenant, const load_ref& in) {
+  if (std::ranges::count(tenant.kept, in) != 0) return;
+  tenant.kept.push_back(in);
+  ++in->keepers;
+}
+
+void bind_to_load(owner& writer, const std::shared_ptr<site>& where, const load_ref& in) {
+  if (writer.has_ended) return;
+  tenancy& tenant = writer.tenancy_at(where);
+  keep_load(tenant, in);
+  tenant.by_address = in;
+}
+
+void release_kept_loads(site& where, tenancy& tenant) {
+  tenant.home = tenant.by_address = nullptr;
+  for (const load_ref& in : std::exchange(tenant.kept, {})) {
+    // Any code may have the original's addresses, whoever took them.
+    if (--in->keepers == 0 && !in->is_original()) in->loan.reset();
+    release_load(where, in);
+  }
+}
+
 void release_load(site& where, const load_ref& ended) {
-  if (ended->is_exposed || ended->is_pooled || ended->is_home || where.is_closed) return;
+  if (ended->is_exposed || ended->is_pooled || ended->keepers != 0 || where.is_closed) return;
   for (slot& copy : ended->slots) copy.is_unsure = copy.is_unsure || ended->was_exposed;
   ended->is_pooled =
       std::ranges::any_of(ended->slots, [](const slot& copy) { return !copy.state.expired(); });

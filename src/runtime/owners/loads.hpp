@@ -9,6 +9,12 @@ namespace cbank::runtime {
 /// A spare load of the site, or else a new one, in the current context. Making one may wait for the
 /// kernels that are queued there, as lazy loading does.
 load_ref take_load(ledger& books, const std::shared_ptr<site>& where);
+/// Until the tenant's bank ends, the load does not become spare. Hold the ledger's lock.
+void keep_load(tenancy& tenant, const load_ref& in);
+/// Binds the owner's launches to a load that it may write unseen. Hold the ledger's lock.
+void bind_to_load(owner& writer, const std::shared_ptr<site>& where, const load_ref& in);
+/// For a bank that ends. Hold the ledger's lock.
+void release_kept_loads(site& where, tenancy& tenant);
 /// Makes it spare, unless it is exposed or has another use. Hold the ledger's lock.
 void release_load(site& where, const load_ref& ended);
 /// Unloads the site's spare loads, but for one and those that the program may still name.

@@ -6,6 +6,7 @@
 #include "runtime/model/catalogue.hpp"
 #include "runtime/owners/addresses.hpp"
 #include "runtime/owners/isolation.hpp"
+#include "runtime/owners/loads.hpp"
 #include "runtime/owners/lone_copies.hpp"
 #include "runtime/owners/nodes.hpp"
 #include "runtime/owners/patterns.hpp"
@@ -180,7 +181,7 @@ graph_copy owned::copy_for_graph(const account::membership& part, byte_range wri
     return copy;
   }
   owner& innermost = values.innermost();
-  innermost.tenancy_at(part.where).by_address = copy.in.load;
+  bind_to_load(innermost, part.where, copy.in.load);
   if (writer != &innermost) return copy;
   value& own = writer->hold(*variable_).own;
   const value before = own;

@@ -55,9 +55,10 @@ struct audience {
 /// The loads of one site that are special to an owner.
 struct tenancy {
   std::weak_ptr<site> where;
-  load_ref home = {};        ///< A bank's first choice.
-  load_ref by_address = {};  ///< It may write this one unseen, and so has to stay on it.
-  load_ref by_pointer = {};  ///< It has stored a pointer into this one.
+  load_ref home = {};               ///< A bank's first choice.
+  load_ref by_address = {};         ///< It may write this one unseen, and so has to stay on it.
+  load_ref by_pointer = {};         ///< It has stored a pointer into this one.
+  std::vector<load_ref> kept = {};  ///< Its home, and every load that it has been bound to.
   std::unordered_map<const account*, audience> audiences = {};
 };
 
@@ -71,6 +72,7 @@ struct owner : std::enable_shared_from_this<owner> {
   const std::uint64_t id = ++last_id;
   std::unordered_map<record*, holding> holdings;
   std::unordered_map<const site*, tenancy> tenancies;
+  bool has_ended = false;  ///< Its bank has, and only graphs still read its values.
 
  private:
   static inline std::atomic<std::uint64_t> last_id{0};

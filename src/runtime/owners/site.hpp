@@ -68,7 +68,7 @@ struct site_load : load, std::enable_shared_from_this<site_load> {
   std::shared_ptr<void> loan;      ///< The pin of the handles and addresses.
 
   bool is_pooled = false;
-  bool is_home = false;  ///< Of a living bank.
+  int keepers = 0;  ///< The living owners that have it in `tenancy::kept`.
 };
 
 struct site {

@@ -291,6 +291,36 @@ TEST_F(exposed_loads, get_each_upload_that_their_bank_has_no_value_for) {
   EXPECT_EQ(writer_sees(), (words{7, 6, 0, 0}));
 }
 
+TEST_F(exposed_loads, stay_with_the_bank_whose_graph_has_written_them) {
+  const stream on;
+  const pinned<sight> out;
+  const pinned<int> source;
+  const bank outer(plain.second);
+  const bank inner(plain.first);
+  const auto record = [&](bool uploads) {
+    const bank::scope in(inner);
+    return std::make_unique<probe::graph>(on, [&] {
+      if (uploads) {
+        EXPECT_CUDA(upload(plain.first, source.get(), on));
+      }
+      EXPECT_CUDA(launch_look(plain, out.get(), on));
+    });
+  };
+  // The first graph takes the bank's own load, so that the second needs another.
+  const auto reading = record(false);
+  source[0] = 5;
+  inside(outer, [&] { record(true)->launch(on); });
+  EXPECT_CUDA(cudaDeviceSynchronize());
+  // Banks that end give back the loads that nobody needs.
+  for (int round = 0; round < 2; ++round) {
+    const std::array others{bank(plain.first), bank(plain.first), bank(plain.first)};
+    for (const bank& other : others) put(other, plain.first, 9);
+  }
+  EXPECT_EQ(see(inner, plain).first[0], 5);
+  put(inner, plain.first, 6);
+  EXPECT_EQ(see(inner, plain).first[0], 6);
+}
+
 TEST_P(graphs, that_cannot_give_each_kernel_its_value_are_refused) {
   const pinned<int> source;
   const bank own(in.first);
