@@ -18,6 +18,7 @@ namespace {
 
 using subject::job;
 using subject::reading;
+using caller = std::function<void(const int& value, const job& work)>;
 
 class worker {
  public:
@@ -56,6 +57,7 @@ class program {
   program(unsigned seed, int steps, bool takes_addresses)
       : random_(seed),
         has_graphs_(seed % 3 == 0),
+        starts_with_a_graph_(seed % 6 == 3),
         takes_addresses_(takes_addresses),
         readings_(pinned<reading>(static_cast<std::size_t>(steps))),
         sources_(pinned<int>(static_cast<std::size_t>(steps))) {
@@ -67,6 +69,7 @@ class program {
 
   void run() {
     load_every_kernel();
+    if (starts_with_a_graph_) capture_after_being_overtaken();
     while (steps_taken_ < readings_.size()) {
       const bool has_room = steps_taken_ + longest_hold < readings_.size();
       if (has_room && below(steps_taken_ == 0 ? 2 : 40) == 0) {
@@ -100,12 +103,32 @@ class program {
     check(cudaEventRecord(last_call_, work.stream));
   }
 
+  /// The module's first graph comes from a thread whose slot another has replaced since.
+  void capture_after_being_overtaken() {
+    worker overtaken;
+    worker other;
+    cudaStream_t stream = streams_.front();
+    const auto set_slot_to = [](int value) {
+      return [=](const int&, const job& work) { subject::set_slot(0, value, work.stream); };
+    };
+    take_step_on(overtaken, stream, set_slot_to(1001));
+    take_step_on(other, stream, set_slot_to(1002));
+    take_step_on(overtaken, stream, [&](const int& value, const job& work) {
+      capture(work.stream, [&] { subject::step_from(&value, cudaMemcpyHostToDevice, work); });
+    });
+    take_step_on(overtaken, stream, subject::step);
+  }
+
   /// On any thread. Later steps follow it, unless it `is_aside`.
-  void take_step(cudaStream_t stream, const std::function<void(const int&, const job&)>& make_call,
-                 bool is_aside = false) {
+  void take_step(cudaStream_t stream, const caller& make_call, bool is_aside = false) {
     std::optional<worker>& chosen = pool_.at(below(pool_.size()));
     if (!chosen || below(40) == 0) chosen.emplace();
-    chosen->run([&] {
+    take_step_on(*chosen, stream, make_call, is_aside);
+  }
+
+  void take_step_on(worker& thread, cudaStream_t stream, const caller& make_call,
+                    bool is_aside = false) {
+    thread.run([&] {
       check(cudaSetDevice(0));
       const job work{stream, &readings_[steps_taken_], below(8) == 0 ? 20'000 : 0};
       *work.out = {};
@@ -180,17 +203,23 @@ class program {
     }
   }
 
+  void capture(cudaStream_t stream, const std::function<void()>& record) {
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    record();
+    check(cudaStreamEndCapture(stream, &graph));
+    check(cudaGraphInstantiate(&graphs_.emplace_back(), graph, 0));
+    check(cudaGraphDestroy(graph));
+  }
+
   /// A graph that launches, or uploads too. Its last replay leaves its reading.
   void use_a_graph(const int* value, const job& work) {
     if (graphs_.empty() || below(5) == 0) {
-      cudaGraph_t graph = nullptr;
-      check(cudaStreamBeginCapture(work.stream, cudaStreamCaptureModeGlobal));
-      below(2) == 0 ? subject::step_from(value, cudaMemcpyHostToDevice, work)
-                    : subject::render(work);
-      if (below(3) == 0) subject::count_on(work);
-      check(cudaStreamEndCapture(work.stream, &graph));
-      check(cudaGraphInstantiate(&graphs_.emplace_back(), graph, 0));
-      check(cudaGraphDestroy(graph));
+      capture(work.stream, [&] {
+        below(2) == 0 ? subject::step_from(value, cudaMemcpyHostToDevice, work)
+                      : subject::render(work);
+        if (below(3) == 0) subject::count_on(work);
+      });
     }
     check(cudaGraphLaunch(graphs_[below(graphs_.size())], work.stream));
   }
@@ -199,6 +228,7 @@ class program {
 
   std::mt19937 random_;
   bool has_graphs_;
+  bool starts_with_a_graph_;
   bool takes_addresses_;
   std::span<reading> readings_;
   std::span<int> sources_;

@@ -21,7 +21,7 @@ void forget_own_values(ledger& books, std::span<record* const> constants) {
   ++own_holdings;
   for (record* constant : constants) {
     std::unique_lock lock(books.mutex);
-    const auto ended = thread.holdings.extract(constant);
+    const auto ended = thread.forget(*constant);
     lock.unlock();
   }
 }

@@ -41,6 +41,11 @@ holding& owner::hold(const account& variable) {
   return holdings[&variable.constant] = {variable.generation};
 }
 
+std::unordered_map<record*, holding>::node_type owner::forget(record& constant) {
+  id = ++last_id;
+  return holdings.extract(&constant);
+}
+
 const tenancy* owner::find(const site& where) const noexcept {
   const auto found = tenancies.find(&where);
   return found != tenancies.end() && !found->second.where.expired() ? &found->second : nullptr;

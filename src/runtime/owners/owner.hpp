@@ -66,10 +66,13 @@ struct owner : std::enable_shared_from_this<owner> {
   /// Null if it has none. A bank has one for each variable that it names, from the start.
   holding* find(const account& variable) noexcept;
   holding& hold(const account& variable);
+  /// Returns what it had, so that the caller can free that without the ledger's lock.
+  std::unordered_map<record*, holding>::node_type forget(record& constant);
   const tenancy* find(const site& where) const noexcept;
   tenancy& tenancy_at(const std::shared_ptr<site>& where);
 
-  const std::uint64_t id = ++last_id;
+  /// `forget` renews it, since the owner then sees other bytes with no upload.
+  std::uint64_t id = ++last_id;
   std::unordered_map<record*, holding> holdings;
   std::unordered_map<const site*, tenancy> tenancies;
   bool has_ended = false;  ///< Its bank has, and only graphs still read its values.
