@@ -28,8 +28,8 @@ inline cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking) {
 }
 
 /// Prints all that a seeded program has read. It is free of races, so plain CUDA gives the right
-/// text. Once a process has taken an isolated variable's address, no call takes the runtime's short
-/// way.
+/// text. From an isolated variable's address until the next reset, no call takes the runtime's
+/// short way.
 void run_race_free(unsigned seed, int steps, bool takes_addresses);
 
 /// Returns how many calls have given another result than they do alone.

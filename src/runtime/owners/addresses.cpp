@@ -22,7 +22,6 @@ struct address_book {
 // One range that covers every address that the program was given, for a quick first test.
 std::atomic<CUdeviceptr> first_given{~CUdeviceptr{0}};
 std::atomic<CUdeviceptr> end_of_given{0};
-std::atomic<bool> has_named{false};
 
 std::optional<listed_copy> listed_at(CUdeviceptr address) {
   std::optional<listed_copy> found;
@@ -44,10 +43,6 @@ void list_address(CUdeviceptr address, record& constant, const load_ref& in, boo
   first_given = std::min(first_given.load(), address);
   end_of_given = std::max<CUdeviceptr>(end_of_given, address + constant.size);
 }
-
-void note_named_address() noexcept { has_named = true; }
-
-bool has_named_addresses() noexcept { return has_named.load(std::memory_order_relaxed); }
 
 std::optional<copy_address> find_address(CUdeviceptr address) {
   const std::optional<listed_copy> copy = listed_at(address);

@@ -22,9 +22,6 @@ struct copy_address {
 
 /// `is_given` is false if only a graph has the address.
 void list_address(CUdeviceptr address, record& constant, const load_ref& in, bool is_given);
-/// The program has the address of a named variable, so pointers must be looked for from now on.
-void note_named_address() noexcept;
-bool has_named_addresses() noexcept;
 
 std::optional<copy_address> find_address(CUdeviceptr address);
 /// The same, but it takes no lock for an address outside the range that the program was given.

@@ -40,13 +40,16 @@ bool upload_without_owners(const plain_upload& request) {
 }
 
 /// Calls the driver directly, as cudart would after looking the variable up. After a failure it
-/// makes the program's own call, so that cudart reports the error.
-void copy_as_cudart(const plain_upload& request, CUdeviceptr to) {
-  if (request.blocks || request.is_by_driver ||
-      driver().cuMemcpyAsync.attempt(to, unified(request.source), request.bytes.size(),
-                                     request.stream) != CUDA_SUCCESS) {
-    request.perform(to);
-  }
+/// makes the program's own call, so that cudart reports the error. That the driver reads a pageable
+/// source when cudart's call would rests on experiment.
+void copy_as_cudart(const plain_upload& request, CUdeviceptr to, bool is_pageable) {
+  const std::size_t bytes = request.bytes.size();
+  const auto copy = [&] {
+    return is_pageable
+               ? driver().cuMemcpyHtoDAsync.attempt(to, request.source, bytes, request.stream)
+               : driver().cuMemcpyAsync.attempt(to, unified(request.source), bytes, request.stream);
+  };
+  if (request.blocks || request.is_by_driver || copy() != CUDA_SUCCESS) request.perform(to);
 }
 
 /// Whether the upload would change nothing: the owner's bytes are these, and are the latest too.
@@ -91,7 +94,7 @@ bool upload_named(const plain_upload& request, habitual_use& held, std::size_t i
     return false;
   }
   slot& copy = held->in->slots[index];
-  const auto copy_to = [&](CUdeviceptr to) { copy_as_cudart(request, to); };
+  const auto copy_to = [&](CUdeviceptr to) { copy_as_cudart(request, to, is_read_now); };
   const std::shared_ptr<piece> fresh = is_read_now
                                            ? std::make_shared<piece>(bytes.begin)
                                            : staged_piece(bytes, held.on(), std::ref(copy_to));
@@ -143,7 +146,7 @@ bool upload_shared(const plain_upload& request, habitual_use& held, std::size_t 
   const claimed copies = claim_to_read(constant, held.on().owner, false);
   if (copies->has_owners(constant) || copies.copies->size() != 1) return false;
   if (upload_to_both(request, held, index, copies)) return true;
-  copy_as_cudart(request, copies.copies->front().address + request.bytes.begin);
+  copy_as_cudart(request, copies.copies->front().address + request.bytes.begin, false);
   note_shared_write(copies, request.bytes, held.on());
   return true;
 }

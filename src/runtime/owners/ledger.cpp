@@ -39,6 +39,8 @@ struct end_of_thread {
   pthread_key_t key{};
 };
 
+std::atomic<int> ledgers_with_named_addresses{0};
+
 owner* find_this_thread(std::uint64_t context) {
   if (thread_owners == nullptr) return nullptr;
   const auto found = std::ranges::find(*thread_owners, context, &thread_in_context::context);
@@ -94,6 +96,21 @@ void close_sites(ledger& books, Test is_ending) {
 }
 
 }  // namespace
+
+ledger::~ledger() {
+  if (has_named_address_) --ledgers_with_named_addresses;
+}
+
+// It counts first, so that no thread returns before the count shows this ledger.
+void ledger::note_named_address() noexcept {
+  if (has_named_address_) return;
+  ++ledgers_with_named_addresses;
+  if (has_named_address_.exchange(true)) --ledgers_with_named_addresses;
+}
+
+bool has_named_addresses() noexcept {
+  return ledgers_with_named_addresses.load(std::memory_order_relaxed) != 0;
+}
 
 const std::shared_ptr<account>& ledger::account_of(record& constant, residence& copies) {
   std::shared_ptr<account>& known = accounts[&constant];

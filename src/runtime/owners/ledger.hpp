@@ -17,6 +17,12 @@ namespace cbank::runtime {
 
 struct ledger : std::enable_shared_from_this<ledger> {
   explicit ledger(context& in) : where(in.shared_from_this()) {}
+  ledger(const ledger&) = delete;
+  ledger& operator=(const ledger&) = delete;
+  ~ledger();
+
+  /// The program has the address of a named variable here.
+  void note_named_address() noexcept;
 
   // Hold `mutex` for these three.
   const std::shared_ptr<account>& account_of(record& constant, residence& copies);
@@ -45,7 +51,13 @@ struct ledger : std::enable_shared_from_this<ledger> {
   mark_set holds;               ///< Each follows a call that may hold its stream.
   std::atomic<int> holding{0};  ///< Such calls that are under way.
   std::atomic<int> growing{0};  ///< Loads that are being made for a pool.
+
+ private:
+  std::atomic<bool> has_named_address_{false};
 };
+
+/// Whether any ledger has noted one. Pointers must then be looked for, in every context.
+bool has_named_addresses() noexcept;
 
 /// Changes when this thread, as an owner, gains or loses holdings.
 inline thread_local std::uint64_t own_holdings = 0;

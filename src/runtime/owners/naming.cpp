@@ -167,7 +167,7 @@ class naming {
         where->has_given_original = true;
       books_.outside->tenancy_at(where).by_address = where->original;
     }
-    if (variable.has_given_address) note_named_address();
+    if (variable.has_given_address) books_.note_named_address();
   }
 
   void publish() {

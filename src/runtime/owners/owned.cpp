@@ -156,7 +156,7 @@ CUdeviceptr owned::give_address(const module* code) {
   const CUdeviceptr address = in->slots[part.index].address;
   if (part.where->lone_copy) return address;
   list_address(address, variable_->constant, in, true);
-  note_named_address();
+  books_.note_named_address();
   return address;
 }
 

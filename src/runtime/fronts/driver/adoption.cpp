@@ -155,7 +155,7 @@ bool catch_up_on(module& code, ledger& books, context& current) {
     if (!may_be_passed) continue;
     // So a kernel that is given the address after all still gets its thread's bytes there.
     list_address(copies.copies->front().address, *registered.constant, original, true);
-    note_named_address();
+    books.note_named_address();
   }
   return is_used_unseen;
 }
