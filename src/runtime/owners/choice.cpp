@@ -122,10 +122,17 @@ offer chooser::best_for(const need& wanted) const {
   };
   const tenancy* const tenant = banks.empty() ? nullptr : banks.front()->find(where);
   if (tenant != nullptr && tenant->home != nullptr && is_ready(*tenant->home)) return best;
-  // First those that this stream has used, so that each stream stays with one load.
+  // A stream stays with one load. So first comes the latest of those that it has used: a launch
+  // that left the load of its upload would keep two from other streams.
+  site_load* latest = nullptr;
+  for (const load_ref& in : where.pool) {
+    if (in->marks.has(stream) && (latest == nullptr || in->last_use > latest->last_use))
+      latest = in.get();
+  }
+  if (latest != nullptr && is_ready(*latest)) return best;
   for (const bool has_used : {true, false}) {
     for (const load_ref& in : where.pool) {
-      if (in->marks.has(stream) == has_used && is_ready(*in)) return best;
+      if (in.get() != latest && in->marks.has(stream) == has_used && is_ready(*in)) return best;
     }
   }
   return best;

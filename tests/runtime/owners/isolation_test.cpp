@@ -85,6 +85,37 @@ TEST_F(isolation, makes_no_load_while_the_host_holds_a_stream) {
   }
 }
 
+TEST_F(isolation, keeps_a_call_on_a_held_stream_to_one_load) {
+  const probe::stream held;
+  const probe::stream other;
+  const probe::pinned<sight> out(5);
+  std::binary_semaphore gate(0);
+  const auto wait = [](void* given) { static_cast<std::binary_semaphore*>(given)->acquire(); };
+  const auto call = [&](int value, cudaStream_t on) {
+    EXPECT_CUDA(upload(isolated.first, &value, on));
+    EXPECT_CUDA(launch_look(isolated, &out[value], on));
+  };
+  // This leaves the stream with a mark on the first load, and a habit of the second.
+  call(1, held);
+  held.wait();
+  EXPECT_CUDA(cudaLaunchHostFunc(other, wait, &gate));
+  EXPECT_CUDA(launch_look(isolated, out.get(), other));
+  call(2, held);
+  gate.release();
+  EXPECT_CUDA(cudaDeviceSynchronize());
+  put(isolated.common, 9);
+
+  EXPECT_CUDA(cudaLaunchHostFunc(held, wait, &gate));
+  call(3, held);
+  call(4, other);
+  auto passing = std::async(std::launch::async, [&] { other.wait(); });
+  EXPECT_EQ(passing.wait_for(std::chrono::seconds(20)), std::future_status::ready);
+  gate.release();
+  passing.get();
+  held.wait();
+  for (int value = 1; value <= 4; ++value) EXPECT_EQ(out[value].first[0], value);
+}
+
 TEST_F(isolation, leaves_other_constants_shared) {
   worker other;
   other([&] { put(isolated.common, 1); });
