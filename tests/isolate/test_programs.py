@@ -8,10 +8,11 @@ import pytest
 from running import ON_GPU, PROGRAMS, isolated, output_of, run
 
 LONG = "CBANK_LONG_TESTS" in os.environ
+SEEDS = os.environ.get("CBANK_MODEL_SEEDS", "6" if ON_GPU and not LONG else "60")
 
 
 def test_race_free_programs_read_what_they_read_without_cbank():
-    program = (PROGRAMS, "race-free", 6 if ON_GPU and not LONG else 60, 600)
+    program = (PROGRAMS, "race-free", SEEDS, 600)
     done = isolated(*program)
     assert output_of(done).splitlines() == output_of(run(*program)).splitlines()
     assert "isolated subject::addend, subject::amount, subject::counter and 2 more" in done.stderr
