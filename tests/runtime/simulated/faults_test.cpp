@@ -154,9 +154,9 @@ TEST(faults, name_their_cause_and_leave_the_library_working) {
     EXPECT_GT(reported, 0) << name;
     untried.erase(name);
   }
-  // The first four have tests of their own. The last is only the clean-up after another failure.
+  // The first five have tests of their own. The last is only the clean-up after another failure.
   EXPECT_EQ(untried, (std::set<std::string>{"cuCtxSynchronize", "cuDeviceGet", "cuEventDestroy",
-                                            "cuInit", "cuUserObjectRelease"}));
+                                            "cuInit", "cuMemcpyHtoDAsync", "cuUserObjectRelease"}));
 }
 
 TEST(faults, at_start_up_say_that_there_is_no_gpu) {

@@ -155,6 +155,22 @@ TEST_F(machine, bounds_isolations_loads_and_uses_them_again) {
   for (int i = 0; i < 100; ++i) EXPECT_EQ(out[i].first[0], i);
 }
 
+TEST_F(machine, makes_the_programs_own_upload_where_the_drivers_fails) {
+  const unit& isolated = unit_of<kind::isolated>();
+  const probe::stream on;
+  const probe::pinned<sight> out(3);
+  simulated::take_calls();
+  simulated::fail_call("cuMemcpyHtoDAsync", 1, CUDA_ERROR_OPERATING_SYSTEM);
+  for (int i = 0; i < 3; ++i) {
+    const int value = i + 1;
+    EXPECT_CUDA(upload(isolated.first, &value, on));
+    EXPECT_CUDA(launch_look(isolated, &out[i], on));
+  }
+  on.wait();
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(out[i].first[0], i + 1);
+  EXPECT_EQ(simulated::take_calls()["cuMemcpyHtoDAsync"], 2);
+}
+
 TEST_F(machine, takes_turns_where_it_has_no_memory_for_a_load) {
   const unit& isolated = unit_of<kind::isolated>();
   const std::array<probe::stream, 3> streams;
