@@ -50,7 +50,9 @@ def test_each_way_to_upload_and_to_launch():
 
 
 def test_cbank_run_sees_that_a_race_is_gone_and_finds_one_that_is_not():
-    cured = run(CBANK, "run", "--", CBANK, "isolate", "--", *RACY)
+    # The subject leaves some of its constants at zero.
+    cured = run(CBANK, "run", "--ignore=never-written", "--ignore=partial-write", "--",
+                CBANK, "isolate", "--", *RACY)
     assert (cured.returncode, cured.stdout) == (0, "0 wrong\n"), cured.stderr
     left = run(CBANK, "run", "--", CBANK, "isolate", "--shared=subject::gain", "--", *RACY)
     assert "error[race]" in left.stderr
