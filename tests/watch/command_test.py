@@ -109,6 +109,22 @@ class Run(unittest.TestCase):
         done = cbank("run", "--", *CLEAN, *late, "8", "true")
         self.expect(done, 2, "not checked: what outlived the program")
 
+    def test_a_ring_that_is_given_up_after_the_program_has_ended_is_no_gap(self):
+        # Here another process holds it. The kernel may also be late to free a dead program's memory.
+        program = ["sh", "-c", 'echo "$CBANK_WATCH_DIRECTORY"; read -r _']
+        with subprocess.Popen([CBANK, "run", "--", *program], text=True, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+            outside = os.environ | {"CBANK_WATCH_DIRECTORY": run.stdout.readline().strip()}
+            with subprocess.Popen([FAKE, "/dev/stdin"], env=outside, text=True, stdin=subprocess.PIPE) as holder:
+                holder.stdin.write(RACY[1].read_text().partition('{"event":"process_end"')[0])
+                holder.stdin.flush()
+                self.assertIn("error[race]", run.stderr.readline())
+                run.stdin.write("\n")
+                run.stdin.flush()
+                time.sleep(0.3)
+            self.assertNotIn("outlived", run.communicate(timeout=60)[1])
+            self.assertEqual(run.returncode, 1)
+
     def test_an_error_is_printed_while_the_program_runs(self):
         with subprocess.Popen([CBANK, "run", "--", *RACY, "cat"], text=True, stdin=subprocess.PIPE,
                               stderr=subprocess.PIPE) as run:

@@ -51,6 +51,9 @@ class channel_reader {
   /// `lost_process` for each that could not connect. True if more is probably waiting.
   bool poll();
 
+  /// Whether a process still had its ring at the last poll.
+  [[nodiscard]] bool has_writers() const;
+
   /// Polls once more, then ends the processes that still run.
   void close();
 

@@ -125,6 +125,8 @@ bool channel_reader::poll() {
   return busy;
 }
 
+bool channel_reader::has_writers() const { return !state_->sources.empty(); }
+
 void channel_reader::close() {
   poll();
   for (const source& from : state_->sources) state_->end(from, true);

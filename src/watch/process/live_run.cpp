@@ -153,8 +153,14 @@ run_outcome run_watched(const run_request& request) {
   std::optional<events::run_end> end;
   while (!end) end = program.wait_for(poll());
   const auto deadline = std::chrono::steady_clock::now() + grace;
-  while (child_process::has_descendants() && std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(poll());
+  // A ring's lock goes with its process's memory, which the kernel may free after `waitpid`
+  // returns.
+  const auto is_any_left = [&] {
+    return child_process::has_descendants() || (channel && channel->has_writers());
+  };
+  for (auto pause = poll(); is_any_left() && std::chrono::steady_clock::now() < deadline;
+       pause = poll()) {
+    std::this_thread::sleep_for(pause);
   }
   event left = events::lost_process{};
   if (child_process::has_descendants()) pipeline.take(0, left);
