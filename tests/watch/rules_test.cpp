@@ -141,6 +141,22 @@ TEST_F(interleaved, a_value_may_be_replaced_once_it_has_had_its_launch) {
   EXPECT_EQ(findings(), lines{});
 }
 
+TEST_F(interleaved, is_not_judged_in_any_load_of_an_isolated_variable) {
+  const auto interleave = [&](id variable) {
+    for (const id uploader : {1U, 2U}) {
+      thread = uploader;
+      write(a, {variable, whole});
+    }
+    thread = 1;
+    launch(a, reader_of(variable));
+  };
+  tell(events::isolated{gain});
+  interleave(gain);
+  interleave(load({.name = "gain", .size = 16}, context, {.bank = true}));
+  interleave(load({.name = "bias", .size = 16}));
+  EXPECT_EQ(findings(), lines{"warning interleaved bias"});
+}
+
 TEST_F(interleaved, uploading_again_mends_it) {
   upload(a);
   thread = 2;

@@ -78,6 +78,12 @@ void publish(isolated_binary& isolated, isolated_binary&& matched) {
   }
 }
 
+/// `cbank run` would take the copies that fill a load for the program's uploads. It knows an
+/// isolated variable by this question, which asks for nothing and so is no program's.
+void mark_for_watcher(CUdeviceptr variable) {
+  driver().cuMemGetAddressRange.attempt(nullptr, nullptr, variable);
+}
+
 /// Names the isolated variables of each binary that `is_wanted` takes, all at once: each naming
 /// waits for the context.
 template <class Test>
@@ -95,13 +101,21 @@ void name_isolated(ledger& books, Test is_wanted) {
     const library_pins pins({first.inside_binary()});
     if (first.binary->closed) continue;
     with_subject([&] { return names->label(); }, [&] { name_variables(books, *names); });
-    const std::scoped_lock noting(books.mutex);
+    std::vector<CUdeviceptr> originals;
+    std::unique_lock noting(books.mutex);
     for (const variable_ref& copy : names->copies) {
       site& where = *books.site_of(*copy->home);
       where.isolation = std::max(where.isolation, count);
       where.has_isolated = true;
       ++where.layout;
+      for (const std::size_t index : where.named) {
+        if (where.members[index].declared == copy.get())
+          originals.push_back(where.original->slots[index].address);
+      }
     }
+    noting.unlock();
+    const relaxed_capture relaxed;
+    std::ranges::for_each(originals, mark_for_watcher);
   }
 }
 

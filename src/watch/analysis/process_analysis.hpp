@@ -48,6 +48,7 @@ class process_analysis {
   void apply(const events::stand_in& seen);
   void apply(const events::host_access& seen);
   void apply(const events::read_back& read);
+  void apply(const events::isolated& marked);
   void apply(const events::source_changed& changed);
   void apply(const events::source_shared& shared);
   void apply(const events::allocation_end& freed);

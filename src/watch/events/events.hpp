@@ -197,6 +197,12 @@ struct read_back {
   CBANK_EVENT("read_back", CEREAL_NVP(variable))
 };
 
+/// From here on cbank gives each thread its own value of this variable, in every load of its code.
+struct isolated {
+  id variable = 0;
+  CBANK_EVENT("isolated", CEREAL_NVP(variable))
+};
+
 /// The bytes of a write's `source` are no longer those that it was queued with.
 struct source_changed {
   origin from = {};  ///< The later upload from the same bytes, if there is one.
@@ -267,16 +273,15 @@ struct run_end {
 
 }  // namespace events
 
-using event =
-    std::variant<events::submit, events::host_wait, events::process_begin, events::process_end,
-                 events::failure, events::blind_spot, events::thread_end, events::context_begin,
-                 events::context_end, events::stream_begin, events::stream_end, events::marker_end,
-                 events::module_begin, events::module_end, events::kernel_info, events::call_site,
-                 events::graph_begin, events::graph_launch, events::graph_end,
-                 events::failed_upload, events::illegal_address, events::run_end,
-                 events::wait_begin, events::wait_end, events::capture, events::stand_in,
-                 events::host_access, events::read_back, events::source_changed,
-                 events::source_shared, events::allocation_end, events::device_fault,
-                 events::lost_process, events::full_bank, events::binary_evidence>;
+using event = std::variant<
+    events::submit, events::host_wait, events::process_begin, events::process_end, events::failure,
+    events::blind_spot, events::thread_end, events::context_begin, events::context_end,
+    events::stream_begin, events::stream_end, events::marker_end, events::module_begin,
+    events::module_end, events::kernel_info, events::call_site, events::graph_begin,
+    events::graph_launch, events::graph_end, events::failed_upload, events::illegal_address,
+    events::run_end, events::wait_begin, events::wait_end, events::capture, events::stand_in,
+    events::host_access, events::read_back, events::source_changed, events::source_shared,
+    events::allocation_end, events::device_fault, events::lost_process, events::full_bank,
+    events::binary_evidence, events::isolated>;
 
 }  // namespace cbank::watch

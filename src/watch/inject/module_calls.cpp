@@ -98,6 +98,14 @@ void add_module_calls(call_table& table) {
         r.thread.symbol_copy.module_failed = true;
       },
       CBANK_CALL(cuLibraryGetGlobal));
+  // See `mark_for_watcher` in the runtime.
+  on_entry(
+      [](const recorder& r, const auto& p) {
+        if (p.pbase != nullptr || p.psize != nullptr) return;
+        if (const modules::placement* marked = r.process.known_modules.at(p.dptr))
+          r.process.emit(events::isolated{marked->variable});
+      },
+      CBANK_CALL(cuMemGetAddressRange_v2));
 }
 
 }  // namespace cbank::watch

@@ -49,11 +49,12 @@ def test_each_way_to_upload_and_to_launch():
     assert output_of(isolated(os.environ["WAYS"], options=["--constant=gain"])) == "0 wrong\n"
 
 
-def test_cbank_run_sees_that_a_race_is_gone_and_finds_one_that_is_not():
+def test_cbank_run_sees_that_a_race_is_gone_and_finds_one_that_is_not(tmp_path):
     # The subject leaves some of its constants at zero.
-    cured = run(CBANK, "run", "--ignore=never-written", "--ignore=partial-write", "--",
-                CBANK, "isolate", "--", *RACY)
+    cured = run(CBANK, "run", "--ignore=never-written", "--ignore=partial-write",
+                "--record", tmp_path / "trace", "--", CBANK, "isolate", "--", *RACY)
     assert (cured.returncode, cured.stdout) == (0, "0 wrong\n"), cured.stderr
+    assert (tmp_path / "trace").read_text().count('"event":"isolated"') >= 5
     left = run(CBANK, "run", "--", CBANK, "isolate", "--shared=subject::gain", "--", *RACY)
     assert "error[race]" in left.stderr
 

@@ -120,6 +120,9 @@ void entry_points::add_memory() {
       [](void** out, std::size_t bytes, unsigned) { return gpu().allocate(out, bytes, true); });
   add("cuMemFree", [](CUdeviceptr begin) { return gpu().release(pointer(begin)); });
   add("cuMemFreeHost", [](void* begin) { return gpu().release(begin); });
+  add("cuMemGetAddressRange", [](void*, void*, CUdeviceptr address) {
+    return gpu().find(pointer(address)) != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+  });
   add("cuPointerGetAttributes", [](unsigned count, CUpointer_attribute* which, void** out,
                                    CUdeviceptr address) {
     const allocation* const found = gpu().find(pointer(address));
@@ -203,7 +206,8 @@ std::set<std::string> looked_up(bool for_owners) {
   std::erase_if(names, [&](const std::string& name) {
     const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
     const bool is_about_code = std::ranges::any_of(
-        std::array{"Library", "Kernel", "Func", "Module", "Node", "StreamGetFlags"}, has);
+        std::array{"Library", "Kernel", "Func", "Module", "Node", "StreamGetFlags", "AddressRange"},
+        has);
     return (is_about_code && !has("GetGlobal")) != for_owners;
   });
   return names;

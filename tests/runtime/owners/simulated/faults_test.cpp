@@ -178,8 +178,8 @@ TEST(faults, name_their_cause_and_leave_banks_working) {
       ASSERT_EQ(failure_of_tour(), std::nullopt);
       EXPECT_LE(loads_after_a_reset(), loads + (name == "cuLibraryUnload" ? 1 : 0));
     }
-    // A destructor cannot report.
-    EXPECT_EQ(reported > 0, name != "cuLibraryUnload") << name;
+    // A destructor cannot report, and the mark for `cbank run` needs no answer.
+    EXPECT_EQ(reported > 0, name != "cuLibraryUnload" && name != "cuMemGetAddressRange") << name;
   }
   unsetenv("CBANK_QUIET");
   for (const std::string& name : simulated::looked_up(true))
