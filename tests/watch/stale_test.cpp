@@ -146,6 +146,17 @@ TEST_F(in_a_bank, one_of_two_launches_may_not_escape) {
   EXPECT_EQ(findings(), lines{"error stale-value gain"});
 }
 
+TEST_F(in_a_bank, an_isolated_variable_may_leave_an_upload_unread) {
+  tell(events::isolated{gain});
+  set(a, gain, 1);
+  // The second is still unread when the loads end.
+  for (const std::uint64_t value : {2U, 3U}) {
+    set(a, banked, value);
+    launch(a);
+  }
+  EXPECT_EQ(findings(), lines{});
+}
+
 using equal_values = story;
 
 TEST_F(equal_values, race_only_as_a_note) {

@@ -176,9 +176,7 @@ void process_analysis::apply(const events::read_back& read) {
   escaped_launches_.on_read_back(catalogue_.copies[read.variable]);
 }
 
-void process_analysis::apply(const events::isolated& marked) {
-  interleavings_.on_isolation(catalogue_.copies[marked.variable]);
-}
+void process_analysis::apply(const events::isolated& marked) { catalogue_.apply(marked); }
 
 void process_analysis::apply(const events::source_changed& changed) {
   changed_sources_.on_change(changed.source, actor_of(changed.from), ordering_.host());

@@ -95,12 +95,12 @@ class process_analysis {
   id_map<graph_state> graphs_{"graph"};
   race_rule races_{log_};
   unset_read_rule unset_reads_{log_};
-  interleaved_rule interleavings_{log_};
+  interleaved_rule interleavings_{log_, catalogue_};
   host_pointer_rule host_pointers_{log_};
   stand_in_rule stand_ins_{log_};
   stale_replay_rule stale_replays_{log_, catalogue_};
   stale_copy_rule stale_copies_{log_};
-  escaped_launch_rule escaped_launches_{log_};
+  escaped_launch_rule escaped_launches_{log_, catalogue_};
   changed_source_rule changed_sources_{log_};
   dangling_pointer_rule dangling_pointers_{log_};
   device_fault_rule faults_{log_};

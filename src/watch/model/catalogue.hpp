@@ -1,7 +1,9 @@
 // The variables, kernels and call sites that a process has introduced, and how to name them.
 #pragma once
 
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "report/finding.hpp"
@@ -12,6 +14,11 @@ namespace cbank::watch {
 
 /// One module's copy of a variable.
 struct copy : variable_info {
+  using identity = std::tuple<id, std::uint64_t, std::string>;
+
+  /// Equal for its counterparts in all loads of the same code in its context.
+  [[nodiscard]] identity across_loads() const { return {context, source.image, name}; }
+
   id context = 0;
   id module = 0;
   module_source source = {};
@@ -65,6 +72,15 @@ class catalogue {
   void apply(const events::module_end& unloaded);
   void apply(const events::kernel_info& info);
   void apply(const events::call_site& stack);
+  void apply(const events::isolated& marked) {
+    isolated_.insert(copies[marked.variable].across_loads());
+  }
+
+  /// cbank copies such a variable's values between loads, on whichever thread launches next. Those
+  /// copies look like uploads, so an upload's thread and load say nothing of the program.
+  [[nodiscard]] bool is_isolated(const copy& target) const {
+    return isolated_.contains(target.across_loads());
+  }
 
   /// Null for site 0, which stands for an unknown one.
   const site* site_or_null(id key) { return key == 0 ? nullptr : &sites[key]; }
@@ -73,6 +89,9 @@ class catalogue {
   id_map<copy> copies{"variable"};
   id_map<kernel> kernels{"kernel"};
   id_map<site> sites{"site"};
+
+ private:
+  std::set<copy::identity> isolated_;
 };
 
 /// Throws `bad_event` unless `bytes` is a part of the copy.

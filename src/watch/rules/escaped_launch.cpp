@@ -17,7 +17,7 @@ bool is_same_call(const actor& first, const actor& second) {
 escaped_launch_rule::copy_state& escaped_launch_rule::state_of(const copy& target) {
   copy_state& state = states_[target.variable];
   if (state.unused == nullptr) {
-    state = {target.variable, &loads_[{target.context, target.source.image, target.name}]};
+    state = {target.variable, &loads_[target.across_loads()]};
   }
   return state;
 }
@@ -86,6 +86,7 @@ void escaped_launch_rule::on_unload(const copy& target) {
 
 void escaped_launch_rule::report(const copy& target, const copy_state& state,
                                  const outside_launch& launched) {
+  if (known_.is_isolated(target)) return;
   log_.add({rule_id::stale_value,
             cause::launch_outside_scope,
             report::severity::error,

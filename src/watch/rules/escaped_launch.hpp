@@ -9,7 +9,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <tuple>
 #include <unordered_map>
 
 #include "watch/model/finding_log.hpp"
@@ -19,7 +18,7 @@ namespace cbank::watch {
 
 class escaped_launch_rule final : public rule {
  public:
-  explicit escaped_launch_rule(finding_log& log) : log_(log) {}
+  escaped_launch_rule(finding_log& log, const catalogue& known) : log_(log), known_(known) {}
 
   void on_upload(const access& upload, const copy& target, const variable_write& write) override;
   void on_use(const access& launch, const kernel_use& use) override;
@@ -55,8 +54,8 @@ class escaped_launch_rule final : public rule {
   void report(const copy& target, const copy_state& state, const outside_launch& launched);
 
   finding_log& log_;
-  std::map<std::tuple<id, std::uint64_t, std::string>, unused_set>
-      loads_;  ///< By context, image and name.
+  const catalogue& known_;
+  std::map<copy::identity, unused_set> loads_;
   std::unordered_map<id, copy_state> states_;
   std::unordered_map<id, std::set<id>> since_launch_;  ///< By module: its copies that were written.
   std::uint64_t uploads_ = 0;

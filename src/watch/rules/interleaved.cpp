@@ -38,7 +38,7 @@ void interleaved_rule::on_use(const access& launch, const kernel_use& use) {
   if (!lost) return;
   if (!use.indexed && !reads_fixed(use, lost->own.bytes.within(lost->intruder.bytes))) return;
   const copy& target = *use.target;
-  if (isolated_.contains(key_of(target))) return;
+  if (known_.is_isolated(target)) return;
   if (target.global) {
     // Threads may each clear a shared total before any adds to it, which is correct. So report only
     // if both threads have already uploaded and launched before.
@@ -64,12 +64,6 @@ void interleaved_rule::on_use(const access& launch, const kernel_use& use) {
              place_in_binary(out, target);
              log_.ask_about(target);
            });
-}
-
-void interleaved_rule::on_unload(const copy& target) {
-  states_.erase(target.variable);
-  const auto marked = isolated_.find(key_of(target));
-  if (marked != isolated_.end() && marked->second == target.variable) isolated_.erase(marked);
 }
 
 void interleaved_rule::on_thread_end(id thread) {

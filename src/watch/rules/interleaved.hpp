@@ -1,13 +1,9 @@
 // `interleaved`: another thread replaces a value between one thread's upload and its launch.
 //
 // The work can be perfectly ordered, as on a shared stream, and still use the wrong value.
-// An isolated variable is not judged. cbank copies its values between loads on whichever thread
-// launches next, and those copies look like uploads.
 #pragma once
 
-#include <map>
 #include <optional>
-#include <tuple>
 #include <unordered_map>
 
 #include "watch/model/finding_log.hpp"
@@ -17,13 +13,12 @@ namespace cbank::watch {
 
 class interleaved_rule final : public rule {
  public:
-  explicit interleaved_rule(finding_log& log) : log_(log) {}
+  interleaved_rule(finding_log& log, const catalogue& known) : log_(log), known_(known) {}
 
   void on_upload(const access& upload, const copy& target, const variable_write& write) override;
   void on_use(const access& launch, const kernel_use& use) override;
-  void on_unload(const copy& target) override;
+  void on_unload(const copy& target) override { states_.erase(target.variable); }
   void on_thread_end(id thread) override;
-  void on_isolation(const copy& target) { isolated_[key_of(target)] = target.variable; }
 
  private:
   struct content {
@@ -47,15 +42,8 @@ class interleaved_rule final : public rule {
     bool has_two_uploaders = false;
   };
 
-  /// Equal for a variable's copies in all loads of its code.
-  using variable_key = std::tuple<id, std::uint64_t, std::string>;
-
-  static variable_key key_of(const copy& target) {
-    return {target.context, target.source.image, target.name};
-  }
-
   finding_log& log_;
-  std::map<variable_key, id> isolated_;  ///< The copy that was marked.
+  const catalogue& known_;
   std::unordered_map<id, copy_state> states_;
   std::uint64_t uploads_ = 0;
 };
