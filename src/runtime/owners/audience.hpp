@@ -10,9 +10,9 @@
 
 namespace cbank::runtime {
 
-/// Every exposed load that may see the writer's upload to `bytes` of `wanted.only`. Hold the
-/// ledger's lock.
-std::pmr::vector<site_load*> audience_of(owner& writer, const need& wanted, byte_range bytes,
-                                         scratch& room);
+/// Every exposed load that may see the writer's upload to `bytes` of `wanted.only`. `anchor` is
+/// the need's `fixed_anchor`. Hold the ledger's lock.
+std::pmr::vector<site_load*> audience_of(owner& writer, const need& wanted, const site_load* anchor,
+                                         byte_range bytes, scratch& room);
 
 }  // namespace cbank::runtime

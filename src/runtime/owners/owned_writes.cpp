@@ -106,12 +106,13 @@ void owned::spread(const piece_ref& fresh, byte_range bytes, const site* tried) 
 
   lock.lock();
   for (const need& wanted : in_free) {
-    for (site_load* const in : audience_of(uploader(), wanted, bytes, room_)) {
+    if (wanted.where->exposed.empty()) continue;
+    const site_load* const anchor = fixed_anchor(*wanted.where, wanted.values);
+    for (site_load* const in : audience_of(uploader(), wanted, anchor, bytes, room_)) {
       need eager = wanted;
       eager.anchor = in;
       // On a load where owners take turns, the last upload stands, as it does without cbank.
-      if (fixed_anchor(*wanted.where, wanted.values) != in)
-        eager.values.banks = chain_of(in->banks, room_);
+      if (in != anchor) eager.values.banks = chain_of(in->banks, room_);
       if (!sees(eager.values, *variable_, fresh, bytes)) continue;
       kept.insert(kept.end(), in->banks.begin(), in->banks.end());
       in_exposed.push_back(std::move(eager));
