@@ -141,7 +141,7 @@ TEST_F(interleaved, a_value_may_be_replaced_once_it_has_had_its_launch) {
   EXPECT_EQ(findings(), lines{});
 }
 
-TEST_F(interleaved, is_not_judged_in_any_load_of_an_isolated_variable) {
+TEST_F(interleaved, is_not_judged_while_any_load_remains_of_an_isolated_variable) {
   const auto interleave = [&](id variable) {
     for (const id uploader : {1U, 2U}) {
       thread = uploader;
@@ -152,9 +152,16 @@ TEST_F(interleaved, is_not_judged_in_any_load_of_an_isolated_variable) {
   };
   tell(events::isolated{gain});
   interleave(gain);
-  interleave(load({.name = "gain", .size = 16}, context, {.bank = true}));
+  const id extra = load({.name = "gain", .size = 16}, context, {.bank = true});
+  tell(events::module_end{gain});
+  interleave(extra);
   interleave(load({.name = "bias", .size = 16}));
-  EXPECT_EQ(findings(), lines{"warning interleaved bias"});
+  // This one is loaded again without isolation.
+  const id rate = load({.name = "rate", .size = 16});
+  tell(events::isolated{rate});
+  tell(events::module_end{rate});
+  interleave(load({.name = "rate", .size = 16}));
+  EXPECT_EQ(findings(), (lines{"warning interleaved bias", "warning interleaved rate"}));
 }
 
 TEST_F(interleaved, uploading_again_mends_it) {

@@ -77,7 +77,9 @@ std::vector<std::string> actor::row(std::string_view activity) const {
 void catalogue::apply(const events::module_begin& loaded) {
   module& added = modules.add(loaded.module, {});
   for (const variable_info& info : loaded.variables) {
-    copies.add(info.variable, {info, loaded.context, loaded.module, loaded.source});
+    const copy& made =
+        copies.add(info.variable, {info, loaded.context, loaded.module, loaded.source});
+    ++counterparts_[made.across_loads()].count;
     added.copies.push_back(info.variable);
   }
 }
@@ -85,8 +87,16 @@ void catalogue::apply(const events::module_begin& loaded) {
 void catalogue::apply(const events::module_end& unloaded) {
   const module& gone = modules[unloaded.module];
   for (const id key : gone.kernels) kernels.erase(key);
-  for (const id key : gone.copies) copies.erase(key);
+  for (const id key : gone.copies) {
+    const auto alike = counterparts_.find(copies[key].across_loads());
+    if (--alike->second.count == 0) counterparts_.erase(alike);
+    copies.erase(key);
+  }
   modules.erase(unloaded.module);
+}
+
+void catalogue::apply(const events::isolated& marked) {
+  counterparts_.at(copies[marked.variable].across_loads()).are_isolated = true;
 }
 
 void catalogue::apply(const events::kernel_info& info) {

@@ -1,7 +1,7 @@
 // The variables, kernels and call sites that a process has introduced, and how to name them.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -72,14 +72,12 @@ class catalogue {
   void apply(const events::module_end& unloaded);
   void apply(const events::kernel_info& info);
   void apply(const events::call_site& stack);
-  void apply(const events::isolated& marked) {
-    isolated_.insert(copies[marked.variable].across_loads());
-  }
+  void apply(const events::isolated& marked);
 
   /// cbank copies such a variable's values between loads, on whichever thread launches next. Those
   /// copies look like uploads, so an upload's thread and load say nothing of the program.
   [[nodiscard]] bool is_isolated(const copy& target) const {
-    return isolated_.contains(target.across_loads());
+    return counterparts_.at(target.across_loads()).are_isolated;
   }
 
   /// Null for site 0, which stands for an unknown one.
@@ -91,7 +89,13 @@ class catalogue {
   id_map<site> sites{"site"};
 
  private:
-  std::set<copy::identity> isolated_;
+  /// A variable's copies in all loads of its code. It ends with the last of them.
+  struct counterparts {
+    std::size_t count = 0;
+    bool are_isolated = false;
+  };
+
+  std::map<copy::identity, counterparts> counterparts_;
 };
 
 /// Throws `bad_event` unless `bytes` is a part of the copy.
