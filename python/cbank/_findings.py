@@ -46,6 +46,8 @@ class Cure:
 
     binary: str
     variables: tuple[str, ...]
+    unsure: tuple[str, ...]
+    """Those to leave out if threads share them on purpose."""
     command: str | None
     """For its users. In a script, `cbank.isolate()` does the same."""
     line: str

@@ -55,6 +55,7 @@ std::string to_json(const results& all) {
   for (const cure& binary_cure : cures) {
     listed_cures.push_back({{"binary", binary_cure.binary},
                             {"variables", binary_cure.variables},
+                            {"unsure", binary_cure.unsure},
                             {"command", text_or_null(binary_cure.command)},
                             {"line", binary_cure.line}});
   }

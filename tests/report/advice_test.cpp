@@ -82,6 +82,14 @@ TEST_F(curing, names_what_a_run_saw_threads_overwrite) {
   EXPECT_EQ(cure_for({cached("taps")}).line, "");
 }
 
+TEST_F(curing, says_when_it_is_right_for_a_setting_that_may_be_shared) {
+  found.calls = {{}};
+  const cure made = cure_for({{.name = "taps", .is_uploaded = true}, per_call("count")});
+  EXPECT_EQ(made.unsure, std::set<std::string>{"taps"});
+  EXPECT_NE(describe(made).find("right for taps only if each thread"), std::string::npos);
+  EXPECT_EQ(describe(cure_for({per_call("taps")})).find("only if"), std::string::npos);
+}
+
 TEST_F(curing, has_no_command_for_a_binary_that_the_layer_leaves_alone) {
   known.has_banks = true;
   const cure made =

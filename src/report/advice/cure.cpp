@@ -1,6 +1,7 @@
 // A cure names every per-call variable, whether or not it has a finding: one that was left out
 // would race in their place. A variable that a run saw threads overwrite is named too, unless
-// static state can skip its upload.
+// static state can skip its upload. No trace shows whether they meant to, so the cure says when it
+// is right for that one.
 #include "report/advice/cure.hpp"
 
 #include <fmt/format.h>
@@ -64,7 +65,10 @@ cure cure_for(const binary_facts& known, const name_set& raced, const std::strin
       pattern.insert(0, symbols::pattern_for(own.source) + ':');
       made.needs_symbols = true;
     }
-    if (!own.is_per_call) options.insert(pattern);
+    if (!own.is_per_call) {
+      options.insert(pattern);
+      made.unsure.insert(own.name);
+    }
     layer_works &= !own.is_declared;
     patterns.insert(std::move(pattern));
     made.variables.insert(own.name);
@@ -103,6 +107,12 @@ std::string describe(const cure& whole) {
       fmt::format("cure for {}: give each call its own value of {}\n", whole.name,
                   whole.variables.size() == 1 ? *whole.variables.begin()
                                               : counted(whole.variables.size(), "variable"));
+  if (!whole.unsure.empty()) {
+    text += fmt::format(
+        "  That is right for {} only if each thread sets a value of its own.\n"
+        "  Leave out a setting that threads share, or each would miss the others' changes.\n",
+        symbols::listed(whole.unsure));
+  }
   if (!whole.command.empty())
     text += fmt::format("  As its user, with no rebuild, run:\n    {}\n", whole.command);
   text += fmt::format("  As its maintainer, link cbank::banks{}, and add to one of its files:\n",

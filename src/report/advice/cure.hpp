@@ -13,6 +13,8 @@ struct cure {
   std::string binary = {};
   std::string name = {};  ///< The binary's, without its folder or package.
   std::set<std::string> variables = {};
+  /// Those of them that a run saw threads overwrite, but that may be shared on purpose.
+  std::set<std::string> unsure = {};
   std::string command = {};    ///< For its users. Empty if `cbank isolate` leaves it alone.
   std::string line = {};       ///< For its maintainers. A long one is broken.
   bool needs_symbols = false;  ///< The line names a source file.
