@@ -1,44 +1,54 @@
 #!/usr/bin/env python3
-"""Runs every benchmark that belongs on a machine with a GPU, and joins their JSON."""
+"""Runs the benchmarks that need a GPU, or those that need none, and joins their JSON."""
 
 import argparse
 import json
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 
+Parts = Iterator[tuple[str, object]]
+
+
+def json_of(*command: str | Path) -> object:
+    return json.loads(subprocess.check_output(command))
+
+
+def on_gpu(build: Path) -> Parts:
+    cbank = build / "bin/cbank"
+    with tempfile.NamedTemporaryFile() as output:
+        subprocess.run([build / "benchmarks/cbank_benchmarks", output.name], check=True)
+        yield "runtime", json.loads(Path(output.name).read_text())
+    yield "filters", subprocess.check_output([build / "examples/filters"], text=True)
+    yield "watch", json_of(HERE / "watch/measure.py", cbank, build / "benchmarks/watch/watch_workload")
+    yield "isolate", json_of(HERE / "isolate/measure.py", cbank, build / "benchmarks/isolate/isolate_workload")
+    yield "python", json_of("env", f"PYTHONPATH={build}/python", HERE / "python/measure.py")
+    yield "port", json_of(HERE / "port/measure.py", build / "lib/libcbank.so")
+
+
+def on_host(build: Path) -> Parts:
+    toolkit = Path(shutil.which("nvcc") or "").resolve().parents[1]
+    yield "build", json_of(HERE / "runtime/build_costs.py", build / "lib/libcbank.so")
+    yield "command", json_of(HERE / "command/measure.py", build / "bin/cbank", toolkit / "lib64")
+
 
 def main() -> None:
+    groups = {"gpu": on_gpu, "host": on_host}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("group", choices=groups)
     parser.add_argument("build", type=Path)
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
-    build: Path = arguments.build
-    library = build / "lib/libcbank.so"
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([build / "benchmarks/cbank_benchmarks", f"{folder}/runtime"], check=True)
-        results = {"runtime": json.loads(Path(folder, "runtime").read_text())}
-    results["filters"] = subprocess.check_output([build / "examples/filters"], text=True)
-    toolkit = Path(shutil.which("nvcc") or "").resolve().parents[1]
-    commands: dict[str, list[str | Path]] = {
-        "watch": [HERE / "watch/measure.py", build / "bin/cbank",
-                  build / "benchmarks/watch/watch_workload"],
-        "isolate": [HERE / "isolate/measure.py", build / "bin/cbank",
-                    build / "benchmarks/isolate/isolate_workload"],
-        "python": ["env", f"PYTHONPATH={build}/python", HERE / "python/measure.py"],
-        "port": [HERE / "port/measure.py", library],
-        "build": [HERE / "runtime/build_costs.py", library],
-        "command": [HERE / "command/measure.py", build / "bin/cbank", toolkit / "lib64"],
-    }
-    for name, command in commands.items():
+    results = {}
+    for name, figures in groups[arguments.group](arguments.build):
+        results[name] = figures
         # Saved as it grows, so that a failure loses no earlier part.
         arguments.output.write_text(json.dumps(results, indent=1) + "\n")
-        results[name] = json.loads(subprocess.check_output(command))
-        print(name, results[name], flush=True)
-    arguments.output.write_text(json.dumps(results, indent=1) + "\n")
+        print("Measured", name, flush=True)
 
 
 if __name__ == "__main__":

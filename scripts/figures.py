@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the manual's tables and plot from docs/results.json.
+"""Writes the manual's tables and plot from docs/results.json and docs/host-results.json.
 
 A table replaces the lines between `<!-- figures: NAME -->` and `<!-- end -->` in any page.
 The plot needs matplotlib.
@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 RESULTS: dict[str, Any] = json.loads((DOCS / "results.json").read_text())
+HOST_RESULTS: dict[str, Any] = json.loads((DOCS / "host-results.json").read_text())
 COMPARISONS: list[dict[str, Any]] = RESULTS["runtime"]["comparisons"]
 
 
@@ -81,7 +82,7 @@ def isolation() -> str:
 
 
 def command_speed() -> str:
-    costs = RESULTS["command"]["speed"]
+    costs = HOST_RESULTS["command"]["speed"]
     return table(["On libcublasLt", "Wall time", "CPU time", "Peak memory", "Speed-up"],
                  [[f"`{name}`", f"{result['wall']:.2f} s", f"{result['cpu']:.2f} s", f"{result['mebibytes']:,.0f} MiB",
                    f"{costs['cuobjdump -res-usage']['wall'] / result['wall']:.1f}×"] for name, result in costs.items()])
