@@ -51,7 +51,7 @@ class Cure:
     command: str | None
     """For its users. In a script, `cbank.isolate()` does the same."""
     line: str
-    """For its maintainers."""
+    """For its maintainers, unless a thread that has uploaded must see another thread's upload."""
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,10 @@ def test_race_free_programs_read_what_they_read_without_cbank():
     assert "left subject::level shared: static state can skip its upload" in done.stderr
 
 
-def test_a_pattern_for_a_setter_changes_them_as_it_says():
-    program = (PROGRAMS, "race-free", 1, 600)
-    assert output_of(isolated(*program, options=["--constant=*bias"])) != output_of(run(*program))
+@pytest.mark.parametrize("pattern", ["*bias", "*gain"], ids=["a setter's", "a call's"])
+def test_naming_a_variable_changes_them_as_a_cure_says(pattern):
+    program = (PROGRAMS, "race-free", 3, 600)
+    assert output_of(isolated(*program, options=[f"--constant={pattern}"])) != output_of(run(*program))
 
 
 @pytest.mark.parametrize("seed", [1, 100])

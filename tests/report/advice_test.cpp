@@ -90,6 +90,11 @@ TEST_F(curing, says_when_it_is_right_for_a_setting_that_may_be_shared) {
   EXPECT_EQ(describe(cure_for({per_call("taps")})).find("only if"), std::string::npos);
 }
 
+TEST_F(curing, says_that_the_line_does_not_fit_a_pool) {
+  EXPECT_NE(describe(cure_for({per_call("taps")})).find("If it must see another's"),
+            std::string::npos);
+}
+
 TEST_F(curing, has_no_command_for_a_binary_that_the_layer_leaves_alone) {
   known.has_banks = true;
   const cure made =

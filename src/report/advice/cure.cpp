@@ -119,7 +119,11 @@ std::string describe(const cure& whole) {
                       whole.needs_symbols ? ", keep its symbol table" : "");
   text += "    #include <cbank/bank.hpp>\n    ";
   for (const char next : whole.line) text += next == '\n' ? "\n    " : std::string{next};
-  return text;
+  // The command ends a thread's value with its call. The line cannot, and no binary shows how a
+  // library's users pass work between their threads.
+  return text +
+         "\n  With that line, a thread keeps its own last upload. If it must see another's, as"
+         "\n  when a pool runs step(p) and then render(), use a lock and not the line.";
 }
 
 }  // namespace cbank::report
