@@ -21,7 +21,7 @@ def test_race_free_programs_read_what_they_read_without_cbank():
 
 @pytest.mark.parametrize("pattern", ["*bias", "*gain"], ids=["a setter's", "a call's"])
 def test_naming_a_variable_changes_them_as_a_cure_says(pattern):
-    program = (PROGRAMS, "race-free", 3, 600)
+    program = (PROGRAMS, "race-free", 1, 600)
     assert output_of(isolated(*program, options=[f"--constant={pattern}"])) != output_of(run(*program))
 
 
