@@ -109,14 +109,16 @@ class device_values final : public store {
   std::unique_ptr<block_owner> deep_copy(const cbank_objects& roots, cbank_where to) override {
     const queue target = queue_for(to);
     target.refuse_capture("a graph cannot allocate a deep copy. Make it before the capture");
-    require_living_origin(block_owner::origin_of(roots.data).get());
+    require_living_origin(block_owner::origin_of(roots.data).get(), target.owner);
     kind_cache kind;
     block_finder find;
     block_list declared;
     const object_graph graph(roots, [&](const pointer& found) {
-      if (kind(found.target) != memory_kind::device) return false;
+      const memory_kind reached = kind(found.target);
+      if (reached == memory_kind::pageable) return false;
       const std::shared_ptr<block>& home = find(found.target);
       require_reachable(found, home.get(), target.owner);
+      if (reached == memory_kind::pinned) return false;
       if (home != nullptr && (declared.empty() || declared.back() != home))
         declared.push_back(home);
       return true;

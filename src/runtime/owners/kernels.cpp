@@ -2,7 +2,6 @@
 
 #include <driver_types.h>
 
-#include <algorithm>
 #include <array>
 
 #include "runtime/base/cache_entry.hpp"
@@ -23,11 +22,9 @@ static_assert(last_equal_attribute == CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLIC
                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 
 /// A CUfunction ends with its context, and another may then have its address.
-bool is_living(std::uint64_t context) {
-  if (context == no_context || context == current_context_id()) return true;
-  return std::ranges::any_of(all_ledgers(), [&](const std::shared_ptr<ledger>& books) {
-    return books->where->id == context && !books->where->has_ended();
-  });
+bool is_valid(const kernel_name& known) {
+  return known.context == no_context || known.context == current_context_id() ||
+         is_living(known.context);
 }
 
 std::vector<std::size_t> parameter_sizes(CUfunction function) {
@@ -67,7 +64,7 @@ kernel_meaning::kernel_meaning(const void* name, scratch& room)
     load_ref its_load = std::static_pointer_cast<site_load>(known.in.lock());
     lasts =
         lasts && known.context == no_context && its_load == nullptr && known.attached == nullptr;
-    if (!is_living(known.context)) continue;
+    if (!is_valid(known)) continue;
     kernels.push_back(known.named);
     original = known.original;
     if (its_load != nullptr) in = std::move(its_load);

@@ -194,6 +194,16 @@ bool knows_a_context() {
   return !known.all.empty();
 }
 
+bool is_living(std::uint64_t id) {
+  return std::ranges::any_of(
+      all_known(), [&](const auto& state) { return state->id == id && !state->has_ended(); });
+}
+
+bool runtime_owns(CUdeviceptr address) {
+  return std::ranges::any_of(
+      all_known(), [&](const auto& state) { return state->owns(address) && !state->has_ended(); });
+}
+
 bool is_current(context_name wanted) {
   const std::optional<context_name> name = current_name();
   return name && name->id == wanted.id;

@@ -24,6 +24,11 @@ class context : public std::enable_shared_from_this<context> {
   /// Safe on any thread, even if the context has been destroyed and `handle` dangles.
   bool has_ended() const;
 
+  /// Whether the runtime allocated this address here for its own use, or for deep copies.
+  bool owns(CUdeviceptr address) {
+    return resources.owns(address) || address == unified(sentinel_);
+  }
+
   /// Waits for the context, which is current, and frees all that the runtime has there. No call may
   /// follow.
   void close();
@@ -73,6 +78,12 @@ std::uint64_t current_context_id();
 
 /// Whether any call has reached a device yet.
 bool knows_a_context();
+
+/// Whether the runtime has used a context with this id, and it has not ended.
+bool is_living(std::uint64_t id);
+
+/// Whether a living context `owns` the address, which then cannot be the program's.
+bool runtime_owns(CUdeviceptr address);
 
 bool is_current(context_name wanted);
 

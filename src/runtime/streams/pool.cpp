@@ -16,6 +16,14 @@ constexpr std::size_t large = 1U << 20U;
 /// With this much staging of one size in flight, a stream waits for its own uploads.
 constexpr std::size_t staging_limit = 1U << 30U;
 
+void free_slab(std::byte* begin, bool pinned) {
+  if (pinned) {
+    driver().cuMemFreeHost(begin);
+  } else {
+    driver().cuMemFree(unified(begin));
+  }
+}
+
 }  // namespace
 
 pool::pool(CUcontext home) : home_(home) {
@@ -65,24 +73,23 @@ memory pool::take(shelves& kind, std::size_t bytes, stream_key user) {
 
 std::byte* pool::allocate(const shelves& kind, std::size_t bytes) {
   const context_scope scope(home_);
-  if (kind.pinned) {
-    void* host = nullptr;
-    driver().cuMemHostAlloc(&host, bytes, 0U);
-    const std::scoped_lock lock(kept_mutex_);
-    pinned_slabs_.insert(host);
-    return static_cast<std::byte*>(host);
-  }
+  void* host = nullptr;
   CUdeviceptr device = 0;
-  driver().cuMemAlloc(&device, bytes);
+  if (kind.pinned) {
+    driver().cuMemHostAlloc(&host, bytes, 0U);
+  } else {
+    driver().cuMemAlloc(&device, bytes);
+  }
+  auto* const begin = reinterpret_cast<std::byte*>(kind.pinned ? unified(host) : device);
   const std::scoped_lock lock(kept_mutex_);
-  device_slabs_[device] = bytes;
-  return reinterpret_cast<std::byte*>(device);
+  slabs_[begin] = {bytes, kind.pinned};
+  return begin;
 }
 
 bool pool::owns(CUdeviceptr address) {
   const std::scoped_lock lock(kept_mutex_);
-  const auto slab = device_slabs_.lower_bound(address);
-  return slab != device_slabs_.end() && address - slab->first < slab->second;
+  const auto slab = slabs_.lower_bound(reinterpret_cast<std::byte*>(address));
+  return slab != slabs_.end() && address - unified(slab->first) < slab->second.bytes;
 }
 
 void pool::keep(CUstream stream, stream_key key, event marker, kept_alive what) {
@@ -181,19 +188,14 @@ void pool::trim() {
   free_unneeded();
   for (auto log2 = static_cast<std::size_t>(std::countr_zero(large)); log2 < pinned_.by_log2.size();
        ++log2) {
-    while (const auto block = pinned_.by_log2[log2]->remove()) {
-      {
-        const std::scoped_lock lock(kept_mutex_);
-        pinned_slabs_.erase(*block);
+    for (const shelves* kind : {&pinned_, &device_}) {
+      while (const auto block = kind->by_log2[log2]->remove()) {
+        {
+          const std::scoped_lock lock(kept_mutex_);
+          slabs_.erase(*block);
+        }
+        free_slab(*block, kind->pinned);
       }
-      driver().cuMemFreeHost(*block);
-    }
-    while (const auto block = device_.by_log2[log2]->remove()) {
-      {
-        const std::scoped_lock lock(kept_mutex_);
-        device_slabs_.erase(unified(*block));
-      }
-      driver().cuMemFree(unified(*block));
     }
   }
 }
@@ -239,8 +241,7 @@ void pool::free_unneeded() {
 void pool::close() {
   const std::scoped_lock lock(kept_mutex_);
   for (const CUdeviceptr address : whole_) driver().cuMemFree(address);
-  for (const auto& [address, bytes] : device_slabs_) driver().cuMemFree(address);
-  for (void* slab : pinned_slabs_) driver().cuMemFreeHost(slab);
+  for (const auto& [begin, shape] : slabs_) free_slab(begin, shape.pinned);
   for (CUevent made : all_events_) driver().cuEventDestroy(made);
 }
 

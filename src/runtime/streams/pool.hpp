@@ -46,7 +46,7 @@ class pool {
   /// With much in flight, this waits for earlier uploads on the stream `user`, and on no other.
   memory take_pinned(std::size_t bytes, stream_key user) { return take(pinned_, bytes, user); }
   memory take_device(std::size_t bytes, stream_key user) { return take(device_, bytes, user); }
-  /// Whether the address is in the memory that `take_device` gives out.
+  /// Whether the address is in the memory that those two give out.
   bool owns(CUdeviceptr address);
 
   /// Keeps `what` until the work that is now in `stream` has run.
@@ -80,6 +80,10 @@ class pool {
     bool pinned;
     std::array<std::shared_ptr<shelf<std::byte*>>, 64> by_log2;
   };
+  struct slab_shape {
+    std::size_t bytes;
+    bool pinned;
+  };
   struct in_flight {
     stream_key stream;
     CUevent after;
@@ -103,8 +107,7 @@ class pool {
   std::vector<in_flight> kept_;
   std::vector<memory> unmarked_;
   std::vector<kept_alive> stranded_;  ///< No event tells when these are free.
-  std::map<CUdeviceptr, std::size_t, std::greater<>> device_slabs_;
-  std::set<void*> pinned_slabs_;
+  std::map<std::byte*, slab_shape, std::greater<>> slabs_;
   std::set<CUdeviceptr> whole_;
   std::vector<std::pair<graph_token, CUdeviceptr>> unneeded_;  ///< Only graphs still use these.
   std::vector<CUevent> all_events_;

@@ -12,7 +12,7 @@ set_target_properties(simulated_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_options(simulated_plugin PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
 
 add_executable(simulated_test main.cpp gate.cpp calls_test.cpp devices_test.cpp faults_test.cpp
-  loading_test.cpp)
+  loading_test.cpp reused_addresses_test.cpp)
 target_link_libraries(simulated_test PRIVATE device_tests simulated_cuda)
 target_compile_definitions(simulated_test PRIVATE PLUGIN_PATH="$<TARGET_FILE:simulated_plugin>")
 # RPATH, unlike RUNPATH, wins over an LD_LIBRARY_PATH that leads to a real driver.

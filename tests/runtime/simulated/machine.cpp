@@ -66,7 +66,9 @@ CUresult machine::allocate(void** out, std::size_t bytes, bool pinned) {
   if (bytes > std::size_t{1} << 30U) return CUDA_ERROR_OUT_OF_MEMORY;
   // Whole pages, as the library may assume, and not zero, as it may not.
   constexpr std::size_t page = 4096;
-  std::vector<std::byte> storage(bytes + 2 * page, std::byte{0xAB});
+  std::vector<std::byte> storage;
+  if (to_reuse_.size == bytes && to_reuse_.pinned == pinned) storage.swap(to_reuse_.storage);
+  storage.assign(bytes + 2 * page, std::byte{0xAB});
   *out = storage.data() + (page - reinterpret_cast<std::uintptr_t>(storage.data()) % page);
   allocations.emplace(*out, allocation{std::move(storage), bytes, started(), pinned, ++last_id_});
   return CUDA_SUCCESS;
@@ -86,6 +88,12 @@ CUresult machine::release(const void* begin) {
   wait_for(found->second.owner);
   allocations.erase(begin);
   return CUDA_SUCCESS;
+}
+
+void machine::reset_and_reuse(const void* address, bool pinned) {
+  to_reuse_ = std::move(allocations.lower_bound(address)->second);
+  to_reuse_.pinned = pinned;
+  reset(to_reuse_.owner);
 }
 
 const allocation* machine::find(const void* address, std::size_t bytes) const {

@@ -102,6 +102,9 @@ class machine {
   /// A variable's copy. CUDA loads a module even under capture.
   void* load_variable(const std::vector<std::byte>& initial);
   CUresult release(const void* begin);
+  /// Resets the context of the memory at `address`. The next allocation of that memory's size, of
+  /// the kind that `pinned` says, gets its address again.
+  void reset_and_reuse(const void* address, bool pinned);
   const allocation* find(const void* address, std::size_t bytes = 1) const;
   std::size_t bytes_in_use(bool pinned) const;
 
@@ -130,6 +133,7 @@ class machine {
 
   std::deque<CUctx_st> green_contexts_;
   std::vector<std::unique_ptr<CUstream_st>> streams_;
+  allocation to_reuse_{};
   unsigned long long last_id_ = 0;
   std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed)
 };

@@ -36,8 +36,6 @@ class block {
   static bool any_exists() noexcept;
 
   bool contains(std::uintptr_t address) const noexcept { return address - begin_ < size_; }
-  /// Whether its memory went with its context.
-  virtual bool has_ended() const noexcept { return false; }
 
   /// Keeps something, such as a block that this one points into, for this block's life.
   void keep(std::shared_ptr<void> needed);

@@ -1,27 +1,34 @@
 #include "runtime/extras/deep_copies/device_block.hpp"
 
 namespace cbank::runtime {
+namespace {
 
-void require_living_origin(const block* origin) {
-  if (origin == nullptr || !origin->has_ended()) return;
+bool is_of_another_context(const block* home, const context& current) {
+  return home != nullptr && home->place != current.id && home->place != host_place;
+}
+
+}  // namespace
+
+void require_living_origin(const block* origin, const context& current) {
+  if (!is_of_another_context(origin, current) || is_living(origin->place)) return;
   fail(errc::bad_pointer,
        "the value points into a deep copy whose memory went with a device reset, or with its "
        "context. Call cbank::deep_copy again");
 }
 
-void require_reachable(const pointer& found, const block* home, context& current) {
-  if (home == nullptr || home->place == current.id || home->place == host_place) return;
-  if (!home->has_ended()) {
+void require_reachable(const pointer& found, const block* home, const context& current) {
+  if (!is_of_another_context(home, current)) return;
+  if (is_living(home->place)) {
     fail(errc::bad_pointer, found.member,
          " points into a deep copy that was made for another device or context");
   }
   // CUDA may have given the address to the program since. No new deep copy ever has it.
-  if (current.resources.owns(found.target)) require_living_origin(home);
+  if (runtime_owns(found.target)) require_living_origin(home, current);
 }
 
-void check_pointers(const update& write, context& current) {
+void check_pointers(const update& write, const context& current) {
   for (const held_range& range : write.held) {
-    if (range.from_owner) require_living_origin(range.target.get());
+    if (range.from_owner) require_living_origin(range.target.get(), current);
   }
   if (write.source.type.visit == nullptr) return;
   kind_cache kind;
@@ -29,7 +36,7 @@ void check_pointers(const update& write, context& current) {
   for_each_pointer(write.source, "", [&](const pointer& found) {
     const block* const home = find(found.target).get();
     if (kind(found.target) == memory_kind::pageable) {
-      require_living_origin(home);
+      require_living_origin(home, current);
       fail(errc::bad_pointer, found.member,
            " holds a host address, which a kernel cannot follow. Set the result of "
            "cbank::deep_copy instead");

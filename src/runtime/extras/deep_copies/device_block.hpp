@@ -37,24 +37,20 @@ struct device_block : block {
   device_block(const context& where, memory bytes, std::size_t size, event marker)
       : block(where.id, unified(bytes.get()), size),
         storage(std::move(bytes)),
-        uploaded(std::move(marker)),
-        context_dropped(where.dropped) {}
-
-  bool has_ended() const noexcept override { return *context_dropped; }
+        uploaded(std::move(marker)) {}
 
   memory storage;
   event uploaded;
-  std::shared_ptr<const std::atomic<bool>> context_dropped;
 };
 
 /// Refuses roots that were read from a deep copy whose context has ended.
-void require_living_origin(const block* origin);
+void require_living_origin(const block* origin, const context& current);
 
 /// Refuses a declared pointer into `home`, which may be null, unless that is memory of `current`.
-void require_reachable(const pointer& found, const block* home, context& current);
+void require_reachable(const pointer& found, const block* home, const context& current);
 
 /// Refuses a write whose pointers the device cannot follow.
-void check_pointers(const update& write, context& current);
+void check_pointers(const update& write, const context& current);
 
 /// Orders the stream after the uploads of its context's `blocks`, on whatever stream they were.
 void wait_for_uploads(const block_list& blocks, const queue& reader);
